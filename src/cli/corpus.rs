@@ -1,0 +1,110 @@
+//! `cppidx corpus`: regression tests for the pre-scan, the grammar and the queries.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use similar::TextDiff;
+
+use super::flags::QueryFolder;
+use super::output;
+use crate::index::{Scanned, notice};
+use crate::project::{BuildOptions, Discovery, RelativePath, Root, SourceFile, decode};
+use crate::syntax::{Reader, expectations, snapshot};
+
+const SNAPSHOT_SUFFIX: &str = ".snap";
+const EXPECTATION_SUFFIX: &str = ".expect";
+
+#[derive(Args)]
+pub struct Corpus {
+    /// A folder of source files, each with its FILE.snap and perhaps a FILE.expect
+    folder: PathBuf,
+    /// Write the snapshots anew. Facts in .expect files must still hold
+    #[arg(long)]
+    bless: bool,
+    #[command(flatten)]
+    queries: QueryFolder,
+}
+
+impl Corpus {
+    pub fn run(self) -> Result<()> {
+        let root = Root::open(&self.folder)?;
+        let options = BuildOptions { git_ignore: false, ..BuildOptions::default() };
+        let mut found = Discovery::new(&root, &options).find(&RelativePath::default());
+        found.warnings.iter().for_each(notice);
+        found.files.sort_by(|a, b| a.path.cmp(&b.path));
+        ensure!(!found.files.is_empty(), "{} holds no C or C++ file", self.folder.display());
+        let mut reader = Reader::new(self.queries.load()?);
+        let mut failed = self.report_orphans(&root, &found.files)?;
+        for source in &found.files {
+            failed += usize::from(!self.check(&root, source, &mut reader)?);
+        }
+        let advice = if self.bless {
+            "blessing cannot change an .expect file"
+        } else {
+            "read the differences, and accept those that are right with --bless"
+        };
+        ensure!(failed == 0, "{failed} of {} cases failed; {advice}", found.files.len());
+        output::line(format_args!("{} cases passed", found.files.len()))
+    }
+
+    /// Returns whether the case passes.
+    fn check(&self, root: &Root, source: &SourceFile, reader: &mut Reader) -> Result<bool> {
+        let path = &source.path;
+        let scanned = Scanned::new(root, source, root.read(path), |text| {
+            reader.read(text, &source.reading.macros)
+        });
+        let facts = scanned.with_context(|| format!("{path} has disappeared"))?.facts;
+        let beside = |suffix: &str| root.path().join(format!("{path}{suffix}"));
+        let expected = read_text(&beside(EXPECTATION_SUFFIX))?.unwrap_or_default();
+        let unmet = expectations::unmet(&expected, &facts);
+        unmet.iter().try_for_each(|(line, problem)| {
+            output::line(format_args!("{path}{EXPECTATION_SUFFIX}:{line}: {problem}"))
+        })?;
+        let (actual, recorded) = (snapshot::render(&facts), read_text(&beside(SNAPSHOT_SUFFIX))?);
+        if recorded.as_ref() == Some(&actual) {
+            return Ok(unmet.is_empty());
+        } else if self.bless && unmet.is_empty() {
+            output::file(&beside(SNAPSHOT_SUFFIX), |file| Ok(file.write_all(actual.as_bytes())?))?;
+            output::line(format_args!("blessed {path}{SNAPSHOT_SUFFIX}"))?;
+            return Ok(true);
+        }
+        let old_name = format!(
+            "{path}{SNAPSHOT_SUFFIX}{}",
+            if recorded.is_none() { " (missing)" } else { "" }
+        );
+        let diff = TextDiff::from_lines(recorded.as_deref().unwrap_or_default(), &actual)
+            .unified_diff()
+            .header(&old_name, path.as_str())
+            .to_string();
+        if diff.is_empty() {
+            output::line(old_name)?
+        } else {
+            diff.lines().try_for_each(output::line)?
+        }
+        Ok(false)
+    }
+
+    /// Expectations whose source is gone would otherwise stop being checked unnoticed.
+    fn report_orphans(&self, root: &Root, sources: &[SourceFile]) -> Result<usize> {
+        let extensions = Some(vec![EXPECTATION_SUFFIX.into()]);
+        let options = BuildOptions { git_ignore: false, extensions, ..BuildOptions::default() };
+        let found = Discovery::new(root, &options).find(&RelativePath::default()).files;
+        let is_orphan = |file: &&SourceFile| {
+            let source = file.path.as_str().strip_suffix(EXPECTATION_SUFFIX);
+            source.is_some_and(|name| sources.iter().all(|source| source.path.as_str() != name))
+        };
+        let orphans: Vec<_> = found.iter().filter(is_orphan).collect();
+        orphans.iter().try_for_each(|orphan| {
+            output::line(format_args!("{}: no source file of that name is indexed", orphan.path))
+        })?;
+        Ok(orphans.len())
+    }
+}
+
+/// Nothing if the file does not exist. An editor or git may have changed its line ends.
+fn read_text(path: &Path) -> Result<Option<String>> {
+    let read = || -> Result<String> { Ok(decode(fs::read(path)?, None)?.text) };
+    path.exists().then(read).transpose().with_context(|| format!("cannot read {}", path.display()))
+}

@@ -1,0 +1,177 @@
+//! The flags that several commands share.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+
+use crate::index::Project;
+use crate::project::{OptionChanges, decode};
+use crate::syntax::Queries;
+
+/// Defines `--name` and `--no-name`, of which the last wins.
+macro_rules! switch {
+    ($type:ident, $name:literal $(| $alias:literal)?, $help:literal) => {
+        #[derive(clap::Args)]
+        #[group(skip)]
+        pub struct $type {
+            #[arg(id = $name, long = $name, $(alias = $alias,)? help = $help, overrides_with = concat!("no-", $name))]
+            on: bool,
+            #[arg(id = concat!("no-", $name), long = concat!("no-", $name), $(alias = concat!("no-", $alias),)? help = concat!("The opposite of --", $name))]
+            off: bool,
+        }
+
+        impl From<&$type> for Option<bool> {
+            fn from(switch: &$type) -> Self {
+                (switch.on || switch.off).then_some(switch.on)
+            }
+        }
+    };
+}
+pub(super) use switch;
+
+switch!(
+    Extensionless,
+    "include-extensionless-headers",
+    "Index files without an extension that look like headers"
+);
+switch!(GitIgnore, "git-ignore", "Skip what git ignores (default)");
+switch!(FoldCase, "case-insensitive-paths", "Derive file ids from paths in lower case (default)");
+switch!(
+    EmitDetail,
+    "emit-diagnostic-file-indexes" | "emit-debug-file-indexes",
+    "Offer parser detail in get_file_structure"
+);
+switch!(BlankComments, "blank-comments", "Accepted for compatibility; comments are never parsed");
+switch!(ShowProgress, "progress", "Show progress on a terminal (default)");
+
+#[derive(Args)]
+pub struct Discovery {
+    /// Index these extensions instead of the built-in ones
+    #[arg(long, value_name = "EXT", num_args = 1.., action = clap::ArgAction::Set)]
+    extensions: Option<Vec<String>>,
+    /// Skip every folder of this name; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = folder_name)]
+    exclude_dir: Vec<String>,
+    #[command(flatten)]
+    extensionless: Extensionless,
+    #[command(flatten)]
+    git_ignore: GitIgnore,
+    #[command(flatten)]
+    fold_case: FoldCase,
+    #[command(flatten)]
+    emit_detail: EmitDetail,
+}
+
+impl Discovery {
+    pub fn changes(&self) -> OptionChanges {
+        let split = |texts: &Vec<String>| {
+            texts
+                .iter()
+                .flat_map(|text| text.split([',', ' ']))
+                .filter(|item| !item.is_empty())
+                .map(str::to_owned)
+                .collect()
+        };
+        OptionChanges {
+            extensions: self.extensions.as_ref().map(split),
+            exclude_dirs: self
+                .exclude_dir
+                .iter()
+                .filter(|name| !name.is_empty())
+                .cloned()
+                .collect(),
+            include_extensionless_headers: (&self.extensionless).into(),
+            git_ignore: (&self.git_ignore).into(),
+            case_insensitive_paths: (&self.fold_case).into(),
+            emit_diagnostics: (&self.emit_detail).into(),
+        }
+    }
+}
+
+fn folder_name(text: &str) -> Result<String> {
+    let name = text.trim().trim_start_matches("./").trim_matches(['/', '\\']);
+    ensure!(!name.contains(['/', '\\', '*']), "give a folder's name, not a path or a pattern");
+    Ok(name.into())
+}
+
+/// 0 for all cores; a negative number means one.
+pub fn jobs(text: &str) -> Result<usize> {
+    Ok(usize::try_from(text.parse::<i64>().ok().context("give a whole number")?).unwrap_or(1))
+}
+
+pub fn seconds(text: &str) -> Result<Duration> {
+    let seconds: f64 = text
+        .parse()
+        .ok()
+        .filter(|seconds: &f64| seconds.is_finite())
+        .context("give a number of seconds")?;
+    Ok(Duration::from_secs_f64(seconds.clamp(0.0, 86_400.0)))
+}
+
+#[derive(Args)]
+pub struct Jobs {
+    /// Parsing threads; 0 means one for each core
+    #[arg(long, value_name = "N", default_value = "0", value_parser = jobs, allow_negative_numbers = true)]
+    pub jobs: usize,
+}
+
+/// Where an existing index is.
+#[derive(Args)]
+pub struct Location {
+    /// The project's folder [default: that of the index, else the current one]
+    #[arg(long, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+    /// The index's folder [default: <root>/.mcp-cpp-project-indexer]
+    #[arg(long, value_name = "DIR")]
+    pub index_root: Option<PathBuf>,
+}
+
+impl Location {
+    pub fn project(&self, jobs: usize) -> Result<Project> {
+        Project::existing(self.root.as_deref(), self.index_root.as_deref(), jobs)
+    }
+}
+
+#[derive(Args)]
+pub struct QueryFolder {
+    /// Use the .scm files in this folder instead of the built-in queries
+    #[arg(long, value_name = "DIR")]
+    queries: Option<PathBuf>,
+}
+
+impl QueryFolder {
+    pub fn load(&self) -> Result<&'static Queries> {
+        // One command loads one set and uses it to its end.
+        self.queries.as_deref().map_or(Ok(Queries::built_in()), |folder| {
+            Ok(Box::leak(Box::new(read_queries(folder)?)))
+        })
+    }
+}
+
+fn read_queries(folder: &Path) -> Result<Queries> {
+    let entries = std::fs::read_dir(folder)
+        .with_context(|| format!("cannot list the query folder {}", folder.display()))?;
+    let mut paths: Vec<PathBuf> = entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| path.extension().is_some_and(|extension| extension == "scm"))
+        .collect();
+    ensure!(
+        !paths.is_empty(),
+        "{} holds no .scm file; start from a copy of cppidx's queries folder",
+        folder.display()
+    );
+    paths.sort();
+    let read = |path: &PathBuf| -> Result<_> {
+        Ok((path.display().to_string(), decode(std::fs::read(path)?, None)?.text))
+    };
+    let files = paths
+        .iter()
+        .map(|path| read(path).with_context(|| format!("cannot read {}", path.display())))
+        .collect::<Result<Vec<_>>>()?;
+    Ok(Queries::new(
+        &files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect::<Vec<_>>(),
+    )?)
+}

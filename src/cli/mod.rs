@@ -1,0 +1,112 @@
+//! Arguments and terminals. No other module sees clap's types or prints a result.
+
+mod build;
+mod corpus;
+mod file;
+mod flags;
+mod hook;
+mod output;
+mod report;
+mod serve;
+mod update;
+
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{Parser, Subcommand};
+
+use crate::index::notice;
+
+/// Find and read exact C++ source ranges, with no build and no compiler.
+#[derive(Parser)]
+#[command(name = "cppidx", version, args_override_self = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Index a project from scratch
+    Build(build::Build),
+    /// Index again what has changed
+    Update(update::Update),
+    /// Keep the index current until interrupted
+    Watch(serve::Watch),
+    /// Serve the index over MCP on stdin and stdout
+    Serve(serve::Serve),
+    /// Update the file that a coding agent's post-edit JSON on stdin names
+    Hook(hook::Hook),
+    /// Show the size of the index
+    Summary(report::Summary),
+    /// List what could not be parsed, or what was skipped
+    Diagnostics(report::Diagnostics),
+    /// Write all symbols or all data as JSON Lines
+    Export(report::Export),
+    /// Write the facts of one file as JSON
+    File(file::File),
+    /// Show how one file is pre-scanned, parsed and captured
+    Inspect(file::Inspect),
+    /// Compare the facts of each file in a folder with its snapshot
+    Corpus(corpus::Corpus),
+}
+
+/// Runs the `cppidx` command with this process's arguments.
+pub fn run() -> ExitCode {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(error) => return refuse_usage(&error),
+    };
+    let result = match command {
+        Command::Build(build) => build.run(),
+        Command::Update(update) => update.run(),
+        Command::Watch(watch) => watch.run(),
+        Command::Serve(serve) => serve.run(),
+        Command::Hook(hook) => hook.run(),
+        Command::Summary(summary) => summary.run(),
+        Command::Diagnostics(diagnostics) => diagnostics.run(),
+        Command::Export(export) => export.run(),
+        Command::File(file) => file.run(),
+        Command::Inspect(inspect) => inspect.run(),
+        Command::Corpus(corpus) => corpus.run(),
+    };
+    match result {
+        Err(error) if !is_closed_pipe(&error) => {
+            notice(format!("{error:#}"));
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .root_cause()
+        .downcast_ref::<std::io::Error>()
+        .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+}
+
+/// Says in one line what is wrong and where to look.
+fn refuse_usage(error: &clap::Error) -> ExitCode {
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        let _ = error.print();
+        return ExitCode::from(error.exit_code() as u8);
+    }
+    let subcommand = std::env::args_os()
+        .nth(1)
+        .and_then(|name| name.into_string().ok())
+        .filter(|name| Command::has_subcommand(name));
+    let text = error.to_string();
+    let said = text
+        .lines()
+        .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"))
+        .map(str::trim);
+    let said =
+        said.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ").replace(" tip: ", "; ");
+    let help = ["cppidx", subcommand.as_deref().unwrap_or_default(), "--help"]
+        .join(" ")
+        .replace("  ", " ");
+    notice(format!("{}; see `{help}`", said.trim_start_matches("error: ")));
+    // An agent would feed the hook's failure to its model.
+    if subcommand.as_deref() == Some("hook") { ExitCode::SUCCESS } else { ExitCode::from(2) }
+}

@@ -1,0 +1,94 @@
+//! Indexes a whole tree into a new generation.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Context, Result, ensure};
+use rayon::slice::ParallelSliceMut;
+
+use super::lock::{Lock, PATIENCE, Purpose};
+use super::{Project, Stopwatch, Timing, notice, pipeline};
+use crate::project::{BuildOptions, Discovery, RelativePath};
+use crate::store::{BulkWriter, StoreError, Summary};
+
+/// How far a build has come, for another thread to show.
+#[derive(Default)]
+pub struct Progress {
+    done: AtomicUsize,
+    total: AtomicUsize,
+}
+
+impl Progress {
+    /// Files done, and files in all; that is 0 while they are still being found.
+    pub fn get(&self) -> (usize, usize) {
+        (self.done.load(Ordering::Relaxed), self.total.load(Ordering::Relaxed))
+    }
+
+    pub(super) fn begin(&self, total: usize) {
+        self.done.store(0, Ordering::Relaxed);
+        self.total.store(total, Ordering::Relaxed);
+    }
+
+    pub(super) fn advance(&self) {
+        self.done.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+impl Project {
+    pub fn build(&self, options: &BuildOptions, progress: &Progress) -> Result<Vec<Timing>> {
+        self.create_folder()?;
+        let lock = Lock::for_writing(&self.folder)?;
+        let timings = self.build_holding(&lock, options, progress);
+        self.release(lock);
+        timings
+    }
+
+    pub(super) fn create_folder(&self) -> Result<()> {
+        let advice = "choose another with --output-root or --index-root";
+        self.folder.create().with_context(|| {
+            format!("cannot create the index folder {} ({advice})", self.folder.path().display())
+        })
+    }
+
+    pub(super) fn build_holding(
+        &self,
+        _write_lock: &Lock,
+        options: &BuildOptions,
+        progress: &Progress,
+    ) -> Result<Vec<Timing>> {
+        if let Err(newer @ StoreError::Newer(_)) = self.folder.pointer() {
+            return Err(newer.into());
+        }
+        let _building = Lock::acquire(&self.folder, Purpose::Build, PATIENCE)?;
+        self.ensure_readable()?;
+        let mut stopwatch = Stopwatch::start();
+        progress.begin(0);
+        let mut found = Discovery::new(&self.root, options).find(&RelativePath::default());
+        found.warnings.sort();
+        found.warnings.iter().for_each(notice);
+        found.files.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        stopwatch.lap("discover");
+
+        progress.begin(found.files.len());
+        let mut writer =
+            BulkWriter::new(&self.folder, Summary::new(self.root.path().into(), options.clone()))?;
+        pipeline::parse_all(self, options, &found.files, |_, record| {
+            progress.advance();
+            Ok(record.map_or(Ok(()), |record| writer.add(record))?)
+        })?;
+        drop(found.files);
+        stopwatch.lap("parse");
+        writer.finish(&self.folder, &found.skipped)?;
+        stopwatch.lap("names");
+        self.write_snapshots(&self.folder.open()?)?;
+        self.note_check();
+        stopwatch.lap("snapshots");
+        Ok(stopwatch.timings)
+    }
+
+    /// A root that has gone away must not pass for an empty project.
+    pub(super) fn ensure_readable(&self) -> Result<()> {
+        let listing = std::fs::read_dir(self.root.path());
+        ensure!(listing.is_ok(), "cannot list the project root {}", self.root.path().display());
+        Ok(())
+    }
+}

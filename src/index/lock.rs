@@ -1,0 +1,123 @@
+//! Advisory locks in the index folder. The system frees them when their process ends, however it ends.
+
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io::{self, Seek, Write};
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+use anyhow::{Context, Result};
+
+use crate::store::IndexFolder;
+
+/// How long a command waits for another that is writing.
+pub const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Debug, Clone, Copy)]
+pub enum Purpose {
+    /// One writer at a time.
+    Update,
+    /// Held beside `Update` during a full build, so that others can tell not to wait.
+    Build,
+    Watcher,
+}
+
+impl Purpose {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Update => "update",
+            Self::Build => "build",
+            Self::Watcher => "watcher",
+        }
+    }
+
+    fn path(self, folder: &IndexFolder) -> PathBuf {
+        folder.file(&format!(".{}.lock", self.name()))
+    }
+
+    /// Asks with a shared lock, so that two who ask do not take each other for the holder.
+    pub fn is_held(self, folder: &IndexFolder) -> bool {
+        File::open(self.path(folder)).is_ok_and(|file| match file.try_lock_shared() {
+            Ok(()) => file.unlock().is_err(),
+            Err(error) => matches!(error, TryLockError::WouldBlock),
+        })
+    }
+}
+
+pub struct Lock {
+    file: File,
+    path: PathBuf,
+}
+
+impl Lock {
+    /// Nothing if another process still holds it after `patience`.
+    pub fn acquire(
+        folder: &IndexFolder,
+        purpose: Purpose,
+        patience: Duration,
+    ) -> Result<Option<Self>> {
+        let path = purpose.path(folder);
+        let attempt = || -> io::Result<Option<File>> {
+            let file = OpenOptions::new()
+                .read(true)
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(&path)?;
+            let (start, mut pause) = (Instant::now(), Duration::from_micros(200));
+            loop {
+                match file.try_lock() {
+                    Ok(()) => return Ok(Some(file)),
+                    Err(TryLockError::Error(error)) => return Err(error),
+                    Err(TryLockError::WouldBlock) if start.elapsed() >= patience => {
+                        return Ok(None);
+                    }
+                    Err(TryLockError::WouldBlock) => std::thread::sleep(pause),
+                }
+                pause = (pause * 2).min(Duration::from_millis(10));
+            }
+        };
+        let file = attempt().with_context(|| format!("cannot lock {}", path.display()))?;
+        Ok(file.map(|file| Self { file, path }).inspect(|lock| drop(lock.describe(purpose))))
+    }
+
+    /// The write lock, waited for as long as a command should.
+    pub fn for_writing(folder: &IndexFolder) -> Result<Self> {
+        Self::acquire(folder, Purpose::Update, PATIENCE)?.with_context(|| {
+            format!("another process has been writing the index in {} for 30 s; try again when it is done", folder.path().display())
+        })
+    }
+
+    /// For people who look into the file. A full disk must not keep the lock from being taken.
+    fn describe(&self, purpose: Purpose) -> io::Result<()> {
+        let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        let host = gethostname::gethostname();
+        let text = format!(
+            "\0label={}\npid={}\nhost={}\ntime={time}\n",
+            purpose.name(),
+            std::process::id(),
+            host.display()
+        );
+        let mut file = &self.file;
+        file.rewind()?;
+        file.write_all(text.as_bytes())?;
+        file.set_len(text.len() as u64)
+    }
+
+    /// False once the file has been deleted, as by `git clean`, after which it excludes nobody.
+    pub fn is_in_place(&self) -> bool {
+        #[cfg(unix)]
+        if let (Ok(held), Ok(named)) = (self.file.metadata(), fs::metadata(&self.path)) {
+            use std::os::unix::fs::MetadataExt;
+            return (held.dev(), held.ino()) == (named.dev(), named.ino());
+        }
+        fs::metadata(&self.path).is_ok()
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = self.file.set_len(1);
+        // Closing would do, but a child process that is just starting may hold a copy of the handle.
+        let _ = self.file.unlock();
+    }
+}

@@ -1,0 +1,46 @@
+//! Many threads parse, one writes.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::sync_channel;
+
+use anyhow::Result;
+
+use super::{Project, Scanned};
+use crate::project::{BuildOptions, SourceFile};
+use crate::store::Record;
+use crate::syntax::{Queries, Reader};
+
+/// Enough to ride out a slow write, few enough to bound memory.
+const RECORDS_IN_FLIGHT: usize = 256;
+
+/// Hands each file's record to `write` on this thread, in no order. A file that is gone has none.
+pub fn parse_all(
+    project: &Project,
+    options: &BuildOptions,
+    files: &[SourceFile],
+    mut write: impl FnMut(&SourceFile, Option<Record>) -> Result<()>,
+) -> Result<()> {
+    // A pool of its own, so that searches on the global one go on during a build.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(project.threads()).build()?;
+    let next = &AtomicUsize::new(0);
+    pool.in_place_scope(|scope| {
+        let (sender, receiver) = sync_channel(RECORDS_IN_FLIGHT);
+        let work = move || {
+            let mut reader = Reader::new(Queries::built_in());
+            while let Some(source) = files.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let contents = project.root.read_discovered(&source.path);
+                let scanned = Scanned::new(&project.root, source, contents, |text| {
+                    reader.read(text, &source.reading.macros)
+                });
+                if sender
+                    .send((source, scanned.map(|scanned| scanned.record(source, options))))
+                    .is_err()
+                {
+                    return;
+                }
+            }
+        };
+        std::iter::repeat_n(work, project.threads()).for_each(|work| scope.spawn(move |_| work()));
+        receiver.into_iter().try_for_each(|(source, record)| write(source, record))
+    })
+}

@@ -1,0 +1,197 @@
+//! Compares the index with the tree and says what differs. Writes nothing.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::Project;
+use crate::project::{Discovery, Found, ReadError, RelativePath, Skipped, SourceFile, Stamp};
+use crate::store::{FileId, FileRow, Store, sha256};
+
+/// Where to look for changes.
+#[derive(Debug, Clone, Default)]
+pub enum Scope {
+    #[default]
+    Everything,
+    /// Files or folders, which may be new or gone.
+    Paths(Vec<RelativePath>),
+}
+
+/// Lists are in path order.
+#[derive(Default)]
+pub struct Plan {
+    pub added: Vec<SourceFile>,
+    pub modified: Vec<SourceFile>,
+    pub deleted: Vec<FileRow>,
+    /// Touched, but with the same bytes.
+    pub restamped: Vec<(FileId, Stamp)>,
+    pub unchanged: usize,
+    /// The paths below which discovery ran, and what it skipped there.
+    pub walked: Vec<RelativePath>,
+    pub skipped: Vec<Skipped>,
+    pub warnings: Vec<String>,
+}
+
+impl Plan {
+    pub fn changed_paths(&self) -> impl Iterator<Item = &RelativePath> {
+        let sources = self.added.iter().chain(&self.modified).map(|source| &source.path);
+        sources.chain(self.deleted.iter().map(|file| &file.path))
+    }
+}
+
+enum Verdict {
+    Same,
+    Touched(Stamp),
+    Modified,
+    Gone,
+}
+
+/// A known file, and whether it must be read whatever its stamp says.
+type Known = (SourceFile, FileRow, bool);
+
+impl Project {
+    pub(super) fn plan(
+        &self,
+        store: &Store,
+        discovery: &Discovery,
+        scope: &Scope,
+        known_files_only: bool,
+        force: bool,
+    ) -> Result<Plan> {
+        self.ensure_readable()?;
+        let (mut plan, mut known) = (Plan::default(), Vec::new());
+        match scope {
+            Scope::Everything if !known_files_only => {
+                plan.compare(store, discovery, &RelativePath::default(), &mut known)?
+            }
+            Scope::Everything => {
+                let mut readings = HashMap::default();
+                for file in store.files_within(&RelativePath::default())? {
+                    let reading = readings
+                        .entry(file.path.parent())
+                        .or_insert_with(|| discovery.reading(&file.path, &mut plan.warnings));
+                    known.push((
+                        SourceFile { path: file.path.clone(), reading: reading.clone() },
+                        file,
+                        false,
+                    ));
+                }
+            }
+            Scope::Paths(paths) => {
+                for path in outermost(paths) {
+                    self.plan_path(store, discovery, path, &mut plan, &mut known)?;
+                }
+            }
+        }
+        plan.added.retain(|_| !known_files_only);
+        let judge = |known: &Known| self.judge(known, force);
+        // Starting the threads costs more than a few files do.
+        let verdicts: Vec<Verdict> = if known.len() < 16 {
+            known.iter().map(judge).collect()
+        } else {
+            known.par_iter().map(judge).collect()
+        };
+        for ((source, file, _), verdict) in known.into_iter().zip(verdicts) {
+            plan.unchanged += usize::from(matches!(verdict, Verdict::Same | Verdict::Touched(_)));
+            match verdict {
+                Verdict::Same => {}
+                Verdict::Touched(stamp) => plan.restamped.push((file.id, stamp)),
+                Verdict::Modified => plan.modified.push(source),
+                Verdict::Gone => plan.deleted.push(file),
+            }
+        }
+        plan.added.sort_by(|a, b| a.path.cmp(&b.path));
+        plan.modified.sort_by(|a, b| a.path.cmp(&b.path));
+        plan.deleted.sort_by(|a, b| a.path.cmp(&b.path));
+        plan.warnings.sort();
+        plan.warnings.dedup();
+        Ok(plan)
+    }
+
+    /// Does work in proportion to the path, and runs git only for something new.
+    fn plan_path(
+        &self,
+        store: &Store,
+        discovery: &Discovery,
+        path: RelativePath,
+        plan: &mut Plan,
+        known: &mut Vec<Known>,
+    ) -> Result<()> {
+        let metadata = std::fs::symlink_metadata(self.root.join(&path)).ok();
+        // Only its contents say whether a file without an extension is still a source.
+        let is_settled_file = metadata.as_ref().is_some_and(|metadata| metadata.is_file())
+            && path.name().contains('.');
+        match (store.file_at(&path)?, metadata) {
+            (Some(file), _) if is_settled_file => {
+                known.push((
+                    SourceFile { reading: discovery.reading(&path, &mut plan.warnings), path },
+                    file,
+                    true,
+                ));
+            }
+            (_, None) => {
+                plan.deleted.extend(store.files_within(&path)?);
+                plan.walked.push(path);
+            }
+            (None, Some(metadata)) if metadata.is_file() && !discovery.has_source_name(&path) => {
+                plan.deleted.extend(store.files_within(&path)?);
+            }
+            _ => plan.compare(store, discovery, &path, known)?,
+        }
+        Ok(())
+    }
+
+    fn judge(&self, (source, file, is_named): &Known, force: bool) -> Verdict {
+        let Some(stamp) = self.root.stamp(&source.path) else { return Verdict::Gone };
+        if force || source.reading.digest() != file.reading {
+            return Verdict::Modified;
+        } else if stamp.vouches_for(file.stamp) && !(*is_named && file.hash.is_some()) {
+            return Verdict::Same;
+        }
+        match self.root.read(&source.path) {
+            Ok(contents) if file.hash != Some(sha256(&contents.bytes)) => Verdict::Modified,
+            Ok(contents) if contents.stamp == file.stamp => Verdict::Same,
+            Ok(contents) => Verdict::Touched(contents.stamp),
+            Err(ReadError::Missing | ReadError::OutsideRoot) => Verdict::Gone,
+            Err(_) => Verdict::Modified,
+        }
+    }
+}
+
+impl Plan {
+    fn compare(
+        &mut self,
+        store: &Store,
+        discovery: &Discovery,
+        folder: &RelativePath,
+        known: &mut Vec<Known>,
+    ) -> Result<()> {
+        let Found { files, mut skipped, mut warnings } = discovery.find(folder);
+        let mut stored: HashMap<RelativePath, FileRow> =
+            store.files_within(folder)?.into_iter().map(|file| (file.path.clone(), file)).collect();
+        for source in files {
+            match stored.remove(&source.path) {
+                Some(file) => known.push((source, file, false)),
+                None => self.added.push(source),
+            }
+        }
+        self.deleted.extend(stored.into_values());
+        self.walked.push(folder.clone());
+        self.skipped.append(&mut skipped);
+        self.warnings.append(&mut warnings);
+        Ok(())
+    }
+}
+
+/// Widens each path to all that a change of it can affect, and drops those inside others.
+pub fn outermost(paths: &[RelativePath]) -> Vec<RelativePath> {
+    let widened: BTreeSet<RelativePath> = paths
+        .iter()
+        .map(|path| Discovery::reach_of_change(path).unwrap_or_else(|| path.clone()))
+        .collect();
+    let is_inside_another =
+        |path: &RelativePath| path.ancestors().any(|ancestor| widened.contains(&ancestor));
+    widened.iter().filter(|path| !is_inside_another(path)).cloned().collect()
+}

@@ -1,0 +1,89 @@
+//! One file from its bytes to its facts. Whatever goes wrong costs this file alone.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::project::{BuildOptions, Contents, Decoded, ReadError, Root, SourceFile, Stamp, decode};
+use crate::store::{FileKey, FileRow, Record, sha256};
+use crate::syntax::facts::{Diagnostic, DiagnosticCode, Facts};
+
+pub struct Scanned {
+    pub stamp: Stamp,
+    /// The hash of its bytes and its text, unless it could not be indexed.
+    pub content: Option<([u8; 32], Decoded)>,
+    pub facts: Facts,
+}
+
+impl Scanned {
+    /// Nothing if the file is gone.
+    pub fn new(
+        root: &Root,
+        source: &SourceFile,
+        read: Result<Contents, ReadError>,
+        extract: impl FnOnce(&str) -> Facts,
+    ) -> Option<Self> {
+        let Contents { bytes, stamp } = match read {
+            Ok(contents) => contents,
+            Err(ReadError::Missing | ReadError::NotAFile | ReadError::OutsideRoot) => return None,
+            Err(error) => return Some(Self::failed(root.stamp(&source.path)?, &error)),
+        };
+        let hash = sha256(&bytes);
+        Some(match decode(bytes, source.reading.encoding) {
+            Ok(decoded) => match catch_unwind(AssertUnwindSafe(|| extract(&decoded.text))) {
+                Ok(facts) => Self { stamp, content: Some((hash, decoded)), facts },
+                Err(_) => Self::failed(stamp, &"cppidx failed on it; please report this"),
+            },
+            Err(error) => Self::failed(stamp, &error),
+        })
+    }
+
+    fn failed(stamp: Stamp, cause: &dyn std::fmt::Display) -> Self {
+        let diagnostic = Diagnostic {
+            code: DiagnosticCode::FileIndexFailed,
+            message: format!("not indexed: {cause}"),
+            lines: None,
+        };
+        Self {
+            stamp,
+            content: None,
+            facts: Facts {
+                scopes: vec![String::new()],
+                diagnostics: vec![diagnostic],
+                ..Facts::default()
+            },
+        }
+    }
+
+    pub fn hash(&self) -> Option<[u8; 32]> {
+        self.content.as_ref().map(|(hash, _)| *hash)
+    }
+
+    pub fn text(&self) -> &str {
+        self.content.as_ref().map_or("", |(_, decoded)| &decoded.text)
+    }
+
+    pub fn row(&self, source: &SourceFile, options: &BuildOptions) -> FileRow {
+        let key = FileKey::of(&source.path, options.case_insensitive_paths);
+        FileRow::new(source, key, self.stamp, self.hash(), &self.facts)
+    }
+
+    pub(super) fn record(&self, source: &SourceFile, options: &BuildOptions) -> Record {
+        Record::new(self.row(source, options), &self.facts, self.text())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::RelativePath;
+
+    #[test]
+    fn a_panic_becomes_a_diagnostic_of_that_file() {
+        let root = Root::open(".".as_ref()).unwrap();
+        let source =
+            SourceFile { path: RelativePath::default().child("a.cc"), reading: Default::default() };
+        let contents = Contents { bytes: b"int a;".to_vec(), stamp: Stamp(1) };
+        let scanned = Scanned::new(&root, &source, Ok(contents), |_| panic!("a bug")).unwrap();
+        assert_eq!(scanned.hash(), None);
+        assert_eq!(scanned.facts.diagnostics[0].code, DiagnosticCode::FileIndexFailed);
+    }
+}

@@ -1,0 +1,257 @@
+//! A reader's way to the index: builds it if it is missing, and makes it fresh before each question.
+
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Result, anyhow, bail};
+
+use super::lock::{Lock, Purpose};
+use super::tree_cache::TreeCache;
+use super::update::Means;
+use super::{
+    Progress, Project, UpdateReport, UpdateRequest, WatchSettings, barrier, notice,
+    reason_to_rebuild,
+};
+use crate::project::{OptionChanges, RelativePath};
+use crate::store::{Store, StoreError, Summary};
+
+/// A sweep of this many files takes about 0.3 s.
+const MOST_FILES_TO_SWEEP: u64 = 40_000;
+/// How many changed files are parsed for one question when the index cannot be written.
+const MOST_UNWRITTEN_FILES: usize = 200;
+const SLOW_SWEEP: Duration = Duration::from_secs(1);
+
+/// How the index stands to the tree.
+#[derive(Debug, Default)]
+pub struct Freshness {
+    /// Changed, but not yet in the index.
+    pub unwritten: Vec<RelativePath>,
+    /// Set when the tree could not be checked now; holds the time of the last check, if known.
+    pub unchecked_since: Option<Option<SystemTime>>,
+}
+
+/// What to do before a question when no watcher vouches for the index.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sweeping {
+    /// Compare the tree with the index, and build a missing index. A question waits this long for that.
+    WhenQuick(Duration),
+    /// Report on the index as it is.
+    Never,
+}
+
+pub struct Session {
+    pub project: Project,
+    sweeping: Sweeping,
+    options: OptionChanges,
+    idle_stores: Mutex<Vec<Store>>,
+    /// Also keeps two questions from sweeping at once.
+    no_sweep_before: Mutex<Instant>,
+    last_served: Mutex<Option<Summary>>,
+    pub progress: Progress,
+    building: Mutex<Building>,
+    build_ended: Condvar,
+}
+
+#[derive(Default)]
+struct Building {
+    is_running: bool,
+    failure: Option<String>,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Session {
+    pub fn new(project: Project, sweeping: Sweeping, options: OptionChanges) -> Arc<Self> {
+        Arc::new(Self {
+            project,
+            sweeping,
+            options,
+            idle_stores: Mutex::default(),
+            no_sweep_before: Mutex::new(Instant::now()),
+            last_served: Mutex::default(),
+            progress: Progress::default(),
+            building: Mutex::default(),
+            build_ended: Condvar::new(),
+        })
+    }
+
+    /// Runs `question` on one fresh state of the index. If that proves damaged, rebuilds it and asks again.
+    pub fn ask<T>(
+        self: &Arc<Self>,
+        question: impl Fn(&Store, Freshness) -> Result<T>,
+    ) -> Result<T> {
+        let mut slot = locked(&self.idle_stores).pop();
+        let attempt = |slot: &mut Option<Store>| {
+            self.project.current_store(slot)?;
+            let freshness = self.freshen(slot)?;
+            let store = self.project.current_store(slot)?;
+            store.snapshot(|| question(store, freshness))
+        };
+        let mut answer = attempt(&mut slot);
+        if let Some(reason) = answer.as_ref().err().and_then(|error| self.reason_to_build(error)) {
+            let patience = match self.sweeping {
+                Sweeping::WhenQuick(patience) => patience,
+                Sweeping::Never => Duration::MAX,
+            };
+            self.await_build(reason, slot.take().map(|store| store.pointer.database), patience)?;
+            answer = attempt(&mut slot);
+        }
+        let mut idle = locked(&self.idle_stores);
+        idle.retain(|idle| slot.as_ref().is_some_and(|store| store.pointer == idle.pointer));
+        idle.extend(slot);
+        answer
+    }
+
+    /// Builds the index if it cannot be opened, and waits for that.
+    pub fn ensure_index(self: &Arc<Self>) -> Result<()> {
+        let Err(error) = self.project.folder.open().map_err(anyhow::Error::from) else {
+            return Ok(());
+        };
+        self.await_build(self.reason_to_build(&error).ok_or(error)?, None, Duration::MAX)
+    }
+
+    /// Watches for good. With `takes_over`, waits its turn if another process is watching.
+    pub fn watch(
+        self: &Arc<Self>,
+        settings: &WatchSettings,
+        takes_over: bool,
+        on_update: &dyn Fn(&UpdateReport),
+    ) -> Result<()> {
+        loop {
+            self.ensure_index()?;
+            self.project.watch(settings, takes_over.then_some(Duration::ZERO), on_update)?;
+            // Also gives whoever deleted the index folder time to finish.
+            std::thread::sleep(Duration::from_millis(250));
+        }
+    }
+
+    /// Returns the state that was served before this one.
+    pub fn note_served(&self, summary: &Summary) -> Summary {
+        locked(&self.last_served).replace(summary.clone()).unwrap_or_else(|| summary.clone())
+    }
+
+    /// Writes files that a question found changed, unless that would mean waiting.
+    pub fn write_back(&self, paths: &[RelativePath]) {
+        if !paths.is_empty() && !Purpose::Update.is_held(&self.project.folder) {
+            // The next question finds them changed again, so a failure loses nothing.
+            let _ = self.project.update_without_waiting(paths);
+        }
+    }
+
+    fn reason_to_build(&self, error: &anyhow::Error) -> Option<String> {
+        let is_missing = matches!(error.downcast_ref(), Some(StoreError::Missing(_)));
+        let knows_root = self.sweeping != Sweeping::Never
+            || !self.project.folder.remembered().root.as_os_str().is_empty();
+        let missing = (is_missing && self.sweeping != Sweeping::Never)
+            .then(|| "there is no index yet".into());
+        reason_to_rebuild(error).filter(|_| knows_root).or(missing)
+    }
+
+    /// `damaged` names a generation that opens, but has failed a query.
+    fn await_build(
+        self: &Arc<Self>,
+        reason: String,
+        damaged: Option<String>,
+        patience: Duration,
+    ) -> Result<()> {
+        let mut building = locked(&self.building);
+        if !std::mem::replace(&mut building.is_running, true) {
+            let session = self.clone();
+            std::thread::spawn(move || {
+                let build =
+                    std::panic::AssertUnwindSafe(|| session.build_unless_done(&reason, damaged));
+                let result = std::panic::catch_unwind(build)
+                    .unwrap_or_else(|_| Err(anyhow!("the build crashed; please report this")));
+                *locked(&session.building) = Building {
+                    is_running: false,
+                    failure: result.err().map(|error| format!("{error:#}")),
+                };
+                session.build_ended.notify_all();
+            });
+        }
+        let waited =
+            self.build_ended.wait_timeout_while(building, patience, |building| building.is_running);
+        let (building, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        match (&building.failure, self.progress.get()) {
+            (_, (_, 0)) if building.is_running => {
+                bail!("The index is still being built. Call again shortly.")
+            }
+            (_, (done, total)) if building.is_running => bail!(
+                "The index is still being built: {done} of {total} files. Call again shortly."
+            ),
+            (Some(failure), _) => bail!("{failure}"),
+            (None, _) => Ok(()),
+        }
+    }
+
+    fn build_unless_done(&self, reason: &str, damaged: Option<String>) -> Result<()> {
+        let project = &self.project;
+        project.ensure_readable()?;
+        project.create_folder()?;
+        let Some(lock) = Lock::acquire(&project.folder, Purpose::Update, Duration::MAX)? else {
+            return Ok(());
+        };
+        // Whoever held the lock may have been building.
+        let is_done =
+            project.folder.open().is_ok_and(|store| Some(store.pointer.database) != damaged);
+        let built = if is_done {
+            Ok(())
+        } else {
+            project.rebuild(&lock, reason, &self.options, &self.progress)
+        };
+        project.release(lock);
+        built
+    }
+
+    fn freshen(&self, slot: &mut Option<Store>) -> Result<Freshness> {
+        let project = &self.project;
+        if barrier::pass(&project.folder) || self.sweeping == Sweeping::Never {
+            return Ok(Freshness::default());
+        }
+        let unchecked =
+            || Freshness { unchecked_since: Some(project.last_check()), ..Freshness::default() };
+        let mut no_sweep_before = locked(&self.no_sweep_before);
+        let (store, start) = (project.current_store(slot)?, Instant::now());
+        if start < *no_sweep_before || store.summary()?.counts.files > MOST_FILES_TO_SWEEP {
+            return Ok(unchecked());
+        }
+        let (plan, ..) =
+            store.snapshot(|| project.plan_update(store, &UpdateRequest::default(), &()))?;
+        let changed: Vec<RelativePath> = plan.changed_paths().cloned().collect();
+        if start.elapsed() > SLOW_SWEEP && changed.is_empty() && plan.restamped.is_empty() {
+            // As on a network drive.
+            *no_sweep_before = Instant::now() + start.elapsed() * 10;
+        }
+        // A few touched files are cheaper to hash again each time than to write.
+        if changed.is_empty() && plan.restamped.len() < 16 || self.write_changes(slot)? {
+            return Ok(Freshness::default());
+        }
+        Ok(if changed.len() <= MOST_UNWRITTEN_FILES {
+            Freshness { unwritten: changed, unchecked_since: None }
+        } else {
+            unchecked()
+        })
+    }
+
+    /// Returns false if the index cannot be written just now.
+    fn write_changes(&self, slot: &mut Option<Store>) -> Result<bool> {
+        let Ok(Some(lock)) = Lock::acquire(&self.project.folder, Purpose::Update, Duration::ZERO)
+        else {
+            return Ok(false);
+        };
+        let mut means = Means {
+            store: slot,
+            trees: &mut TreeCache::default(),
+            observer: &(),
+            progress: &Progress::default(),
+        };
+        let updated = self.project.update_holding(&lock, &UpdateRequest::default(), &mut means);
+        self.project.release(lock);
+        match updated {
+            Err(error) if reason_to_rebuild(&error).is_some() => Err(error),
+            updated => Ok(updated.inspect_err(|error| notice(format!("{error:#}"))).is_ok()),
+        }
+    }
+}

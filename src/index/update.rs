@@ -1,0 +1,307 @@
+//! Brings the index up to date by rewriting only the files that changed.
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::lock::Lock;
+use super::plan::{Plan, Scope};
+use super::tree_cache::TreeCache;
+use super::{Progress, Project, Scanned, Stopwatch, Timing, notice, pipeline, reason_to_rebuild};
+use crate::project::{BuildOptions, Discovery, Observer, OptionChanges, RelativePath, SourceFile};
+use crate::store::{Edit, Record, Store, Summary};
+use crate::syntax::{Queries, Reader, Reuse};
+
+/// Up to this many files are parsed on the calling thread, where their trees can be kept.
+const FEW_FILES: usize = 16;
+/// Its modification time says when the whole tree was last compared with the index.
+const LAST_CHECK_FILE: &str = "last-check";
+
+#[derive(Debug, Clone, Default)]
+pub struct UpdateRequest {
+    pub scope: Scope,
+    pub options: OptionChanges,
+    /// New files are not looked for.
+    pub known_files_only: bool,
+    pub force: bool,
+    pub dry_run: bool,
+}
+
+impl UpdateRequest {
+    pub fn of(paths: Vec<RelativePath>) -> Self {
+        Self { scope: Scope::Paths(paths), ..Self::default() }
+    }
+}
+
+/// What a long-lived caller keeps between updates.
+pub(super) struct Means<'a> {
+    pub store: &'a mut Option<Store>,
+    pub trees: &'a mut TreeCache,
+    pub observer: &'a dyn Observer,
+    pub progress: &'a Progress,
+}
+
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct UpdateReport {
+    pub root: PathBuf,
+    pub index_root: PathBuf,
+    pub dry_run: bool,
+    pub force: bool,
+    pub known_files_only: bool,
+    /// The index was damaged or outdated, and was built anew.
+    pub state_initialized: bool,
+    #[serde(serialize_with = "as_count")]
+    pub added: Vec<RelativePath>,
+    #[serde(serialize_with = "as_count")]
+    pub modified: Vec<RelativePath>,
+    #[serde(serialize_with = "as_count")]
+    pub deleted: Vec<RelativePath>,
+    pub unchanged: usize,
+    pub files: u64,
+    pub symbols: u64,
+    pub names: u64,
+    pub data: u64,
+    pub data_names: u64,
+    pub modules: u64,
+    pub diagnostics: u64,
+    pub total_code_lines: u64,
+    pub total_tokens: u64,
+    pub incremental_aggregation_timings: Vec<Timing>,
+    pub structural_unchanged: bool,
+    pub trees_reused: usize,
+}
+
+fn as_count<S: serde::Serializer>(
+    paths: &[RelativePath],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.serialize_u64(paths.len() as u64)
+}
+
+impl UpdateReport {
+    pub fn change_count(&self) -> usize {
+        self.added.len() + self.modified.len() + self.deleted.len()
+    }
+
+    fn set_totals(&mut self, summary: &Summary) {
+        let counts = summary.counts;
+        (self.files, self.symbols, self.names, self.data) =
+            (counts.files, counts.symbols, counts.names, counts.data);
+        (self.data_names, self.modules, self.diagnostics) =
+            (counts.data_names, counts.modules, counts.diagnostics);
+        (self.total_code_lines, self.total_tokens) = (summary.lines, summary.tokens);
+    }
+}
+
+impl Project {
+    /// Waits for the write lock. Rebuilds an index that is damaged or outdated.
+    pub fn update(&self, request: &UpdateRequest, progress: &Progress) -> Result<UpdateReport> {
+        let mut means =
+            Means { store: &mut None, trees: &mut TreeCache::default(), observer: &(), progress };
+        if request.dry_run {
+            return Ok(self.plan_update(&self.folder.open()?, request, &())?.1);
+        } else if let Err(error) = self.folder.pointer()
+            && !error.needs_rebuild()
+        {
+            return Err(error.into());
+        }
+        let lock = Lock::for_writing(&self.folder)?;
+        let mut report = self.update_or_rebuild(&lock, request, &mut means);
+        if let (Ok(_), Some(store), false) =
+            (&report, &means.store, matches!(request.scope, Scope::Paths(_)))
+        {
+            report = self.write_snapshots(store).and(report);
+        }
+        self.release(lock);
+        report
+    }
+
+    pub(super) fn update_or_rebuild(
+        &self,
+        lock: &Lock,
+        request: &UpdateRequest,
+        means: &mut Means,
+    ) -> Result<UpdateReport> {
+        let error = match self.update_holding(lock, request, means) {
+            Ok(report) => return Ok(report),
+            Err(error) => error,
+        };
+        *means.store = None;
+        self.rebuild(
+            lock,
+            &reason_to_rebuild(&error).ok_or(error)?,
+            &request.options,
+            means.progress,
+        )?;
+        let again = UpdateRequest { force: false, ..request.clone() };
+        Ok(UpdateReport {
+            state_initialized: true,
+            force: request.force,
+            ..self.update_holding(lock, &again, means)?
+        })
+    }
+
+    pub(super) fn rebuild(
+        &self,
+        lock: &Lock,
+        reason: &str,
+        changes: &OptionChanges,
+        progress: &Progress,
+    ) -> Result<()> {
+        notice(format!("{reason}; building it from {}", self.root.path().display()));
+        self.build_holding(lock, &changes.applied_to(&self.folder.remembered().options), progress)
+            .map(drop)
+    }
+
+    pub(super) fn update_holding(
+        &self,
+        lock: &Lock,
+        request: &UpdateRequest,
+        means: &mut Means,
+    ) -> Result<UpdateReport> {
+        let mut stopwatch = Stopwatch::start();
+        let store = self.current_store(means.store)?;
+        let (plan, mut report, options) = self.plan_update(store, request, means.observer)?;
+        plan.warnings.iter().for_each(notice);
+        stopwatch.lap("compare");
+        let summary = store.summary()?;
+        // Replacing a file costs about eight times what adding it to a new generation does.
+        let is_most_of_it = report.change_count() > (summary.counts.files as usize / 8).max(1000);
+        let is_whole = matches!(request.scope, Scope::Everything) && !request.known_files_only;
+        let may_rebuild =
+            !report.known_files_only && (is_most_of_it || is_whole && summary.is_worn());
+        if may_rebuild || options.case_insensitive_paths != summary.options.case_insensitive_paths {
+            self.build_holding(lock, &options, means.progress)?;
+        } else {
+            let mut edit = store.edit()?;
+            edit.set_origin(&self.root, &options);
+            let is_same = self.apply(
+                &mut edit,
+                store,
+                plan,
+                &options,
+                (means.trees, means.progress),
+                &mut report.trees_reused,
+            )?;
+            edit.commit()?;
+            report.structural_unchanged = is_same && !is_whole && report.change_count() > 0;
+            let pointer = crate::store::Pointer {
+                root: self.root.path().into(),
+                options,
+                ..store.pointer.clone()
+            };
+            if pointer != store.pointer {
+                self.folder.point_to(&pointer)?;
+            }
+        }
+        if is_whole {
+            self.note_check();
+        }
+        stopwatch.lap("write");
+        report.set_totals(&self.current_store(means.store)?.summary()?);
+        Ok(UpdateReport { incremental_aggregation_timings: stopwatch.timings, ..report })
+    }
+
+    /// The store in `slot`, opened again if a build has replaced it.
+    pub(super) fn current_store<'a>(&self, slot: &'a mut Option<Store>) -> Result<&'a Store> {
+        let pointer = self.folder.pointer()?;
+        let store = slot
+            .take()
+            .filter(|store| store.pointer == pointer)
+            .map_or_else(|| self.folder.open(), Ok)?;
+        Ok(slot.insert(store))
+    }
+
+    pub(super) fn plan_update(
+        &self,
+        store: &Store,
+        request: &UpdateRequest,
+        observer: &dyn Observer,
+    ) -> Result<(Plan, UpdateReport, BuildOptions)> {
+        let options = request.options.applied_to(&store.pointer.options);
+        // Other options can change which files belong, anywhere.
+        let is_rediscovery =
+            options != store.pointer.options && matches!(request.scope, Scope::Paths(_));
+        let scope = if is_rediscovery { &Scope::Everything } else { &request.scope };
+        let plan = self.plan(
+            store,
+            &Discovery::new(&self.root, &options).observed_by(observer),
+            scope,
+            request.known_files_only,
+            request.force,
+        )?;
+        let paths =
+            |sources: &[SourceFile]| sources.iter().map(|source| source.path.clone()).collect();
+        let report = UpdateReport {
+            root: self.root.path().into(),
+            index_root: self.folder.path().into(),
+            dry_run: request.dry_run,
+            force: request.force,
+            known_files_only: request.known_files_only,
+            added: paths(&plan.added),
+            modified: paths(&plan.modified),
+            deleted: plan.deleted.iter().map(|file| file.path.clone()).collect(),
+            unchanged: plan.unchanged,
+            ..UpdateReport::default()
+        };
+        Ok((plan, report, options))
+    }
+
+    /// Returns whether every record stayed as it was.
+    fn apply(
+        &self,
+        edit: &mut Edit,
+        store: &Store,
+        plan: Plan,
+        options: &BuildOptions,
+        (trees, progress): (&mut TreeCache, &Progress),
+        trees_reused: &mut usize,
+    ) -> Result<bool> {
+        let mut is_same = plan.deleted.is_empty();
+        plan.deleted.iter().try_for_each(|file| edit.remove(file))?;
+        plan.restamped.iter().try_for_each(|&(file, stamp)| edit.restamp(file, stamp))?;
+        edit.replace_skipped(&plan.walked, &plan.skipped)?;
+        let sources = [plan.added, plan.modified].concat();
+        progress.begin(sources.len());
+        let mut write = |source: &SourceFile, record: Option<Record>| {
+            progress.advance();
+            is_same &= match record {
+                Some(record) => !edit.put(record)?,
+                None => store
+                    .file_at(&source.path)?
+                    .map(|file| edit.remove(&file))
+                    .transpose()?
+                    .is_none(),
+            };
+            Ok(())
+        };
+        if sources.len() > FEW_FILES {
+            pipeline::parse_all(self, options, &sources, write)?;
+        } else if !sources.is_empty() {
+            let mut reader = Reader::new(Queries::built_in());
+            for source in &sources {
+                let scanned =
+                    Scanned::new(&self.root, source, self.root.read(&source.path), |text| {
+                        let (facts, reuse) = trees.read(&mut reader, source, text);
+                        *trees_reused += usize::from(reuse != Reuse::None);
+                        facts
+                    });
+                write(source, scanned.map(|scanned| scanned.record(source, options)))?;
+            }
+        }
+        Ok(is_same)
+    }
+
+    pub(super) fn note_check(&self) {
+        // Losing it only makes a later reply name an earlier time.
+        let _ = std::fs::File::create(self.folder.file(LAST_CHECK_FILE))
+            .and_then(|file| file.set_modified(SystemTime::now()));
+    }
+
+    pub(super) fn last_check(&self) -> Option<SystemTime> {
+        self.folder.file(LAST_CHECK_FILE).metadata().ok()?.modified().ok()
+    }
+}

@@ -1,0 +1,299 @@
+//! The one process that owns the watcher: gathers changed paths, commits them, and answers the barrier.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use notify::event::{EventKind, ModifyKind};
+
+use super::lock::{Lock, Purpose};
+use super::plan::{Scope, outermost};
+use super::tree_cache::TreeCache;
+use super::update::Means;
+use super::watches::Watches;
+use super::{Progress, Project, UpdateReport, UpdateRequest, barrier, notice};
+use crate::project::{OptionChanges, RelativePath};
+use crate::store::{Store, replace_file};
+
+const SUMMARY_FILE: &str = ".watch_update_summary.json";
+/// How often an idle watcher looks up, polls if it must, and retries a failed update.
+const TICK: Duration = Duration::from_secs(1);
+/// Outlasts a hook's update, and anyone who is only asking whether a lock is held.
+const SHORT_WAIT: Duration = Duration::from_millis(500);
+/// More dirty paths than this are cheaper to find again by a sweep.
+const MOST_DIRTY_PATHS: usize = 5000;
+
+#[derive(Debug, Clone)]
+pub struct WatchSettings {
+    /// How long the tree must be quiet before an update. A question never waits for this.
+    pub debounce: Duration,
+    /// Poll instead of relying on events.
+    pub poll_interval: Option<Duration>,
+    pub options: OptionChanges,
+}
+
+struct Owner<'a> {
+    project: &'a Project,
+    settings: &'a WatchSettings,
+    watches: Watches,
+    poll_interval: Option<Duration>,
+    store: Option<Store>,
+    trees: TreeCache,
+    dirty: HashSet<RelativePath>,
+    cookies: Vec<PathBuf>,
+    /// When the next update is to start, if nobody asks sooner, and the latest that events may put it off to.
+    due: Option<(Instant, Instant)>,
+    snapshots_due: Option<Instant>,
+    /// A cookie of our own that no event has announced yet.
+    probe: Option<(PathBuf, Instant)>,
+    last_failure: String,
+}
+
+impl Project {
+    /// Watches until the index folder is deleted. Fails if another process is watching after `patience`.
+    pub(super) fn watch(
+        &self,
+        settings: &WatchSettings,
+        patience: Option<Duration>,
+        on_update: &dyn Fn(&UpdateReport),
+    ) -> Result<()> {
+        let lock = Lock::acquire(&self.folder, Purpose::Watcher, patience.unwrap_or(SHORT_WAIT))?;
+        let Some(lock) = lock else {
+            return patience.map(drop).with_context(|| {
+                format!(
+                    "another process is watching for the index in {}",
+                    self.folder.path().display()
+                )
+            });
+        };
+        let (mut owner, events) = Owner::new(self, settings);
+        while lock.is_in_place() {
+            owner.turn(&events, on_update);
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Owner<'a> {
+    fn new(
+        project: &'a Project,
+        settings: &'a WatchSettings,
+    ) -> (Self, Receiver<notify::Result<notify::Event>>) {
+        let (sender, events) = channel();
+        let folder = barrier::cookie_folder(&project.folder);
+        let polls = settings.poll_interval.is_some() || fs::create_dir_all(&folder).is_err();
+        let watches = Watches::new(&project.root, &folder, (!polls).then_some(sender));
+        // Whoever asked before the watch was set is answered after the first sweep.
+        let earlier =
+            fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut owner = Self {
+            project,
+            settings,
+            watches,
+            poll_interval: None,
+            store: None,
+            trees: TreeCache::default(),
+            dirty: HashSet::from([RelativePath::default()]),
+            cookies: earlier.filter(|path| barrier::is_waiting_cookie(path)).collect(),
+            due: Some((Instant::now(), Instant::now())),
+            snapshots_due: None,
+            probe: barrier::new_cookie(&project.folder).map(|cookie| (cookie, Instant::now())),
+            last_failure: String::new(),
+        };
+        if polls {
+            owner.start_polling();
+        }
+        (owner, events)
+    }
+
+    fn turn(
+        &mut self,
+        events: &Receiver<notify::Result<notify::Event>>,
+        on_update: &dyn Fn(&UpdateReport),
+    ) {
+        let wait = self
+            .due
+            .map_or(TICK, |(due, _)| due.saturating_duration_since(Instant::now()).min(TICK));
+        match events.recv_timeout(wait) {
+            Ok(event) => std::iter::once(event)
+                .chain(events.try_iter().take(MOST_DIRTY_PATHS))
+                .for_each(|event| self.note(event)),
+            Err(RecvTimeoutError::Disconnected) => std::thread::sleep(wait),
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+        let is_silent = self.probe.as_ref().is_some_and(|(_, sent)| sent.elapsed() > 3 * TICK);
+        if let Some(failure) =
+            self.watches.take_failure().or_else(|| is_silent.then(|| "no events arrive".into()))
+        {
+            notice(format!("cannot rely on file events ({failure}); polling instead"));
+            self.start_polling();
+        }
+        // Another build may have read files before our last update, or changed which files belong.
+        if self.store.as_ref().is_some_and(|store| {
+            self.project.folder.pointer().ok().as_ref() != Some(&store.pointer)
+        }) {
+            self.store = None;
+            self.mark(RelativePath::default());
+        }
+        if !self.cookies.is_empty() || self.due.is_some_and(|(due, _)| due <= Instant::now()) {
+            let is_committed = self.commit(on_update);
+            self.cookies.drain(..).for_each(|cookie| barrier::answer(&cookie, is_committed));
+        } else if self.due.is_none() || self.poll_interval.is_some() {
+            self.write_snapshots_when_idle();
+        }
+    }
+
+    fn note(&mut self, event: notify::Result<notify::Event>) {
+        let cookie_folder = barrier::cookie_folder(&self.project.folder);
+        let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
+            // Events were lost, cookies among them.
+            let waiting = fs::read_dir(&cookie_folder)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.path());
+            self.cookies.extend(waiting.filter(|path| barrier::is_waiting_cookie(path)));
+            self.probe = None;
+            return self.mark(RelativePath::default());
+        };
+        // Windows reports a folder as modified whenever something in it is.
+        let is_echo =
+            matches!(event.kind, EventKind::Modify(ModifyKind::Any | ModifyKind::Data(_)));
+        for path in event.paths {
+            if path.parent() == Some(&cookie_folder) {
+                self.probe = None;
+                self.cookies.extend(barrier::is_waiting_cookie(&path).then_some(path));
+            } else if !(self.is_index_file(&path) || is_echo && path.is_dir()) {
+                self.watches.affected(&path).into_iter().for_each(|path| self.mark(path));
+            }
+        }
+    }
+
+    /// An index folder that is not hidden is walked like any other, and must not wake us with our own writes.
+    fn is_index_file(&self, path: &std::path::Path) -> bool {
+        let folder = self.project.folder.path();
+        let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+        let is_ours = name.contains(".sqlite")
+            || name.starts_with('.') && name.contains(".lock")
+            || name.contains(SUMMARY_FILE)
+            || name == "last-check";
+        path.starts_with(folder) && is_ours
+    }
+
+    fn mark(&mut self, path: RelativePath) {
+        if self.dirty.len() >= MOST_DIRTY_PATHS {
+            self.dirty = HashSet::from([RelativePath::default()]);
+        }
+        self.dirty.insert(path);
+        // A tree that is never quiet, as under a running compiler, must still be updated.
+        let now = Instant::now();
+        let latest =
+            self.due.map_or(now + TICK.max(4 * self.settings.debounce), |(_, latest)| latest);
+        self.due = Some(((now + self.settings.debounce).min(latest), latest));
+    }
+
+    fn start_polling(&mut self) {
+        self.watches.stop();
+        (self.poll_interval, self.probe) =
+            (Some(self.settings.poll_interval.unwrap_or(TICK)), None);
+        // Renamed first, so that no asker takes the removal of its cookie for an answer.
+        let folder = barrier::cookie_folder(&self.project.folder);
+        let closed = folder.with_extension("closed");
+        let _ = fs::rename(&folder, &closed).and_then(|()| fs::remove_dir_all(&closed));
+        self.mark(RelativePath::default());
+    }
+
+    /// Returns whether the index now holds every change that was noted.
+    fn commit(&mut self, on_update: &dyn Fn(&UpdateReport)) -> bool {
+        if self.dirty.is_empty() {
+            return true;
+        }
+        let started = Instant::now();
+        let (is_committed, pause) = match self.update() {
+            Ok(Some(report)) => {
+                if report.change_count() > 0 || self.poll_interval.is_none() && report.unchanged > 0
+                {
+                    self.publish(&report);
+                }
+                on_update(&report);
+                self.dirty.clear();
+                self.last_failure.clear();
+                (true, None)
+            }
+            Ok(None) => (false, Some(TICK / 10)),
+            Err(error) => {
+                let failure = format!("the update failed and will be tried again: {error:#}");
+                if failure != self.last_failure {
+                    notice(&failure);
+                }
+                self.last_failure = failure;
+                (false, Some(TICK))
+            }
+        };
+        // Polling a large tree gets a tenth of one core at most.
+        let next_poll = self
+            .poll_interval
+            .map(|interval| interval.max(started.elapsed() * 9).min(interval + 60 * TICK));
+        self.dirty.extend(next_poll.map(|_| RelativePath::default()));
+        self.due =
+            pause.or(next_poll).map(|pause| (Instant::now() + pause, Instant::now() + pause));
+        is_committed
+    }
+
+    /// Nothing if another process is writing.
+    fn update(&mut self) -> Result<Option<UpdateReport>> {
+        let folder = &self.project.folder;
+        let patience = if Purpose::Build.is_held(folder) { Duration::ZERO } else { SHORT_WAIT };
+        let Some(lock) = Lock::acquire(folder, Purpose::Update, patience)? else { return Ok(None) };
+        let paths = outermost(&self.dirty.iter().cloned().collect::<Vec<_>>());
+        self.watches.forget(&paths);
+        let scope = if paths.iter().any(RelativePath::is_root) {
+            Scope::Everything
+        } else {
+            Scope::Paths(paths)
+        };
+        let request = UpdateRequest {
+            scope,
+            options: self.settings.options.clone(),
+            ..UpdateRequest::default()
+        };
+        let mut means = Means {
+            store: &mut self.store,
+            trees: &mut self.trees,
+            observer: &self.watches,
+            progress: &Progress::default(),
+        };
+        let report = self.project.update_or_rebuild(&lock, &request, &mut means);
+        self.project.release(lock);
+        report.map(Some)
+    }
+
+    fn publish(&mut self, report: &UpdateReport) {
+        let written = replace_file(&self.project.folder.file(SUMMARY_FILE), |file| {
+            serde_json::to_writer_pretty(file, report).map_err(std::io::Error::from)
+        });
+        if let Err(error) = written {
+            notice(format!("cannot write {SUMMARY_FILE}: {error}"));
+        }
+        // Writing them takes about 3 s for each million files, during which questions wait.
+        self.snapshots_due =
+            Some(Instant::now() + TICK + Duration::from_micros(report.files * 100));
+    }
+
+    fn write_snapshots_when_idle(&mut self) {
+        if let (Some(store), true) =
+            (&self.store, self.snapshots_due.is_some_and(|due| due <= Instant::now()))
+            && let Ok(Some(lock)) =
+                Lock::acquire(&self.project.folder, Purpose::Update, Duration::ZERO)
+        {
+            self.snapshots_due = None;
+            self.project
+                .write_snapshots(store)
+                .unwrap_or_else(|error| notice(format!("{error:#}")));
+            self.project.release(lock);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! The watcher's subscriptions, and what each event means for the index.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::Sender;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use notify::{Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+
+use crate::project::{Observer, RelativePath, Root};
+
+/// inotify cannot filter a recursive watch, so there only the walked folders are watched, one by one.
+const WATCHES_EACH_FOLDER: bool = cfg!(any(target_os = "linux", target_os = "android"));
+
+pub struct Watches {
+    root: Root,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// Absent when polling.
+    watcher: Option<RecommendedWatcher>,
+    failure: Option<String>,
+    folders: HashSet<RelativePath>,
+    /// Git's files, each with the paths to look at again when it changes.
+    git_files: HashMap<PathBuf, BTreeSet<RelativePath>>,
+}
+
+impl Watches {
+    /// Without `events`, nothing is watched.
+    pub fn new(root: &Root, cookies: &Path, events: Option<Sender<notify::Result<Event>>>) -> Self {
+        let mut state = State::default();
+        let config =
+            Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
+        match events.map(|events| RecommendedWatcher::new(events, config)) {
+            Some(Ok(watcher)) => state.watcher = Some(watcher),
+            Some(Err(error)) => state.failure = Some(error.to_string()),
+            None => {}
+        }
+        if !WATCHES_EACH_FOLDER {
+            state.watch(root.path(), RecursiveMode::Recursive);
+        }
+        // Under the root's own watch, cookies are sure to arrive in order with the edits.
+        if WATCHES_EACH_FOLDER || !cookies.starts_with(root.path()) {
+            state.watch(cookies, RecursiveMode::NonRecursive);
+        }
+        Self { root: root.clone(), state: Mutex::new(state) }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Why events can no longer be relied on, once.
+    pub fn take_failure(&self) -> Option<String> {
+        self.state().failure.take()
+    }
+
+    pub fn stop(&self) {
+        self.state().watcher = None;
+    }
+
+    /// The paths of the project that an event about `path` may have changed.
+    pub fn affected(&self, path: &Path) -> Vec<RelativePath> {
+        let state = self.state();
+        if let Some(paths) = state.git_files.get(path) {
+            return paths.iter().cloned().collect();
+        }
+        let inside = path.starts_with(self.root.path()).then(|| self.root.below(path)).flatten();
+        inside.filter(|path| state.folders.contains(&path.parent())).into_iter().collect()
+    }
+
+    /// Drops the watches at and below `scopes`, which follow inodes and may now stand for other paths.
+    /// Discovery sets them again before it looks there.
+    pub fn forget(&self, scopes: &[RelativePath]) {
+        let state = &mut *self.state();
+        let scopes: HashSet<&RelativePath> =
+            scopes.iter().filter(|scope| state.folders.contains(scope)).collect();
+        if scopes.is_empty() {
+            return;
+        }
+        let is_inside = |folder: &RelativePath| {
+            scopes.contains(folder) || folder.ancestors().any(|above| scopes.contains(&above))
+        };
+        for folder in state.folders.extract_if(is_inside) {
+            if let (true, Some(watcher)) = (WATCHES_EACH_FOLDER, &mut state.watcher) {
+                // It has gone by itself if the folder has.
+                let _ = watcher.unwatch(&self.root.join(&folder));
+            }
+        }
+    }
+
+    fn watch_git_file(&self, file: &Path, path: RelativePath) {
+        let mut state = self.state();
+        let file = match state.git_files.contains_key(file) {
+            true => file.to_path_buf(),
+            // Git replaces its files by renaming, so it is their folders that are watched.
+            false => match (
+                file.parent().and_then(|folder| dunce::canonicalize(folder).ok()),
+                file.file_name(),
+            ) {
+                (Some(folder), Some(name)) => {
+                    if !state.git_files.contains_key(&folder.join(name)) {
+                        state.watch(&folder, RecursiveMode::NonRecursive);
+                    }
+                    folder.join(name)
+                }
+                _ => return,
+            },
+        };
+        let paths = state.git_files.entry(file).or_default();
+        if !path.ancestors().any(|above| paths.contains(&above)) {
+            paths.insert(path);
+        }
+    }
+}
+
+impl State {
+    fn watch(&mut self, path: &Path, mode: RecursiveMode) {
+        let Some(Err(error)) = self.watcher.as_mut().map(|watcher| watcher.watch(path, mode))
+        else {
+            return;
+        };
+        // A folder that is gone or closed to us holds no sources either.
+        let is_harmless = match &error.kind {
+            ErrorKind::PathNotFound => true,
+            ErrorKind::Io(cause) => matches!(
+                cause.kind(),
+                std::io::ErrorKind::NotFound | std::io::ErrorKind::PermissionDenied
+            ),
+            _ => false,
+        };
+        if !is_harmless {
+            (self.watcher, self.failure) = (None, Some(error.to_string()));
+        }
+    }
+}
+
+impl Observer for Watches {
+    fn folder(&self, path: &RelativePath) {
+        let mut state = self.state();
+        if state.folders.insert(path.clone()) && WATCHES_EACH_FOLDER {
+            state.watch(&self.root.join(path), RecursiveMode::NonRecursive);
+        }
+    }
+
+    fn ignore_file(&self, file: &Path) {
+        self.watch_git_file(file, RelativePath::default());
+    }
+
+    fn git_index(&self, file: &Path, path: &RelativePath) {
+        self.watch_git_file(file, path.clone());
+    }
+}

@@ -1,0 +1,15 @@
+//! Finds and reads exact C++ source ranges, with no build and no compiler.
+//!
+//! The supported interfaces are the `cppidx` command and its MCP tools. Modules import only from
+//! those listed after them in `docs/architecture.md`.
+
+mod cli;
+mod index;
+mod navigate;
+mod project;
+mod serve;
+mod store;
+mod syntax;
+mod tools;
+
+pub use cli::run;

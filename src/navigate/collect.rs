@@ -1,0 +1,210 @@
+//! Finds the best few declarations while opening as few files as possible.
+//!
+//! The name index gives leads: files that hold a match, each with a bound on how early that match
+//! can sort. Files are opened in that order until no later lead can improve the page.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use anyhow::Result;
+use foldhash::{HashMap, HashSet};
+
+use super::{Entity, FileFilter, MatchKind, Order, Outline, View};
+use crate::project::RelativePath;
+use crate::store::FileId;
+use crate::syntax::facts::{Kind, qualify};
+
+/// Beyond the page, this many files are opened just to give an exact total.
+const FILES_FOR_A_TOTAL: usize = 200;
+/// About 0.1 s.
+const MOST_FILES: usize = 3000;
+const MOST_LEADS: usize = 100_000;
+
+/// The first items of an ordered result.
+pub struct Page<T> {
+    pub items: Vec<T>,
+    /// A lower bound unless the search was complete.
+    pub total: usize,
+    pub is_complete: bool,
+}
+
+impl<T> Page<T> {
+    pub fn of(mut items: Vec<T>, limit: usize) -> Self {
+        let total = items.len();
+        items.truncate(limit);
+        Self { items, total, is_complete: true }
+    }
+}
+
+type Key = ((u8, u8), String, RelativePath, u32, usize);
+
+pub struct Collector<'a> {
+    view: &'a View<'a>,
+    files: &'a FileFilter,
+    order: Order,
+    limit: usize,
+    /// For each place in the order, the files that hold a match there, and whether it is exactly one.
+    leads: BTreeMap<((u8, u8), String), Vec<(FileId, bool)>>,
+    lead_count: usize,
+    best: BTreeMap<Key, (MatchKind, Entity)>,
+    opened: HashSet<RelativePath>,
+    total: usize,
+    pub is_complete: bool,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(view: &'a View<'a>, files: &'a FileFilter, order: Order, limit: usize) -> Self {
+        let (leads, best, opened) = Default::default();
+        Self {
+            view,
+            files,
+            order,
+            limit,
+            leads,
+            lead_count: 0,
+            best,
+            opened,
+            total: 0,
+            is_complete: true,
+        }
+    }
+
+    /// Follows the index from each of `names`. `judge` is given a kind, a scope and a name; where
+    /// the kind is absent it says how the members of that scope would match.
+    pub fn add_leads(
+        &mut self,
+        names: &[impl AsRef<str>],
+        judge: impl Fn(Option<Kind>, &str, &str) -> Option<MatchKind>,
+    ) -> Result<()> {
+        let mut scopes = HashMap::default();
+        for name in names {
+            if self.lead_count > MOST_LEADS {
+                self.is_complete = false;
+                break;
+            }
+            for (name, postings) in self.view.store.postings(name.as_ref())? {
+                for run in postings.chunk_by(|a, b| a.scope == b.scope) {
+                    if !scopes.contains_key(&run[0].scope) {
+                        scopes.insert(run[0].scope, self.view.store.scope(run[0].scope)?);
+                    }
+                    let scope = &scopes[&run[0].scope];
+                    let mut kinds: Vec<_> = run.iter().map(|posting| posting.kind).collect();
+                    kinds.sort();
+                    kinds.dedup();
+                    for (kind, fit) in kinds
+                        .into_iter()
+                        .filter_map(|kind| Some((kind, judge(kind, scope, &name)?)))
+                    {
+                        let place = self.order.place(fit, kind, qualify(scope, &name));
+                        let files = run
+                            .iter()
+                            .filter(|posting| posting.kind == kind)
+                            .map(|posting| (posting.file, kind.is_some()));
+                        self.leads
+                            .entry(place)
+                            .or_default()
+                            .extend(files.inspect(|_| self.lead_count += 1));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds files about which nothing is known but that they may hold matches.
+    pub fn add_files(&mut self, files: impl IntoIterator<Item = FileId>) {
+        self.leads
+            .entry(Default::default())
+            .or_default()
+            .extend(files.into_iter().map(|file| (file, false)));
+    }
+
+    pub fn finish(
+        mut self,
+        judge: impl Fn(&Entity) -> Option<MatchKind>,
+    ) -> Result<Page<(MatchKind, Entity)>> {
+        if let FileFilter::One(outline) = self.files {
+            self.leads.clear();
+            self.is_complete = true;
+            self.open(outline, &judge);
+        }
+        for outline in self.view.changed_outlines() {
+            self.open(&outline, &judge);
+        }
+        // A file that is passed over here may yet be opened for another lead, and is then counted in full.
+        let (mut seen, mut passed) = (HashSet::default(), Vec::new());
+        for ((rank, name), mut leads) in std::mem::take(&mut self.leads) {
+            leads.retain(|(file, _)| !seen.contains(file));
+            let is_filtered = matches!(self.files, FileFilter::Pattern(_));
+            let may_matter = is_filtered
+                || self.may_enter((rank, &name, None))
+                || self.opened.len() < FILES_FOR_A_TOTAL && leads.iter().any(|lead| !lead.1);
+            if !may_matter {
+                passed.extend(leads);
+                continue;
+            }
+            let mut located = Vec::with_capacity(leads.len());
+            for (file, is_one) in leads {
+                located.extend(
+                    self.view
+                        .store
+                        .path(file)?
+                        .filter(|path| self.files.accepts(path))
+                        .map(|path| (path, is_one, file)),
+                );
+            }
+            located.sort_unstable();
+            for (path, is_one, file) in located {
+                if self.opened.contains(&path) {
+                    continue;
+                }
+                let may_enter = self.may_enter((rank, &name, Some(&path)));
+                if self.opened.len() < MOST_FILES && may_enter
+                    || !is_one && self.opened.len() < FILES_FOR_A_TOTAL
+                {
+                    seen.insert(file);
+                    self.view.outline_by_id(file)?.inspect(|outline| self.open(outline, &judge));
+                } else {
+                    self.is_complete &= !may_enter;
+                    passed.push((file, is_one));
+                }
+            }
+        }
+        for (_, is_one) in passed.into_iter().filter(|(file, _)| !seen.contains(file)) {
+            self.total += usize::from(is_one);
+            self.is_complete &= is_one;
+        }
+        Ok(Page {
+            items: self.best.into_values().collect(),
+            total: self.total,
+            is_complete: self.is_complete,
+        })
+    }
+
+    fn may_enter(&self, (rank, name, path): ((u8, u8), &str, Option<&RelativePath>)) -> bool {
+        let last = self.best.last_key_value().filter(|_| self.best.len() >= self.limit);
+        last.is_none_or(|(key, _)| (rank, name, path) <= (key.0, key.1.as_str(), Some(&key.2)))
+    }
+
+    fn open(&mut self, outline: &Rc<Outline>, judge: &impl Fn(&Entity) -> Option<MatchKind>) {
+        if !self.files.accepts(&outline.file.path) || !self.opened.insert(outline.file.path.clone())
+        {
+            return;
+        }
+        for (fit, entity) in outline.entities().filter_map(|entity| Some((judge(&entity)?, entity)))
+        {
+            self.total += 1;
+            let (rank, name) =
+                self.order.place(fit, Some(entity.kind), outline.facts.qualified_name(&entity));
+            if self.may_enter((rank, &name, Some(entity.path()))) {
+                self.best.insert(
+                    (rank, name, entity.path().clone(), entity.lines.start_line, entity.index),
+                    (fit, entity),
+                );
+                if self.best.len() > self.limit {
+                    self.best.pop_last();
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Finding files: by the caller's spelling, by pattern, and by an `#include`.
+
+use std::rc::Rc;
+
+use anyhow::{Result, anyhow};
+
+use super::{Glob, Outline, Page, View};
+use crate::index;
+use crate::project::{ReadError, RelativePath, Root, decode};
+use crate::store::{FileKey, FileRow};
+use crate::syntax::facts::{Include, IncludeKind};
+
+impl View<'_> {
+    /// `name` is a file id or a path, in any case if only one file fits.
+    pub fn file(&self, name: &str) -> Result<Option<Rc<Outline>>> {
+        if let Some(key) = FileKey::in_id(name).filter(|_| name.starts_with('f'))
+            && let Some(outline) =
+                self.outlines_with_key(key)?.into_iter().find(|outline| outline.file_id == name)
+        {
+            return Ok(Some(outline));
+        }
+        let Ok(path) = self.root.relative(name) else { return Ok(None) };
+        if let Some(outline) = self.outline_at(&path)? {
+            return Ok(Some(outline));
+        }
+        let is_same = |file: &FileRow| file.path.as_str().eq_ignore_ascii_case(path.as_str());
+        only(self.store.files_named(path.name())?.into_iter().filter(is_same))
+            .map_or(Ok(None), |file| self.outline(file))
+    }
+
+    /// Like [`file`](Self::file), with an error that says why a file is not there.
+    pub fn known_file(&self, name: &str) -> Result<Rc<Outline>> {
+        match self.file(name)? {
+            Some(outline) => Ok(outline),
+            None => Err(self.text_on_disk(name).err().unwrap_or_else(|| {
+                anyhow!(
+                    "File not found: {name} (it exists but is not indexed; read_range can read it)"
+                )
+            })),
+        }
+    }
+
+    /// The text of any file in the project, indexed or not.
+    pub fn text_of(&self, name: &str) -> Result<String> {
+        self.text_on_disk(name)
+            .or_else(|error| self.text_on_disk(self.file(name)?.ok_or(error)?.file.path.as_str()))
+    }
+
+    fn text_on_disk(&self, name: &str) -> Result<String> {
+        let path = self.root.relative(name).map_err(|error| anyhow!("File not found: {error}"))?;
+        let read = || decode(self.root.read(&path)?.bytes, self.source(&path).reading.encoding);
+        match read() {
+            Ok(decoded) => Ok(decoded.text),
+            Err(ReadError::Missing) => Err(anyhow!("File not found: {name}")),
+            Err(error) => Err(anyhow!("File not found: {name} ({error})")),
+        }
+    }
+
+    /// In path order.
+    pub fn files_matching(&self, pattern: &Glob, limit: usize) -> Result<Page<Rc<Outline>>> {
+        let paths = self.paths_where(|path| pattern.matches(path))?;
+        let outlines = paths.iter().filter_map(|path| self.outline_at(path).transpose());
+        let items = outlines.take(limit).collect::<Result<Vec<_>>>()?;
+        Ok(Page {
+            total: if items.len() < limit { items.len() } else { paths.len() },
+            items,
+            is_complete: true,
+        })
+    }
+
+    /// The indexed files that `accepts` takes, in path order.
+    pub(super) fn paths_where(&self, accepts: impl Fn(&str) -> bool) -> Result<Vec<RelativePath>> {
+        let stored = self.store.paths(&accepts)?.into_iter().map(|(path, _)| path);
+        Ok(self.with_changes(stored, accepts))
+    }
+
+    /// Puts the changed files that `accepts` takes in place of their stored selves, in path order.
+    pub(super) fn with_changes(
+        &self,
+        stored: impl Iterator<Item = RelativePath>,
+        accepts: impl Fn(&str) -> bool,
+    ) -> Vec<RelativePath> {
+        let changed = self
+            .changed_outlines()
+            .into_iter()
+            .map(|outline| outline.file.path.clone())
+            .filter(|path| accepts(path.as_str()));
+        let mut paths: Vec<_> =
+            stored.filter(|path| !self.is_changed(path)).chain(changed).collect();
+        paths.sort();
+        paths
+    }
+
+    pub fn file_id(&self, path: &RelativePath) -> Result<String> {
+        Ok(index::file_id(self.store, path)?)
+    }
+
+    /// Beside the file, then at the root, then as the end of exactly one indexed path.
+    pub fn resolve_include(
+        &self,
+        from: &RelativePath,
+        include: &Include,
+    ) -> Result<Option<RelativePath>> {
+        let on_disk = include_on_disk(self.root, from, include);
+        let Some(suffix) = include_target(include)
+            .and_then(|target| RelativePath::parse(&target))
+            .filter(|_| on_disk.is_none())
+        else {
+            return Ok(on_disk);
+        };
+        let (named, suffix) = (self.store.files_named(suffix.name())?, format!("/{suffix}"));
+        let ending_in = |fold: fn(&str) -> String| {
+            let suffix = fold(&suffix);
+            only(named.iter().filter(move |file| {
+                file.path != *from && fold(&format!("/{}", file.path)).ends_with(&suffix)
+            }))
+        };
+        // Code written on Windows need not agree with the files about case.
+        Ok(ending_in(str::to_owned)
+            .or_else(|| ending_in(str::to_lowercase))
+            .map(|file| file.path.clone()))
+    }
+}
+
+/// Where an include is found without an index: beside the file if it is quoted, then at the root.
+pub fn include_on_disk(
+    root: &Root,
+    from: &RelativePath,
+    include: &Include,
+) -> Option<RelativePath> {
+    let target = include_target(include)?;
+    let beside =
+        (include.kind == IncludeKind::Quote).then(|| format!("{}/{target}", from.parent()));
+    beside
+        .into_iter()
+        .chain([target])
+        .filter_map(|path| RelativePath::parse(&path))
+        .find(|path| root.holds_file(path))
+}
+
+fn include_target(include: &Include) -> Option<String> {
+    Some(include.target.replace('\\', "/"))
+        .filter(|target| include.kind != IncludeKind::Macro && !target.starts_with('/'))
+}
+
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}

@@ -1,0 +1,21 @@
+//! Every question that can be asked of the index, as a typed function. Nothing here renders a reply.
+
+mod collect;
+mod files;
+mod glob;
+mod guess;
+mod name;
+mod position;
+mod search;
+mod text;
+mod view;
+
+pub use collect::Page;
+pub use files::include_on_disk;
+pub use glob::Glob;
+pub use guess::{Candidate, Usage};
+pub use name::MatchKind;
+pub use position::Relation;
+pub use search::{FileFilter, NameSearch, Order, Sort, in_container};
+pub use text::{Pattern, TextScope};
+pub use view::{Entity, Outline, View};

@@ -1,0 +1,45 @@
+//! What lies at, before and after a span of lines.
+
+use std::rc::Rc;
+
+use super::{Entity, Outline};
+use crate::syntax::facts::Lines;
+
+/// How a declaration stands to the span, from the closest relation to the loosest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Relation {
+    Contains,
+    Overlaps,
+    Before,
+    After,
+}
+
+impl Outline {
+    /// Each admitted entity with its gap in lines, by relation, then gap, then length, then start.
+    pub fn around(
+        self: &Rc<Self>,
+        span: Lines,
+        admits: impl Fn(&Entity) -> bool,
+    ) -> Vec<(Relation, u32, Entity)> {
+        let relate = |entity: Entity| match entity.lines {
+            lines if lines.contains(span) => (Relation::Contains, 0, entity),
+            lines if lines.overlaps(span) => (Relation::Overlaps, 0, entity),
+            lines if lines.end_line < span.start_line => {
+                (Relation::Before, span.start_line - lines.end_line, entity)
+            }
+            lines => (Relation::After, lines.start_line - span.end_line, entity),
+        };
+        let mut related: Vec<_> = self.entities().filter(admits).map(relate).collect();
+        // Of two on the same lines, the one declared inside the other is the closer.
+        related.sort_by_key(|(relation, gap, entity)| {
+            (
+                *relation,
+                *gap,
+                entity.lines.count(),
+                entity.lines.start_line,
+                std::cmp::Reverse(entity.container().len()),
+            )
+        });
+        related
+    }
+}

@@ -1,0 +1,320 @@
+//! Symbols and data by name. A tier is searched only when the ones before it find nothing.
+
+use std::borrow::Cow;
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use anyhow::Result;
+use regex::bytes::{Regex, RegexBuilder};
+
+use super::collect::Collector;
+use super::name::{Name, contains_in_any_case};
+use super::text::required_words;
+use super::{Entity, Glob, MatchKind, Outline, Page, View};
+use crate::project::RelativePath;
+use crate::syntax::facts::{Kind, qualify, split_scope};
+
+/// How many distinct names one substring or glob may bring up.
+const MOST_NAMES: usize = 10_000;
+/// How much of the stored facts one search for a signature may read, about 0.1 s.
+const MOST_SIGNATURE_BYTES: usize = 96 << 20;
+
+pub type Matches = Page<(MatchKind, Entity)>;
+
+#[derive(Clone, Default)]
+pub enum FileFilter {
+    #[default]
+    All,
+    One(Rc<Outline>),
+    Pattern(Glob),
+}
+
+impl FileFilter {
+    pub(super) fn accepts(&self, path: &RelativePath) -> bool {
+        match self {
+            Self::All => true,
+            Self::One(outline) => outline.file.path == *path,
+            Self::Pattern(glob) => glob.matches(path.as_str()),
+        }
+    }
+}
+
+/// What decides before path and line do.
+#[derive(Debug, Clone, Copy, Default)]
+pub enum Order {
+    /// Fit, then qualified name.
+    #[default]
+    ByFit,
+    /// Among equally exact names, types first and definitions of functions last.
+    DeclarationsFirst,
+    /// Fit alone.
+    ByPlace,
+}
+
+impl Order {
+    /// Without a kind, the earliest place of any member of the scope `name`.
+    pub(super) fn place(
+        self,
+        fit: MatchKind,
+        kind: Option<Kind>,
+        name: Cow<str>,
+    ) -> ((u8, u8), String) {
+        let group = match kind {
+            None | Some(Kind::Class | Kind::Struct | Kind::Union | Kind::Enum) => 0,
+            Some(kind) => 1 + u8::from(kind.is_function_definition()),
+        };
+        let exactness = fit.max(MatchKind::ExactShortName) as u8;
+        match self {
+            Self::ByFit => ((fit as u8, 0), name.into_owned()),
+            Self::DeclarationsFirst => ((exactness, group), name.into_owned()),
+            Self::ByPlace => ((exactness, 0), String::new()),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Sort {
+    #[default]
+    Symbols,
+    Data,
+}
+
+#[derive(Default)]
+pub struct NameSearch<'a> {
+    pub text: &'a str,
+    pub sort: Sort,
+    /// Empty for any. `function` and `method` also admit their declarations.
+    pub kinds: &'a [Kind],
+    pub container: Option<&'a str>,
+    pub files: FileFilter,
+    pub exact_only: bool,
+    pub hide_namespaces: bool,
+    pub order: Order,
+    pub limit: usize,
+}
+
+/// The contract's `container` filter: the scope is or ends with it, or the qualified name starts with it.
+pub fn in_container(scope: &str, container: &str) -> bool {
+    let starts_with =
+        scope.get(..container.len()).is_some_and(|start| start.eq_ignore_ascii_case(container));
+    ends_with_scope(scope, container) || starts_with && scope[container.len()..].starts_with("::")
+}
+
+fn ends_with_scope(scope: &str, end: &str) -> bool {
+    let parts = scope.len().checked_sub(end.len()).and_then(|at| scope.split_at_checked(at));
+    parts.is_some_and(|(before, rest)| {
+        rest.eq_ignore_ascii_case(end) && (before.is_empty() || before.ends_with("::"))
+    })
+}
+
+impl NameSearch<'_> {
+    fn admits(
+        &self,
+        asked: &Name,
+        container: Option<&Name>,
+        kind: Kind,
+        scope: &str,
+        name: &str,
+    ) -> bool {
+        // Outside its class a method is stored as a function, since only a compiler could tell.
+        let may_be_method = || {
+            let is_asked_as_member = name.eq_ignore_ascii_case(asked.last_part())
+                && (asked.is_qualified() || scope.contains("::"));
+            kind == Kind::Function
+                && !scope.is_empty()
+                && (container.is_some() || is_asked_as_member)
+        };
+        let is_of_kind = |&wanted: &Kind| {
+            wanted == kind
+                || matches!(wanted, Kind::Function | Kind::Method) && wanted.without_body() == kind
+                || wanted == Kind::Method && may_be_method()
+        };
+        kind.is_data() == (self.sort == Sort::Data)
+            && !(self.hide_namespaces && kind == Kind::Namespace)
+            && (self.kinds.is_empty() || self.kinds.iter().any(is_of_kind))
+            && container.is_none_or(|container| in_container(scope, &container.whole))
+    }
+}
+
+impl View<'_> {
+    pub fn find(&self, search: &NameSearch) -> Result<Matches> {
+        let (asked, container) = (Name::new(search.text), search.container.map(Name::new));
+        let admits = |kind: Kind, scope: &str, name: &str| {
+            search.admits(&asked, container.as_ref(), kind, scope, name)
+        };
+        let collector = |order| Collector::new(self, &search.files, order, search.limit);
+        let by_own_name = |fit: &dyn Fn(&str, &str) -> Option<MatchKind>| {
+            let judge = |kind: Option<Kind>, scope: &str, name: &str| {
+                fit(scope, name).filter(|_| kind.is_some_and(|kind| admits(kind, scope, name)))
+            };
+            let mut names: Vec<String> =
+                [asked.last_part(), &asked.written, split_scope(&asked.written).1]
+                    .map(str::to_ascii_lowercase)
+                    .into();
+            names.sort();
+            names.dedup();
+            let mut collector = collector(search.order);
+            collector.add_leads(&names, judge)?;
+            collector.finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))
+        };
+
+        let worst = if search.exact_only {
+            MatchKind::CaseInsensitiveShortName
+        } else {
+            MatchKind::PartlyQualifiedInAnyCase
+        };
+        let mut found =
+            by_own_name(&|scope, name| asked.fits_whole(scope, name).filter(|fit| *fit <= worst))?;
+        if found.total == 0 && asked.is_qualified() && !search.exact_only {
+            found = by_own_name(&|scope, name| {
+                asked.fits_with_scopes_left_out(scope, name).then_some(MatchKind::ScopesLeftOut)
+            })?;
+        }
+        if found.total > 0 || search.exact_only {
+            return Ok(found);
+        }
+
+        let order =
+            if matches!(search.order, Order::ByPlace) { Order::ByFit } else { search.order };
+        let candidates = |fit: MatchKind| -> Result<Option<Collector>> {
+            let Some(container) = &container else { return Ok(None) };
+            let mut collector = collector(order);
+            let is_it =
+                |scope: &str, name: &str| ends_with_scope(&qualify(scope, name), &container.whole);
+            collector.add_leads(&[container.last_part()], |kind, scope, name| {
+                (kind.is_none() && is_it(scope, name)).then_some(fit)
+            })?;
+            Ok(Some(collector))
+        };
+        let fit = MatchKind::QualifiedNameSubstring;
+        let judge = |kind: Option<Kind>, scope: &str, name: &str| match kind {
+            Some(kind) => {
+                (admits(kind, scope, name) && asked.is_part_of(scope, name)).then_some(fit)
+            }
+            None => asked.is_part_of(&qualify(scope, name), "").then_some(fit),
+        };
+        let by_part = match candidates(fit)? {
+            Some(members) => members,
+            None => {
+                let part = asked
+                    .whole
+                    .rsplit(':')
+                    .find(|part| !part.is_empty())
+                    .filter(|_| !asked.written.contains(' '));
+                let part = part.unwrap_or_else(|| {
+                    asked
+                        .whole
+                        .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+                        .max_by_key(|part| part.len())
+                        .unwrap_or_default()
+                });
+                self.leads_by_part(collector(order), part, judge)?
+            }
+        };
+        let found =
+            by_part.finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))?;
+        if found.total > 0 {
+            return Ok(found);
+        }
+
+        let fit = MatchKind::SignatureSubstring;
+        let by_signature = candidates(fit)?
+            .map_or_else(|| self.leads_by_signature(collector(order), &asked.written), Ok)?;
+        let mut page = by_signature.finish(|entity| {
+            let mut texts = std::iter::once(&entity.signature)
+                .chain(entity.data.as_ref().map(|data| &data.type_text));
+            (admits(entity.kind, entity.container(), &entity.name)
+                && texts.any(|text| contains_in_any_case(text, &asked.written)))
+            .then_some(fit)
+        })?;
+        page.is_complete &= found.is_complete;
+        Ok(page)
+    }
+
+    /// Symbols whose name or container fits; failing that, whose path or signature does.
+    pub fn find_by_glob(&self, glob: &Glob, limit: usize) -> Result<Matches> {
+        let (fit, collector) = (MatchKind::QualifiedNameSubstring, || {
+            Collector::new(self, &FileFilter::All, Order::ByFit, limit)
+        });
+        let judge = |kind: Option<Kind>, scope: &str, name: &str| {
+            let fits = || {
+                glob.matches(name)
+                    || !scope.is_empty()
+                        && (glob.matches(scope) || glob.matches(&qualify(scope, name)))
+            };
+            kind.is_none_or(|kind| !kind.is_data() && fits()).then_some(fit)
+        };
+        let by_name =
+            self.leads_by_part(collector(), glob.longest_literal(|letter| letter == ':'), judge)?;
+        let found =
+            by_name.finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))?;
+        if found.total > 0 {
+            return Ok(found);
+        }
+        let mut by_text = self.leads_by_signature(collector(), glob.longest_literal(|_| false))?;
+        by_text
+            .add_files(self.store.paths(|path| glob.matches(path))?.into_iter().map(|(_, id)| id));
+        by_text.is_complete &= found.is_complete;
+        by_text.finish(|entity| {
+            (!entity.kind.is_data()
+                && (glob.matches(entity.path().as_str()) || glob.matches(&entity.signature)))
+            .then_some(fit)
+        })
+    }
+
+    /// The data directly in a class, enum or namespace, by line and name.
+    pub fn members(&self, container: &str, limit: usize) -> Result<Page<Entity>> {
+        /// Sorting by line needs them all.
+        const MOST_MEMBERS: usize = 50_000;
+        let (container, fit) = (Name::new(container), MatchKind::ExactShortName);
+        let mut collector = Collector::new(self, &FileFilter::All, Order::ByPlace, MOST_MEMBERS);
+        let is_it = |scope: &str| ends_with_scope(scope, &container.whole);
+        collector.add_leads(&[container.last_part()], |kind, scope, name| {
+            (kind.is_none() && is_it(&qualify(scope, name))).then_some(fit)
+        })?;
+        let found = collector
+            .finish(|entity| (entity.kind.is_data() && is_it(entity.container())).then_some(fit))?;
+        let mut members: Vec<Entity> = found.items.into_iter().map(|(_, entity)| entity).collect();
+        members.sort_by(|a, b| (a.lines.start_line, &a.name).cmp(&(b.lines.start_line, &b.name)));
+        members.truncate(limit);
+        Ok(Page { items: members, total: found.total, is_complete: found.is_complete })
+    }
+
+    fn leads_by_part<'a>(
+        &self,
+        mut collector: Collector<'a>,
+        part: &str,
+        judge: impl Fn(Option<Kind>, &str, &str) -> Option<MatchKind>,
+    ) -> Result<Collector<'a>> {
+        let names = self.store.names_matching(&in_any_case(part)?, MOST_NAMES)?;
+        collector.is_complete &= names.len() < MOST_NAMES;
+        collector.add_leads(&names, judge)?;
+        Ok(collector)
+    }
+
+    fn leads_by_signature<'a>(
+        &self,
+        mut collector: Collector<'a>,
+        part: &str,
+    ) -> Result<Collector<'a>> {
+        let (pattern, among) =
+            (in_any_case(part)?, self.store.files_with_words(&required_words(part, false))?);
+        let (mut files, mut bytes_read) = (Vec::new(), 0);
+        self.store.scan_facts(among.as_deref(), |file, bytes| {
+            files.extend(pattern.is_match(bytes).then_some(file));
+            bytes_read += bytes.len();
+            if bytes_read < MOST_SIGNATURE_BYTES {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        })?;
+        collector.is_complete &= bytes_read < MOST_SIGNATURE_BYTES;
+        collector.add_files(files);
+        Ok(collector)
+    }
+}
+
+fn in_any_case(text: &str) -> Result<Regex> {
+    Ok(RegexBuilder::new(&regex::escape(text)).case_insensitive(true).unicode(false).build()?)
+}

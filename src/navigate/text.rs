@@ -1,0 +1,231 @@
+//! Line-by-line search of the files' text, narrowed by the word filter.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use foldhash::HashMap;
+use rayon::prelude::*;
+use regex::{Regex, RegexBuilder};
+
+use super::{Glob, Outline, View};
+use crate::project::{Reading, RelativePath, decode};
+use crate::syntax::facts::Lines;
+use crate::syntax::lines::LineTable;
+use crate::syntax::words::{for_each_bucket, is_word_byte};
+
+/// Files searched in parallel before the limit is checked again.
+const BATCH: usize = 512;
+
+pub struct Pattern {
+    engine: Engine,
+    words: Vec<u32>,
+}
+
+enum Engine {
+    /// Finds candidate lines in the whole text at once.
+    Whole(Regex),
+    /// For look-around, back-references and anchors to the text's ends.
+    ByLine(fancy_regex::Regex),
+}
+
+impl Pattern {
+    pub fn literal(text: &str, is_case_sensitive: bool, is_whole_word: bool) -> Result<Self> {
+        // Unicode folding would let `k` match the Kelvin sign, which the word filter knows nothing of.
+        let letters =
+            text.chars().map(|letter| match regex::escape(letter.encode_utf8(&mut [0; 4])) {
+                escaped if letter.is_ascii() => escaped,
+                escaped => format!("(?u:{escaped})"),
+            });
+        let (before, after) =
+            if is_whole_word { (r"\b{start-half}", r"\b{end-half}") } else { ("", "") };
+        let source = format!("(?-u){before}{}{after}", letters.collect::<String>());
+        let regex = RegexBuilder::new(&source).case_insensitive(!is_case_sensitive).build()?;
+        Ok(Self { engine: Engine::Whole(regex), words: required_words(text, is_whole_word) })
+    }
+
+    /// In the dialect of Python's `re`.
+    pub fn regex(source: &str, is_case_sensitive: bool) -> Result<Self> {
+        let source = from_python(source);
+        let whole = RegexBuilder::new(&source)
+            .case_insensitive(!is_case_sensitive)
+            .multi_line(true)
+            .build();
+        let engine = match whole {
+            Ok(regex) if !source.contains(r"\A") && !source.contains(r"\z") => Engine::Whole(regex),
+            _ => {
+                let regex = fancy_regex::RegexBuilder::new(&source)
+                    .case_insensitive(!is_case_sensitive)
+                    .backtrack_limit(100_000)
+                    .build();
+                Engine::ByLine(
+                    regex.map_err(|error| {
+                        anyhow!("query is not a valid regular expression: {error}")
+                    })?,
+                )
+            }
+        };
+        Ok(Self { engine, words: Vec::new() })
+    }
+
+    /// The numbers of up to `most` matching lines within `span`.
+    fn lines(&self, text: &str, span: Lines, most: usize) -> Result<Vec<u32>> {
+        if matches!(&self.engine, Engine::Whole(regex) if !regex.is_match(text)) {
+            return Ok(Vec::new());
+        }
+        let numbered =
+            text.split_terminator('\n').zip(1..=span.end_line).skip(span.start_line as usize - 1);
+        let matching = numbered.filter_map(|(line, number)| match &self.engine {
+            Engine::Whole(regex) => regex.is_match(line).then_some(Ok(number)),
+            Engine::ByLine(regex) => {
+                regex.is_match(line).map(|is_match| is_match.then_some(number)).transpose()
+            }
+        });
+        matching
+            .take(most)
+            .collect::<Result<_, _>>()
+            .map_err(|_| anyhow!("the regular expression backtracks too much; simplify it"))
+    }
+}
+
+/// Rewrites what Python reads differently: `\Z`, `\<` and `\>`, and a `{` that starts no count.
+fn from_python(source: &str) -> String {
+    static DIFFERENCE: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
+        Regex::new(r"(?s)\\[pPxu]\{[^}]*\}|\\.|\{\d+(,\d*)?\}|\{,\d+\}|\{")
+            .expect("the pattern is valid")
+    });
+    let rewrite = |found: &regex::Captures| match &found[0] {
+        r"\Z" => r"\z".to_owned(),
+        plain @ (r"\<" | r"\>") => plain[1..].to_owned(),
+        "{" => r"\{".to_owned(),
+        other => other.replacen("{,", "{0,", 1),
+    };
+    DIFFERENCE.replace_all(source, rewrite).into_owned()
+}
+
+/// The buckets of the words that any text which holds `part` has whole.
+pub(super) fn required_words(part: &str, is_whole: bool) -> Vec<u32> {
+    let is_word = |letter: char| letter.is_ascii() && is_word_byte(letter as u8);
+    let mut buckets = Vec::new();
+    for_each_bucket(if is_whole { part } else { part.trim_matches(is_word) }, |bucket| {
+        buckets.push(bucket)
+    });
+    buckets
+}
+
+pub enum TextScope {
+    Files(Option<Glob>),
+    /// Of an outline that has its text.
+    Lines(Rc<Outline>, Lines),
+}
+
+pub struct TextMatch {
+    pub path: RelativePath,
+    pub line: u32,
+    pub context: Lines,
+    /// One for each line of `context`.
+    pub lines: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct TextMatches {
+    /// By path, then line.
+    pub matches: Vec<TextMatch>,
+    /// The files in scope, whether they were read or ruled out by the word filter.
+    pub searched_files: usize,
+    pub is_cut: bool,
+}
+
+impl View<'_> {
+    pub fn search_text(
+        &self,
+        pattern: &Pattern,
+        scope: &TextScope,
+        context: u32,
+        limit: usize,
+    ) -> Result<TextMatches> {
+        let search = |path: &RelativePath, text: &str, span: Lines| -> Result<Vec<TextMatch>> {
+            let numbers = pattern.lines(text, span, limit + 1)?;
+            let table = LineTable::new(if numbers.is_empty() { "" } else { text });
+            let with_context = |line: u32| {
+                let context = Lines::new(
+                    line.saturating_sub(context).max(1),
+                    (line + context).min(table.count()),
+                );
+                // More than any reply shows of one line.
+                let start_of = |text: &str| text[..text.floor_char_boundary(10_000)].to_owned();
+                let lines = (context.start_line..=context.end_line)
+                    .filter_map(|line| table.text(line))
+                    .map(start_of)
+                    .collect();
+                TextMatch { path: path.clone(), line, context, lines }
+            };
+            Ok(numbers.into_iter().map(with_context).collect())
+        };
+        let mut found = TextMatches::default();
+        match scope {
+            TextScope::Lines(outline, span) => {
+                (found.matches, found.searched_files) =
+                    (search(&outline.file.path, outline.text(), *span)?, 1)
+            }
+            TextScope::Files(glob) => {
+                let paths;
+                (paths, found.searched_files) = self.candidates(pattern, glob.as_ref())?;
+                let (root, mut readings) =
+                    (self.root, HashMap::<RelativePath, Arc<Reading>>::default());
+                for batch in paths.chunks(BATCH) {
+                    let mut encoding_of = |path: &RelativePath| {
+                        readings
+                            .entry(path.parent())
+                            .or_insert_with(|| self.source(path).reading)
+                            .encoding
+                    };
+                    let batch: Vec<_> =
+                        batch.iter().map(|path| (path, encoding_of(path))).collect();
+                    let in_file = |(path, encoding)| match root
+                        .read(path)
+                        .and_then(|contents| decode(contents.bytes, encoding))
+                    {
+                        Ok(decoded) => search(path, &decoded.text, Lines::new(1, u32::MAX)),
+                        Err(_) => Ok(Vec::new()),
+                    };
+                    let per_file =
+                        batch.into_par_iter().map(in_file).collect::<Result<Vec<_>>>()?;
+                    found.matches.extend(per_file.into_iter().flatten());
+                    if found.matches.len() > limit {
+                        break;
+                    }
+                }
+            }
+        }
+        found.is_cut = found.matches.len() > limit;
+        found.matches.truncate(limit);
+        Ok(found)
+    }
+
+    /// The files to read, in path order, and how many are in scope.
+    fn candidates(
+        &self,
+        pattern: &Pattern,
+        glob: Option<&Glob>,
+    ) -> Result<(Vec<RelativePath>, usize)> {
+        let accepts = |path: &str| glob.is_none_or(|glob| glob.matches(path));
+        let Some(files) = self.store.files_with_words(&pattern.words)? else {
+            let paths = self.paths_where(accepts)?;
+            return Ok((paths.clone(), paths.len()));
+        };
+        let stored = files
+            .into_iter()
+            .filter_map(|file| self.store.path(file).transpose())
+            .collect::<Result<Vec<_>, _>>()?;
+        let in_scope = if glob.is_some() {
+            self.paths_where(accepts)?.len()
+        } else {
+            self.summary.counts.files as usize
+        };
+        Ok((
+            self.with_changes(stored.into_iter().filter(|path| accepts(path.as_str())), accepts),
+            in_scope,
+        ))
+    }
+}

@@ -1,0 +1,246 @@
+//! The index as one question sees it. No file's facts leave here without a check against the file.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use anyhow::Result;
+
+use crate::index::{self, Freshness, Scanned, Session};
+use crate::project::{Discovery, RelativePath, Root, SourceFile};
+use crate::store::{EntityId, FileId, FileKey, FileRow, Store, Summary, hex, sha256};
+use crate::syntax::facts::{Declaration, Facts};
+use crate::syntax::{Queries, Reader};
+
+/// One file as it is now.
+pub struct Outline {
+    pub file: FileRow,
+    pub file_id: String,
+    pub facts: Facts,
+    /// The very text that `facts` describe, if it has been read.
+    text: OnceCell<String>,
+}
+
+impl Outline {
+    pub fn entities(self: &Rc<Self>) -> impl Iterator<Item = Entity> {
+        (0..self.facts.declarations.len()).map(|index| Entity { outline: self.clone(), index })
+    }
+
+    /// Empty unless the outline came from [`View::with_text`].
+    pub fn text(&self) -> &str {
+        self.text.get().map_or("", String::as_str)
+    }
+}
+
+/// A symbol or a piece of data, with its file.
+#[derive(Clone)]
+pub struct Entity {
+    pub outline: Rc<Outline>,
+    pub(super) index: usize,
+}
+
+impl Deref for Entity {
+    type Target = Declaration;
+
+    fn deref(&self) -> &Declaration {
+        &self.outline.facts.declarations[self.index]
+    }
+}
+
+impl Entity {
+    pub fn id(&self) -> EntityId {
+        EntityId::of(self.outline.file.key, self.path(), &self.outline.facts, self)
+    }
+
+    pub fn path(&self) -> &RelativePath {
+        &self.outline.file.path
+    }
+
+    pub fn container(&self) -> &str {
+        self.outline.facts.scope_of(self)
+    }
+
+    pub fn qualified_name(&self) -> String {
+        self.outline.facts.qualified_name(self).into_owned()
+    }
+}
+
+pub struct View<'a> {
+    pub root: &'a Root,
+    pub index_root: &'a std::path::Path,
+    pub summary: Summary,
+    /// As the previous question saw it.
+    pub previous_summary: Summary,
+    /// Set when files that no reply mentions may have changed unnoticed.
+    pub unchecked_since: Option<Option<SystemTime>>,
+    pub(super) store: &'a Store,
+    /// Files whose rows in the store are out of date, as they are now; nothing for one that is gone.
+    changed: RefCell<BTreeMap<RelativePath, Option<Rc<Outline>>>>,
+}
+
+impl<'a> View<'a> {
+    /// Answers one question, and afterwards writes back the files that it found changed.
+    pub fn ask<T>(session: &Arc<Session>, question: impl Fn(&View) -> Result<T>) -> Result<T> {
+        let (answer, changed) =
+            session.ask(|store, Freshness { unwritten, unchecked_since }| {
+                let (root, index_root) = (&session.project.root, session.project.folder.path());
+                let summary = store.summary()?;
+                let previous_summary = session.note_served(&summary);
+                let view = View {
+                    root,
+                    index_root,
+                    summary,
+                    previous_summary,
+                    unchecked_since,
+                    store,
+                    changed: RefCell::default(),
+                };
+                unwritten.iter().try_for_each(|path| view.parse_changed(path).map(drop))?;
+                let answer = question(&view)?;
+                Ok((
+                    answer,
+                    view.changed
+                        .take()
+                        .into_keys()
+                        .filter(|path| !unwritten.contains(path))
+                        .collect::<Vec<_>>(),
+                ))
+            })?;
+        session.write_back(&changed);
+        Ok(answer)
+    }
+
+    /// Of what this view serves, changes that are not yet in the index included.
+    pub fn fingerprint(&self) -> String {
+        self.changed.borrow().iter().fold(
+            self.summary.fingerprint(),
+            |fingerprint, (path, outline)| {
+                let hash =
+                    outline.as_ref().and_then(|outline| outline.file.hash).unwrap_or_default();
+                hex(&sha256(&[fingerprint.as_bytes(), path.as_str().as_bytes(), &hash].concat()))
+            },
+        )
+    }
+
+    /// The files that a search must look at itself, because the index does not know their names.
+    pub(super) fn changed_outlines(&self) -> Vec<Rc<Outline>> {
+        self.changed.borrow().values().flatten().cloned().collect()
+    }
+
+    pub(super) fn is_changed(&self, path: &RelativePath) -> bool {
+        self.changed.borrow().contains_key(path)
+    }
+
+    pub(super) fn outline_by_id(&self, id: FileId) -> Result<Option<Rc<Outline>>> {
+        self.store.file(id)?.map_or(Ok(None), |file| self.outline(file))
+    }
+
+    pub(super) fn outline_at(&self, path: &RelativePath) -> Result<Option<Rc<Outline>>> {
+        let changed = self.changed.borrow().get(path).cloned();
+        match (changed, self.store.file_at(path)?) {
+            (Some(changed), _) => Ok(changed),
+            (None, file) => file.map_or(Ok(None), |file| self.outline(file)),
+        }
+    }
+
+    /// The files whose ids start with `key`.
+    pub(super) fn outlines_with_key(&self, key: FileKey) -> Result<Vec<Rc<Outline>>> {
+        let mut outlines: Vec<_> =
+            self.changed_outlines().into_iter().filter(|outline| outline.file.key == key).collect();
+        for file in self.store.files_with_key(key)? {
+            outlines.extend(self.outline(file)?);
+        }
+        Ok(outlines)
+    }
+
+    /// Nothing if the file is gone, or is not text.
+    pub(super) fn outline(&self, file: FileRow) -> Result<Option<Rc<Outline>>> {
+        if let Some(changed) = self.changed.borrow().get(&file.path) {
+            return Ok(changed.clone());
+        }
+        let is_same = self.root.stamp(&file.path).is_some_and(|stamp| {
+            stamp.vouches_for(file.stamp)
+                || self.root.read(&file.path).ok().map(|contents| sha256(&contents.bytes))
+                    == file.hash
+        });
+        if !is_same {
+            return self.parse_changed(&file.path);
+        } else if file.hash.is_none() {
+            return Ok(None);
+        }
+        let (facts, file_id) =
+            (self.store.facts(file.id)?, index::file_id(self.store, &file.path)?);
+        Ok(Some(Rc::new(Outline { file, file_id, facts, text: OnceCell::new() })))
+    }
+
+    /// The file with its text, and with facts from the same bytes even if it has just been saved again.
+    pub fn with_text(&self, outline: &Rc<Outline>) -> Result<Option<Rc<Outline>>> {
+        if outline.text.get().is_some() {
+            return Ok(Some(outline.clone()));
+        }
+        let source = self.source(&outline.file.path);
+        let unparsed =
+            Scanned::new(self.root, &source, self.root.read(&source.path), |_| Facts::default());
+        match unparsed.and_then(|scanned| scanned.content) {
+            Some((hash, decoded)) if Some(hash) == outline.file.hash => {
+                outline.text.get_or_init(|| decoded.text);
+                Ok(Some(outline.clone()))
+            }
+            _ => self.parse_changed(&source.path),
+        }
+    }
+
+    /// Parses the file now, which also gives the spans that the index does not keep.
+    pub fn parse(&self, path: &RelativePath) -> Result<Option<Rc<Outline>>> {
+        let source = self.source(path);
+        let extract =
+            |text: &str| Reader::new(Queries::built_in()).read(text, &source.reading.macros);
+        let is_regular = self.root.stamp(path).is_some();
+        let Some(scanned) =
+            Scanned::new(self.root, &source, self.root.read(path), extract).filter(|_| is_regular)
+        else {
+            return Ok(None);
+        };
+        let (file, file_id) =
+            (scanned.row(&source, &self.summary.options), index::file_id(self.store, path)?);
+        Ok(scanned.content.map(|(_, decoded)| {
+            Rc::new(Outline { file, file_id, facts: scanned.facts, text: decoded.text.into() })
+        }))
+    }
+
+    fn parse_changed(&self, path: &RelativePath) -> Result<Option<Rc<Outline>>> {
+        let outline = self.parse(path)?;
+        self.changed.borrow_mut().insert(path.clone(), outline.clone());
+        Ok(outline)
+    }
+
+    pub(super) fn source(&self, path: &RelativePath) -> SourceFile {
+        let reading =
+            Discovery::new(self.root, &self.summary.options).reading(path, &mut Vec::new());
+        SourceFile { path: path.clone(), reading }
+    }
+
+    pub fn entity(&self, id: &str) -> Result<Option<Entity>> {
+        let Some(id) = EntityId::parse(id) else { return Ok(None) };
+        Ok(self.outlines_with_key(id.file)?.iter().find_map(|outline| entity_in(outline, id)))
+    }
+
+    /// An entity whose outline has its text.
+    pub fn entity_with_text(&self, id: &str) -> Result<Option<Entity>> {
+        let Some(entity) = self.entity(id)? else { return Ok(None) };
+        Ok(self.with_text(&entity.outline)?.and_then(|outline| {
+            if Rc::ptr_eq(&outline, &entity.outline) {
+                Some(entity)
+            } else {
+                entity_in(&outline, entity.id())
+            }
+        }))
+    }
+}
+
+fn entity_in(outline: &Rc<Outline>, id: EntityId) -> Option<Entity> {
+    outline.entities().find(|entity| entity.kind.is_data() == id.is_data && entity.id() == id)
+}

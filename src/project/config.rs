@@ -1,0 +1,185 @@
+//! The settings of a folder: the build's options, changed by each `indexer_config.json` above it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use encoding_rs::Encoding;
+use serde_json::{Map, Value};
+
+use super::{BuildOptions, decode};
+use crate::syntax::MacroRules;
+
+pub const CONFIG_FILE: &str = "indexer_config.json";
+
+pub fn default_extensions() -> impl Iterator<Item = &'static str> {
+    ".c .c++ .cc .ccm .cpp .cppm .cu .cuh .cxx .cxxm .h .h++ .hh .hpp .hxx .inl .ipp .ixx .mm .mpp .tcc .tpp".split(' ')
+}
+
+pub fn default_excluded_folders() -> impl Iterator<Item = &'static str> {
+    ".git .mcp-cpp-project-indexer .vs .vscode Debug MinSizeRel RelWithDebInfo Release __pycache__ \
+     arm64 bin build node_modules obj out x64 x86"
+        .split(' ')
+}
+
+/// The settings that a file's facts depend on.
+#[derive(Debug, Clone, Default)]
+pub struct Reading {
+    pub encoding: Option<&'static Encoding>,
+    pub macros: MacroRules,
+}
+
+impl Reading {
+    /// Changes whenever the same bytes could give other facts.
+    pub fn digest(&self) -> i64 {
+        let MacroRules { ignored, identifiers, tests } = &self.macros;
+        if self.encoding.is_none() && self.macros == MacroRules::default() {
+            return 0;
+        }
+        let described =
+            serde_json::json!([self.encoding.map(Encoding::name), ignored, identifiers, tests]);
+        xxhash_rust::xxh3::xxh3_64(described.to_string().as_bytes()) as i64
+    }
+}
+
+/// Names and extensions are in lower case.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub extensions: BTreeSet<String>,
+    /// Named by the user, so they always hide.
+    pub excluded: BTreeSet<String>,
+    /// Built in, so they hide only what looks like build output.
+    pub output_names: BTreeSet<String>,
+    pub include_extensionless_headers: bool,
+    pub git_ignore: bool,
+    pub reading: Arc<Reading>,
+}
+
+impl Settings {
+    pub fn new(options: &BuildOptions) -> Self {
+        Self {
+            extensions: match &options.extensions {
+                Some(named) => named.iter().map(|text| extension(text)).collect(),
+                None => default_extensions().map(extension).collect(),
+            },
+            excluded: options.exclude_dirs.iter().map(|name| folder_name(name)).collect(),
+            output_names: default_excluded_folders().map(folder_name).collect(),
+            include_extensionless_headers: options.include_extensionless_headers,
+            git_ignore: options.git_ignore,
+            reading: Arc::default(),
+        }
+    }
+
+    /// Applies a configuration file. `warn` hears of each problem, with its line if known.
+    pub fn configured(&self, bytes: Vec<u8>, warn: &mut dyn FnMut(Option<usize>, String)) -> Self {
+        let mut settings = self.clone();
+        let text = match decode(bytes, None) {
+            Ok(decoded) => decoded.text,
+            Err(error) => {
+                warn(None, format!("{error}; the file is ignored"));
+                return settings;
+            }
+        };
+        match jsonc_parser::parse_to_serde_value::<Value>(&text, &Default::default()) {
+            Ok(Value::Object(keys)) => settings.apply(&keys, &mut |key, problem| {
+                let line = text.lines().position(|line| line.contains(key)).map(|index| index + 1);
+                warn(line, format!("{key} {problem}; the key is ignored"));
+            }),
+            Ok(Value::Null) => {}
+            Ok(_) => warn(Some(1), "expected an object in braces; the file is ignored".into()),
+            Err(error) => {
+                warn(Some(error.line_display()), format!("{}; the file is ignored", error.kind()))
+            }
+        }
+        settings
+    }
+
+    fn apply(&mut self, keys: &Map<String, Value>, warn: &mut dyn FnMut(&str, &str)) {
+        let mut list = |key: &str, tidy: fn(&str) -> String| {
+            let items = strings(keys.get(key).filter(|value| !value.is_null())?);
+            if items.is_none() {
+                warn(key, "must be a list of strings");
+            }
+            Some(items?.into_iter().map(tidy).collect::<BTreeSet<String>>())
+        };
+        if let Some(extensions) = list("extensions", extension) {
+            self.extensions = extensions;
+        }
+        self.extensions.extend(list("addExtensions", extension).unwrap_or_default());
+        self.extensions =
+            &self.extensions - &list("removeExtensions", extension).unwrap_or_default();
+        if let Some(excluded) = list("excludeDirs", folder_name) {
+            (self.excluded, self.output_names) = (excluded, BTreeSet::new());
+        }
+        self.excluded.extend(list("addExcludeDirs", folder_name).unwrap_or_default());
+        let removed = list("removeExcludeDirs", folder_name).unwrap_or_default();
+        (self.excluded, self.output_names) =
+            (&self.excluded - &removed, &self.output_names - &removed);
+
+        let reading = Arc::make_mut(&mut self.reading);
+        reading.macros.ignored.extend(list("ignoreMacros", str::to_owned).unwrap_or_default());
+        reading
+            .macros
+            .identifiers
+            .extend(list("keepIdentifiers", str::to_owned).unwrap_or_default());
+        reading.macros.tests.extend(list("testMacros", str::to_owned).unwrap_or_default());
+        if let Some(label) = keys.get("encoding").filter(|value| !value.is_null()) {
+            match label.as_str().and_then(code_page) {
+                Some(encoding) => reading.encoding = Some(encoding),
+                None => warn(
+                    "encoding",
+                    "must name a code page, such as \"shift_jis\", \"gbk\" or \"windows-1251\"",
+                ),
+            }
+        }
+        for (key, setting) in [
+            ("includeExtensionlessHeaders", &mut self.include_extensionless_headers),
+            ("useGitIgnore", &mut self.git_ignore),
+        ] {
+            match keys.get(key) {
+                Some(Value::Bool(value)) => *setting = *value,
+                Some(Value::Null) | None => {}
+                Some(_) => warn(key, "must be true or false"),
+            }
+        }
+    }
+}
+
+/// An array of strings, or one string with commas.
+fn strings(value: &Value) -> Option<Vec<&str>> {
+    let texts: Vec<&str> = match value {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter().map(Value::as_str).collect::<Option<_>>()?,
+        _ => return None,
+    };
+    Some(
+        texts
+            .into_iter()
+            .flat_map(|text| text.split(','))
+            .map(str::trim)
+            .filter(|item| !item.is_empty())
+            .collect(),
+    )
+}
+
+fn extension(text: &str) -> String {
+    text.trim().trim_start_matches(['*', '.']).to_lowercase()
+}
+
+fn folder_name(text: &str) -> String {
+    text.trim().trim_matches(['/', '\\']).to_lowercase()
+}
+
+/// The labels of the Encoding Standard, and the numbers by which Windows knows the Asian ones.
+fn code_page(label: &str) -> Option<&'static Encoding> {
+    let label = label.trim().to_lowercase();
+    let label = match label.trim_start_matches("cp").trim_start_matches("windows-") {
+        "932" => "shift_jis",
+        "936" => "gbk",
+        "949" => "euc-kr",
+        "950" => "big5",
+        "latin-1" => "latin1",
+        _ => &label,
+    };
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .or_else(|| Encoding::for_label_no_replacement(label.replace('_', "-").as_bytes()))
+}

@@ -1,0 +1,341 @@
+//! Decides which files are the project's sources. A whole walk and a single path follow the same rules.
+
+use std::fs::{self, FileType};
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use serde::Serialize;
+use strum::{EnumString, IntoStaticStr};
+
+use super::config::{CONFIG_FILE, Reading, Settings};
+use super::git::{IGNORE_FILE, Ignores};
+use super::{BuildOptions, DEFAULT_INDEX_FOLDER, RelativePath, Root, sniff};
+
+#[derive(Debug, Clone)]
+pub struct SourceFile {
+    pub path: RelativePath,
+    pub reading: Arc<Reading>,
+}
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, EnumString, IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum SkipReason {
+    HiddenFolder,
+    ExcludedByName,
+    BuildOutput,
+    GitIgnored,
+    SymbolicLink,
+    UnreadableFolder,
+    NotARegularFile,
+    NameNotUnicode,
+}
+
+/// A folder, or a file with a source extension.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Skipped {
+    pub path: RelativePath,
+    pub reason: SkipReason,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub files: Vec<SourceFile>,
+    pub skipped: Vec<Skipped>,
+    /// Problems in configuration files.
+    pub warnings: Vec<String>,
+}
+
+impl Found {
+    pub fn merged(mut self, mut other: Found) -> Found {
+        self.files.append(&mut other.files);
+        self.skipped.append(&mut other.skipped);
+        self.warnings.append(&mut other.warnings);
+        self
+    }
+
+    fn skip(&mut self, path: RelativePath, reason: SkipReason) {
+        self.skipped.push(Skipped { path, reason });
+    }
+}
+
+/// What holds inside one folder.
+#[derive(Clone)]
+struct Folder {
+    path: RelativePath,
+    settings: Arc<Settings>,
+    ignores: Option<Arc<Ignores>>,
+    is_git_ignored: bool,
+    /// It has a built-in name such as `out`, or lies in such a folder, within a work tree.
+    is_output: bool,
+}
+
+pub struct Discovery<'a> {
+    root: &'a Root,
+    settings: Arc<Settings>,
+    /// The root folder and what opening it found, kept because that runs git.
+    top: OnceLock<(Folder, Vec<String>)>,
+    observer: &'a dyn Observer,
+}
+
+/// Hears what a result depends on, before that is read, so that a watch set then misses nothing.
+pub trait Observer: Sync {
+    fn folder(&self, _path: &RelativePath) {}
+    /// A file of git's that holds ignore rules.
+    fn ignore_file(&self, _file: &Path) {}
+    /// Whether the path is hidden depends on what this index file of git's lists.
+    fn git_index(&self, _file: &Path, _path: &RelativePath) {}
+}
+
+impl Observer for () {}
+
+impl<'a> Discovery<'a> {
+    pub fn new(root: &'a Root, options: &BuildOptions) -> Self {
+        Self {
+            root,
+            settings: Arc::new(Settings::new(options)),
+            top: OnceLock::new(),
+            observer: &(),
+        }
+    }
+
+    pub fn observed_by(self, observer: &'a dyn Observer) -> Self {
+        Self { observer, ..self }
+    }
+
+    /// Every source at or below `path`, in no order. The path need not exist.
+    pub fn find(&self, path: &RelativePath) -> Found {
+        let (top, warnings) = self.top.get_or_init(|| self.open_root());
+        let mut found = Found { warnings: warnings.clone(), ..Found::default() };
+        let mut folder = top.clone();
+        for name in path.parts() {
+            let child = folder.path.child(name);
+            let Ok(metadata) = fs::symlink_metadata(self.root.join(&child)) else { return found };
+            if !metadata.is_dir() {
+                if child == *path {
+                    self.judge_file(&folder, name, metadata.file_type(), &mut found);
+                }
+                return found;
+            }
+            match self.judge_folder(&folder, name) {
+                Ok(inner) => folder = self.open(inner, &mut found),
+                Err(reason) => {
+                    found.skipped.extend(reason.map(|reason| Skipped { path: child, reason }));
+                    return found;
+                }
+            }
+        }
+        found.merged(self.walk(&folder))
+    }
+
+    /// How a file is to be read, from the configuration files above it. Starts no git process.
+    pub fn reading(&self, path: &RelativePath, warnings: &mut Vec<String>) -> Arc<Reading> {
+        self.settings_above(path, warnings).reading.clone()
+    }
+
+    /// Whether a file of this name could be a source. Starts no git process.
+    pub fn has_source_name(&self, path: &RelativePath) -> bool {
+        has_source_name(&self.settings_above(path, &mut Vec::new()), path.name())
+    }
+
+    fn settings_above(&self, path: &RelativePath, warnings: &mut Vec<String>) -> Arc<Settings> {
+        let mut folder = RelativePath::default();
+        let mut settings = self.configure(&folder, self.settings.clone(), warnings);
+        for name in path.parent().parts() {
+            folder = folder.child(name);
+            settings = self.configure(&folder, settings, warnings);
+        }
+        settings
+    }
+
+    /// The folder whose sources must be looked for again after a change to `path`, if it is more than `path`.
+    pub fn reach_of_change(path: &RelativePath) -> Option<RelativePath> {
+        if matches!(path.name(), CONFIG_FILE | IGNORE_FILE | ".git") {
+            return Some(path.parent());
+        }
+        // It may be the first or last sign of a build in a folder up to three levels up.
+        let is_output_name = |folder: &RelativePath| {
+            super::default_excluded_folders().any(|name| name.eq_ignore_ascii_case(folder.name()))
+        };
+        sniff::is_sign_of_build(path.name())
+            .then(|| path.ancestors().take(3).filter(is_output_name).last())?
+    }
+
+    fn open_root(&self) -> (Folder, Vec<String>) {
+        let is_top = self.root.path().join(".git").exists();
+        let ignores = if is_top { None } else { Ignores::above(self.root.path(), self.observer) };
+        let mut found = Found::default();
+        let (path, settings) = (RelativePath::default(), self.settings.clone());
+        let folder = self.open(
+            Folder { path, settings, ignores, is_git_ignored: false, is_output: false },
+            &mut found,
+        );
+        (folder, found.warnings)
+    }
+
+    /// Adds the folder's own configuration and ignore rules to those it inherits.
+    fn open(&self, mut folder: Folder, found: &mut Found) -> Folder {
+        self.observer.folder(&folder.path);
+        let absolute = self.root.join(&folder.path);
+        if absolute.join(".git").exists()
+            && let Some(ignores) = Ignores::of_repository(&absolute, self.observer)
+        {
+            (folder.ignores, folder.is_git_ignored, folder.is_output) =
+                (Some(ignores), false, false);
+        }
+        folder.ignores =
+            folder.ignores.map(|ignores| ignores.with_file(&absolute, &absolute.join(IGNORE_FILE)));
+        folder.settings = self.configure(&folder.path, folder.settings, &mut found.warnings);
+        folder
+    }
+
+    fn configure(
+        &self,
+        folder: &RelativePath,
+        inherited: Arc<Settings>,
+        warnings: &mut Vec<String>,
+    ) -> Arc<Settings> {
+        let path = folder.child(CONFIG_FILE);
+        if fs::symlink_metadata(self.root.join(&path)).is_err() {
+            return inherited;
+        }
+        let mut warn = |line: Option<usize>, problem: String| {
+            warnings.push(format!(
+                "{path}{}: {problem}",
+                line.map(|line| format!(":{line}")).unwrap_or_default()
+            ));
+        };
+        match self.root.read(&path) {
+            Ok(contents) => Arc::new(inherited.configured(contents.bytes, &mut warn)),
+            Err(error) => {
+                warn(None, format!("{error}; the file is ignored"));
+                inherited
+            }
+        }
+    }
+
+    fn walk(&self, folder: &Folder) -> Found {
+        let mut found = Found::default();
+        let Ok(entries) = fs::read_dir(self.root.join(&folder.path)) else {
+            found.skip(folder.path.clone(), SkipReason::UnreadableFolder);
+            return found;
+        };
+        let mut inner = Vec::new();
+        for entry in entries.flatten() {
+            let (Ok(kind), name) = (entry.file_type(), entry.file_name()) else { continue };
+            match name.to_str() {
+                Some(name) if kind.is_dir() => match self.judge_folder(folder, name) {
+                    Ok(folder) => inner.push(folder),
+                    Err(reason) => found.skipped.extend(
+                        reason.map(|reason| Skipped { path: folder.path.child(name), reason }),
+                    ),
+                },
+                Some(name) => self.judge_file(folder, name, kind, &mut found),
+                None if kind.is_dir()
+                    || has_source_name(&folder.settings, &name.to_string_lossy()) =>
+                {
+                    found.skip(
+                        folder.path.child(&name.to_string_lossy()),
+                        SkipReason::NameNotUnicode,
+                    );
+                }
+                None => {}
+            }
+        }
+        let walk_inner = |folder| {
+            let mut found = Found::default();
+            let folder = self.open(folder, &mut found);
+            self.walk(&folder).merged(found)
+        };
+        inner.into_par_iter().map(walk_inner).reduce(Found::default, Found::merged).merged(found)
+    }
+
+    /// The reason is absent for the folders of git and of the index, which nobody misses.
+    fn judge_folder(&self, parent: &Folder, name: &str) -> Result<Folder, Option<SkipReason>> {
+        let (settings, lower_name) = (&parent.settings, name.to_lowercase());
+        if name.starts_with('.') {
+            return Err((name != ".git" && name != DEFAULT_INDEX_FOLDER)
+                .then_some(SkipReason::HiddenFolder));
+        } else if settings.excluded.contains(&lower_name) {
+            return Err(Some(SkipReason::ExcludedByName));
+        }
+        let mut folder = Folder { path: parent.path.child(name), ..parent.clone() };
+        let absolute = self.root.join(&folder.path);
+        let has_output_name = settings.output_names.contains(&lower_name);
+        match &folder.ignores {
+            Some(ignores) => {
+                folder.is_git_ignored =
+                    parent.is_git_ignored || ignores.is_ignored(&absolute, true);
+                folder.is_output |= has_output_name;
+                // An ignored folder may opt in with a configuration file of its own.
+                let opts_in = || {
+                    !folder.is_output
+                        && !self
+                            .configure(&folder.path, settings.clone(), &mut Vec::new())
+                            .git_ignore
+                };
+                match self.hidden_by_git(&folder, folder.is_git_ignored, &folder.path) {
+                    Some(reason) if !opts_in() => Err(Some(reason)),
+                    _ => Ok(folder),
+                }
+            }
+            None if has_output_name && sniff::holds_build_output(&absolute) => {
+                Err(Some(SkipReason::BuildOutput))
+            }
+            None => Ok(folder),
+        }
+    }
+
+    fn judge_file(&self, folder: &Folder, name: &str, kind: FileType, found: &mut Found) {
+        let is_linked_folder =
+            || kind.is_symlink() && self.root.join(&folder.path.child(name)).is_dir();
+        if !has_source_name(&folder.settings, name) && !is_linked_folder() {
+            return;
+        }
+        let path = folder.path.child(name);
+        let is_ignored = |ignores: &Arc<Ignores>| {
+            folder.is_git_ignored || ignores.is_ignored(&self.root.join(&path), false)
+        };
+        if kind.is_symlink() {
+            found.skip(path, SkipReason::SymbolicLink);
+        } else if !kind.is_file() {
+            found.skip(path, SkipReason::NotARegularFile);
+        } else if !name.contains('.') && !sniff::is_header(&self.root.join(&path)) {
+            // Not a source, so not missed either.
+        } else if let Some(reason) =
+            self.hidden_by_git(folder, folder.ignores.as_ref().is_some_and(is_ignored), &path)
+        {
+            found.skip(path, reason);
+        } else {
+            found.files.push(SourceFile { path, reading: folder.settings.reading.clone() });
+        }
+    }
+
+    /// Neither an ignore rule nor a built-in name hides what git tracks.
+    fn hidden_by_git(
+        &self,
+        folder: &Folder,
+        is_ignored: bool,
+        path: &RelativePath,
+    ) -> Option<SkipReason> {
+        let ignored = (is_ignored && folder.settings.git_ignore).then_some(SkipReason::GitIgnored);
+        let reason = ignored.or(folder.is_output.then_some(SkipReason::BuildOutput))?;
+        let repository = &folder.ignores.as_ref()?.repository;
+        self.observer.git_index(&repository.index_file, path);
+        (!repository.tracks(&self.root.join(path))).then_some(reason)
+    }
+}
+
+fn has_source_name(settings: &Settings, name: &str) -> bool {
+    match name.rsplit_once('.') {
+        Some((stem, extension)) => {
+            !stem.is_empty()
+                && (settings.extensions.contains(extension)
+                    || settings.extensions.contains(&extension.to_lowercase()))
+        }
+        None => settings.include_extensionless_headers,
+    }
+}

@@ -1,0 +1,148 @@
+//! What git tracks and ignores. Git runs read-only, and no program that a repository names runs at all.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, OnceLock};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::Observer;
+
+pub const IGNORE_FILE: &str = ".gitignore";
+
+/// Hooks inherit these from git, and they would point every command at the hook's repository.
+const INHERITED_VARIABLES: [&str; 6] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+    "GIT_OBJECT_DIRECTORY",
+];
+
+fn git(folder: &Path, arguments: &[&str]) -> Option<String> {
+    let mut command = Command::new("git");
+    command
+        .args(["-c", "core.fsmonitor=false", "--literal-pathspecs", "-C"])
+        .arg(folder)
+        .args(arguments);
+    command.envs([
+        ("GIT_OPTIONAL_LOCKS", "0"),
+        ("GIT_NO_LAZY_FETCH", "1"),
+        ("GIT_TERMINAL_PROMPT", "0"),
+    ]);
+    for name in INHERITED_VARIABLES {
+        command.env_remove(name);
+    }
+    let output = command.stdin(Stdio::null()).stderr(Stdio::null()).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+pub struct Repository {
+    top: PathBuf,
+    ignores_case: bool,
+    pub index_file: PathBuf,
+    /// Sorted. Asked for only once something would be hidden.
+    tracked: OnceLock<Vec<String>>,
+}
+
+impl Repository {
+    /// Whether git tracks the file, or anything in the folder.
+    pub fn tracks(&self, path: &Path) -> bool {
+        let tracked = self.tracked.get_or_init(|| {
+            let listing = git(&self.top, &["ls-files", "-z"]).unwrap_or_default();
+            let mut paths: Vec<String> =
+                listing.split_terminator('\0').map(str::to_owned).collect();
+            paths.sort_unstable();
+            paths
+        });
+        let Some(relative) = path.strip_prefix(&self.top).ok().and_then(Path::to_str) else {
+            return false;
+        };
+        let relative = relative.replace(std::path::MAIN_SEPARATOR, "/");
+        let folder = format!("{relative}/");
+        let next = tracked.get(tracked.partition_point(|path| *path < folder));
+        tracked.binary_search(&relative).is_ok()
+            || next.is_some_and(|path| path.starts_with(&folder))
+    }
+}
+
+/// The ignore rules in force in one folder, innermost first.
+pub struct Ignores {
+    pub repository: Arc<Repository>,
+    rules: Gitignore,
+    outer: Option<Arc<Ignores>>,
+}
+
+impl Ignores {
+    /// The rules that reach a project's root from above. Nothing outside a work tree, or where git ignores the root itself.
+    pub fn above(root: &Path, observer: &dyn Observer) -> Option<Arc<Self>> {
+        let top = root.ancestors().skip(1).find(|folder| folder.join(".git").exists())?;
+        let mut ignores = Self::of_repository(top, observer)?;
+        let mut folder = top.to_path_buf();
+        for part in root.strip_prefix(top).ok()? {
+            observer.ignore_file(&folder.join(IGNORE_FILE));
+            ignores = ignores.with_file(&folder, &folder.join(IGNORE_FILE));
+            folder.push(part);
+            if ignores.is_ignored(&folder, true) && !ignores.repository.tracks(root) {
+                return None;
+            }
+        }
+        Some(ignores)
+    }
+
+    /// The rules of the work tree that starts at `top`, before any `.gitignore`.
+    pub fn of_repository(top: &Path, observer: &dyn Observer) -> Option<Arc<Self>> {
+        let paths = git(
+            top,
+            &["rev-parse", "--show-cdup", "--git-path", "info/exclude", "--git-path", "index"],
+        )?;
+        let ["", exclude, index] = paths.lines().collect::<Vec<_>>()[..] else { return None };
+        let config = git(
+            top,
+            &["config", "-z", "--type=path", "--get-regexp", r"^core\.(excludesfile|ignorecase)$"],
+        )
+        .unwrap_or_default();
+        let value = |key: &str| {
+            config.rsplit('\0').find_map(|entry| entry.strip_prefix(key)?.strip_prefix('\n'))
+        };
+        let global = value("core.excludesfile")
+            .map(|path| top.join(path))
+            .or_else(ignore::gitignore::gitconfig_excludes_path);
+        let files: Vec<PathBuf> = global.into_iter().chain([top.join(exclude)]).collect();
+        let repository = Arc::new(Repository {
+            top: top.into(),
+            ignores_case: value("core.ignorecase") == Some("true"),
+            index_file: top.join(index),
+            tracked: OnceLock::new(),
+        });
+        files.iter().for_each(|file| observer.ignore_file(file));
+        let none = Arc::new(Self { repository, rules: Gitignore::empty(), outer: None });
+        Some(files.iter().fold(none, |ignores, file| ignores.with_file(top, file)))
+    }
+
+    /// Adds the rules in `file`, which speak of paths below `folder`.
+    pub fn with_file(self: Arc<Self>, folder: &Path, file: &Path) -> Arc<Self> {
+        let Some(bytes) = file.is_file().then(|| std::fs::read(file).ok()).flatten() else {
+            return self;
+        };
+        let mut builder = GitignoreBuilder::new(folder);
+        // Like git, pass over a line that is no valid pattern.
+        let _ = builder.case_insensitive(self.repository.ignores_case);
+        for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{FEFF}').lines() {
+            let _ = builder.add_line(None, line);
+        }
+        match builder.build() {
+            Ok(rules) if !rules.is_empty() => {
+                Arc::new(Self { repository: self.repository.clone(), rules, outer: Some(self) })
+            }
+            _ => self,
+        }
+    }
+
+    pub fn is_ignored(&self, path: &Path, is_folder: bool) -> bool {
+        let chain = std::iter::successors(Some(self), |ignores| ignores.outer.as_deref());
+        let mut verdicts = chain.map(|ignores| ignores.rules.matched(path, is_folder));
+        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+    }
+}

@@ -1,0 +1,150 @@
+//! The project's root, and paths that cannot leave it.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+
+/// A path below the root, with `/` between its parts and no `.` or `..`. The root itself is empty.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize)]
+pub struct RelativePath(String);
+
+impl RelativePath {
+    /// Resolves `.` and `..` in the text alone. Returns nothing for a path that climbs out.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut parts = Vec::new();
+        for part in text.split('/') {
+            match part {
+                "" | "." => {}
+                ".." => drop(parts.pop()?),
+                // On Windows these would start a new absolute path when joined.
+                _ if cfg!(windows) && part.contains([':', '\\']) => return None,
+                _ => parts.push(part),
+            }
+        }
+        Some(Self(parts.join("/")))
+    }
+
+    /// Like [`parse`](Self::parse), and quick for text that is in the right form already.
+    pub fn from_stored(text: String) -> Option<Self> {
+        let is_plain = cfg!(unix) && !text.starts_with('/') && !text.contains("..");
+        if is_plain { Some(Self(text)) } else { Self::parse(&text) }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn child(&self, name: &str) -> Self {
+        Self(if self.is_root() { name.into() } else { [&self.0, "/", name].concat() })
+    }
+
+    pub fn name(&self) -> &str {
+        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
+    }
+
+    pub fn parent(&self) -> Self {
+        Self(self.0.rsplit_once('/').map_or("", |(parent, _)| parent).into())
+    }
+
+    /// The folders above it, from its own up to the root.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self.clone()), |path| (!path.is_root()).then(|| path.parent()))
+            .skip(1)
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = &str> {
+        self.0.split('/').filter(|part| !part.is_empty())
+    }
+
+}
+
+/// Without regard to case, which is the order of every listing.
+impl Ord for RelativePath {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let shared = self.0.bytes().zip(other.0.bytes()).take_while(|(a, b)| a == b).count();
+        let shared = self.0.floor_char_boundary(shared);
+        let (own, others) = (&self.0[shared..], &other.0[shared..]);
+        let by_letters = own
+            .chars()
+            .flat_map(char::to_lowercase)
+            .cmp(others.chars().flat_map(char::to_lowercase));
+        by_letters.then_with(|| own.cmp(others))
+    }
+}
+
+impl PartialOrd for RelativePath {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for RelativePath {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0} lies outside the project root; give a path inside it")]
+pub struct OutsideRoot(pub String);
+
+/// An existing folder, with links resolved.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Root(PathBuf);
+
+impl Root {
+    pub fn open(path: &Path) -> Result<Self> {
+        let advice = "name the folder that holds the sources";
+        let root = dunce::canonicalize(path)
+            .ok()
+            .with_context(|| format!("project root {} does not exist; {advice}", path.display()))?;
+        ensure!(root.is_dir(), "project root {} is not a folder; {advice}", path.display());
+        ensure!(
+            root.to_str().is_some(),
+            "the path of the project root {} is not valid Unicode; rename it",
+            root.display()
+        );
+        Ok(Self(root))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn join(&self, path: &RelativePath) -> PathBuf {
+        if path.is_root() { self.0.clone() } else { self.0.join(path.as_str()) }
+    }
+
+    /// Takes a path as people paste it: relative or absolute, with either kind of slash.
+    pub fn relative(&self, text: &str) -> Result<RelativePath, OutsideRoot> {
+        let is_name_with_backslash =
+            cfg!(unix) && text.contains('\\') && self.0.join(text).exists();
+        let slashed = if is_name_with_backslash { text.into() } else { text.replace('\\', "/") };
+        let path = Path::new(&slashed);
+        let relative =
+            if path.has_root() { self.below(path) } else { RelativePath::parse(&slashed) };
+        relative.ok_or_else(|| OutsideRoot(text.into()))
+    }
+
+    /// An absolute path, which need not exist, as a relative one.
+    pub fn below(&self, path: &Path) -> Option<RelativePath> {
+        // The root may be reached through a link, as /tmp is on macOS.
+        let is_root =
+            |ancestor: &&Path| dunce::canonicalize(ancestor).is_ok_and(|real| real == self.0);
+        let has_parent_step = path.components().any(|part| part == Component::ParentDir);
+        let rest = match path.strip_prefix(&self.0) {
+            Ok(rest) if !has_parent_step => rest,
+            _ => path.strip_prefix(path.ancestors().find(is_root)?).ok()?,
+        };
+        let parts: Option<Vec<&str>> =
+            rest.components().map(|part| part.as_os_str().to_str()).collect();
+        RelativePath::parse(&parts?.join("/"))
+    }
+}

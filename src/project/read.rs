@@ -1,0 +1,137 @@
+//! Reads files, and tells without reading whether one may have changed.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use super::{RelativePath, Root};
+
+const LARGEST_FILE: u64 = 64 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("it does not exist")]
+    Missing,
+    #[error("it leads outside the project root")]
+    OutsideRoot,
+    #[error("it is not a regular file")]
+    NotAFile,
+    #[error("it is larger than the limit of 64 MiB")]
+    TooLarge,
+    #[error("it is binary, not text")]
+    Binary,
+    #[error("it cannot be read: {0}")]
+    Other(io::Error),
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound
+            | io::ErrorKind::NotADirectory
+            | io::ErrorKind::InvalidInput => Self::Missing,
+            _ => Self::Other(error),
+        }
+    }
+}
+
+/// A digest of a file's size, times and identity.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Stamp(pub i64);
+
+impl Stamp {
+    /// For a file read so soon after a write that another write could leave its times unchanged.
+    pub const UNSETTLED: Stamp = Stamp(0);
+
+    pub fn of(metadata: &Metadata) -> Self {
+        let (modified, changed, identity) = times_and_identity(metadata);
+        // File systems that record fractions of a second tick within 10 ms; the others within 2 s.
+        let tick = Duration::from_millis(if changed.subsec_nanos() == 0 { 2100 } else { 20 });
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        if now.abs_diff(changed) < tick {
+            return Self::UNSETTLED;
+        }
+        let fields =
+            [modified.as_nanos() as u64, changed.as_nanos() as u64, metadata.len(), identity];
+        Self(xxhash_rust::xxh3::xxh3_64(fields.map(u64::to_le_bytes).as_flattened()) as i64 | 1)
+    }
+
+    /// Whether the two stamps prove that the file is as it was.
+    pub fn vouches_for(self, other: Stamp) -> bool {
+        self == other && self != Self::UNSETTLED
+    }
+}
+
+fn times_and_identity(metadata: &Metadata) -> (Duration, Duration, u64) {
+    let modified = metadata
+        .modified()
+        .ok()
+        .and_then(|time| time.duration_since(UNIX_EPOCH).ok())
+        .unwrap_or_default();
+    #[cfg(unix)]
+    {
+        // Programs can set the modification time back, but not the change time.
+        use std::os::unix::fs::MetadataExt;
+        (
+            modified,
+            Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32),
+            metadata.ino(),
+        )
+    }
+    #[cfg(not(unix))]
+    (modified, modified, 0)
+}
+
+pub struct Contents {
+    pub bytes: Vec<u8>,
+    /// Taken before the bytes, so a write in between shows as a change later.
+    pub stamp: Stamp,
+}
+
+impl Root {
+    /// Follows links only as far as they stay inside the root.
+    pub fn read(&self, path: &RelativePath) -> Result<Contents, ReadError> {
+        read_regular_file(&self.confined(path)?)
+    }
+
+    pub fn holds_file(&self, path: &RelativePath) -> bool {
+        self.confined(path).is_ok_and(|real| real.is_file())
+    }
+
+    fn confined(&self, path: &RelativePath) -> Result<PathBuf, ReadError> {
+        let real = dunce::canonicalize(self.join(path))?;
+        if real.starts_with(self.path()) { Ok(real) } else { Err(ReadError::OutsideRoot) }
+    }
+
+    /// For a path that discovery has just reached without following a link.
+    pub fn read_discovered(&self, path: &RelativePath) -> Result<Contents, ReadError> {
+        read_regular_file(&self.join(path))
+    }
+
+    /// Nothing if the path is gone or no longer a regular file.
+    pub fn stamp(&self, path: &RelativePath) -> Option<Stamp> {
+        fs::symlink_metadata(self.join(path))
+            .ok()
+            .filter(Metadata::is_file)
+            .map(|metadata| Stamp::of(&metadata))
+    }
+}
+
+fn read_regular_file(path: &Path) -> Result<Contents, ReadError> {
+    // Checked before opening, because opening a pipe blocks.
+    let metadata = fs::symlink_metadata(path)?;
+    if !metadata.is_file() {
+        return Err(ReadError::NotAFile);
+    } else if metadata.len() > LARGEST_FILE {
+        return Err(ReadError::TooLarge);
+    }
+    let stamp = Stamp::of(&metadata);
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > LARGEST_FILE {
+        Err(ReadError::TooLarge)
+    } else {
+        Ok(Contents { bytes, stamp })
+    }
+}

@@ -1,0 +1,179 @@
+//! Writes a whole new generation. Nobody sees it until it is complete.
+
+use std::fs::{self, OpenOptions};
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use rusqlite::{Connection, params};
+
+use super::folder::FORMAT;
+use super::interner::{Interner, Strings};
+use super::names::{self, PAGE_BYTES, Posting, ScopeId};
+use super::words::SegmentWriter;
+use super::{IndexFolder, Pointer, Record, Result, Summary, files};
+use crate::project::Skipped;
+
+pub struct BulkWriter {
+    connection: Connection,
+    /// Dropped after the connection, so that the file is closed when it is removed.
+    unfinished: Unfinished,
+    database: String,
+    summary: Summary,
+    words: SegmentWriter,
+    scopes: Interner,
+    names: Interner,
+    postings: Vec<(u32, Posting)>,
+}
+
+/// Removes the file of a build that fails.
+struct Unfinished(Option<PathBuf>);
+
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        if let Some(path) = &self.0 {
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+impl BulkWriter {
+    /// The caller holds the write lock until [`finish`](Self::finish) returns.
+    pub fn new(folder: &IndexFolder, summary: Summary) -> Result<Self> {
+        if let Ok(pointer) = folder.pointer() {
+            folder.remove_other_generations(&pointer.database);
+        }
+        let database = folder.new_generation();
+        let unfinished = Unfinished(Some(folder.file(&database)));
+        let connection = Connection::open(folder.file(&database))?;
+        // No journal is needed: a build that is cut short is never pointed to.
+        connection.execute_batch(&format!(
+            "PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+             PRAGMA cache_size = -4096; PRAGMA user_version = {FORMAT}; BEGIN; {}",
+            include_str!("schema.sql")
+        ))?;
+        let mut scopes = Interner::default();
+        scopes.intern("");
+        Ok(Self {
+            connection,
+            unfinished,
+            database,
+            summary,
+            words: SegmentWriter::new(),
+            scopes,
+            names: Interner::default(),
+            postings: Vec::new(),
+        })
+    }
+
+    pub fn add(&mut self, record: Record) -> Result<()> {
+        let file = record.file.write(&self.connection, None, &record.packed)?;
+        self.summary.count(&record.file, 1);
+        let scopes: Vec<u32> =
+            record.names.scopes.iter().map(|scope| self.scopes.intern(scope)).collect();
+        for (name, scope, kind) in record.names.iter() {
+            self.postings.push((
+                self.names.intern(name),
+                Posting { scope: ScopeId(scopes[scope]), file, kind },
+            ));
+        }
+        self.words.add(&self.connection, file, record.buckets.into_iter())
+    }
+
+    /// Completes the generation and makes it the current one.
+    pub fn finish(self, folder: &IndexFolder, skipped: &[Skipped]) -> Result<()> {
+        let Self {
+            mut unfinished,
+            connection,
+            database,
+            mut summary,
+            mut words,
+            scopes,
+            names,
+            postings,
+        } = self;
+        words.flush(&connection)?;
+        drop(words);
+        write_scopes(&connection, scopes.into_strings())?;
+        write_names(&connection, &mut summary, &names.into_strings(), postings)?;
+        files::write_skipped(&connection, skipped)?;
+        connection.execute_batch(include_str!("indexes.sql"))?;
+        summary.count_modules(&connection)?;
+        summary.write(&connection)?;
+        connection.execute_batch("COMMIT; PRAGMA journal_mode = WAL")?;
+        connection.close().map_err(|(_, error)| error)?;
+        OpenOptions::new().write(true).open(folder.file(&database))?.sync_all()?;
+        folder.point_to(&Pointer {
+            format: FORMAT,
+            database: database.clone(),
+            root: summary.root,
+            options: summary.options,
+        })?;
+        unfinished.0 = None;
+        folder.remove_other_generations(&database);
+        Ok(())
+    }
+}
+
+fn write_scopes(connection: &Connection, scopes: Strings) -> Result<()> {
+    let mut insert = connection.prepare("INSERT INTO scopes VALUES (?, ?)")?;
+    for id in 0..scopes.count() {
+        insert.execute(params![id, scopes.get(id)])?;
+    }
+    Ok(())
+}
+
+/// Inserts in the order of the primary key, so that SQLite only ever appends.
+fn write_names(
+    connection: &Connection,
+    summary: &mut Summary,
+    names: &Strings,
+    mut postings: Vec<(u32, Posting)>,
+) -> Result<()> {
+    let order = key_order(names);
+    let mut places = vec![0; order.len()];
+    order.iter().zip(0..).for_each(|(&name, place)| places[name as usize] = place);
+    postings.par_iter_mut().for_each(|(name, _)| *name = places[*name as usize]);
+    postings.par_sort_unstable_by_key(|&(place, posting)| {
+        (u64::from(place) << 32 | u64::from(posting.scope.0), posting.file, posting.kind)
+    });
+
+    let mut insert = connection.prepare("INSERT INTO names VALUES (?, ?, ?)")?;
+    let mut insert_page = connection.prepare("INSERT INTO name_pages (names) VALUES (?)")?;
+    let (mut group, mut bytes, mut page) = (Vec::new(), Vec::new(), Vec::new());
+    for (run, &name) in postings.chunk_by(|a, b| a.0 == b.0).zip(&order) {
+        let name = names.get(name);
+        group.clear();
+        group.extend(run.iter().map(|(_, posting)| *posting));
+        names::count_keys(&mut summary.counts, &group, 1);
+        names::encode(&group, &mut bytes);
+        insert.execute(params![name, names::spelling(name), bytes])?;
+        page.extend_from_slice(name.as_bytes());
+        page.push(b'\n');
+        if page.len() >= PAGE_BYTES {
+            insert_page.execute([&page])?;
+            page.clear();
+        }
+    }
+    insert_page.execute([&page])?;
+    Ok(())
+}
+
+fn key_order(names: &Strings) -> Vec<u32> {
+    let folded = |name: u32| names.get(name).bytes().map(|byte| byte.to_ascii_lowercase());
+    // Most comparisons end within the first bytes, which saves a trip to the strings.
+    let prefix = |name: u32| {
+        let mut bytes = [0; 12];
+        bytes.iter_mut().zip(folded(name)).for_each(|(slot, byte)| *slot = byte);
+        let (words, _) = bytes.as_chunks::<4>();
+        [0, 1, 2].map(|word| u32::from_be_bytes(words[word]))
+    };
+    let mut keyed: Vec<([u32; 3], u32)> =
+        (0..names.count()).into_par_iter().map(|name| (prefix(name), name)).collect();
+    keyed.par_sort_unstable_by(|a, b| {
+        let spelling = |name: u32| names::spelling(names.get(name));
+        a.0.cmp(&b.0)
+            .then_with(|| folded(a.1).cmp(folded(b.1)))
+            .then_with(|| spelling(a.1).cmp(&spelling(b.1)))
+    });
+    keyed.into_iter().map(|(_, name)| name).collect()
+}

@@ -1,0 +1,138 @@
+//! Changes some files of the current generation, in one transaction.
+
+use std::collections::BTreeMap;
+
+use rusqlite::{Transaction, TransactionBehavior, params};
+
+use super::names::{self, Posting};
+use super::record::{self, Names};
+use super::{FileId, FileRow, Record, Result, Store, Summary, files, words};
+use crate::project::{BuildOptions, RelativePath, Root, Skipped, Stamp};
+
+pub struct Edit<'a> {
+    store: &'a Store,
+    transaction: Transaction<'a>,
+    summary: Summary,
+    is_changed: bool,
+    are_modules_changed: bool,
+}
+
+impl Store {
+    /// The caller holds the write lock. Nothing is kept unless [`Edit::commit`] succeeds.
+    pub fn edit(&self) -> Result<Edit<'_>> {
+        let transaction =
+            Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        Ok(Edit {
+            store: self,
+            transaction,
+            summary: self.summary()?,
+            is_changed: false,
+            are_modules_changed: false,
+        })
+    }
+}
+
+impl Edit<'_> {
+    /// Adds or replaces a file. Returns whether its declarations, includes or diagnostics differ.
+    pub fn put(&mut self, record: Record) -> Result<bool> {
+        let old = self.store.file_at(&record.file.path)?;
+        let old_facts = old
+            .as_ref()
+            .map(|old| record::unpack(&self.store.packed_facts(old.id)?))
+            .transpose()?;
+        let id =
+            record.file.write(&self.transaction, old.as_ref().map(|old| old.id), &record.packed)?;
+        self.replace_names(
+            id,
+            &old_facts.as_ref().map(Names::of).unwrap_or_default(),
+            &record.names,
+        )?;
+        self.note(old.as_ref(), Some(&record.file));
+        let mut new_facts = record.facts()?;
+        words::write_recent(&self.transaction, id, record.buckets)?;
+        Ok(old_facts.is_none_or(|old_facts| {
+            (new_facts.line_count, new_facts.token_count) =
+                (old_facts.line_count, old_facts.token_count);
+            old_facts != new_facts
+        }))
+    }
+
+    pub fn remove(&mut self, file: &FileRow) -> Result<()> {
+        self.replace_names(file.id, &Names::of(&self.store.facts(file.id)?), &Names::default())?;
+        for delete in [
+            "DELETE FROM files WHERE id = ?",
+            "DELETE FROM facts WHERE file = ?",
+            "DELETE FROM recent_words WHERE file = ?",
+        ] {
+            self.transaction.prepare_cached(delete)?.execute([file.id.0])?;
+        }
+        self.summary.refiled += 1;
+        self.note(Some(file), None);
+        Ok(())
+    }
+
+    /// For a file whose bytes turned out to be the same.
+    pub fn restamp(&mut self, file: FileId, stamp: Stamp) -> Result<()> {
+        self.transaction
+            .prepare_cached("UPDATE files SET stamp = ? WHERE id = ?")?
+            .execute(params![stamp.0, file.0])?;
+        Ok(())
+    }
+
+    /// Replaces what is listed as skipped at or below each of `scopes`.
+    pub fn replace_skipped(&mut self, scopes: &[RelativePath], skipped: &[Skipped]) -> Result<()> {
+        let mut delete = self
+            .transaction
+            .prepare_cached(&format!("DELETE FROM skipped WHERE {}", files::WITHIN))?;
+        for scope in scopes {
+            if scope.is_root() {
+                self.transaction.execute("DELETE FROM skipped", [])?
+            } else {
+                delete.execute([scope.as_str()])?
+            };
+        }
+        files::write_skipped(&self.transaction, skipped)
+    }
+
+    pub fn set_origin(&mut self, root: &Root, options: &BuildOptions) {
+        self.is_changed |= self.summary.root != root.path() || self.summary.options != *options;
+        (self.summary.root, self.summary.options) = (root.path().into(), options.clone());
+    }
+
+    pub fn commit(mut self) -> Result<()> {
+        if self.are_modules_changed {
+            self.summary.count_modules(&self.transaction)?;
+        }
+        if self.is_changed {
+            self.summary.refiled += words::file_recent(&self.transaction)?;
+            self.summary.write(&self.transaction)?;
+        }
+        Ok(self.transaction.commit()?)
+    }
+
+    fn note(&mut self, old: Option<&FileRow>, new: Option<&FileRow>) {
+        old.inspect(|old| self.summary.count(old, -1));
+        new.inspect(|new| self.summary.count(new, 1));
+        self.are_modules_changed |=
+            old.and_then(|old| old.module.as_ref()) != new.and_then(|new| new.module.as_ref());
+        self.is_changed = true;
+    }
+
+    /// Touches only the names whose postings differ, which for most edits is none.
+    fn replace_names(&mut self, file: FileId, old: &Names, new: &Names) -> Result<()> {
+        let mut by_name: BTreeMap<&str, [Vec<_>; 2]> = BTreeMap::new();
+        for (side, names) in [old, new].into_iter().enumerate() {
+            for (name, scope, kind) in names.iter() {
+                by_name.entry(name).or_default()[side].push((names.scopes[scope].as_str(), kind));
+            }
+        }
+        for (name, [_, entries]) in by_name.into_iter().filter(|(_, [old, new])| old != new) {
+            let posting = |(scope, kind)| {
+                Ok(Posting { scope: names::intern_scope(&self.transaction, scope)?, file, kind })
+            };
+            let postings = entries.into_iter().map(posting).collect::<Result<Vec<_>>>()?;
+            names::replace(&self.transaction, &mut self.summary.counts, name, file, &postings)?;
+        }
+        Ok(())
+    }
+}

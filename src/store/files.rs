@@ -1,0 +1,253 @@
+//! The rows that describe files, and the facts behind them.
+
+use std::ops::ControlFlow;
+
+use rusqlite::{Connection, OptionalExtension, Params, Row, params};
+
+use super::{FileKey, Result, Store, StoreError, record};
+use crate::project::{RelativePath, Skipped, SourceFile, Stamp};
+use crate::syntax::facts::{Facts, UnitKind};
+
+/// Private to one generation of the index.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub(super) u32);
+
+#[derive(Debug, Clone)]
+pub struct FileRow {
+    pub id: FileId,
+    pub path: RelativePath,
+    pub key: FileKey,
+    pub stamp: Stamp,
+    /// A digest of the settings that it was read with.
+    pub reading: i64,
+    /// SHA-256 of its bytes; absent if it could not be indexed.
+    pub hash: Option<[u8; 32]>,
+    pub lines: u32,
+    pub tokens: u32,
+    pub unit_kind: UnitKind,
+    pub module: Option<String>,
+    pub includes: u32,
+    pub symbols: u32,
+    pub data: u32,
+    pub diagnostics: u32,
+}
+
+const COLUMNS: &str = "id, path, key, stamp, reading, hash, lines, tokens, unit_kind, module, includes, symbols, data, diagnostics";
+
+impl FileRow {
+    /// It has no id until it is written.
+    pub fn new(
+        source: &SourceFile,
+        key: FileKey,
+        stamp: Stamp,
+        hash: Option<[u8; 32]>,
+        facts: &Facts,
+    ) -> Self {
+        let data = facts.data().count() as u32;
+        Self {
+            id: Default::default(),
+            path: source.path.clone(),
+            key,
+            stamp,
+            reading: source.reading.digest(),
+            hash,
+            lines: facts.line_count,
+            tokens: facts.token_count,
+            unit_kind: facts.module.unit_kind(),
+            module: facts.module.full_name(),
+            includes: facts.includes.len() as u32,
+            symbols: facts.declarations.len() as u32 - data,
+            data,
+            diagnostics: facts.diagnostics.len() as u32,
+        }
+    }
+
+    fn from_row(row: &Row) -> rusqlite::Result<Self> {
+        Ok(Self {
+            id: FileId(row.get(0)?),
+            path: stored_path(row, 1)?,
+            key: FileKey(row.get(2)?),
+            stamp: Stamp(row.get(3)?),
+            reading: row.get(4)?,
+            hash: row.get(5)?,
+            lines: row.get(6)?,
+            tokens: row.get(7)?,
+            unit_kind: row
+                .get_ref(8)?
+                .as_str()?
+                .parse()
+                .map_err(|_| rusqlite::Error::InvalidColumnIndex(8))?,
+            module: row.get(9)?,
+            includes: row.get(10)?,
+            symbols: row.get(11)?,
+            data: row.get(12)?,
+            diagnostics: row.get(13)?,
+        })
+    }
+
+    /// Writes the row and its facts, under `id` or else under a new id.
+    pub(super) fn write(
+        &self,
+        connection: &Connection,
+        id: Option<FileId>,
+        packed: &[u8],
+    ) -> Result<FileId> {
+        let insert = "INSERT OR REPLACE INTO files (id, path, key, stamp, reading, hash, lines, tokens, unit_kind, \
+                      module, includes, symbols, data, diagnostics, name) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let (path, unit_kind): (_, &str) = (self.path.as_str(), self.unit_kind.into());
+        let id = connection.prepare_cached(insert)?.insert(params![
+            id.map(|id| id.0),
+            path,
+            self.key.0,
+            self.stamp.0,
+            self.reading,
+            self.hash,
+            self.lines,
+            self.tokens,
+            unit_kind,
+            self.module,
+            self.includes,
+            self.symbols,
+            self.data,
+            self.diagnostics,
+            self.path.name(),
+        ])?;
+        connection
+            .prepare_cached("INSERT OR REPLACE INTO facts VALUES (?, ?)")?
+            .execute(params![id, packed])?;
+        Ok(FileId(id as u32))
+    }
+}
+
+/// An index may arrive with a checkout, so its paths get the same check as a caller's.
+fn stored_path(row: &Row, column: usize) -> rusqlite::Result<RelativePath> {
+    RelativePath::from_stored(row.get(column)?).ok_or(rusqlite::Error::InvalidColumnIndex(column))
+}
+
+/// SQL for "`path` is ?1 or lies below it". `0` is the character after `/`.
+pub(super) const WITHIN: &str = "(path = ?1 OR path > ?1 || '/' AND path < ?1 || '0')";
+
+impl Store {
+    fn files_where(&self, condition: &str, parameters: impl Params) -> Result<Vec<FileRow>> {
+        let mut statement = self
+            .connection
+            .prepare_cached(&format!("SELECT {COLUMNS} FROM files WHERE {condition}"))?;
+        Ok(statement.query_map(parameters, FileRow::from_row)?.collect::<rusqlite::Result<_>>()?)
+    }
+
+    pub fn file(&self, id: FileId) -> Result<Option<FileRow>> {
+        Ok(self.files_where("id = ?", [id.0])?.pop())
+    }
+
+    pub fn file_at(&self, path: &RelativePath) -> Result<Option<FileRow>> {
+        Ok(self.files_where("path = ?", [path.as_str()])?.pop())
+    }
+
+    /// In no order, failed files included.
+    pub fn files_within(&self, folder: &RelativePath) -> Result<Vec<FileRow>> {
+        if folder.is_root() {
+            self.files_where("1", [])
+        } else {
+            self.files_where(WITHIN, [folder.as_str()])
+        }
+    }
+
+    pub fn files_with_key(&self, key: FileKey) -> Result<Vec<FileRow>> {
+        self.files_where("key = ?", [key.0])
+    }
+
+    /// By the last part of the path, in any case.
+    pub fn files_named(&self, name: &str) -> Result<Vec<FileRow>> {
+        self.files_where("name = ?", [name])
+    }
+
+    pub fn files_with_diagnostics(&self) -> Result<Vec<FileRow>> {
+        self.files_where("diagnostics > 0", [])
+    }
+
+    /// The indexed files whose path `accepts` takes, in path order.
+    pub fn paths(
+        &self,
+        mut accepts: impl FnMut(&str) -> bool,
+    ) -> Result<Vec<(RelativePath, FileId)>> {
+        let mut statement =
+            self.connection.prepare_cached("SELECT path, id FROM files WHERE hash IS NOT NULL")?;
+        let (mut rows, mut found) = (statement.query([])?, Vec::new());
+        while let Some(row) = rows.next()? {
+            if accepts(row.get_ref(0)?.as_str().map_err(StoreError::damaged)?) {
+                found.push((stored_path(row, 0)?, FileId(row.get(1)?)));
+            }
+        }
+        found.sort_unstable();
+        Ok(found)
+    }
+
+    pub fn path(&self, id: FileId) -> Result<Option<RelativePath>> {
+        let mut statement =
+            self.connection.prepare_cached("SELECT path FROM files WHERE id = ?")?;
+        Ok(statement.query_row([id.0], |row| stored_path(row, 0)).optional()?)
+    }
+
+    pub fn facts(&self, id: FileId) -> Result<Facts> {
+        record::unpack(&self.packed_facts(id)?)
+    }
+
+    pub(super) fn packed_facts(&self, id: FileId) -> Result<Vec<u8>> {
+        Ok(self
+            .connection
+            .prepare_cached("SELECT packed FROM facts WHERE file = ?")?
+            .query_row([id.0], |row| row.get(0))?)
+    }
+
+    /// Shows `look` the names and signatures of each file as raw bytes, which is quicker than decoding them.
+    pub fn scan_facts(
+        &self,
+        among: Option<&[FileId]>,
+        mut look: impl FnMut(FileId, &[u8]) -> ControlFlow<()>,
+    ) -> Result<()> {
+        if let Some(files) = among {
+            for &id in files {
+                if self.path(id)?.is_some()
+                    && look(id, &record::decompress(&self.packed_facts(id)?)?).is_break()
+                {
+                    break;
+                }
+            }
+            return Ok(());
+        }
+        let mut statement = self.connection.prepare_cached("SELECT file, packed FROM facts")?;
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            let plain =
+                record::decompress(row.get_ref(1)?.as_blob().map_err(StoreError::damaged)?)?;
+            if look(FileId(row.get(0)?), &plain).is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// In path order.
+    pub fn skipped(&self) -> Result<Vec<Skipped>> {
+        let mut statement = self.connection.prepare("SELECT path, reason FROM skipped")?;
+        let read = |row: &Row| {
+            let reason = row
+                .get_ref(1)?
+                .as_str()?
+                .parse()
+                .map_err(|_| rusqlite::Error::InvalidColumnIndex(1))?;
+            Ok(Skipped { path: stored_path(row, 0)?, reason })
+        };
+        let mut skipped = statement.query_map([], read)?.collect::<rusqlite::Result<Vec<_>>>()?;
+        skipped.sort();
+        Ok(skipped)
+    }
+}
+
+pub(super) fn write_skipped(connection: &Connection, skipped: &[Skipped]) -> Result<()> {
+    let mut insert = connection.prepare_cached("INSERT OR REPLACE INTO skipped VALUES (?, ?)")?;
+    for Skipped { path, reason } in skipped {
+        insert.execute([path.as_str(), reason.into()])?;
+    }
+    Ok(())
+}

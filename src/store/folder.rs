@@ -1,0 +1,201 @@
+//! The index's folder: generations of the database, and the pointer that names the current one.
+//!
+//! A generation's name is never used twice and its file is never renamed, so a reader that has one
+//! open is not disturbed by the next.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Result, Store, StoreError};
+use crate::project::BuildOptions;
+
+/// Covers the schema, the packing of facts and the rules of extraction. An older index is rebuilt.
+pub const FORMAT: u32 = 1;
+
+const POINTER_FILE: &str = "current.json";
+const GENERATION_PREFIX: &str = "index-";
+const GENERATION_SUFFIX: &str = ".sqlite";
+
+/// Holds the options too, so that they outlive a damaged or outdated database.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Pointer {
+    pub format: u32,
+    pub database: String,
+    pub root: PathBuf,
+    pub options: BuildOptions,
+}
+
+#[derive(Debug, Clone)]
+pub struct IndexFolder(PathBuf);
+
+impl IndexFolder {
+    pub fn new(path: &Path) -> io::Result<Self> {
+        Ok(Self(dunce::canonicalize(path).or_else(|_| std::path::absolute(path))?))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
+    pub fn create(&self) -> io::Result<()> {
+        fs::create_dir_all(&self.0)?;
+        // A folder with the user's own files in it must stay visible to git.
+        let is_ours = |name: &str| {
+            name.starts_with(['.'])
+                || name.starts_with("index")
+                || name.ends_with(".json")
+                || name == "files"
+        };
+        let mut names = fs::read_dir(&self.0)?.flatten().map(|entry| entry.file_name());
+        if !self.file(".gitignore").exists()
+            && names.all(|name| name != ".git" && name.to_str().is_some_and(is_ours))
+        {
+            fs::write(self.file(".gitignore"), "*\n")?;
+        }
+        Ok(())
+    }
+
+    /// Fails for an index from a newer cppidx, but not for an older one.
+    pub fn pointer(&self) -> Result<Pointer> {
+        let bytes = match fs::read(self.file(POINTER_FILE)) {
+            Ok(bytes) => bytes,
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
+                return Err(StoreError::Missing(self.0.display().to_string()));
+            }
+            Err(error) => return Err(error.into()),
+        };
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        let damaged = |error| StoreError::damaged(format!("{POINTER_FILE}: {error}"));
+        if serde_json::from_slice::<Version>(&bytes).map_err(damaged)?.format > FORMAT {
+            return Err(self.newer());
+        }
+        serde_json::from_slice(&bytes).map_err(damaged)
+    }
+
+    pub fn open(&self) -> Result<Store> {
+        let mut pointer = self.pointer()?;
+        loop {
+            let opened = self.open_generation(&pointer);
+            // A build may have switched the pointer and removed that generation meanwhile.
+            let latest = self.pointer()?;
+            if latest.database == pointer.database {
+                return opened;
+            }
+            pointer = latest;
+        }
+    }
+
+    fn open_generation(&self, pointer: &Pointer) -> Result<Store> {
+        let path = self.file(&pointer.database);
+        if pointer.format < FORMAT {
+            return Err(StoreError::Older);
+        } else if !is_generation(&pointer.database) || !path.is_file() {
+            return Err(StoreError::damaged("its database is missing"));
+        }
+        let store = Store::open(&path, pointer.clone())?;
+        match store
+            .connection
+            .pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))?
+            .cmp(&FORMAT)
+        {
+            std::cmp::Ordering::Less => Err(StoreError::Older),
+            std::cmp::Ordering::Equal => Ok(store),
+            std::cmp::Ordering::Greater => Err(self.newer()),
+        }
+    }
+
+    fn newer(&self) -> StoreError {
+        StoreError::Newer(self.0.display().to_string())
+    }
+
+    /// The root and options of the last build, from whichever of the pointer and the database is still whole.
+    pub fn remembered(&self) -> Pointer {
+        let from_database = |name: String| {
+            Store::open(&self.file(&name), Pointer::default())
+                .and_then(|store| store.summary())
+                .ok()
+        };
+        self.pointer().unwrap_or_else(|_| {
+            let summary = self
+                .generation_files()
+                .filter(|name| is_generation(name))
+                .find_map(from_database)
+                .unwrap_or_default();
+            Pointer { root: summary.root, options: summary.options, ..Pointer::default() }
+        })
+    }
+
+    pub(super) fn new_generation(&self) -> String {
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        format!("{GENERATION_PREFIX}{:x}{GENERATION_SUFFIX}", now.as_micros())
+    }
+
+    pub fn point_to(&self, pointer: &Pointer) -> io::Result<()> {
+        replace_file(&self.file(POINTER_FILE), |file| {
+            serde_json::to_writer_pretty(&mut *file, pointer)?;
+            file.flush()?;
+            file.get_ref().sync_all()
+        })
+    }
+
+    /// Removes what earlier and interrupted builds left. The caller holds the write lock.
+    pub fn remove_other_generations(&self, kept: &str) {
+        for name in
+            self.generation_files().filter(|name| kept.is_empty() || !name.starts_with(kept))
+        {
+            // Windows refuses while a reader has it open; a later build tries again.
+            let _ = fs::remove_file(self.file(&name));
+        }
+    }
+
+    fn generation_files(&self) -> impl Iterator<Item = String> {
+        let names = fs::read_dir(&self.0)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|entry| entry.file_name().into_string().ok());
+        names.filter(|name| is_generation(name.trim_end_matches("-wal").trim_end_matches("-shm")))
+    }
+}
+
+fn is_generation(name: &str) -> bool {
+    let number =
+        name.strip_prefix(GENERATION_PREFIX).and_then(|rest| rest.strip_suffix(GENERATION_SUFFIX));
+    number.is_some_and(|number| {
+        number.len() > 12 && number.bytes().all(|byte| byte.is_ascii_hexdigit())
+    })
+}
+
+/// Writes beside `path` and then renames, so that nobody reads half a file.
+pub fn replace_file<E: From<io::Error>>(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<File>) -> std::result::Result<(), E>,
+) -> std::result::Result<(), E> {
+    let mut name = path.file_name().unwrap_or_default().to_owned();
+    name.push(".part");
+    let part = path.with_file_name(name);
+    let attempt = || {
+        let mut file = BufWriter::new(File::create(&part)?);
+        write(&mut file)?;
+        drop(file.into_inner().map_err(|error| error.into_error())?);
+        Ok(fs::rename(&part, path)?)
+    };
+    attempt().inspect_err(|_| drop(fs::remove_file(&part)))
+}

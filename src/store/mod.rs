@@ -1,0 +1,101 @@
+//! The index on disk. All SQL is here.
+
+mod bulk;
+mod edit;
+mod files;
+mod folder;
+mod ids;
+mod interner;
+mod names;
+mod record;
+mod sorter;
+mod summary;
+mod words;
+
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+
+pub use bulk::BulkWriter;
+pub use edit::Edit;
+pub use files::{FileId, FileRow};
+pub use folder::{IndexFolder, Pointer, replace_file};
+pub use ids::{EntityId, FileKey, hex, public_file_id, sha256};
+
+pub use record::Record;
+pub use sorter::Sorter;
+pub use summary::{Counts, Summary};
+
+pub type Result<T> = std::result::Result<T, StoreError>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("no index in {0}; run `cppidx build` first")]
+    Missing(String),
+    #[error(
+        "the index in {0} was written by a newer cppidx; upgrade cppidx, or delete that folder"
+    )]
+    Newer(String),
+    #[error("the index was written by an older cppidx; run `cppidx update` to rebuild it")]
+    Older,
+    #[error("the index is damaged ({0}); run `cppidx update` to rebuild it")]
+    Damaged(String),
+    #[error("cannot use the index: {0}")]
+    Database(rusqlite::Error),
+    #[error("cannot write the index: {0}")]
+    Io(#[from] std::io::Error),
+}
+
+impl StoreError {
+    /// Whether a rebuild from the sources is the cure.
+    pub fn needs_rebuild(&self) -> bool {
+        matches!(self, Self::Older | Self::Damaged(_))
+    }
+
+    fn damaged(cause: impl ToString) -> Self {
+        Self::Damaged(cause.to_string())
+    }
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            // `Unknown` is what a missing table gives; the rest are values of the wrong type.
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown)
+            | None => Self::damaged(error),
+            Some(_) => Self::Database(error),
+        }
+    }
+}
+
+/// One generation of the index, open.
+pub struct Store {
+    connection: Connection,
+    pub pointer: Pointer,
+}
+
+impl Store {
+    fn open(path: &Path, pointer: Pointer) -> Result<Self> {
+        let connection = Connection::open_with_flags(
+            path,
+            OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+        )?;
+        connection.busy_timeout(Duration::from_secs(10))?;
+        connection.set_prepared_statement_cache_capacity(48);
+        // In WAL mode this can lose the last update to a power cut, which the next sweep repairs.
+        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA trusted_schema = OFF")?;
+        let store = Self { connection, pointer };
+        store.summary()?;
+        Ok(store)
+    }
+
+    /// Runs `read` on one state of the index, whatever is committed meanwhile.
+    pub fn snapshot<T, E: From<StoreError>>(
+        &self,
+        read: impl FnOnce() -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        let _reading = self.connection.unchecked_transaction().map_err(StoreError::from)?;
+        read()
+    }
+}

@@ -1,0 +1,192 @@
+//! From a name to the files that declare it, and from part of a name to whole ones.
+
+use rusqlite::{Connection, OptionalExtension, params};
+
+use super::{Counts, FileId, Result, Store, StoreError};
+use crate::syntax::facts::Kind;
+
+/// Small enough that adding a name rewrites little, large enough that a scan is one long `memmem`.
+pub(super) const PAGE_BYTES: usize = 32 << 10;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Posting {
+    pub scope: ScopeId,
+    pub file: FileId,
+    /// Absent where the name is not declared, but is a scope that has members in the file.
+    pub kind: Option<Kind>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ScopeId(pub(super) u32);
+
+const GLOBAL_SCOPE: ScopeId = ScopeId(0);
+
+/// `postings` are sorted, so the scopes can be written as differences.
+pub(super) fn encode(postings: &[Posting], bytes: &mut Vec<u8>) {
+    bytes.clear();
+    let mut previous = 0;
+    for posting in postings {
+        let scope = posting.scope.0 - std::mem::replace(&mut previous, posting.scope.0);
+        push_number(bytes, scope);
+        push_number(bytes, posting.file.0);
+        bytes.push(posting.kind.map_or(u8::MAX, |kind| kind as u8));
+    }
+}
+
+fn decode(mut bytes: &[u8]) -> Result<Vec<Posting>> {
+    let (mut postings, mut scope) = (Vec::new(), 0u32);
+    while !bytes.is_empty() {
+        let ((step, file, kind), rest): ((u32, u32, u8), _) =
+            postcard::take_from_bytes(bytes).map_err(StoreError::damaged)?;
+        (scope, bytes) = (scope.wrapping_add(step), rest);
+        postings.push(Posting {
+            scope: ScopeId(scope),
+            file: FileId(file),
+            kind: Kind::from_repr(kind),
+        });
+    }
+    Ok(postings)
+}
+
+/// Seven bits to a byte, as postcard reads them.
+pub(super) fn push_number(bytes: &mut Vec<u8>, mut number: u32) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
+
+pub(super) fn spelling(name: &str) -> i32 {
+    if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as i32 | 1
+    } else {
+        0
+    }
+}
+
+/// Counts the name, and each qualified name that it is the last part of. `sign` is 1 or -1.
+pub(super) fn count_keys(counts: &mut Counts, postings: &[Posting], sign: i64) {
+    for (is_data, total) in [(false, &mut counts.names), (true, &mut counts.data_names)] {
+        let of_sort = postings
+            .iter()
+            .filter(|posting| posting.kind.is_some_and(|kind| kind.is_data() == is_data));
+        let (mut keys, mut previous) = (0, GLOBAL_SCOPE);
+        for posting in of_sort {
+            keys = keys.max(1)
+                + i64::from(posting.scope != std::mem::replace(&mut previous, posting.scope));
+        }
+        *total = total.wrapping_add_signed(keys * sign);
+    }
+}
+
+/// Replaces the postings that one file has under `name`.
+pub(super) fn replace(
+    connection: &Connection,
+    counts: &mut Counts,
+    name: &str,
+    file: FileId,
+    new: &[Posting],
+) -> Result<()> {
+    let key = params![name, spelling(name)];
+    let mut select =
+        connection.prepare_cached("SELECT postings FROM names WHERE name = ? AND spelling = ?")?;
+    let mut bytes: Vec<u8> =
+        select.query_row(key, |row| row.get(0)).optional()?.unwrap_or_default();
+    let mut postings = decode(&bytes)?;
+    if postings.is_empty() {
+        add_to_pages(connection, name)?;
+    }
+    count_keys(counts, &postings, -1);
+    postings.retain(|posting| posting.file != file);
+    postings.extend(new);
+    postings.sort();
+    count_keys(counts, &postings, 1);
+    encode(&postings, &mut bytes);
+    if postings.is_empty() {
+        connection
+            .prepare_cached("DELETE FROM names WHERE name = ? AND spelling = ?")?
+            .execute(key)?;
+    } else {
+        connection
+            .prepare_cached("INSERT OR REPLACE INTO names VALUES (?, ?, ?)")?
+            .execute(params![name, spelling(name), bytes])?;
+    }
+    Ok(())
+}
+
+fn add_to_pages(connection: &Connection, name: &str) -> Result<()> {
+    let mut last =
+        connection.prepare_cached("SELECT id, names FROM name_pages ORDER BY id DESC LIMIT 1")?;
+    let last: Option<(i64, Vec<u8>)> =
+        last.query_row([], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
+    // Pages written by updates are kept short, because each new name rewrites one.
+    let (id, mut page) = last
+        .filter(|(_, page)| page.len() < PAGE_BYTES / 8)
+        .map_or((None, Vec::new()), |(id, page)| (Some(id), page));
+    page.extend(name.bytes().chain([b'\n']));
+    connection
+        .prepare_cached("INSERT OR REPLACE INTO name_pages VALUES (?, ?)")?
+        .execute(params![id, page])?;
+    Ok(())
+}
+
+pub(super) fn intern_scope(connection: &Connection, name: &str) -> Result<ScopeId> {
+    let known = connection
+        .prepare_cached("SELECT id FROM scopes WHERE name = ?")?
+        .query_row([name], |row| row.get(0))
+        .optional()?;
+    Ok(ScopeId(match known {
+        Some(id) => id,
+        None => connection.prepare_cached("INSERT INTO scopes (name) VALUES (?)")?.insert([name])?
+            as u32,
+    }))
+}
+
+impl Store {
+    /// Each spelling of `name`, whatever its case, with its postings.
+    pub fn postings(&self, name: &str) -> Result<Vec<(String, Vec<Posting>)>> {
+        let mut statement =
+            self.connection.prepare_cached("SELECT name, postings FROM names WHERE name = ?")?;
+        let rows =
+            statement.query_map([name], |row| Ok((row.get(0)?, row.get::<_, Vec<u8>>(1)?)))?;
+        rows.map(|row| {
+            row.map_err(StoreError::from).and_then(|(name, bytes)| Ok((name, decode(&bytes)?)))
+        })
+        .collect()
+    }
+
+    pub fn scope(&self, id: ScopeId) -> Result<String> {
+        Ok(self
+            .connection
+            .prepare_cached("SELECT name FROM scopes WHERE id = ?")?
+            .query_row([id.0], |row| row.get(0))?)
+    }
+
+    /// Up to `most` names that `pattern` finds something in. They are in lower case.
+    pub fn names_matching(
+        &self,
+        pattern: &regex::bytes::Regex,
+        most: usize,
+    ) -> Result<Vec<String>> {
+        let mut statement = self.connection.prepare_cached("SELECT names FROM name_pages")?;
+        let (mut rows, mut found) = (statement.query([])?, std::collections::BTreeSet::new());
+        while found.len() < most
+            && let Some(row) = rows.next()?
+        {
+            let page = row.get_ref(0)?.as_blob().map_err(StoreError::damaged)?;
+            let mut from = 0;
+            while found.len() < most
+                && from < page.len()
+                && let Some(hit) = pattern.find_at(page, from)
+            {
+                let start = memchr::memrchr(b'\n', &page[..hit.start()]).map_or(0, |at| at + 1);
+                let end = memchr::memchr(b'\n', &page[hit.start()..])
+                    .map_or(page.len(), |at| hit.start() + at);
+                found.insert(String::from_utf8_lossy(&page[start..end]).to_ascii_lowercase());
+                from = end + 1;
+            }
+        }
+        Ok(found.into_iter().collect())
+    }
+}

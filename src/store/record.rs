@@ -1,0 +1,98 @@
+//! One file made ready for the writer, so that the work of packing falls on the parsing threads.
+
+use std::cell::RefCell;
+
+use super::{FileRow, Result, StoreError};
+use crate::syntax::facts::{Facts, Kind, split_scope};
+use crate::syntax::words::WordSet;
+
+/// Guards against a damaged length field; the budget for one file's facts is smaller.
+const LARGEST_FACTS: usize = 1 << 30;
+
+pub struct Record {
+    pub file: FileRow,
+    pub(super) packed: Vec<u8>,
+    pub(super) names: Names,
+    pub(super) buckets: Vec<u32>,
+}
+
+impl Record {
+    pub fn new(file: FileRow, facts: &Facts, text: &str) -> Self {
+        thread_local! {
+            static WORDS: RefCell<WordSet> = RefCell::default();
+        }
+        let plain = postcard::to_extend(facts, Vec::with_capacity(facts.declarations.len() * 96))
+            .expect("facts hold nothing that postcard refuses");
+        let buckets = WORDS.with_borrow_mut(|words| words.buckets(text));
+        Self {
+            file,
+            packed: lz4_flex::compress_prepend_size(&plain),
+            names: Names::of(facts),
+            buckets,
+        }
+    }
+
+    pub fn facts(&self) -> Result<Facts> {
+        unpack(&self.packed)
+    }
+}
+
+pub(super) fn decompress(packed: &[u8]) -> Result<Vec<u8>> {
+    let (length, compressed) =
+        lz4_flex::block::uncompressed_size(packed).map_err(StoreError::damaged)?;
+    lz4_flex::decompress(compressed, length.min(LARGEST_FACTS).min(compressed.len() * 256))
+        .map_err(StoreError::damaged)
+}
+
+pub(super) fn decode(plain: &[u8]) -> Result<Facts> {
+    let facts: Facts = postcard::from_bytes(plain).map_err(StoreError::damaged)?;
+    let is_sound = facts
+        .declarations
+        .iter()
+        .all(|declaration| (declaration.scope as usize) < facts.scopes.len());
+    if is_sound { Ok(facts) } else { Err(StoreError::damaged("a scope is missing")) }
+}
+
+pub(super) fn unpack(packed: &[u8]) -> Result<Facts> {
+    decode(&decompress(packed)?)
+}
+
+/// The names by which a file can be found.
+#[derive(Default)]
+pub(super) struct Names {
+    pub scopes: Vec<String>,
+    text: String,
+    /// Where each name ends in `text`, its index in `scopes`, and its kind.
+    entries: Vec<(u32, u32, Option<Kind>)>,
+}
+
+impl Names {
+    pub fn of(facts: &Facts) -> Self {
+        let mut names = Self { scopes: facts.scopes.clone(), ..Self::default() };
+        let mut add = |name: &str, scope: u32, kind: Option<Kind>| {
+            names.text.push_str(name);
+            names.entries.push((names.text.len() as u32, scope, kind));
+        };
+        for declaration in &facts.declarations {
+            add(&declaration.name, declaration.scope, Some(declaration.kind));
+        }
+        let indexes: foldhash::HashMap<&str, u32> =
+            facts.scopes.iter().map(String::as_str).zip(0..).collect();
+        for (parent, name) in facts.scopes.iter().skip(1).map(|scope| split_scope(scope)) {
+            add(name, indexes.get(parent).copied().unwrap_or(0), None);
+        }
+        names
+    }
+
+    /// Each name with its index in `scopes` and its kind; no kind means "has members here".
+    pub fn iter(&self) -> impl Iterator<Item = (&str, usize, Option<Kind>)> {
+        let mut start = 0;
+        self.entries.iter().map(move |&(end, scope, kind)| {
+            (
+                &self.text[std::mem::replace(&mut start, end as usize)..end as usize],
+                scope as usize,
+                kind,
+            )
+        })
+    }
+}

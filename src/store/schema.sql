@@ -1,0 +1,50 @@
+-- docs/architecture.md explains the layout. Any change here needs a new FORMAT in folder.rs.
+
+-- One row of JSON: the root, the build options and the totals.
+CREATE TABLE summary (json TEXT NOT NULL);
+
+CREATE TABLE files (
+    -- Never reused, so the word filter may keep the ids of files that are gone.
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    path TEXT NOT NULL,
+    name TEXT NOT NULL COLLATE NOCASE,
+    -- The first 32 bits of the public file id, with which symbol and data ids start.
+    key INTEGER NOT NULL,
+    stamp INTEGER NOT NULL,
+    reading INTEGER NOT NULL,
+    -- NULL for a file that could not be indexed; its facts hold one diagnostic.
+    hash BLOB,
+    lines INTEGER NOT NULL,
+    tokens INTEGER NOT NULL,
+    unit_kind TEXT NOT NULL,
+    module TEXT,
+    includes INTEGER NOT NULL,
+    symbols INTEGER NOT NULL,
+    data INTEGER NOT NULL,
+    diagnostics INTEGER NOT NULL
+);
+
+-- All that a file says, compressed.
+CREATE TABLE facts (file INTEGER PRIMARY KEY, packed BLOB NOT NULL);
+
+CREATE TABLE scopes (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+
+-- Each distinct name with the file, scope and kind of everything that bears it.
+CREATE TABLE names (
+    name TEXT NOT NULL COLLATE NOCASE,
+    -- Tells apart names that differ only in case.
+    spelling INTEGER NOT NULL,
+    postings BLOB NOT NULL,
+    PRIMARY KEY (name, spelling)
+) WITHOUT ROWID;
+
+-- The same names, one to a line, for substring search. A name that is gone may linger.
+CREATE TABLE name_pages (id INTEGER PRIMARY KEY, names BLOB NOT NULL);
+
+-- The word filter: for 64 buckets of words and one segment of files, which file has which.
+CREATE TABLE words (id INTEGER PRIMARY KEY, postings BLOB NOT NULL);
+
+-- The sorted buckets of files updated since the last segment was written.
+CREATE TABLE recent_words (file INTEGER PRIMARY KEY, buckets BLOB NOT NULL);
+
+CREATE TABLE skipped (path TEXT PRIMARY KEY, reason TEXT NOT NULL) WITHOUT ROWID;

@@ -1,0 +1,106 @@
+//! What the index knows about itself.
+
+use std::path::PathBuf;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use rusqlite::Connection;
+use serde::{Deserialize, Serialize};
+
+use super::{FileRow, Result, Store, StoreError, hex, sha256};
+use crate::project::BuildOptions;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Summary {
+    pub root: PathBuf,
+    pub options: BuildOptions,
+    pub counts: Counts,
+    pub lines: u64,
+    pub tokens: u64,
+    /// When the contents last changed, in nanoseconds since 1970.
+    pub written: u64,
+    /// The sum of a hash of each file, so the same tree gives the same digest however it was reached.
+    digest: u64,
+    /// Files whose words were filed again since the last full build.
+    pub(super) refiled: u64,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Counts {
+    pub files: u64,
+    pub symbols: u64,
+    /// Distinct short and qualified names.
+    pub names: u64,
+    pub data: u64,
+    pub data_names: u64,
+    pub modules: u64,
+    pub orientation_nodes: u64,
+    pub diagnostics: u64,
+}
+
+impl Summary {
+    pub fn new(root: PathBuf, options: BuildOptions) -> Self {
+        Self { root, options, ..Self::default() }
+    }
+
+    /// Changes with what the index serves, and with nothing else.
+    pub fn fingerprint(&self) -> String {
+        let state = serde_json::json!([super::folder::FORMAT, self.digest, self.options]);
+        hex(&sha256(state.to_string().as_bytes()))
+    }
+
+    pub fn written_seconds(&self) -> f64 {
+        self.written as f64 / 1e9
+    }
+
+    /// Whether so many files were replaced that a full build would shed much of the word filter.
+    pub fn is_worn(&self) -> bool {
+        self.refiled > self.counts.files.max(2000)
+    }
+
+    /// `sign` is 1 for a file that is added and -1 for one that is removed.
+    pub(super) fn count(&mut self, file: &FileRow, sign: i64) {
+        let identity = [
+            file.path.as_str().as_bytes(),
+            &file.hash.unwrap_or_default(),
+            &file.reading.to_le_bytes(),
+        ]
+        .concat();
+        let counts = &mut self.counts;
+        for (total, part) in [
+            (&mut counts.files, u64::from(file.hash.is_some())),
+            (&mut counts.symbols, file.symbols.into()),
+            (&mut counts.data, file.data.into()),
+            (&mut counts.diagnostics, file.diagnostics.into()),
+            (&mut self.lines, file.lines.into()),
+            (&mut self.tokens, file.tokens.into()),
+            (&mut self.digest, xxhash_rust::xxh3::xxh3_64(&identity)),
+        ] {
+            *total = total.wrapping_add(part.wrapping_mul(sign as u64));
+        }
+    }
+
+    pub(super) fn count_modules(&mut self, connection: &Connection) -> Result<()> {
+        let count = "SELECT count(DISTINCT module) FROM files WHERE module IS NOT NULL";
+        self.counts.modules = connection.query_row(count, [], |row| row.get(0))?;
+        Ok(())
+    }
+
+    pub(super) fn write(&mut self, connection: &Connection) -> Result<()> {
+        self.written =
+            SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as u64;
+        let json = serde_json::to_string(self).map_err(std::io::Error::from)?;
+        connection.execute("INSERT OR REPLACE INTO summary (rowid, json) VALUES (1, ?)", [json])?;
+        Ok(())
+    }
+}
+
+impl Store {
+    pub fn summary(&self) -> Result<Summary> {
+        let json: String = self
+            .connection
+            .prepare_cached("SELECT json FROM summary")?
+            .query_row([], |row| row.get(0))?;
+        serde_json::from_str(&json).map_err(StoreError::damaged)
+    }
+}

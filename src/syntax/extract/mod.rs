@@ -1,0 +1,283 @@
+//! Turns query matches into facts. The queries say what is there; this adds scopes and source text.
+
+mod data;
+mod declarator;
+mod modules;
+mod symbols;
+
+use std::ops::RangeInclusive;
+
+use foldhash::HashMap;
+use tree_sitter::Node;
+
+use super::Parsed;
+use super::damage::Damage;
+use super::facts::{
+    Declaration, DiagnosticCode, Facts, Kind, Lines, ScopeKind, Span, Spans, qualify,
+};
+use super::lex::Tokens;
+use super::limits;
+use super::lines::LineTable;
+use super::prescan::Piece;
+use super::queries::{Match, Subject};
+
+pub fn extract(parsed: &Parsed, matches: &[Match], damage: Damage) -> Facts {
+    let table = LineTable::new(parsed.tokens.source);
+    let facts = Facts {
+        line_count: table.count(),
+        token_count: parsed.token_count,
+        scopes: vec![String::new()],
+        declarations: Vec::with_capacity(matches.len()),
+        ..Facts::default()
+    };
+    let mut extractor = Extractor {
+        parsed,
+        tokens: &parsed.tokens,
+        context: Context { last_line: table.count(), ..Context::FILE },
+        table,
+        facts,
+        damage,
+        scope_indexes: HashMap::default(),
+        namespaces: Vec::new(),
+        bytes_left: limits::fact_bytes(parsed.tokens.source.len()),
+    };
+    extractor.run(matches);
+    extractor.finish()
+}
+
+struct Extractor<'a> {
+    parsed: &'a Parsed<'a>,
+    tokens: &'a Tokens<'a>,
+    table: LineTable<'a>,
+    facts: Facts,
+    damage: Damage,
+    /// What surrounds the match in hand.
+    context: Context,
+    scope_indexes: HashMap<String, u32>,
+    /// The scopes that this file opens as namespaces.
+    namespaces: Vec<u32>,
+    bytes_left: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Context {
+    scope: u32,
+    scope_kind: ScopeKind,
+    /// The innermost namespace, which friends belong to.
+    namespace: u32,
+    /// The token that names the innermost class or enum.
+    type_name: Option<usize>,
+    last_line: u32,
+    is_exported: bool,
+    is_friend: bool,
+    /// The first token of the `export`, `template` or `friend` that wraps the match.
+    wrapper: Option<usize>,
+    template: Option<Span>,
+    statement: Option<Statement>,
+}
+
+/// A declaration with declarators. Only a type defined before them is indexed inside it.
+#[derive(Clone, Copy)]
+struct Statement {
+    node_id: usize,
+    /// Where the first declarator starts, in the parsed text.
+    declarators_start: usize,
+    /// The token that a typedef gives an unnamed type for a name.
+    typedef_name: Option<usize>,
+}
+
+impl Context {
+    const FILE: Self = Self {
+        scope: 0,
+        scope_kind: ScopeKind::Global,
+        namespace: 0,
+        type_name: None,
+        last_line: 0,
+        is_exported: false,
+        is_friend: false,
+        wrapper: None,
+        template: None,
+        statement: None,
+    };
+
+    /// The context between the braces of a match.
+    fn inside(self) -> Self {
+        Self { wrapper: None, template: None, statement: None, is_friend: false, ..self }
+    }
+
+    fn is_in_class(&self) -> bool {
+        matches!(self.scope_kind, ScopeKind::Class | ScopeKind::Struct)
+    }
+}
+
+impl Parsed<'_> {
+    fn first_piece(&self, node: Node) -> Piece {
+        self.skeleton.pieces[self.rendered.piece_at(node.start_byte())]
+    }
+
+    fn last_piece(&self, node: Node) -> Piece {
+        self.skeleton.pieces[self.rendered.piece_at(node.end_byte().saturating_sub(1))]
+    }
+
+    /// The tokens that a node stands for, dropped ones at its edges included.
+    pub(super) fn covered(&self, node: Node) -> RangeInclusive<usize> {
+        self.first_piece(node).first as usize..=self.last_piece(node).last as usize
+    }
+
+    /// The tokens from the first to the last that the parser saw of a node.
+    pub(super) fn own_tokens(&self, node: Node) -> RangeInclusive<usize> {
+        self.first_piece(node).token as usize..=self.last_piece(node).token as usize
+    }
+}
+
+impl Extractor<'_> {
+    fn run(&mut self, matches: &[Match]) {
+        // Where each open match ends, and the context outside it.
+        let mut open: Vec<(usize, Context)> = Vec::new();
+        for found in matches {
+            let start = found.node.start_byte();
+            while let Some((_, outer)) = open.pop_if(|(end, _)| *end <= start) {
+                self.context = outer;
+            }
+            let is_next_declarator = self
+                .context
+                .statement
+                .is_some_and(|statement| statement.node_id == found.node.id());
+            let is_nested = |statement: Statement| {
+                start >= statement.declarators_start || found.second.is_none()
+            };
+            if !is_next_declarator && self.context.statement.is_some_and(is_nested) {
+                continue;
+            }
+            let Some(inner) = self.record(found) else { continue };
+            if !is_next_declarator {
+                open.push((found.node.end_byte(), self.context));
+            }
+            self.context = inner;
+            if self.bytes_left == 0 {
+                let span = Span {
+                    end: self.tokens.source.len() as u32,
+                    ..self.tokens.span(self.parsed.covered(found.node))
+                };
+                let message = "the names and signatures of one file outgrew their budget; the rest is not indexed";
+                return self.damage.report(span, DiagnosticCode::LimitReached, message);
+            }
+        }
+    }
+
+    /// Returns the context for the matches inside this one, if it differs.
+    fn record(&mut self, found: &Match) -> Option<Context> {
+        let context = self.context;
+        let wrapper = || context.wrapper.or_else(|| Some(*self.parsed.covered(found.node).start()));
+        match found.subject {
+            Subject::Namespace => self.namespace(found),
+            Subject::Class => self.class(found, Kind::Class),
+            Subject::Struct => self.class(found, Kind::Struct),
+            Subject::Union => self.class(found, Kind::Union),
+            Subject::Enum => self.class(found, Kind::Enum),
+            Subject::Declaration | Subject::Typedef => self.declarator(found),
+            Subject::Alias => self.alias(found),
+            Subject::Enumerator => self.enumerator(found),
+            Subject::Concept => self.concept(found),
+            Subject::Friend => Some(Context { wrapper: wrapper(), is_friend: true, ..context }),
+            Subject::Template => {
+                let header = self.parsed.first_piece(found.node);
+                let template = Some(self.tokens.span(header.token as usize..=header.last as usize));
+                Some(Context { wrapper: wrapper(), template, ..context })
+            }
+            Subject::Export => Some(self.export(found)),
+            Subject::NamespaceAlias => self.namespace_alias(found).and(None),
+            Subject::Using => self.using(found).and(None),
+            Subject::Macro => self.macro_definition(found).and(None),
+            Subject::Include => self.include(found).and(None),
+            Subject::Module => self.module(found).and(None),
+            Subject::Import => self.import(found).and(None),
+            Subject::GlobalFragment | Subject::PrivateFragment => self.fragment(found).and(None),
+        }
+    }
+
+    /// The tokens of a match, from the start of what wraps it.
+    fn extent(&self, found: &Match) -> RangeInclusive<usize> {
+        let (first, last) = self.parsed.covered(found.node).into_inner();
+        self.context.wrapper.unwrap_or(first)..=last
+    }
+
+    fn lines(&self, tokens: RangeInclusive<usize>) -> Lines {
+        self.table.lines(self.tokens.span(tokens))
+    }
+
+    fn add(&mut self, found: &Match, kind: Kind, scope: u32, name: String) -> &mut Declaration {
+        let (first, last) = self.extent(found).into_inner();
+        let body = found.second.map(|body| self.parsed.first_piece(body));
+        let head = first..=body.map_or(last, |body| (body.first as usize).saturating_sub(1));
+        let signature = self.tokens.join(head.clone());
+        self.spend(signature.len() + name.len());
+        let spans = Spans {
+            whole: self.tokens.span(first..=last),
+            head: self.tokens.span(head),
+            body: body.map(|body| self.tokens.span(body.token as usize..=last)),
+            template: self.context.template,
+        };
+        let (lines, exported) = (self.table.lines(spans.whole), self.context.is_exported);
+        let index = self.facts.declarations.len();
+        self.facts.declarations.push(Declaration {
+            kind,
+            name,
+            scope,
+            lines,
+            signature,
+            exported,
+            twin: 0,
+            data: None,
+            spans,
+        });
+        &mut self.facts.declarations[index]
+    }
+
+    fn spend(&mut self, bytes: usize) {
+        self.bytes_left = self.bytes_left.saturating_sub(bytes);
+    }
+
+    /// The scope that the words, as tokens, name within `outer`.
+    fn nested_scope(&mut self, outer: u32, words: &[usize]) -> u32 {
+        let mut scope = outer;
+        for &word in words {
+            let name = self.tokens.join(word..=word);
+            let qualified = qualify(&self.facts.scopes[scope as usize], &name);
+            scope = match self.scope_indexes.get(qualified.as_ref()) {
+                Some(&known) => known,
+                None if self.bytes_left == 0 => break,
+                None => {
+                    let index = self.facts.scopes.len() as u32;
+                    self.spend(qualified.len());
+                    self.scope_indexes.insert(qualified.to_string(), index);
+                    self.facts.scopes.push(qualified.into_owned());
+                    index
+                }
+            };
+        }
+        scope
+    }
+
+    fn finish(mut self) -> Facts {
+        let declarations = &mut self.facts.declarations;
+        // Directives were parsed ahead of the code.
+        if !declarations.is_sorted_by_key(|declaration| declaration.spans.whole.start) {
+            declarations.sort_by_key(|declaration| declaration.spans.whole.start);
+        }
+        let mut seen: HashMap<_, u32> =
+            HashMap::with_capacity_and_hasher(declarations.len(), Default::default());
+        let count_twins = |declaration| {
+            let &Declaration { kind, scope, ref name, .. } = declaration;
+            *seen
+                .entry((kind, scope, name, declaration.identity()))
+                .and_modify(|twin| *twin += 1)
+                .or_default()
+        };
+        let twins: Vec<u32> = declarations.iter().map(count_twins).collect();
+        drop(seen);
+        declarations.iter_mut().zip(twins).for_each(|(declaration, twin)| declaration.twin = twin);
+        self.facts.diagnostics = self.damage.into_diagnostics(&self.table);
+        self.facts
+    }
+}

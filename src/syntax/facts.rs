@@ -1,0 +1,445 @@
+//! What one file says: plain data, the same whoever stores or renders it.
+//!
+//! The store serialises these types as they stand, so changing one changes the index format.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use strum::{EnumString, FromRepr, IntoStaticStr, VariantArray};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Facts {
+    pub line_count: u32,
+    pub token_count: u32,
+    /// Qualified names of the scopes that hold declarations. The first is the global scope, `""`.
+    pub scopes: Vec<String>,
+    /// In source order, enclosing declarations first.
+    pub declarations: Vec<Declaration>,
+    pub includes: Vec<Include>,
+    pub usings: Vec<Using>,
+    pub module: Module,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Facts {
+    pub fn scope_of(&self, declaration: &Declaration) -> &str {
+        &self.scopes[declaration.scope as usize]
+    }
+
+    pub fn qualified_name<'a>(&self, declaration: &'a Declaration) -> Cow<'a, str> {
+        qualify(self.scope_of(declaration), &declaration.name)
+    }
+
+    pub fn symbols(&self) -> impl Iterator<Item = &Declaration> {
+        self.declarations.iter().filter(|declaration| !declaration.kind.is_data())
+    }
+
+    pub fn data(&self) -> impl Iterator<Item = &Declaration> {
+        self.declarations.iter().filter(|declaration| declaration.kind.is_data())
+    }
+}
+
+pub fn qualify<'a>(scope: &str, name: &'a str) -> Cow<'a, str> {
+    if scope.is_empty() { name.into() } else { [scope, "::", name].concat().into() }
+}
+
+/// Splits `a::b::c` into `a::b` and `c`.
+pub fn split_scope(scope: &str) -> (&str, &str) {
+    scope.rsplit_once("::").unwrap_or(("", scope))
+}
+
+/// Lines, 1-based and inclusive.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Lines {
+    pub start_line: u32,
+    pub end_line: u32,
+}
+
+impl Lines {
+    pub fn new(start_line: u32, end_line: u32) -> Self {
+        Self { start_line, end_line }
+    }
+
+    pub fn count(self) -> u32 {
+        (self.end_line + 1).saturating_sub(self.start_line)
+    }
+
+    pub fn contains(self, other: Lines) -> bool {
+        self.start_line <= other.start_line && other.end_line <= self.end_line
+    }
+
+    pub fn overlaps(self, other: Lines) -> bool {
+        self.start_line <= other.end_line && other.start_line <= self.end_line
+    }
+}
+
+/// Byte offsets into the decoded text; `end` is exclusive.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+/// A symbol or a piece of data.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Declaration {
+    pub kind: Kind,
+    pub name: String,
+    /// An index into [`Facts::scopes`].
+    pub scope: u32,
+    pub lines: Lines,
+    pub signature: String,
+    pub exported: bool,
+    /// How many earlier declarations in the file have the same [identity](Self::identity).
+    pub twin: u32,
+    pub data: Option<DataDetails>,
+    /// Only a fresh parse knows these; the index holds lines alone.
+    #[serde(skip)]
+    pub spans: Spans,
+}
+
+impl Declaration {
+    /// What, beside kind and qualified name, tells this declaration from others.
+    ///
+    /// Overloads and specialisations differ in their signature. For everything else the signature
+    /// holds the value, and editing a value must not make it another declaration.
+    pub fn identity(&self) -> &str {
+        let is_specialisable = self.kind.is_class() && self.signature.contains("template");
+        if self.kind.is_callable() || is_specialisable { &self.signature } else { "" }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Spans {
+    pub whole: Span,
+    pub head: Span,
+    pub body: Option<Span>,
+    pub template: Option<Span>,
+}
+
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    EnumString,
+    FromRepr,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[repr(u8)]
+pub enum Kind {
+    Namespace,
+    Class,
+    Struct,
+    Union,
+    Enum,
+    ClassDeclaration,
+    StructDeclaration,
+    UnionDeclaration,
+    EnumDeclaration,
+    Function,
+    Method,
+    Constructor,
+    Destructor,
+    Operator,
+    FunctionDeclaration,
+    MethodDeclaration,
+    ConstructorDeclaration,
+    DestructorDeclaration,
+    OperatorDeclaration,
+    Test,
+    TypeAlias,
+    TypeAliasTemplate,
+    TypedefDeclaration,
+    NamespaceAlias,
+    Macro,
+    Field,
+    GlobalVariable,
+    Enumerator,
+    VariableTemplate,
+    Concept,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn is_data(self) -> bool {
+        self >= Kind::Field
+    }
+
+    pub fn is_class(self) -> bool {
+        matches!(self, Kind::Class | Kind::Struct | Kind::Union)
+    }
+
+    pub fn is_callable(self) -> bool {
+        (Kind::Function..=Kind::Test).contains(&self)
+    }
+
+    /// A function with a body.
+    pub fn is_function_definition(self) -> bool {
+        self.is_callable() && self.without_body() != self || self == Kind::Test
+    }
+
+    /// The kind of the same thing when it is only declared.
+    pub fn without_body(self) -> Kind {
+        match self {
+            Kind::Class => Kind::ClassDeclaration,
+            Kind::Struct => Kind::StructDeclaration,
+            Kind::Union => Kind::UnionDeclaration,
+            Kind::Enum => Kind::EnumDeclaration,
+            Kind::Function => Kind::FunctionDeclaration,
+            Kind::Method => Kind::MethodDeclaration,
+            Kind::Constructor => Kind::ConstructorDeclaration,
+            Kind::Destructor => Kind::DestructorDeclaration,
+            Kind::Operator => Kind::OperatorDeclaration,
+            other => other,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DataDetails {
+    pub scope_kind: ScopeKind,
+    pub type_text: String,
+    pub storage: Vec<Storage>,
+    pub initializer_kind: Initializer,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ScopeKind {
+    Global,
+    Namespace,
+    Class,
+    Struct,
+    Enum,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Storage {
+    Static,
+    Inline,
+    Constexpr,
+    Constinit,
+    Extern,
+    Mutable,
+    ThreadLocal,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Initializer {
+    None,
+    Equals,
+    Brace,
+    Paren,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Include {
+    pub line: u32,
+    pub kind: IncludeKind,
+    /// Without its quotes or angle brackets.
+    pub target: String,
+    pub raw: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum IncludeKind {
+    Quote,
+    Angle,
+    Macro,
+}
+
+/// `using a::b;`, `using namespace a;` or `namespace b = a;`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Using {
+    pub kind: UsingKind,
+    /// An index into [`Facts::scopes`].
+    pub scope: u32,
+    /// The name brought into the scope; empty for a directive.
+    pub name: String,
+    pub target: String,
+    pub lines: Lines,
+    /// The last line of the enclosing scope.
+    pub active_to_line: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum UsingKind {
+    Declaration,
+    Directive,
+    NamespaceAlias,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Module {
+    pub declaration: Option<ModuleDeclaration>,
+    /// The line of `module;`.
+    pub global_fragment: Option<u32>,
+    /// The line of `module :private;`.
+    pub private_fragment: Option<u32>,
+    pub imports: Vec<Import>,
+    pub exports: Vec<Export>,
+}
+
+impl Module {
+    pub fn unit_kind(&self) -> UnitKind {
+        let Some(declaration) = &self.declaration else { return UnitKind::NonModule };
+        match (declaration.exported, declaration.partition.is_some()) {
+            (true, false) => UnitKind::ModuleInterface,
+            (false, false) => UnitKind::ModuleImplementation,
+            (true, true) => UnitKind::ModulePartitionInterface,
+            (false, true) => UnitKind::ModulePartitionImplementation,
+        }
+    }
+
+    pub fn full_name(&self) -> Option<String> {
+        let declaration = self.declaration.as_ref()?;
+        Some(match &declaration.partition {
+            Some(partition) => format!("{}:{partition}", declaration.name),
+            None => declaration.name.clone(),
+        })
+    }
+
+    pub fn fragment_at(&self, line: u32) -> Fragment {
+        let reached = |start: Option<u32>| start.is_some_and(|start| line >= start);
+        if reached(self.private_fragment) {
+            Fragment::PrivateModuleFragment
+        } else if reached(self.declaration.as_ref().map(|module| module.lines.start_line)) {
+            Fragment::ModulePurview
+        } else if reached(self.global_fragment) {
+            Fragment::GlobalModuleFragment
+        } else {
+            Fragment::Unknown
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ModuleDeclaration {
+    pub name: String,
+    pub partition: Option<String>,
+    pub exported: bool,
+    pub lines: Lines,
+    pub text: String,
+    #[serde(skip)]
+    pub span: Span,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum UnitKind {
+    NonModule,
+    ModuleInterface,
+    ModuleImplementation,
+    ModulePartitionInterface,
+    ModulePartitionImplementation,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(clippy::enum_variant_names, reason = "the names are the contract's")]
+pub enum Fragment {
+    GlobalModuleFragment,
+    ModulePurview,
+    PrivateModuleFragment,
+    Unknown,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Import {
+    pub kind: ImportKind,
+    /// As written.
+    pub module: String,
+    /// With a partition's primary module in front.
+    pub resolved: String,
+    pub exported: bool,
+    pub lines: Lines,
+    pub text: String,
+    #[serde(skip)]
+    pub span: Span,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ImportKind {
+    #[serde(rename = "module_import")]
+    Module,
+    #[serde(rename = "module_partition_import")]
+    Partition,
+    #[serde(rename = "header_unit_import")]
+    HeaderUnit,
+    #[serde(rename = "std_import")]
+    Std,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Export {
+    pub kind: ExportKind,
+    pub lines: Lines,
+    pub signature: String,
+    #[serde(skip)]
+    pub span: Span,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ExportKind {
+    #[serde(rename = "export_module_declaration")]
+    Module,
+    #[serde(rename = "export_import")]
+    Import,
+    #[serde(rename = "export_namespace")]
+    Namespace,
+    #[serde(rename = "export_declaration")]
+    Declaration,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Diagnostic {
+    pub code: DiagnosticCode,
+    pub message: String,
+    pub lines: Option<Lines>,
+}
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum DiagnosticCode {
+    FileIndexFailed,
+    DeclarationParseFailed,
+    MissingSemicolon,
+    UnmatchedBrace,
+    UnmatchedConditional,
+    ConditionalArmSkipped,
+    UnterminatedText,
+    LimitReached,
+    DuplicateModuleDeclaration,
+    UnknownModuleDeclaration,
+    UnexpectedPrivateModuleFragment,
+    UnresolvedPartitionImport,
+}
+
+impl DiagnosticCode {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}

@@ -1,0 +1,26 @@
+//! The patched C++ grammar, which `build.rs` compiles.
+
+use std::sync::LazyLock;
+
+use tree_sitter::{Allocator, Language};
+use tree_sitter_language::LanguageFn;
+
+unsafe extern "C" {
+    fn tree_sitter_cppidx() -> *const ();
+}
+
+static LANGUAGE: LazyLock<Language> = LazyLock::new(|| {
+    use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
+    let allocator =
+        Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
+    // SAFETY: every use of tree-sitter starts by asking for the language, so nothing was allocated
+    // before this point and other threads wait for it. The function is the generated parser's.
+    unsafe {
+        tree_sitter::set_allocator(Some(allocator));
+        LanguageFn::from_raw(tree_sitter_cppidx).into()
+    }
+});
+
+pub fn language() -> &'static Language {
+    &LANGUAGE
+}

@@ -1,0 +1,72 @@
+//! The stages between a file and its facts, for whoever edits the queries or the grammar.
+
+use tree_sitter::Node;
+
+use super::damage::Damage;
+use super::lines::LineTable;
+use super::{MacroRules, Reader};
+
+pub struct Inspection {
+    pub prescanned: String,
+    /// Named nodes, each with its depth.
+    pub tree: Vec<(usize, String)>,
+    pub captures: Vec<Captured>,
+}
+
+pub struct Captured {
+    /// `file:line` of the pattern.
+    pub pattern: String,
+    pub capture: &'static str,
+    pub lines: super::facts::Lines,
+    /// The source that `@name` or `@declarator` stands for.
+    pub name: Option<String>,
+}
+
+impl Reader<'_> {
+    pub fn inspect(&mut self, source: &str, rules: &MacroRules) -> Inspection {
+        let parsed = self.parse(source, rules, &mut Damage::default(), None);
+        let table = LineTable::new(source);
+        let patterns: Vec<String> = self.queries.patterns().collect();
+        let captures = self.matches(&parsed).into_iter().map(|found| Captured {
+            pattern: patterns[found.pattern].clone(),
+            capture: found.subject.into(),
+            lines: table.lines(parsed.tokens.span(parsed.covered(found.node))),
+            name: found.name.map(|name| parsed.tokens.join(parsed.own_tokens(name))),
+        });
+        let captures = captures.collect();
+        let text = &parsed.rendered.text;
+        let tree =
+            parsed.tree.as_ref().map_or_else(Vec::new, |tree| outline(tree.root_node(), text));
+        Inspection { prescanned: text.clone(), tree, captures }
+    }
+}
+
+fn outline(root: Node, text: &str) -> Vec<(usize, String)> {
+    let mut rows = Vec::new();
+    let (mut cursor, mut depth) = (root.walk(), 0);
+    loop {
+        let node = cursor.node();
+        if node.is_named() {
+            let field = cursor.field_name().map(|field| format!("{field}: ")).unwrap_or_default();
+            let leaf = text.get(node.byte_range()).filter(|_| node.child_count() == 0);
+            rows.push((
+                depth,
+                format!(
+                    "{field}{}{}",
+                    node.kind(),
+                    leaf.map(|leaf| format!(" {leaf}")).unwrap_or_default()
+                ),
+            ));
+        }
+        if cursor.goto_first_child() {
+            depth += 1;
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return rows;
+            }
+            depth -= 1;
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Follows one arm of each `#if` whose arms open or close brackets for the code around them.
+
+use foldhash::HashMap;
+
+use super::token::{Token, TokenKind};
+
+/// Where an arm's marker stands in the output, and what the arm does to the bracket depth.
+struct Arm {
+    marker: usize,
+    depth: i32,
+    lowest: i32,
+}
+
+impl Arm {
+    fn is_balanced(&self) -> bool {
+        self.depth == 0 && self.lowest == 0
+    }
+
+    fn pass(&mut self, lowest: i32, change: i32) {
+        self.lowest = self.lowest.min(self.depth + lowest);
+        self.depth += change;
+    }
+}
+
+struct Resolver<'a> {
+    source: &'a str,
+    output: Vec<Token>,
+    /// What each followed condition was taken to be, so that `#ifdef A {` meets its `#ifdef A }`.
+    assumed: HashMap<String, bool>,
+}
+
+pub fn resolve(source: &str, tokens: Vec<Token>) -> Vec<Token> {
+    let output = Vec::with_capacity(tokens.len());
+    let mut resolver = Resolver { source, output, assumed: HashMap::default() };
+    let mut open: Vec<Vec<Arm>> = Vec::new();
+    for token in tokens {
+        let arm = Arm { marker: resolver.output.len(), depth: 0, lowest: 0 };
+        resolver.output.push(Token { partner: 0, ..token });
+        let (lowest, change) = match token.kind {
+            TokenKind::If => {
+                open.push(vec![arm]);
+                continue;
+            }
+            TokenKind::Else => {
+                if let Some(arms) = open.last_mut() {
+                    arms.push(arm);
+                }
+                continue;
+            }
+            TokenKind::EndIf => resolver.close(&open.pop().unwrap_or_default()),
+            kind if kind.opens() => (0, 1),
+            kind if kind.closes() => (-1, -1),
+            _ => continue,
+        };
+        if let Some(arm) = open.last_mut().and_then(|arms| arms.last_mut()) {
+            arm.pass(lowest, change);
+        }
+    }
+    resolver.output
+}
+
+impl Resolver<'_> {
+    /// Rewrites the group that ends the output, and returns its lowest and final depth.
+    fn close(&mut self, arms: &[Arm]) -> (i32, i32) {
+        if arms.iter().all(Arm::is_balanced) {
+            return (0, 0);
+        }
+        let followed = self.choose(arms);
+        let start = arms[0].marker;
+        let group = self.output.split_off(start);
+        let inside = |arm: usize| {
+            let end = arms.get(arm + 1).map_or(group.len() - 1, |next| next.marker - start);
+            &group[arms[arm].marker - start + 1..end]
+        };
+        let is_between_statements = self.output.last().is_none_or(|token| {
+            use TokenKind::*;
+            matches!(token.kind, Semicolon | OpenBrace | CloseBrace) || token.kind.is_marker()
+        });
+        let mut lost = Vec::new();
+        for arm in (0..arms.len()).filter(|&arm| Some(arm) != followed).map(inside) {
+            let (whole, rest) =
+                arm.split_at(if is_between_statements { whole_statements(arm) } else { 0 });
+            self.output.extend(whole);
+            if let [first, .., last] = rest
+                && rest.iter().filter(|token| token.kind == TokenKind::Semicolon).count() > 1
+            {
+                lost.push(Token { end: last.end, ..Token::empty(TokenKind::LostArm, first.start) });
+            }
+        }
+        self.output.extend(followed.map(inside).unwrap_or_default());
+        self.output.extend(lost);
+        followed.map_or((0, 0), |arm| (arms[arm].lowest, arms[arm].depth))
+    }
+
+    /// The first arm that does not contradict an earlier choice.
+    fn choose(&mut self, arms: &[Arm]) -> Option<usize> {
+        arms.iter().position(|arm| {
+            let marker = self.output[arm.marker];
+            let directive = &self.source[marker.start as usize..marker.end as usize];
+            condition(directive).is_none_or(|(subject, holds)| {
+                *self.assumed.entry(subject).or_insert(holds) == holds
+            })
+        })
+    }
+}
+
+/// What a directive tests, spelled one way, and whether that must hold. `#else` tests nothing.
+fn condition(directive: &str) -> Option<(String, bool)> {
+    let line = directive[1..].trim_start();
+    let (name, test) = line.split_at(line.find(|letter: char| !letter.is_ascii_alphabetic())?);
+    let mut subject = test.replace("defined", "");
+    subject.retain(|letter| !letter.is_whitespace() && !matches!(letter, '(' | ')' | '\\'));
+    match subject.strip_prefix('!') {
+        _ if name == "else" => None,
+        Some(negated) if !negated.contains(['&', '|']) => Some((negated.into(), false)),
+        _ => Some((subject, !name.ends_with("ndef"))),
+    }
+}
+
+/// How many tokens at the start of an arm form complete statements, which any arm may contribute.
+fn whole_statements(arm: &[Token]) -> usize {
+    let (mut depth, mut length) = (0, 0);
+    for (index, token) in arm.iter().enumerate() {
+        match token.kind {
+            kind if kind.opens() || kind == TokenKind::If => depth += 1,
+            kind if kind.closes() || kind == TokenKind::EndIf => depth -= 1,
+            _ => {}
+        }
+        if depth < 0 {
+            break;
+        } else if depth == 0 && matches!(token.kind, TokenKind::Semicolon | TokenKind::CloseBrace) {
+            length = index + 1;
+        }
+    }
+    length
+}

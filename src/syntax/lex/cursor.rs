@@ -1,0 +1,258 @@
+//! Reads one token at a time, passing over white space, comments and line splices.
+
+use memchr::{memchr, memchr3, memmem};
+
+use super::token::{Token, TokenKind};
+use crate::syntax::facts::Span;
+
+/// Each unclosed raw string costs a search to the end of the file.
+const MOST_UNCLOSED_RAW_STRINGS: u32 = 16;
+
+static IS_WORD_BYTE: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        table[byte] =
+            matches!(byte as u8, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | 0x80..);
+        byte += 1;
+    }
+    table
+};
+
+pub struct Cursor<'a> {
+    bytes: &'a [u8],
+    at: usize,
+    starts_line: bool,
+    is_spaced: bool,
+    unclosed_raw_strings: u32,
+    /// The last comment or string that had no end, until the caller takes it.
+    pub unterminated: Option<Span>,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(source: &'a str) -> Self {
+        let bytes = source.as_bytes();
+        Self {
+            bytes,
+            at: 0,
+            starts_line: true,
+            is_spaced: false,
+            unclosed_raw_strings: 0,
+            unterminated: None,
+        }
+    }
+
+    /// Moves to the next token and returns its first byte.
+    #[inline(always)]
+    pub fn peek(&mut self) -> Option<u8> {
+        let start = self.at;
+        let next = loop {
+            let Some(&byte) = self.bytes.get(self.at) else { break None };
+            match byte {
+                b' ' | b'\t' | 0x0B | 0x0C | 0x1A | 0 => self.at += 1,
+                b'\n' => {
+                    self.at += 1;
+                    self.starts_line = true;
+                }
+                b'/' | b'\\' | 0xC2 | 0xEF if self.skip_rare_gap() => {}
+                _ => break Some(byte),
+            }
+        };
+        self.is_spaced |= self.at > start;
+        next
+    }
+
+    pub fn starts_line(&self) -> bool {
+        self.starts_line
+    }
+
+    /// The next token, unless the logical line ends first.
+    pub fn next_on_line(&mut self) -> Option<Token> {
+        let byte = self.peek()?;
+        (!self.starts_line).then(|| self.take(byte))
+    }
+
+    /// `<a/b.h>`, if that comes next on the line.
+    pub fn header_name(&mut self) -> Option<Token> {
+        let close = match self.peek()? {
+            b'<' => b'>',
+            b'"' => b'"',
+            _ => return None,
+        };
+        let rest = &self.bytes[self.at + 1..];
+        let length = memchr::memchr2(close, b'\n', rest).filter(|&at| rest[at] == close)?;
+        (!self.starts_line).then(|| self.token(TokenKind::Text, self.at + length + 2))
+    }
+
+    /// Takes the token that starts with `byte`, which [`peek`](Self::peek) has just returned.
+    #[inline(always)]
+    pub fn take(&mut self, byte: u8) -> Token {
+        let start = self.at;
+        let (kind, end) = match byte {
+            b'0'..=b'9' => (TokenKind::Number, self.number_end(start)),
+            _ if IS_WORD_BYTE[byte as usize] => self.word(start),
+            b'(' => (TokenKind::OpenParen, start + 1),
+            b')' => (TokenKind::CloseParen, start + 1),
+            b',' => (TokenKind::Comma, start + 1),
+            b';' => (TokenKind::Semicolon, start + 1),
+            b'{' => (TokenKind::OpenBrace, start + 1),
+            b'}' => (TokenKind::CloseBrace, start + 1),
+            b'[' => (TokenKind::OpenBracket, start + 1),
+            b']' => (TokenKind::CloseBracket, start + 1),
+            b'"' | b'\'' => self.quoted(start),
+            b'.' if self.byte(start + 1).is_ascii_digit() => {
+                (TokenKind::Number, self.number_end(start))
+            }
+            _ => {
+                let (kind, length) =
+                    punctuation([byte, self.byte(start + 1), self.byte(start + 2)]);
+                (kind, start + length)
+            }
+        };
+        self.token(kind, end)
+    }
+
+    #[inline(always)]
+    fn token(&mut self, kind: TokenKind, end: usize) -> Token {
+        let token = Token {
+            end: end as u32,
+            starts_line: self.starts_line,
+            is_spaced: self.is_spaced,
+            ..Token::empty(kind, self.at as u32)
+        };
+        (self.at, self.starts_line, self.is_spaced) = (end, false, false);
+        token
+    }
+
+    fn byte(&self, at: usize) -> u8 {
+        self.bytes.get(at).copied().unwrap_or(0)
+    }
+
+    /// Passes a comment, a line splice, a no-break space or a stray byte order mark.
+    fn skip_rare_gap(&mut self) -> bool {
+        let rest = &self.bytes[self.at..];
+        self.at += match rest {
+            [b'/', b'/', ..] => line_comment_length(rest),
+            [b'/', b'*', inside @ ..] => match block_comment_length(inside) {
+                Some(length) => length + 2,
+                None => {
+                    self.unterminated = Some(self.span(self.at, self.bytes.len()));
+                    rest.len()
+                }
+            },
+            [b'\\', after @ ..] => {
+                match after.iter().position(|byte| !matches!(byte, b' ' | b'\t')) {
+                    Some(at) if after[at] == b'\n' => at + 2,
+                    None => rest.len(),
+                    Some(_) => return false,
+                }
+            }
+            [0xC2, 0xA0, ..] => 2,
+            [0xEF, 0xBB, 0xBF, ..] => 3,
+            _ => return false,
+        };
+        true
+    }
+
+    #[inline(always)]
+    fn word(&mut self, start: usize) -> (TokenKind, usize) {
+        let rest = &self.bytes[start..];
+        let length =
+            rest.iter().position(|&byte| !IS_WORD_BYTE[byte as usize]).unwrap_or(rest.len());
+        let end = start + length;
+        if length > 3 || !matches!(self.byte(end), b'"' | b'\'') {
+            return (TokenKind::Word, end);
+        }
+        match (&rest[..length], self.byte(end)) {
+            (b"R" | b"LR" | b"uR" | b"UR" | b"u8R", b'"') => self.raw_string(end),
+            (b"L" | b"u" | b"U" | b"u8", _) => self.quoted(end),
+            _ => (TokenKind::Word, end),
+        }
+    }
+
+    fn number_end(&self, start: usize) -> usize {
+        let mut at = start + 1;
+        loop {
+            at += match self.byte(at) {
+                b'e' | b'E' | b'p' | b'P' if matches!(self.byte(at + 1), b'+' | b'-') => 2,
+                b'\'' if self.byte(at + 1).is_ascii_alphanumeric() => 2,
+                byte if byte == b'.' || IS_WORD_BYTE[byte as usize] => 1,
+                _ => return at,
+            };
+        }
+    }
+
+    /// A literal that is not closed ends with its line, so that the damage stays there.
+    fn quoted(&mut self, open: usize) -> (TokenKind, usize) {
+        let quote = self.bytes[open];
+        let mut at = open + 1;
+        let end = loop {
+            let rest = self.bytes.get(at..).unwrap_or_default();
+            let Some(found) = memchr3(quote, b'\\', b'\n', rest) else { break self.bytes.len() };
+            match rest[found] {
+                b'\\' => at += found + 2,
+                b'\n' => break at + found,
+                _ => return (TokenKind::Text, at + found + 1),
+            }
+        };
+        self.unterminated = Some(self.span(open, end));
+        (TokenKind::Text, end)
+    }
+
+    fn raw_string(&mut self, quote: usize) -> (TokenKind, usize) {
+        let rest = &self.bytes[quote + 1..];
+        let delimiter = memchr(b'(', &rest[..rest.len().min(17)]).map(|length| &rest[..length]);
+        if let Some(delimiter) = delimiter
+            && self.unclosed_raw_strings < MOST_UNCLOSED_RAW_STRINGS
+        {
+            let closer = [b")", delimiter, b"\""].concat();
+            match memmem::find(&rest[delimiter.len()..], &closer) {
+                Some(at) => {
+                    return (TokenKind::Text, quote + 1 + delimiter.len() + at + closer.len());
+                }
+                None => self.unclosed_raw_strings += 1,
+            }
+        }
+        self.quoted(quote)
+    }
+
+    fn span(&self, start: usize, end: usize) -> Span {
+        Span { start: start as u32, end: end as u32 }
+    }
+}
+
+fn line_comment_length(comment: &[u8]) -> usize {
+    let mut ends = memchr::memchr_iter(b'\n', comment);
+    ends.find(|&end| comment[end - 1] != b'\\').unwrap_or(comment.len())
+}
+
+fn block_comment_length(inside: &[u8]) -> Option<usize> {
+    let mut slashes = memchr::memchr_iter(b'/', inside);
+    slashes.find(|&at| at > 0 && inside[at - 1] == b'*').map(|at| at + 1)
+}
+
+fn punctuation(bytes: [u8; 3]) -> (TokenKind, usize) {
+    match bytes {
+        [b':', b':', _] => (TokenKind::Scope, 2),
+        [b':', ..] => (TokenKind::Colon, 1),
+        [b'.', b'.', b'.'] => (TokenKind::Ellipsis, 3),
+        [b'.', ..] => (TokenKind::Dot, 1),
+        [b'-', b'>', _] => (TokenKind::Arrow, 2),
+        [b'<', b'=', b'>'] | [b'<', b'<', b'='] => (TokenKind::Other, 3),
+        [b'<', b'<', _] | [b'+', b'+', _] | [b'-', b'-', _] | [b'|', b'|', _] => {
+            (TokenKind::Other, 2)
+        }
+        [b'<' | b'=' | b'!' | b'+' | b'-' | b'/' | b'%' | b'^' | b'|', b'=', _] => {
+            (TokenKind::Other, 2)
+        }
+        [b'<', ..] => (TokenKind::Less, 1),
+        [b'>', ..] => (TokenKind::Greater, 1),
+        [b'=', ..] => (TokenKind::Equals, 1),
+        [b'&', b'&', _] => (TokenKind::Ampersand, 2),
+        [b'&', ..] => (TokenKind::Ampersand, 1),
+        [b'*' | b'^' | b'%', ..] => (TokenKind::Star, 1),
+        [b'~', ..] => (TokenKind::Tilde, 1),
+        [b'@', ..] => (TokenKind::At, 1),
+        _ => (TokenKind::Other, 1),
+    }
+}

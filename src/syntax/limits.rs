@@ -1,0 +1,18 @@
+//! The bounds on work for one file. `docs/limits.md` lists them for users.
+
+/// Scopes, brackets and conditionals.
+pub const NESTING: usize = 1024;
+pub const TOO_DEEP: &str =
+    "nested more than 1,024 deep; declarations deeper than that are not indexed";
+
+/// Signatures and names.
+pub const SIGNATURE_CHARACTERS: usize = 1000;
+pub const CUT_MARK: char = '…';
+
+/// Real code takes under three parser steps per byte of pre-scanned text.
+pub const PARSER_STEPS_PER_BYTE: usize = 50;
+
+/// Names and signatures may outgrow the source, since declarators share one statement.
+pub fn fact_bytes(source_bytes: usize) -> usize {
+    8 * source_bytes + (16 << 20)
+}

@@ -1,0 +1,51 @@
+//! Offsets to lines and back, in text whose lines end at LF.
+
+use super::facts::{Lines, Span};
+
+pub struct LineTable<'a> {
+    text: &'a str,
+    starts: Vec<u32>,
+}
+
+impl<'a> LineTable<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut starts = Vec::with_capacity(text.len() / 32 + 1);
+        starts.push(0);
+        starts.extend(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1));
+        // A final newline ends the last line; it does not start another.
+        if starts.last() == Some(&(text.len() as u32)) {
+            starts.pop();
+        }
+        Self { text, starts }
+    }
+
+    pub fn count(&self) -> u32 {
+        self.starts.len() as u32
+    }
+
+    pub fn line(&self, offset: u32) -> u32 {
+        self.starts.partition_point(|&start| start <= offset).max(1) as u32
+    }
+
+    pub fn lines(&self, span: Span) -> Lines {
+        let start = self.line(span.start);
+        let last = span.end.saturating_sub(1);
+        let is_one_line = self.starts.get(start as usize).is_none_or(|&next| last < next);
+        Lines::new(start, if is_one_line { start } else { self.line(last) })
+    }
+
+    /// The 1-based column, in characters.
+    pub fn column(&self, offset: u32) -> u32 {
+        let start = self.starts.get(self.line(offset) as usize - 1).copied().unwrap_or(0);
+        let before = &self.text.as_bytes()[start as usize..offset as usize];
+        before.iter().filter(|&&byte| byte & 0xC0 != 0x80).count() as u32 + 1
+    }
+
+    /// The text of a line, without its end.
+    pub fn text(&self, line: u32) -> Option<&'a str> {
+        let start = *self.starts.get((line as usize).checked_sub(1)?)? as usize;
+        let end = self.starts.get(line as usize).map_or(self.text.len(), |&end| end as usize);
+        let text = &self.text[start..end];
+        Some(text.strip_suffix('\n').unwrap_or(text))
+    }
+}

@@ -1,0 +1,118 @@
+//! Every rule that depends on a macro's name. All others go by position and shape.
+
+use std::collections::BTreeSet;
+
+/// Macros that `indexer_config.json` names because their shape misleads.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct MacroRules {
+    /// Dropped wherever they stand in a declaration, with their arguments.
+    pub ignored: BTreeSet<String>,
+    /// Never taken for macros.
+    pub identifiers: BTreeSet<String>,
+    /// They head the body of a test.
+    pub tests: BTreeSet<String>,
+}
+
+/// What a framework's macro stands for. Numbers say which argument is the name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Convention {
+    /// A function's type and name; its parameter list follows.
+    FunctionName(usize),
+    /// A function's whole head.
+    Function(usize),
+    /// A test, named by one argument.
+    Test(usize),
+    /// A test named by its first string, else by its first two words as `Suite.Name`.
+    DescribedTest,
+    /// Like `DescribedTest`, and run as `Scenario: name`.
+    Scenario,
+    Class(usize),
+    /// Braces that only group what they hold.
+    Group,
+    BeginSuite,
+    EndSuite,
+}
+
+const CONVENTIONS: &[(&str, Convention)] = {
+    use Convention::*;
+    &[
+        // COM
+        ("STDMETHOD", FunctionName(0)),
+        ("STDMETHOD_", FunctionName(1)),
+        ("STDMETHODV", FunctionName(0)),
+        ("STDMETHODV_", FunctionName(1)),
+        ("IFACEMETHOD", FunctionName(0)),
+        ("IFACEMETHOD_", FunctionName(1)),
+        ("DECLARE_INTERFACE", Class(0)),
+        ("DECLARE_INTERFACE_", Class(0)),
+        ("DECLARE_INTERFACE_IID_", Class(0)),
+        // Visual Studio's test frameworks
+        ("TEST_CLASS", Class(0)),
+        ("TEST_METHOD", Test(0)),
+        ("TEST_METHOD_INITIALIZE", Function(0)),
+        ("TEST_METHOD_CLEANUP", Function(0)),
+        ("TEST_METHOD_SETUP", Function(0)),
+        ("TEST_CLASS_INITIALIZE", Function(0)),
+        ("TEST_CLASS_CLEANUP", Function(0)),
+        ("TEST_CLASS_SETUP", Function(0)),
+        ("TEST_MODULE_INITIALIZE", Function(0)),
+        ("TEST_MODULE_CLEANUP", Function(0)),
+        // Boost.Test
+        ("BOOST_AUTO_TEST_CASE", Test(0)),
+        ("BOOST_AUTO_TEST_CASE_TEMPLATE", Test(0)),
+        ("BOOST_FIXTURE_TEST_CASE", Test(0)),
+        ("BOOST_FIXTURE_TEST_CASE_TEMPLATE", Test(0)),
+        ("BOOST_DATA_TEST_CASE", Test(0)),
+        ("BOOST_DATA_TEST_CASE_F", Test(1)),
+        ("BOOST_AUTO_TEST_SUITE", BeginSuite),
+        ("BOOST_FIXTURE_TEST_SUITE", BeginSuite),
+        ("BOOST_AUTO_TEST_SUITE_END", EndSuite),
+        // Catch2 and doctest
+        ("SCENARIO", Scenario),
+        ("SCENARIO_METHOD", Scenario),
+        ("CATCH_SCENARIO", Scenario),
+        ("DOCTEST_SCENARIO", Scenario),
+        ("TEST_SUITE", Group),
+        ("DOCTEST_TEST_SUITE", Group),
+    ]
+};
+
+/// GoogleTest, Catch2, doctest and the macros that projects wrap them in all have this word.
+const TEST_WORD: &str = "TEST";
+
+/// Handlers after a function-try-block that follow another handler, as in `CATCH_RETURN()`.
+pub const HANDLER_WORD: &str = "CATCH";
+
+pub fn convention(name: &str, rules: &MacroRules) -> Option<Convention> {
+    if rules.identifiers.contains(name) {
+        return None;
+    }
+    let listed = CONVENTIONS.iter().find(|(known, _)| *known == name).map(|(_, meaning)| *meaning);
+    let is_test =
+        || grade(name) == Grade::Capitals && name.split('_').any(|word| word == TEST_WORD);
+    listed
+        .or_else(|| (rules.tests.contains(name) || is_test()).then_some(Convention::DescribedTest))
+}
+
+/// How much a word looks like a macro. Only its position can decide.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grade {
+    Plain,
+    /// `__device__`, `_In_opt_`: annotations, but also a standard library's own names.
+    Reserved,
+    Capitals,
+}
+
+pub fn grade(word: &str) -> Grade {
+    let bytes = word.as_bytes();
+    if bytes.len() > 1
+        && bytes.iter().all(|byte| !byte.is_ascii_lowercase() && byte.is_ascii())
+        && bytes.iter().any(u8::is_ascii_uppercase)
+    {
+        Grade::Capitals
+    } else if matches!(bytes, [b'_', b'_' | b'A'..=b'Z', ..]) {
+        Grade::Reserved
+    } else {
+        Grade::Plain
+    }
+}

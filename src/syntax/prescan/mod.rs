@@ -1,0 +1,170 @@
+//! Thins a file's tokens to what the parser needs in order to find the declarations.
+//!
+//! Bodies, initialisers, parameter and template lists are emptied; macros, attributes and
+//! specifiers are dropped. The pre-scan records no fact: it only chooses what the parser sees.
+
+mod angles;
+mod arguments;
+mod conventions;
+mod declarations;
+mod directives;
+mod enums;
+mod head;
+mod keywords;
+mod macros;
+mod paths;
+mod shape;
+mod skeleton;
+mod skipping;
+mod statements;
+mod types;
+
+use foldhash::HashSet;
+
+pub use conventions::MacroRules;
+pub use skeleton::{Piece, Place, Rendered, Skeleton, Spelling, Unit};
+
+use super::damage::Damage;
+use super::facts::DiagnosticCode;
+use super::lex::{TokenKind, Tokens};
+use super::limits::NESTING;
+use head::Atom;
+
+pub const UNREADABLE: &str = "this could not be read as a declaration and is not indexed";
+
+pub fn prescan<'a>(
+    tokens: Tokens<'a>,
+    rules: &MacroRules,
+    damage: &mut Damage,
+) -> (Tokens<'a>, Skeleton) {
+    let file = Scope { close: tokens.code_end, kind: ScopeKind::File };
+    let mut scanner = Scanner {
+        lookahead_left: 32 * tokens.list.len() + 100_000,
+        tokens,
+        rules,
+        damage,
+        out: Skeleton::default(),
+        at: 0,
+        scope: file,
+        outer: Vec::new(),
+        entered_midway: HashSet::default(),
+        suites: Vec::new(),
+        spare_head: Vec::new(),
+    };
+    scanner.directives();
+    scanner.code();
+    (scanner.tokens, scanner.out)
+}
+
+struct Scanner<'a, 'b> {
+    tokens: Tokens<'a>,
+    rules: &'b MacroRules,
+    damage: &'b mut Damage,
+    out: Skeleton,
+    at: usize,
+    scope: Scope<'a>,
+    outer: Vec<Scope<'a>>,
+    /// The `#endif` of each conditional that began inside a declaration; only one arm can go on with it.
+    entered_midway: HashSet<usize>,
+    /// The open Boost.Test suites.
+    suites: Vec<&'a str>,
+    /// Tokens that may still be looked at ahead of `at`; keeps hostile input linear.
+    lookahead_left: usize,
+    spare_head: Vec<Atom>,
+}
+
+#[derive(Clone, Copy)]
+struct Scope<'a> {
+    /// The index of its `}`.
+    close: usize,
+    kind: ScopeKind<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ScopeKind<'a> {
+    File,
+    Namespace,
+    /// `export { … }`
+    Export,
+    /// `extern "C" { … }` and the like, whose braces the parser need not see.
+    Group,
+    Class {
+        name: Option<&'a str>,
+        is_typedef: bool,
+    },
+}
+
+impl<'a> Scanner<'a, '_> {
+    fn code(&mut self) {
+        loop {
+            if self.at >= self.scope.close {
+                let Some(outer) = self.outer.pop() else { return };
+                let closed = std::mem::replace(&mut self.scope, outer);
+                self.leave(closed);
+                continue;
+            }
+            match self.tokens.kind(self.at) {
+                TokenKind::Semicolon => self.at += 1,
+                kind if kind.is_marker() => self.pass_marker_between_declarations(),
+                _ => {
+                    let start = self.at;
+                    self.statement();
+                    self.at = self.at.max(start + 1);
+                }
+            }
+        }
+    }
+
+    /// Goes inside the braces at the current token.
+    fn enter(&mut self, kind: ScopeKind<'a>) {
+        let scope = Scope { close: self.tokens.partner(self.at), kind };
+        // The lexer has reported what is too deep.
+        self.at = if self.outer.len() < NESTING { self.at + 1 } else { scope.close };
+        self.outer.push(std::mem::replace(&mut self.scope, scope));
+    }
+
+    fn leave(&mut self, scope: Scope) {
+        self.at = scope.close + 1;
+        match scope.kind {
+            ScopeKind::File | ScopeKind::Group => {}
+            ScopeKind::Namespace | ScopeKind::Export => self.out.fixed("}\n", scope.close),
+            ScopeKind::Class { name, is_typedef } => {
+                self.after_type_body(name.is_some(), is_typedef)
+            }
+        }
+    }
+
+    fn place(&self) -> Place {
+        if matches!(self.scope.kind, ScopeKind::Class { .. }) {
+            Place::Class
+        } else {
+            Place::Namespace
+        }
+    }
+
+    /// The kind of the current token; `End` at the end of the scope.
+    fn kind(&self) -> TokenKind {
+        if self.at < self.scope.close { self.tokens.kind(self.at) } else { TokenKind::End }
+    }
+
+    /// The last token of code before the current one.
+    fn previous(&self) -> usize {
+        let end = self.at.min(self.scope.close);
+        (0..end).rev().find(|&index| !self.tokens.kind(index).is_marker()).unwrap_or(0)
+    }
+
+    fn report(&mut self, first: usize, last: usize, code: DiagnosticCode, message: &'static str) {
+        self.damage.report(self.tokens.span(first..=last), code, message);
+    }
+
+    /// Takes one step from the lookahead budget, if any is left.
+    fn may_look_ahead(&mut self) -> bool {
+        if self.lookahead_left == 1 {
+            let message =
+                "the work allowed for one file ran out; templates after this are not indexed";
+            self.report(self.at, self.at, DiagnosticCode::LimitReached, message);
+        }
+        self.lookahead_left = self.lookahead_left.saturating_sub(1);
+        self.lookahead_left > 0
+    }
+}

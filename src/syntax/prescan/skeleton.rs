@@ -1,0 +1,147 @@
+//! What the parser is given in place of the source, and the way back from it to the tokens.
+
+use std::ops::{Range, RangeInclusive};
+
+use crate::syntax::lex::Tokens;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Spelling {
+    Source,
+    /// As in the source, until the grammar refuses it.
+    Name,
+    /// A name that the grammar would take for a keyword.
+    Masked,
+    Fixed(&'static str),
+}
+
+/// One token for the parser. It stands for `token`, and for the dropped ones from `first` to `last`.
+#[derive(Debug, Clone, Copy)]
+pub struct Piece {
+    pub spelling: Spelling,
+    pub token: u32,
+    pub first: u32,
+    pub last: u32,
+}
+
+/// Where a unit stands, which decides what may be in it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    Namespace,
+    Class,
+    /// From the `}` of a class or enum to its `;`.
+    AfterBraces {
+        is_typedef: bool,
+    },
+}
+
+/// A run of pieces that can be parsed, and dropped, without the others.
+#[derive(Debug, Clone)]
+pub struct Unit {
+    pub pieces: Range<usize>,
+    pub place: Place,
+}
+
+/// The name of a function whose head is a macro.
+#[derive(Debug)]
+pub struct Label {
+    pub token: usize,
+    pub name: String,
+    pub is_test: bool,
+}
+
+#[derive(Default)]
+pub struct Skeleton {
+    pub pieces: Vec<Piece>,
+    pub units: Vec<Unit>,
+    /// In token order.
+    pub labels: Vec<Label>,
+    next_first: Option<usize>,
+}
+
+impl Skeleton {
+    pub fn source(&mut self, token: usize) {
+        self.push(Spelling::Source, token);
+    }
+
+    pub fn fixed(&mut self, text: &'static str, token: usize) {
+        self.push(Spelling::Fixed(text), token);
+    }
+
+    pub fn push(&mut self, spelling: Spelling, token: usize) {
+        let first = self.next_first.take().map_or(token, |first| first.min(token));
+        self.pieces.push(Piece {
+            spelling,
+            token: token as u32,
+            first: first as u32,
+            last: token as u32,
+        });
+    }
+
+    /// Makes the next piece stand for the tokens from `first` on.
+    pub fn cover_from(&mut self, first: usize) {
+        self.next_first.get_or_insert(first);
+    }
+
+    /// Makes the last piece stand for the tokens up to `last`.
+    pub fn cover_to(&mut self, last: usize) {
+        if let Some(piece) = self.pieces.last_mut() {
+            piece.last = piece.last.max(last as u32);
+        }
+    }
+
+    pub fn end_unit(&mut self, start: usize, place: Place) {
+        self.units.push(Unit { pieces: start..self.pieces.len(), place });
+    }
+
+    pub fn discard_from(&mut self, start: usize) {
+        self.pieces.truncate(start);
+        self.next_first = None;
+    }
+
+    pub fn label(&self, token: usize) -> Option<&Label> {
+        let found = self.labels.binary_search_by_key(&token, |label| label.token);
+        found.ok().map(|index| &self.labels[index])
+    }
+
+    /// The source tokens that a run of pieces stands for.
+    pub fn covered(&self, pieces: RangeInclusive<usize>) -> RangeInclusive<usize> {
+        self.pieces[*pieces.start()].first as usize..=self.pieces[*pieces.end()].last as usize
+    }
+}
+
+/// A skeleton as text.
+pub struct Rendered {
+    pub text: String,
+    /// Where each piece starts.
+    pub offsets: Vec<u32>,
+}
+
+impl Rendered {
+    /// One declaration to a line, with spaces only between words.
+    pub fn new(pieces: &[Piece], tokens: &Tokens) -> Self {
+        let mut text = String::with_capacity(pieces.len() * 6);
+        let mut offsets = Vec::with_capacity(pieces.len());
+        let is_wordy =
+            |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..);
+        for piece in pieces {
+            let spelled = match piece.spelling {
+                Spelling::Source | Spelling::Name => tokens.text(piece.token as usize),
+                Spelling::Masked => "_",
+                Spelling::Fixed(text) => text,
+            };
+            if text.as_bytes().last().is_some_and(is_wordy)
+                && spelled.as_bytes().first().is_some_and(is_wordy)
+            {
+                text.push(' ');
+            }
+            offsets.push(text.len() as u32);
+            text.push_str(spelled);
+        }
+        Self { text, offsets }
+    }
+
+    /// The piece that holds a byte of the text.
+    pub fn piece_at(&self, offset: usize) -> usize {
+        self.offsets.partition_point(|&start| start as usize <= offset).saturating_sub(1)
+    }
+}

@@ -1,0 +1,162 @@
+//! The `.scm` files, compiled into one query, and the closed set of capture names they may use.
+
+use std::sync::LazyLock;
+
+use strum::EnumString;
+use tree_sitter::{Node, Query, QueryCursor, StreamingIterator, Tree};
+
+use super::grammar::language;
+
+pub const BUILT_IN: [(&str, &str); 3] = [
+    ("declarations.scm", include_str!("../../queries/declarations.scm")),
+    ("directives.scm", include_str!("../../queries/directives.scm")),
+    ("modules.scm", include_str!("../../queries/modules.scm")),
+];
+
+/// What a whole match is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Subject {
+    Namespace,
+    NamespaceAlias,
+    Class,
+    Struct,
+    Union,
+    Enum,
+    Enumerator,
+    Declaration,
+    Typedef,
+    Alias,
+    Concept,
+    Using,
+    Template,
+    Friend,
+    Include,
+    Macro,
+    Module,
+    GlobalFragment,
+    PrivateFragment,
+    Import,
+    Export,
+}
+
+#[derive(Clone, Copy)]
+enum Capture {
+    Subject(Subject),
+    /// `@name`, or a `@declarator` that holds it.
+    Name,
+    /// `@body`, or a module's `@partition`.
+    Second,
+    /// `@_anything`, for predicates.
+    Private,
+}
+
+#[derive(Clone, Copy)]
+pub struct Match<'tree> {
+    pub subject: Subject,
+    pub pattern: usize,
+    pub node: Node<'tree>,
+    pub name: Option<Node<'tree>>,
+    pub second: Option<Node<'tree>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{file}:{line}: {problem}")]
+pub struct QueryError {
+    file: String,
+    line: usize,
+    problem: String,
+}
+
+pub struct Queries {
+    query: Query,
+    captures: Vec<Capture>,
+    /// The file and line of each pattern.
+    origins: Vec<(String, usize)>,
+}
+
+impl Queries {
+    /// Compiled on first use, which takes tens of milliseconds.
+    pub fn built_in() -> &'static Queries {
+        static QUERIES: LazyLock<Queries> =
+            LazyLock::new(|| Queries::new(&BUILT_IN).expect("the built-in queries compile"));
+        &QUERIES
+    }
+
+    /// `files` holds names and contents.
+    pub fn new(files: &[(&str, &str)]) -> Result<Self, QueryError> {
+        let source: String = files.iter().flat_map(|(_, text)| [text, "\n"]).collect();
+        let locate = |mut offset: usize| {
+            for (name, text) in files {
+                if offset <= text.len() {
+                    let newlines = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+                    return ((*name).to_owned(), newlines + 1);
+                }
+                offset -= text.len() + 1;
+            }
+            files.last().map_or_else(Default::default, |(name, text)| {
+                ((*name).to_owned(), text.lines().count())
+            })
+        };
+        let error = |offset: usize, problem: String| {
+            let (file, line) = locate(offset);
+            QueryError { file, line, problem }
+        };
+        let query = Query::new(language(), &source).map_err(|cause| {
+            let detail = cause.message.lines().next().unwrap_or_default().trim();
+            error(cause.offset, format!("{:?} error in the query: {detail}", cause.kind))
+        })?;
+        let capture = |name: &&str| match *name {
+            "name" | "declarator" => Ok(Capture::Name),
+            "body" | "partition" => Ok(Capture::Second),
+            _ if name.starts_with('_') => Ok(Capture::Private),
+            _ => name.parse().map(Capture::Subject).map_err(|_| {
+                let offset = source.find(&format!("@{name}")).unwrap_or(0);
+                error(
+                    offset,
+                    format!("unknown capture @{name}; docs/queries.md lists the known ones"),
+                )
+            }),
+        };
+        let captures = query.capture_names().iter().map(capture).collect::<Result<_, _>>()?;
+        let origins = (0..query.pattern_count())
+            .map(|pattern| locate(query.start_byte_for_pattern(pattern)))
+            .collect();
+        Ok(Self { query, captures, origins })
+    }
+
+    /// `file:line` of every pattern, by its index.
+    pub fn patterns(&self) -> impl Iterator<Item = String> {
+        self.origins.iter().map(|(file, line)| format!("{file}:{line}"))
+    }
+
+    /// In the order of the text, with enclosing matches first.
+    pub fn matches<'tree>(
+        &self,
+        cursor: &mut QueryCursor,
+        tree: &'tree Tree,
+        text: &str,
+    ) -> Vec<Match<'tree>> {
+        let mut found = Vec::new();
+        let mut matches = cursor.matches(&self.query, tree.root_node(), text.as_bytes());
+        while let Some(current) = matches.next() {
+            let (mut whole, mut name, mut second) = (None, None, None);
+            for capture in current.captures() {
+                match self.captures[capture.index as usize] {
+                    Capture::Subject(subject) => whole = Some((subject, capture.node)),
+                    Capture::Name => name = Some(capture.node),
+                    Capture::Second => second = Some(capture.node),
+                    Capture::Private => {}
+                }
+            }
+            if let Some((subject, node)) = whole {
+                found.push(Match { subject, pattern: current.pattern_index, node, name, second });
+            }
+        }
+        found.sort_by(|a, b| {
+            let by_start = a.node.start_byte().cmp(&b.node.start_byte());
+            by_start.then_with(|| b.node.end_byte().cmp(&a.node.end_byte()))
+        });
+        found
+    }
+}

@@ -1,0 +1,69 @@
+//! A file's facts as text that a person can review: one fact to a line, in source order.
+
+use super::facts::{DataDetails, Facts, Initializer, Lines, UsingKind};
+
+pub fn render(facts: &Facts) -> String {
+    let exported = |is_exported: bool| if is_exported { "exported " } else { "" };
+    let one_line = |line: u32| Lines::new(line, line);
+    let module = &facts.module;
+    let mut rows: Vec<(Lines, String)> = Vec::new();
+    rows.extend(module.global_fragment.map(|line| (one_line(line), "global fragment".into())));
+    rows.extend(module.private_fragment.map(|line| (one_line(line), "private fragment".into())));
+    let unit_kind: &str = module.unit_kind().into();
+    rows.extend(
+        module
+            .declaration
+            .iter()
+            .zip(module.full_name())
+            .map(|(own, name)| (own.lines, format!("{unit_kind} {name}"))),
+    );
+    rows.extend(module.imports.iter().map(|import| {
+        (import.lines, format!("{}import {}", exported(import.exported), import.resolved))
+    }));
+    rows.extend(facts.includes.iter().map(|include| {
+        (one_line(include.line), format!("include {}  |  {}", include.target, include.raw))
+    }));
+    for declaration in &facts.declarations {
+        let (kind, name) = (declaration.kind.name(), facts.qualified_name(declaration));
+        let details = declaration.data.as_ref().map(describe).unwrap_or_default();
+        rows.push((
+            declaration.lines,
+            format!(
+                "{}{kind} {name}{details}  |  {}",
+                exported(declaration.exported),
+                declaration.signature
+            ),
+        ));
+    }
+    for using in facts.usings.iter().filter(|using| using.kind != UsingKind::NamespaceAlias) {
+        rows.push((
+            using.lines,
+            format!(
+                "using {}{}",
+                if using.kind == UsingKind::Directive { "namespace " } else { "" },
+                using.target
+            ),
+        ));
+    }
+    rows.extend(facts.diagnostics.iter().map(|problem| {
+        (problem.lines.unwrap_or_default(), format!("diagnostic {}", problem.code.name()))
+    }));
+    rows.sort_by_key(|(lines, _)| lines.start_line);
+    rows.iter()
+        .map(|(lines, text)| {
+            format!("{:<7} {text}\n", format!("{}-{}", lines.start_line, lines.end_line))
+        })
+        .collect()
+}
+
+fn describe(data: &DataDetails) -> String {
+    let storage: String =
+        data.storage.iter().map(|&word| format!("{} ", <&str>::from(word))).collect();
+    let initializer = match data.initializer_kind {
+        Initializer::None => "",
+        Initializer::Equals => " =",
+        Initializer::Brace => " {}",
+        Initializer::Paren => " ()",
+    };
+    format!(" : {storage}{}{initializer}", data.type_text)
+}

@@ -1,0 +1,133 @@
+//! Finding files, and what they include.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::FILE;
+use crate::index::FileRecord;
+use crate::navigate::{Glob, Outline, View};
+use crate::project::RelativePath;
+use crate::syntax::facts::{Include, IncludeKind};
+use crate::tools::Tool;
+use crate::tools::parameters::{Arguments, Parameter};
+use crate::tools::reply::{PACKING, Reply};
+
+pub const TOOLS: &[Tool] = &[
+    Tool {
+        name: "find_files",
+        description: "Find indexed files whose whole path fits a glob, such as *db_impl*.",
+        parameters: &[
+            &[
+                Parameter::text("pattern", "Any case; * also matches /").required(),
+                Parameter::limit(100, 500),
+            ],
+            PACKING,
+        ],
+        run: |view, arguments| {
+            let pattern = arguments.text("pattern").trim();
+            let page = view.files_matching(
+                &Glob::new(pattern.strip_prefix("./").unwrap_or(pattern))?,
+                arguments.limit(),
+            )?;
+            Reply::page(&page, |outline| FileRecord::new(&outline.file, outline.file_id.clone()))
+        },
+    },
+    Tool {
+        name: "list_file_includes",
+        description: "List a file's #include lines, and the project files that they name.",
+        parameters: &[
+            &[
+                FILE.required(),
+                Parameter::flag("includeResolved", true, ""),
+                Parameter::flag("compact", true, "Without the raw line"),
+            ],
+            PACKING,
+        ],
+        run: list_file_includes,
+    },
+];
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct IncludeRecord<'a> {
+    line: u32,
+    kind: IncludeKind,
+    target: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    raw: Option<&'a str>,
+    #[serde(flatten)]
+    resolution: Option<Resolution>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Resolution {
+    resolved: bool,
+    resolved_file_id: Option<String>,
+    resolved_relative_path: Option<RelativePath>,
+}
+
+impl<'a> IncludeRecord<'a> {
+    pub fn new(include: &'a Include, is_compact: bool) -> Self {
+        Self {
+            line: include.line,
+            kind: include.kind,
+            target: &include.target,
+            raw: (!is_compact).then_some(&include.raw),
+            resolution: None,
+        }
+    }
+
+    /// `target` is the file's id and path.
+    pub fn resolved_to(self, target: Option<(String, RelativePath)>) -> Self {
+        let (resolved, (resolved_file_id, resolved_relative_path)) =
+            (target.is_some(), target.unzip());
+        Self {
+            resolution: Some(Resolution { resolved, resolved_file_id, resolved_relative_path }),
+            ..self
+        }
+    }
+}
+
+pub fn includes<'a>(
+    view: &View,
+    outline: &'a Outline,
+    resolves: bool,
+    is_compact: bool,
+) -> Result<Vec<IncludeRecord<'a>>> {
+    let record = |include| {
+        let record = IncludeRecord::new(include, is_compact);
+        if !resolves {
+            return Ok(record);
+        }
+        let target = view.resolve_include(&outline.file.path, include)?;
+        Ok(record
+            .resolved_to(target.map(|path| view.file_id(&path).map(|id| (id, path))).transpose()?))
+    };
+    // More than a reply can hold, so the cut is flagged there.
+    outline.facts.includes.iter().take(10_000).map(record).collect()
+}
+
+fn list_file_includes(view: &View, arguments: &Arguments) -> Result<Reply> {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Includes<'a> {
+        schema: &'static str,
+        file_id: &'a str,
+        relative_path: &'a RelativePath,
+        returned_includes: usize,
+        includes: Vec<IncludeRecord<'a>>,
+    }
+    let outline = view.known_file(arguments.text("file"))?;
+    let includes =
+        includes(view, &outline, arguments.flag("includeResolved"), arguments.flag("compact"))?;
+    let (schema, file_id, relative_path) =
+        ("cpp.file_includes.v1", &outline.file_id, &outline.file.path);
+    Reply::json(Includes {
+        schema,
+        file_id,
+        relative_path,
+        returned_includes: includes.len(),
+        includes,
+    })
+}

@@ -1,0 +1,62 @@
+//! The tools of the Python indexer, with its arguments and its JSON.
+
+mod data;
+mod document;
+mod files;
+mod layout;
+mod position;
+mod records;
+mod source;
+mod state;
+mod structure;
+mod symbols;
+
+use anyhow::{Result, anyhow};
+use strum::VariantArray;
+
+pub use document::FileDocument;
+pub use records::record_json;
+
+use super::Tool;
+use super::parameters::{Arguments, Parameter};
+use crate::syntax::facts::Kind;
+
+pub const TOOLS: &[&[Tool]] = &[
+    state::TOOLS,
+    symbols::TOOLS,
+    source::TOOLS,
+    position::TOOLS,
+    files::TOOLS,
+    structure::TOOLS,
+    data::TOOLS,
+];
+
+const QUERY: &[Parameter] = &[
+    Parameter::text("query", "A name, plain or qualified"),
+    Parameter::text("name", "Alias of query"),
+];
+const FILE: Parameter = Parameter::text("file", "Path in the project, or fileId");
+const SYMBOL_ID: Parameter = Parameter::text("symbolId", "");
+const DATA_ID: Parameter = Parameter::text("dataId", "");
+const COMPACT: Parameter = Parameter::flag("compact", false, "Fewer keys");
+const CONTAINER: Parameter = Parameter::text("container", "Enclosing class or namespace");
+const FILE_PATTERN: Parameter = Parameter::text("filePattern", "Glob over paths; * also matches /");
+const SYMBOL_TYPES: Parameter =
+    Parameter::list("symbolTypes", &[], "Such as class, function, method, macro, test");
+const HIDE_NAMESPACES: Parameter = Parameter::flag("hideNamespaces", false, "");
+
+/// The symbol types, or the data kinds, that a list argument names.
+fn kinds(arguments: &Arguments, name: &str, of_data: bool) -> Result<Vec<Kind>> {
+    let known = || Kind::VARIANTS.iter().filter(|kind| kind.is_data() == of_data);
+    let parse = |text: &String| {
+        known().find(|kind| kind.name().eq_ignore_ascii_case(text.trim())).copied().ok_or_else(
+            || {
+                anyhow!(
+                    "{name} holds {text:?}; it takes: {}",
+                    known().map(|kind| kind.name()).collect::<Vec<_>>().join(", ")
+                )
+            },
+        )
+    };
+    arguments.list(name).iter().map(parse).collect()
+}

@@ -1,0 +1,142 @@
+//! The records that many replies share.
+
+use serde::Serialize;
+
+use crate::navigate::{Entity, MatchKind};
+use crate::project::RelativePath;
+use crate::store::{EntityId, FileRow};
+use crate::syntax::facts::{Declaration, Facts, Initializer, Kind, Lines, ScopeKind, Storage};
+
+/// A declaration with what a record says of its file.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub file: &'a FileRow,
+    pub file_id: &'a str,
+    pub facts: &'a Facts,
+    pub declaration: &'a Declaration,
+}
+
+impl<'a> From<&'a Entity> for Subject<'a> {
+    fn from(entity: &'a Entity) -> Self {
+        Self {
+            file: &entity.outline.file,
+            file_id: &entity.outline.file_id,
+            facts: &entity.outline.facts,
+            declaration: entity,
+        }
+    }
+}
+
+/// A symbol's id and type, or data's id and kind.
+#[derive(Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+pub enum Identity {
+    Symbol { symbol_id: EntityId, r#type: Kind },
+    Data { data_id: EntityId, declaration_kind: Kind },
+}
+
+impl Identity {
+    pub fn of(Subject { file, facts, declaration, .. }: Subject) -> Self {
+        let (id, kind) = (EntityId::of(file.key, &file.path, facts, declaration), declaration.kind);
+        if kind.is_data() {
+            Self::Data { data_id: id, declaration_kind: kind }
+        } else {
+            Self::Symbol { symbol_id: id, r#type: kind }
+        }
+    }
+}
+
+/// The contract's Symbol or Data.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Record<'a> {
+    #[serde(flatten)]
+    identity: Identity,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file_id: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub relative_path: Option<&'a RelativePath>,
+    #[serde(flatten)]
+    name: OwnName<'a>,
+    qualified_name: String,
+    container: Option<&'a str>,
+    #[serde(flatten)]
+    lines: Lines,
+    signature: &'a str,
+    #[serde(flatten)]
+    data: Option<DataKeys<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub match_kind: Option<MatchKind>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+enum OwnName<'a> {
+    ShortName(&'a str),
+    Name(&'a str),
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DataKeys<'a> {
+    scope_kind: ScopeKind,
+    type_text: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    storage: Option<&'a [Storage]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    initializer_kind: Option<Initializer>,
+}
+
+impl<'a> DataKeys<'a> {
+    pub fn of(declaration: &'a Declaration, is_compact: bool) -> Option<Self> {
+        declaration.data.as_ref().map(|data| Self {
+            scope_kind: data.scope_kind,
+            type_text: &data.type_text,
+            storage: (!is_compact).then_some(&data.storage),
+            initializer_kind: (!is_compact).then_some(data.initializer_kind),
+        })
+    }
+}
+
+/// At global scope a symbol's container is null, and data's is empty.
+pub fn container<'a>(facts: &'a Facts, declaration: &Declaration) -> Option<&'a str> {
+    Some(facts.scope_of(declaration))
+        .filter(|scope| !scope.is_empty() || declaration.kind.is_data())
+}
+
+impl<'a> Record<'a> {
+    pub fn new(subject: impl Into<Subject<'a>>, is_compact: bool) -> Self {
+        let subject = subject.into();
+        let Subject { file, file_id, facts, declaration } = subject;
+        Self {
+            identity: Identity::of(subject),
+            file_id: (!is_compact).then_some(file_id),
+            relative_path: Some(&file.path),
+            name: if declaration.kind.is_data() {
+                OwnName::Name(&declaration.name)
+            } else {
+                OwnName::ShortName(&declaration.name)
+            },
+            qualified_name: facts.qualified_name(declaration).into_owned(),
+            container: container(facts, declaration),
+            lines: declaration.lines,
+            signature: &declaration.signature,
+            data: DataKeys::of(declaration, is_compact),
+            match_kind: None,
+        }
+    }
+}
+
+/// One full record, minified.
+pub fn record_json(
+    file: &FileRow,
+    file_id: &str,
+    facts: &Facts,
+    declaration: &Declaration,
+) -> serde_json::Result<Vec<u8>> {
+    serde_json::to_vec(&Record::new(Subject { file, file_id, facts, declaration }, false))
+}
+
+pub fn sort_name(declaration: &Declaration) -> &'static str {
+    if declaration.kind.is_data() { "data" } else { "symbol" }
+}

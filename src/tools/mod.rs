@@ -1,0 +1,76 @@
+//! The one table of tools, which feeds the listing and the dispatch. Knows no transport.
+
+mod classic;
+mod parameters;
+mod reply;
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use anyhow::Result;
+use serde_json::{Map, Value};
+
+pub use classic::{FileDocument, record_json};
+
+use crate::index::Session;
+use crate::navigate::View;
+use parameters::{Arguments, Parameter};
+use reply::Reply;
+
+pub struct Tool {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// In groups, so that tools can share some.
+    parameters: &'static [&'static [Parameter]],
+    run: fn(&View, &Arguments) -> Result<Reply>,
+}
+
+pub fn all() -> impl Iterator<Item = &'static Tool> {
+    classic::TOOLS.iter().copied().flatten()
+}
+
+pub struct Outcome {
+    /// The answer, then any notes on what it lacks.
+    pub texts: Vec<String>,
+    pub is_error: bool,
+    /// Absent only when there is no index to speak of.
+    pub fingerprint: Option<String>,
+}
+
+impl Tool {
+    pub fn input_schema(&self) -> Map<String, Value> {
+        parameters::schema(self.parameters)
+    }
+
+    pub fn call(&self, session: &Arc<Session>, arguments: &Map<String, Value>) -> Outcome {
+        let answer = |view: &View| {
+            let reply = Arguments::parse(self.parameters, arguments)
+                .and_then(|arguments| Ok((self.run)(view, &arguments)?.render(&arguments)));
+            let (mut texts, is_error) = match reply {
+                Ok(texts) => (texts, false),
+                // The session rebuilds a damaged index and asks again.
+                Err(error) if error.is::<crate::store::StoreError>() => return Err(error),
+                Err(error) => (vec![reply::cut_line(&format!("{error:#}")).into_owned()], true),
+            };
+            texts.extend(view.unchecked_since.map(staleness_note));
+            Ok(Outcome { texts, is_error, fingerprint: Some(view.fingerprint()) })
+        };
+        View::ask(session, answer).unwrap_or_else(|error| Outcome {
+            texts: vec![format!("{error:#}")],
+            is_error: true,
+            fingerprint: None,
+        })
+    }
+}
+
+fn staleness_note(last_check: Option<SystemTime>) -> String {
+    let when = match last_check.and_then(|time| time.elapsed().ok()).map(|age| age.as_secs()) {
+        Some(seconds @ ..120) => format!("{seconds} s ago"),
+        Some(seconds @ ..7200) => format!("{} minutes ago", seconds / 60),
+        Some(seconds) => format!("{} hours ago", seconds / 3600),
+        None => "at an unknown time".into(),
+    };
+    format!(
+        "The files in this reply are current. The rest of the tree was last checked {when}, so newer code may be missing."
+    )
+}

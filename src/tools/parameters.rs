@@ -1,0 +1,310 @@
+//! A tool's parameters, declared once for both its schema and the checking of a call.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde_json::{Map, Value, json};
+
+/// No name, path or pattern is longer, and each costs memory and time in proportion.
+const LONGEST_TEXT: usize = 4096;
+const LONGEST_LIST: usize = 500;
+
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    name: &'static str,
+    kind: Kind,
+    help: &'static str,
+    is_required: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Text,
+    Flag {
+        default: bool,
+    },
+    /// Clamped into its bounds.
+    Count {
+        default: u32,
+        min: u32,
+        max: u32,
+    },
+    /// Refused below its minimum.
+    Number {
+        min: u32,
+    },
+    /// The first is the default.
+    Choice(&'static [&'static str]),
+    /// Of any strings if no choices are listed.
+    List(&'static [&'static str]),
+    /// A list of objects.
+    Items(&'static [&'static [Parameter]]),
+}
+
+impl Parameter {
+    const fn new(name: &'static str, kind: Kind, help: &'static str) -> Self {
+        Self { name, kind, help, is_required: false }
+    }
+
+    pub const fn text(name: &'static str, help: &'static str) -> Self {
+        Self::new(name, Kind::Text, help)
+    }
+
+    pub const fn flag(name: &'static str, default: bool, help: &'static str) -> Self {
+        Self::new(name, Kind::Flag { default }, help)
+    }
+
+    pub const fn count(
+        name: &'static str,
+        default: u32,
+        [min, max]: [u32; 2],
+        help: &'static str,
+    ) -> Self {
+        Self::new(name, Kind::Count { default, min, max }, help)
+    }
+
+    pub const fn limit(default: u32, max: u32) -> Self {
+        Self::count("limit", default, [1, max], "")
+    }
+
+    pub const fn line(name: &'static str, help: &'static str) -> Self {
+        Self::new(name, Kind::Number { min: 1 }, help)
+    }
+
+    pub const fn offset(name: &'static str, help: &'static str) -> Self {
+        Self::new(name, Kind::Number { min: 0 }, help)
+    }
+
+    pub const fn choice(
+        name: &'static str,
+        choices: &'static [&'static str],
+        help: &'static str,
+    ) -> Self {
+        Self::new(name, Kind::Choice(choices), help)
+    }
+
+    pub const fn list(
+        name: &'static str,
+        choices: &'static [&'static str],
+        help: &'static str,
+    ) -> Self {
+        Self::new(name, Kind::List(choices), help)
+    }
+
+    pub const fn items(
+        name: &'static str,
+        members: &'static [&'static [Parameter]],
+        help: &'static str,
+    ) -> Self {
+        Self::new(name, Kind::Items(members), help)
+    }
+
+    pub const fn required(self) -> Self {
+        Self { is_required: true, ..self }
+    }
+
+    /// Flat, since some clients refuse `$ref`, `anyOf` and lists of types.
+    fn schema(&self) -> Value {
+        let mut schema = match self.kind {
+            Kind::Text => json!({"type": "string"}),
+            Kind::Flag { default } => json!({"type": "boolean", "default": default}),
+            Kind::Count { default, min, max } => {
+                json!({"type": "integer", "default": default, "minimum": min, "maximum": max})
+            }
+            Kind::Number { min } => json!({"type": "integer", "minimum": min}),
+            Kind::Choice(choices) if self.is_required => json!({"type": "string", "enum": choices}),
+            Kind::Choice(choices) => {
+                json!({"type": "string", "enum": choices, "default": choices[0]})
+            }
+            Kind::List([]) => json!({"type": "array", "items": {"type": "string"}}),
+            Kind::List(choices) => {
+                json!({"type": "array", "items": {"type": "string", "enum": choices}})
+            }
+            Kind::Items(members) => {
+                json!({"type": "array", "maxItems": LONGEST_LIST, "items": schema(members)})
+            }
+        };
+        if !self.help.is_empty() {
+            schema["description"] = self.help.into();
+        }
+        schema
+    }
+
+    /// Takes what models tend to send instead: `"9"` for 9, `"true"` for true, one string for a list.
+    fn parse(&self, value: &Value) -> Result<Option<Argument>> {
+        let name = self.name;
+        let text = |value: &Value, choices: &[&str]| {
+            let text = value.as_str().with_context(|| format!("{name} must be a string"))?;
+            ensure!(
+                text.len() <= LONGEST_TEXT,
+                "{name} is longer than the limit of {LONGEST_TEXT} bytes"
+            );
+            ensure!(
+                choices.is_empty() || choices.contains(&text),
+                "{name} must be one of: {}",
+                choices.join(", ")
+            );
+            Ok(text.to_owned())
+        };
+        let integer = || {
+            let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+            number
+                .filter(|number| number.fract() == 0.0)
+                .with_context(|| format!("{name} must be a whole number"))
+        };
+        let list = || {
+            let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            ensure!(items.len() <= LONGEST_LIST, "{name} may hold at most {LONGEST_LIST} items");
+            Ok(items.iter())
+        };
+        Ok(Some(match self.kind {
+            _ if value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()) => {
+                return Ok(None);
+            }
+            Kind::Text => Argument::Text(text(value, &[])?),
+            Kind::Choice(choices) => Argument::Text(text(value, choices)?),
+            Kind::Flag { .. } => {
+                let flag = value.as_bool().or_else(|| value.as_str()?.to_lowercase().parse().ok());
+                Argument::Flag(flag.with_context(|| format!("{name} must be true or false"))?)
+            }
+            Kind::Count { min, max, .. } => Argument::Number((integer()? as u32).clamp(min, max)),
+            Kind::Number { min } if integer()? < f64::from(min) => {
+                bail!("{name} must be at least {min}")
+            }
+            // Halved so that adding an offset or a count cannot overflow.
+            Kind::Number { .. } => Argument::Number((integer()? as u32).min(u32::MAX / 2)),
+            Kind::List(choices) => {
+                let item = |item: &Value| {
+                    if item.is_string() {
+                        text(item, choices)
+                    } else {
+                        Err(anyhow!("{name} must be a list of strings"))
+                    }
+                };
+                Argument::List(list()?.map(item).collect::<Result<_>>()?)
+            }
+            Kind::Items(members) => {
+                let item = |item: &Value| {
+                    Arguments::parse(
+                        members,
+                        item.as_object().with_context(|| "it must be an object")?,
+                    )
+                };
+                let numbered = list()?
+                    .enumerate()
+                    .map(|(index, value)| item(value).with_context(|| format!("{name}[{index}]")));
+                Argument::Items(numbered.collect::<Result<_>>()?)
+            }
+        }))
+    }
+}
+
+pub fn schema(groups: &[&[Parameter]]) -> Map<String, Value> {
+    let parameters = || groups.iter().copied().flatten();
+    let properties: Map<_, _> =
+        parameters().map(|parameter| (parameter.name.into(), parameter.schema())).collect();
+    let required: Vec<_> = parameters()
+        .filter(|parameter| parameter.is_required)
+        .map(|parameter| parameter.name)
+        .collect();
+    let mut schema = Map::from_iter([
+        ("type".into(), "object".into()),
+        ("properties".into(), properties.into()),
+    ]);
+    schema.extend((!required.is_empty()).then(|| ("required".into(), required.into())));
+    schema.insert("additionalProperties".into(), false.into());
+    schema
+}
+
+enum Argument {
+    Text(String),
+    Flag(bool),
+    Number(u32),
+    List(Vec<String>),
+    Items(Vec<Arguments>),
+}
+
+/// A call's checked arguments. Asking for one that was not declared gives its type's empty value.
+pub struct Arguments {
+    groups: &'static [&'static [Parameter]],
+    given: HashMap<&'static str, Argument>,
+}
+
+impl Arguments {
+    pub fn parse(
+        groups: &'static [&'static [Parameter]],
+        values: &Map<String, Value>,
+    ) -> Result<Self> {
+        let mut given = HashMap::new();
+        for parameter in groups.iter().copied().flatten() {
+            match values
+                .get(parameter.name)
+                .map(|value| parameter.parse(value))
+                .transpose()?
+                .flatten()
+            {
+                Some(argument) => drop(given.insert(parameter.name, argument)),
+                None if parameter.is_required => bail!("{} is required", parameter.name),
+                None => {}
+            }
+        }
+        Ok(Self { groups, given })
+    }
+
+    fn kind(&self, name: &str) -> Option<Kind> {
+        self.groups
+            .iter()
+            .copied()
+            .flatten()
+            .find(|parameter| parameter.name == name)
+            .map(|parameter| parameter.kind)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.given.contains_key(name)
+    }
+
+    pub fn optional_text(&self, name: &str) -> Option<&str> {
+        if let Some(Argument::Text(text)) = self.given.get(name) { Some(text) } else { None }
+    }
+
+    pub fn text(&self, name: &str) -> &str {
+        self.optional_text(name).unwrap_or_default()
+    }
+
+    /// `query`, or its alias `name`.
+    pub fn query(&self) -> Result<&str> {
+        self.optional_text("query")
+            .or_else(|| self.optional_text("name"))
+            .context("query is required: the name to look for")
+    }
+
+    pub fn flag(&self, name: &str) -> bool {
+        match self.given.get(name) {
+            Some(Argument::Flag(flag)) => *flag,
+            _ => matches!(self.kind(name), Some(Kind::Flag { default: true })),
+        }
+    }
+
+    pub fn number(&self, name: &str) -> Option<u32> {
+        if let Some(Argument::Number(number)) = self.given.get(name) { Some(*number) } else { None }
+    }
+
+    pub fn count(&self, name: &str) -> u32 {
+        self.number(name).unwrap_or_else(|| {
+            if let Some(Kind::Count { default, .. }) = self.kind(name) { default } else { 0 }
+        })
+    }
+
+    pub fn limit(&self) -> usize {
+        self.count("limit") as usize
+    }
+
+    pub fn list(&self, name: &str) -> &[String] {
+        if let Some(Argument::List(list)) = self.given.get(name) { list } else { &[] }
+    }
+
+    pub fn items(&self, name: &str) -> &[Arguments] {
+        if let Some(Argument::Items(items)) = self.given.get(name) { items } else { &[] }
+    }
+}

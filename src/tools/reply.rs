@@ -1,0 +1,185 @@
+//! Turns a tool's result into text: packing, numbered source, and the bound on a reply's size.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::parameters::{Arguments, Parameter};
+use crate::navigate::Page;
+use crate::syntax::facts::Lines;
+use crate::syntax::limits::CUT_MARK;
+use crate::syntax::lines::LineTable;
+
+const REPLY_BYTES: usize = 200_000;
+/// Leaves room for the header that goes with source text.
+const SOURCE_BYTES: usize = REPLY_BYTES - 25_000;
+const LINE_CHARACTERS: usize = 2000;
+
+pub const PACKING: &[Parameter] = &[
+    Parameter::choice("responseFormat", &["pretty", "minified"], ""),
+    Parameter::flag("omitNulls", false, ""),
+    Parameter::flag("omitEmpty", false, ""),
+];
+
+pub struct Reply {
+    json: Value,
+    source: Option<String>,
+    /// For a bare array: how many items there are in all, and whether that is exact.
+    total: Option<(usize, bool)>,
+}
+
+impl Reply {
+    pub fn json(value: impl Serialize) -> Result<Self> {
+        Ok(Self { json: serde_json::to_value(value)?, source: None, total: None })
+    }
+
+    pub fn page<'a, T, R: Serialize>(
+        page: &'a Page<T>,
+        record: impl Fn(&'a T) -> R,
+    ) -> Result<Self> {
+        Ok(Self {
+            total: Some((page.total, page.is_complete)),
+            ..Self::json(page.items.iter().map(record).collect::<Vec<_>>())?
+        })
+    }
+
+    pub fn source(header: impl Serialize, source: String) -> Result<Self> {
+        Ok(Self { source: Some(source), ..Self::json(header)? })
+    }
+
+    /// The answer, and a second text if it was cut.
+    pub fn render(mut self, arguments: &Arguments) -> Vec<String> {
+        prune(&mut self.json, arguments.flag("omitNulls"), arguments.flag("omitEmpty"));
+        let print = |json: &Value| {
+            if arguments.text("responseFormat") == "minified" {
+                json.to_string()
+            } else {
+                format!("{json:#}")
+            }
+        };
+        let mut text = print(&self.json);
+        let mut is_over_size = false;
+        while text.len() > REPLY_BYTES && shrink(&mut self.json, text.len()) {
+            (text, is_over_size) = (print(&self.json), true);
+        }
+        if let Some(source) = &self.source {
+            text = format!("{text}\n\nSOURCE:\n{source}");
+        }
+        let shown = self.json.as_array().map_or(0, Vec::len);
+        let advice = if is_over_size {
+            "A reply holds at most 200,000 bytes; narrow the query."
+        } else {
+            "Narrow the query or raise limit."
+        };
+        let note = match self.total {
+            Some((total, true)) if total > shown => {
+                Some(format!("Showing {shown} of {total}. {advice}"))
+            }
+            Some((total, false)) => Some(format!(
+                "Showing {shown} of at least {total}; the search stopped at its budget. Use a longer or more exact query."
+            )),
+            _ => is_over_size.then(|| format!("The longest list in this reply was cut. {advice}")),
+        };
+        std::iter::once(text).chain(note).collect()
+    }
+}
+
+fn prune(value: &mut Value, omits_nulls: bool, omits_empty: bool) {
+    let stays = |member: &mut Value| {
+        prune(member, omits_nulls, omits_empty);
+        !(omits_empty
+            && (member.as_array().is_some_and(Vec::is_empty)
+                || member.as_object().is_some_and(Map::is_empty)))
+    };
+    match value {
+        _ if !omits_nulls && !omits_empty => {}
+        Value::Array(items) => items.retain_mut(stays),
+        Value::Object(members) => {
+            members.retain(|_, member| stays(member) && !(omits_nulls && member.is_null()))
+        }
+        _ => {}
+    }
+}
+
+/// Shortens the largest list, and corrects the flags and counts that speak of it. Returns false if there is none.
+fn shrink(value: &mut Value, bytes: usize) -> bool {
+    match value {
+        Value::Array(items) if !items.is_empty() => {
+            items.truncate((items.len() * REPLY_BYTES / bytes).min(items.len() * 19 / 20));
+            true
+        }
+        Value::Object(members) => {
+            let lists =
+                members.values_mut().filter(|member| member.is_array() || member.is_object());
+            let Some(largest) = lists.max_by_key(|member| member.to_string().len()) else {
+                return false;
+            };
+            let length = |list: &Value| list.as_array().map(Vec::len);
+            let (before, is_shrunk, after) =
+                (length(largest), shrink(largest, bytes), length(largest));
+            for (key, member) in members.iter_mut().filter(|_| after.is_some()) {
+                if key.to_lowercase().ends_with("truncated") {
+                    *member = true.into();
+                } else if (key.starts_with("returned") || key.ends_with("Count"))
+                    && key != "lineCount"
+                    && member.as_u64() == before.map(|count| count as u64)
+                {
+                    *member = after.into();
+                }
+            }
+            is_shrunk
+        }
+        _ => false,
+    }
+}
+
+pub fn cut_line(line: &str) -> Cow<'_, str> {
+    let mut starts = line.char_indices().skip(LINE_CHARACTERS - 1);
+    match (starts.next(), starts.next()) {
+        (Some((cut, _)), Some(_)) => format!("{}{CUT_MARK}", &line[..cut]).into(),
+        _ => line.into(),
+    }
+}
+
+/// `0012: text`, one for each line from `first` on, as far as the reply's size allows.
+pub fn numbered<'a>(first: u32, lines: impl Iterator<Item = &'a str>) -> Excerpt {
+    let mut excerpt =
+        Excerpt { text: String::new(), lines: Lines::new(first, first - 1), is_cut: false };
+    for line in lines {
+        if excerpt.text.len() > SOURCE_BYTES {
+            excerpt.is_cut = true;
+            break;
+        }
+        let separator = if excerpt.text.is_empty() { "" } else { "\n" };
+        let shown = if line.len() > LINE_CHARACTERS { cut_line(line) } else { line.into() };
+        excerpt.is_cut |= matches!(shown, Cow::Owned(_));
+        excerpt.lines.end_line += 1;
+        let _ = write!(excerpt.text, "{separator}{:04}: {shown}", excerpt.lines.end_line);
+    }
+    excerpt
+}
+
+pub struct Excerpt {
+    pub text: String,
+    /// What `text` holds. The end is before the start if that is nothing.
+    pub lines: Lines,
+    /// Lines that exist were left out or shortened.
+    pub is_cut: bool,
+}
+
+impl Excerpt {
+    pub fn of(text: &str, wanted: Lines, most_lines: u32) -> Self {
+        let table = LineTable::new(text);
+        let existing = wanted.start_line..=wanted.end_line.min(table.count());
+        let mut excerpt = numbered(
+            wanted.start_line,
+            existing.clone().take(most_lines as usize).filter_map(|line| table.text(line)),
+        );
+        excerpt.is_cut |= existing.contains(&(excerpt.lines.end_line + 1));
+        excerpt.lines.end_line = excerpt.lines.end_line.min(table.count());
+        excerpt
+    }
+}
