@@ -110,6 +110,12 @@ pub struct Timing {
     pub seconds: f64,
 }
 
+impl Timing {
+    fn new(phase: &'static str, elapsed: Duration) -> Self {
+        Self { phase, seconds: elapsed.as_micros() as f64 / 1e6 }
+    }
+}
+
 struct Stopwatch {
     last: Instant,
     timings: Vec<Timing>,
@@ -122,6 +128,6 @@ impl Stopwatch {
 
     fn lap(&mut self, phase: &'static str) {
         let elapsed: Duration = std::mem::replace(&mut self.last, Instant::now()).elapsed();
-        self.timings.push(Timing { phase, seconds: elapsed.as_micros() as f64 / 1e6 });
+        self.timings.push(Timing::new(phase, elapsed));
     }
 }

@@ -6,7 +6,7 @@ use crate::project::{RelativePath, SourceFile};
 use crate::syntax::facts::Facts;
 use crate::syntax::{Previous, Reader, Reuse};
 
-/// About 200 files of 1,500 lines.
+/// Some hundreds of ordinary files.
 const MOST_BYTES: usize = 16 << 20;
 
 #[derive(Default)]

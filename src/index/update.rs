@@ -1,7 +1,7 @@
 //! Brings the index up to date by rewriting only the files that changed.
 
 use std::path::PathBuf;
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -11,7 +11,7 @@ use super::plan::{Plan, Scope};
 use super::tree_cache::TreeCache;
 use super::{Progress, Project, Scanned, Stopwatch, Timing, notice, pipeline, reason_to_rebuild};
 use crate::project::{BuildOptions, Discovery, Observer, OptionChanges, RelativePath, SourceFile};
-use crate::store::{Edit, Record, Store, Summary};
+use crate::store::{Edit, Pointer, Record, Store, Summary};
 use crate::syntax::{Queries, Reader, Reuse};
 
 /// Up to this many files are parsed on the calling thread, where their trees can be kept.
@@ -168,7 +168,7 @@ impl Project {
         plan.warnings.iter().for_each(notice);
         stopwatch.lap("compare");
         let summary = store.summary()?;
-        // Replacing a file costs about eight times what adding it to a new generation does.
+        // Replacing a file rewrites the postings of its names, which a full build writes only once.
         let is_most_of_it = report.change_count() > (summary.counts.files as usize / 8).max(1000);
         let is_whole = matches!(request.scope, Scope::Everything) && !request.known_files_only;
         let may_rebuild =
@@ -178,21 +178,11 @@ impl Project {
         } else {
             let mut edit = store.edit()?;
             edit.set_origin(&self.root, &options);
-            let is_same = self.apply(
-                &mut edit,
-                store,
-                plan,
-                &options,
-                (means.trees, means.progress),
-                &mut report.trees_reused,
-            )?;
+            self.apply(&mut edit, plan, &options, means.trees, means.progress, &mut report)?;
             edit.commit()?;
-            report.structural_unchanged = is_same && !is_whole && report.change_count() > 0;
-            let pointer = crate::store::Pointer {
-                root: self.root.path().into(),
-                options,
-                ..store.pointer.clone()
-            };
+            report.structural_unchanged &= !is_whole;
+            let pointer =
+                Pointer { root: self.root.path().into(), options, ..store.pointer.clone() };
             if pointer != store.pointer {
                 self.folder.point_to(&pointer)?;
             }
@@ -200,9 +190,10 @@ impl Project {
         if is_whole {
             self.note_check();
         }
-        stopwatch.lap("write");
+        stopwatch.lap("apply");
+        report.incremental_aggregation_timings.extend(stopwatch.timings);
         report.set_totals(&self.current_store(means.store)?.summary()?);
-        Ok(UpdateReport { incremental_aggregation_timings: stopwatch.timings, ..report })
+        Ok(report)
     }
 
     /// The store in `slot`, opened again if a build has replaced it.
@@ -250,18 +241,18 @@ impl Project {
         Ok((plan, report, options))
     }
 
-    /// Returns whether every record stayed as it was.
+    /// Notes in `report` what the parsing took, and whether every record stayed as it was.
     fn apply(
         &self,
         edit: &mut Edit,
-        store: &Store,
         plan: Plan,
         options: &BuildOptions,
-        (trees, progress): (&mut TreeCache, &Progress),
-        trees_reused: &mut usize,
-    ) -> Result<bool> {
+        trees: &mut TreeCache,
+        progress: &Progress,
+        report: &mut UpdateReport,
+    ) -> Result<()> {
         let mut is_same = plan.deleted.is_empty();
-        plan.deleted.iter().try_for_each(|file| edit.remove(file))?;
+        plan.deleted.iter().try_for_each(|file| edit.remove(&file.path))?;
         plan.restamped.iter().try_for_each(|&(file, stamp)| edit.restamp(file, stamp))?;
         edit.replace_skipped(&plan.walked, &plan.skipped)?;
         let sources = [plan.added, plan.modified].concat();
@@ -270,29 +261,29 @@ impl Project {
             progress.advance();
             is_same &= match record {
                 Some(record) => !edit.put(record)?,
-                None => store
-                    .file_at(&source.path)?
-                    .map(|file| edit.remove(&file))
-                    .transpose()?
-                    .is_none(),
+                None => edit.remove(&source.path).map(|()| false)?,
             };
             Ok(())
         };
         if sources.len() > FEW_FILES {
             pipeline::parse_all(self, options, &sources, write)?;
         } else if !sources.is_empty() {
-            let mut reader = Reader::new(Queries::built_in());
+            let (mut reader, mut parsing) = (Reader::new(Queries::built_in()), Duration::ZERO);
             for source in &sources {
                 let scanned =
                     Scanned::new(&self.root, source, self.root.read(&source.path), |text| {
+                        let start = Instant::now();
                         let (facts, reuse) = trees.read(&mut reader, source, text);
-                        *trees_reused += usize::from(reuse != Reuse::None);
+                        report.trees_reused += usize::from(reuse != Reuse::None);
+                        parsing += start.elapsed();
                         facts
                     });
                 write(source, scanned.map(|scanned| scanned.record(source, options)))?;
             }
+            report.incremental_aggregation_timings.push(Timing::new("parse", parsing));
         }
-        Ok(is_same)
+        report.structural_unchanged = is_same && !sources.is_empty();
+        Ok(())
     }
 
     pub(super) fn note_check(&self) {

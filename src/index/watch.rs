@@ -278,7 +278,7 @@ impl<'a> Owner<'a> {
         if let Err(error) = written {
             notice(format!("cannot write {SUMMARY_FILE}: {error}"));
         }
-        // Writing them takes about 3 s for each million files, during which questions wait.
+        // Questions wait while they are written, so a larger tree must be idle for longer.
         self.snapshots_due =
             Some(Instant::now() + TICK + Duration::from_micros(report.files * 100));
     }

@@ -84,7 +84,7 @@ impl Ignores {
             observer.ignore_file(&folder.join(IGNORE_FILE));
             ignores = ignores.with_file(&folder, &folder.join(IGNORE_FILE));
             folder.push(part);
-            if ignores.is_ignored(&folder, true) && !ignores.repository.tracks(root) {
+            if ignores.is_ignored(&folder, true) {
                 return None;
             }
         }

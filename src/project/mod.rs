@@ -9,11 +9,11 @@ mod path;
 mod read;
 mod sniff;
 
-pub use config::{ Reading, default_excluded_folders, default_extensions};
+pub use config::{Reading, default_excluded_folders, default_extensions};
 pub use decode::{Decoded, Newline, decode};
-pub use discover::{Discovery, Found, Observer,  Skipped, SourceFile};
+pub use discover::{Discovery, Found, Observer, Skipped, SourceFile};
 pub use options::{BuildOptions, OptionChanges};
-pub use path::{ RelativePath, Root};
+pub use path::{RelativePath, Root};
 pub use read::{Contents, ReadError, Stamp};
 
 /// The index's folder when none is named. The Python indexer's, so that ignore rules carry over.

@@ -62,7 +62,6 @@ impl RelativePath {
     pub fn parts(&self) -> impl Iterator<Item = &str> {
         self.0.split('/').filter(|part| !part.is_empty())
     }
-
 }
 
 /// Without regard to case, which is the order of every listing.

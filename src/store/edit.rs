@@ -57,7 +57,8 @@ impl Edit<'_> {
         }))
     }
 
-    pub fn remove(&mut self, file: &FileRow) -> Result<()> {
+    pub fn remove(&mut self, path: &RelativePath) -> Result<()> {
+        let Some(file) = self.store.file_at(path)? else { return Ok(()) };
         self.replace_names(file.id, &Names::of(&self.store.facts(file.id)?), &Names::default())?;
         for delete in [
             "DELETE FROM files WHERE id = ?",
@@ -67,7 +68,7 @@ impl Edit<'_> {
             self.transaction.prepare_cached(delete)?.execute([file.id.0])?;
         }
         self.summary.refiled += 1;
-        self.note(Some(file), None);
+        self.note(Some(&file), None);
         Ok(())
     }
 

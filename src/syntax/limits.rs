@@ -9,7 +9,7 @@ pub const TOO_DEEP: &str =
 pub const SIGNATURE_CHARACTERS: usize = 1000;
 pub const CUT_MARK: char = '…';
 
-/// Real code takes under three parser steps per byte of pre-scanned text.
+/// Per byte of pre-scanned text. No file of Chromium or Boost runs out of it.
 pub const PARSER_STEPS_PER_BYTE: usize = 50;
 
 /// Names and signatures may outgrow the source, since declarators share one statement.

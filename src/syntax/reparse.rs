@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
 use similar::{DiffTag, TextDiff};
 use tree_sitter::{InputEdit, Point, Tree};
 
@@ -10,11 +9,10 @@ use super::parse::SkeletonParser;
 
 /// Past this the diff gets coarser, which costs reuse but changes no result.
 const DIFF_TIME: Duration = Duration::from_millis(10);
-/// Measured on Godot: the memory of a tree, hidden nodes included, for each visible node.
+/// An estimate: a node takes about 100 bytes, small leaves far less, and hidden nodes add some.
 const BYTES_PER_NODE: usize = 120;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reuse {
     /// Parsed from scratch.
     None,

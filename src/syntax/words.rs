@@ -1,6 +1,6 @@
 //! Every word of a file, comments and strings too, as buckets for the word filter.
 
-/// With about 15 million distinct words in Chromium, a rare one shares its bucket with some 25 files.
+/// Chromium's 47 million word-file pairs come to 45 for each bucket.
 pub const BUCKET_BITS: u32 = 20;
 
 /// Lower-case letters, digits and `_` as themselves; 0 for what ends a word.

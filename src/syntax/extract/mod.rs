@@ -234,6 +234,14 @@ impl Extractor<'_> {
         &mut self.facts.declarations[index]
     }
 
+    /// The word, or the whole name if it is a macro that stands for one.
+    fn name_at(&self, word: usize) -> String {
+        self.parsed
+            .skeleton
+            .label(word)
+            .map_or_else(|| self.tokens.join(word..=word), |label| label.name.clone())
+    }
+
     fn spend(&mut self, bytes: usize) {
         self.bytes_left = self.bytes_left.saturating_sub(bytes);
     }
@@ -242,7 +250,7 @@ impl Extractor<'_> {
     fn nested_scope(&mut self, outer: u32, words: &[usize]) -> u32 {
         let mut scope = outer;
         for &word in words {
-            let name = self.tokens.join(word..=word);
+            let name = self.name_at(word);
             let qualified = qualify(&self.facts.scopes[scope as usize], &name);
             scope = match self.scope_indexes.get(qualified.as_ref()) {
                 Some(&known) => known,

@@ -4,6 +4,7 @@ use super::declarator::{Declared, Form};
 use super::{Context, Extractor, Statement};
 use crate::syntax::facts::{Kind, ScopeKind, Using, UsingKind, split_scope};
 use crate::syntax::lex::TokenKind;
+use crate::syntax::limits::NESTING;
 use crate::syntax::queries::{Match, Subject};
 
 pub const ANONYMOUS_ENUM: &str = "<anonymous enum>";
@@ -14,7 +15,7 @@ impl Extractor<'_> {
         if let Some(Declared { qualifiers, word, .. }) =
             found.name.and_then(|name| self.declared(name))
         {
-            for word in qualifiers.into_iter().chain([word]).take(crate::syntax::limits::NESTING) {
+            for word in qualifiers.into_iter().chain([word]).take(NESTING) {
                 self.add(found, Kind::Namespace, scope, self.tokens.join(word..=word));
                 scope = self.nested_scope(scope, &[word]);
                 self.namespaces.push(scope);
@@ -36,7 +37,7 @@ impl Extractor<'_> {
             }
         };
         let outer = self.qualified_scope(self.context.scope, &qualifiers);
-        let name = word.map(|word| self.tokens.join(word..=word));
+        let name = word.map(|word| self.name_at(word));
         if found.second.is_none() {
             // `friend class A;` and `f(struct A *)` declare nothing here.
             let end = *self.extent(found).end();

@@ -10,8 +10,8 @@ struct Block {
     brace: Span,
     /// The indentation of the statement that opened it.
     indent: u32,
-    has_indented_content: bool,
-    follows_parenthesis: bool,
+    /// What it holds is indented, or surely would be: only namespaces and some classes go without.
+    is_indented: bool,
 }
 
 pub fn repair(source: &str, tokens: Vec<Token>, damage: &mut Damage) -> Vec<Token> {
@@ -21,7 +21,7 @@ pub fn repair(source: &str, tokens: Vec<Token>, damage: &mut Damage) -> Vec<Toke
     }
     let mut output: Vec<Token> = Vec::with_capacity(tokens.len() + missing);
     let mut open: Vec<Block> = Vec::new();
-    let (mut line_indent, mut statement_indent) = (0, None);
+    let (mut line_indent, mut statement_indent, mut is_namespace) = (0, None, false);
     for (index, &token) in tokens.iter().enumerate() {
         if token.kind.is_marker() {
             output.push(token);
@@ -36,15 +36,12 @@ pub fn repair(source: &str, tokens: Vec<Token>, damage: &mut Damage) -> Vec<Toke
                 let has_ended = if is_close {
                     line_indent < block.indent
                 } else {
-                    // What a namespace holds is often not indented; what a function holds always is.
                     let is_outdented =
                         line_indent <= block.indent && token.kind != TokenKind::OpenBrace;
-                    is_outdented
-                        && !is_label
-                        && (block.has_indented_content || block.follows_parenthesis)
+                    is_outdented && !is_label && block.is_indented
                 };
                 if missing == 0 || !has_ended {
-                    block.has_indented_content |= line_indent > block.indent;
+                    block.is_indented |= line_indent > block.indent;
                     break;
                 }
                 (missing, statement_indent) = (missing - 1, None);
@@ -53,16 +50,15 @@ pub fn repair(source: &str, tokens: Vec<Token>, damage: &mut Damage) -> Vec<Toke
             }
         }
         let indent = *statement_indent.get_or_insert(line_indent);
+        is_namespace |=
+            matches!(&source[token.start as usize..token.end as usize], "namespace" | "\"C\"");
         if token.kind == TokenKind::OpenBrace {
             let indent = indent.min(line_indent);
             let follows_parenthesis =
                 output.last().is_some_and(|last| last.kind == TokenKind::CloseParen);
-            open.push(Block {
-                brace: token.span(),
-                indent,
-                has_indented_content: false,
-                follows_parenthesis,
-            });
+            let goes_on_in_line = tokens.get(index + 1).is_some_and(|next| !next.starts_line);
+            let is_indented = !is_namespace && (follows_parenthesis || goes_on_in_line);
+            open.push(Block { brace: token.span(), indent, is_indented });
         } else if is_close {
             let is_stray =
                 |block: &Block| surplus > 0 && token.starts_line && line_indent > block.indent;
@@ -79,7 +75,7 @@ pub fn repair(source: &str, tokens: Vec<Token>, damage: &mut Damage) -> Vec<Toke
         }
         if matches!(token.kind, TokenKind::OpenBrace | TokenKind::CloseBrace | TokenKind::Semicolon)
         {
-            statement_indent = None;
+            (statement_indent, is_namespace) = (None, false);
         }
         output.push(token);
     }

@@ -78,6 +78,13 @@ impl Resolver<'_> {
         });
         let mut lost = Vec::new();
         for arm in (0..arms.len()).filter(|&arm| Some(arm) != followed).map(inside) {
+            if is_between_statements && let Some(open) = self.open_namespaces(arm) {
+                self.output.extend(arm);
+                let end =
+                    Token::empty(TokenKind::CloseBrace, arm.last().map_or(0, |last| last.end));
+                self.output.extend(std::iter::repeat_n(end, open));
+                continue;
+            }
             let (whole, rest) =
                 arm.split_at(if is_between_statements { whole_statements(arm) } else { 0 });
             self.output.extend(whole);
@@ -90,6 +97,26 @@ impl Resolver<'_> {
         self.output.extend(followed.map(inside).unwrap_or_default());
         self.output.extend(lost);
         followed.map_or((0, 0), |arm| (arms[arm].lowest, arms[arm].depth))
+    }
+
+    /// How many namespaces an arm leaves open, if that is all that is unfinished in it.
+    fn open_namespaces(&self, arm: &[Token]) -> Option<usize> {
+        let (mut open, mut is_namespace) = (Vec::new(), false);
+        for token in arm {
+            match token.kind {
+                TokenKind::Word => {
+                    is_namespace |=
+                        &self.source[token.start as usize..token.end as usize] == "namespace"
+                }
+                TokenKind::Semicolon => is_namespace = false,
+                kind if kind.opens() => open.push(std::mem::take(&mut is_namespace)),
+                kind if kind.closes() => drop(open.pop()?),
+                _ => {}
+            }
+        }
+        let last = arm.iter().rfind(|token| !token.kind.is_marker())?;
+        let ends_statement = matches!(last.kind, TokenKind::Semicolon | TokenKind::CloseBrace);
+        (ends_statement && open.iter().all(|&is_namespace| is_namespace)).then_some(open.len())
     }
 
     /// The first arm that does not contradict an earlier choice.

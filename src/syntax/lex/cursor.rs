@@ -242,7 +242,7 @@ fn punctuation(bytes: [u8; 3]) -> (TokenKind, usize) {
         [b'<', b'<', _] | [b'+', b'+', _] | [b'-', b'-', _] | [b'|', b'|', _] => {
             (TokenKind::Other, 2)
         }
-        [b'<' | b'=' | b'!' | b'+' | b'-' | b'/' | b'%' | b'^' | b'|', b'=', _] => {
+        [b'<' | b'>' | b'=' | b'!' | b'+' | b'-' | b'/' | b'%' | b'^' | b'|', b'=', _] => {
             (TokenKind::Other, 2)
         }
         [b'<', ..] => (TokenKind::Less, 1),

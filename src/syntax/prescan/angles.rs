@@ -31,10 +31,8 @@ impl Scanner<'_, '_> {
     /// Like [`after_angles`](Self::after_angles) in an expression, where `<` may well compare.
     pub(super) fn after_angles_in_value(&mut self, open: usize) -> Option<usize> {
         let close = self.angle_close(open, Reading::AnyAfterWord)?;
-        let is_comparison = matches!(
-            self.tokens.kind(close + 1),
-            TokenKind::Word | TokenKind::Number | TokenKind::Equals
-        );
+        let is_comparison =
+            matches!(self.tokens.kind(close + 1), TokenKind::Word | TokenKind::Number);
         let assigns = (open..close).any(|index| self.tokens.kind(index) == TokenKind::Equals);
         (self.tokens.kind(open - 1) == TokenKind::Word && !is_comparison && !assigns)
             .then_some(close + 1)

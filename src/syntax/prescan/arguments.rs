@@ -58,7 +58,12 @@ impl Scanner<'_, '_> {
                     _ => (has_name, has_type) = (has_type, true),
                 },
                 TokenKind::Star | TokenKind::Ampersand if has_type => verdict = Contents::Types,
-                TokenKind::Ellipsis | TokenKind::Equals => return Contents::Parameters,
+                TokenKind::Ellipsis => return Contents::Parameters,
+                TokenKind::Equals if has_name => return Contents::Parameters,
+                TokenKind::Equals => {
+                    *index = close;
+                    return Contents::Types;
+                }
                 TokenKind::Less if self.after_angles(at).is_none() => return Contents::Values,
                 TokenKind::OpenParen if self.is_pointer_declarator(at) && has_type => {
                     return Contents::Parameters;
@@ -89,6 +94,14 @@ impl Scanner<'_, '_> {
         let has_suffix = match self.tokens.kind(after) {
             TokenKind::OpenParen => true,
             TokenKind::OpenBracket => !is_attribute,
+            // `(*name) PROTO((int))`
+            TokenKind::Word => {
+                self.is_doubled(after + 1)
+                    && keyword(self.tokens.text(after)).is_none()
+                    && self.tokens.kind(self.tokens.partner(open) - 2) == TokenKind::Star
+                    && (self.tokens.kind(open + 1) == TokenKind::Star
+                        || self.grade(open + 1) != Grade::Plain && self.tokens[open].is_spaced)
+            }
             _ => false,
         };
         if !has_suffix
@@ -109,6 +122,12 @@ impl Scanner<'_, '_> {
             }
             index = self.tokens.after(index);
         }
+    }
+
+    /// `((…))`
+    pub(super) fn is_doubled(&self, open: usize) -> bool {
+        [open, open + 1].iter().all(|&index| self.tokens.kind(index) == TokenKind::OpenParen)
+            && self.tokens.after(open + 1) == self.tokens.partner(open)
     }
 
     fn holds_template_list(&self, open: usize) -> bool {

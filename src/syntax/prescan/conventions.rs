@@ -83,6 +83,18 @@ const TEST_WORD: &str = "TEST";
 /// Handlers after a function-try-block that follow another handler, as in `CATCH_RETURN()`.
 pub const HANDLER_WORD: &str = "CATCH";
 
+/// A macro that ends in one of these stands for that attribute or specifier of the next declaration.
+const ATTRIBUTE_ENDINGS: &[&str] =
+    &["DEPRECATED", "NODISCARD", "USE_RESULT", "UNUSED_RESULT", "NORETURN", "INLINE", "CONSTEXPR"];
+/// Unless it turns the warning about it on or off.
+const WARNING_SWITCHES: &[&str] =
+    &["BEGIN", "END", "PUSH", "POP", "DISABLE", "ENABLE", "IGNORE", "SUPPRESS", "WARNING"];
+
+pub fn spells_attribute(name: &str) -> bool {
+    ATTRIBUTE_ENDINGS.iter().any(|ending| name.ends_with(ending))
+        && !name.split('_').any(|word| WARNING_SWITCHES.contains(&word))
+}
+
 pub fn convention(name: &str, rules: &MacroRules) -> Option<Convention> {
     if rules.identifiers.contains(name) {
         return None;

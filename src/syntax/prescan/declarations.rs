@@ -3,7 +3,8 @@
 use super::Scanner;
 use super::arguments::Contents;
 use super::conventions::{Grade, HANDLER_WORD};
-use super::head::{Atom, Role, Stop, find, is_called};
+use super::head::{Atom, Role, Stop, bare_names, find, is_called};
+use super::keywords::is_variable_attribute;
 use super::paths::Form;
 use super::shape::Shape;
 use super::skeleton::{Place, Spelling};
@@ -25,6 +26,8 @@ enum Declared {
 struct Setting {
     /// `Dye indigo("blue");` may declare a variable.
     may_call_constructor: bool,
+    /// It starts with `template <>`.
+    is_specialisation: bool,
     is_friend: bool,
     stop: Stop,
 }
@@ -47,9 +50,31 @@ impl Scanner<'_, '_> {
         {
             return self.skip_to_semicolon();
         }
+        // `BENCHMARK(run)->Arg(1);` and deduction guides.
+        let has_no_type = |tail: usize| {
+            self.is_only_macros(&head[..tail]) && bare_names(&head[..tail]).next().is_none()
+        };
+        if stop == Stop::Semicolon
+            && head
+                .iter()
+                .position(|atom| self.tokens.kind(atom.first) == TokenKind::Arrow)
+                .is_some_and(has_no_type)
+        {
+            return;
+        }
         let core = match self.shape(head, false, stop) {
             Shape::Declarator(core) if self.is_variable_named_by_macro(head, core, stop) => {
                 return self.skip_to_semicolon();
+            }
+            // `EXTERN_TEMPLATE Box<int>;` instantiates; only a template's specialisation has arguments on its name.
+            Shape::Declarator(core)
+                if self.tokens.kind(head[core].last) == TokenKind::Greater
+                    && head[core].name().is_some_and(|name| name.form == Form::Identifier)
+                    && stop == Stop::Semicolon
+                    && !is_called(head, core)
+                    && find(head, Role::Template).is_none() =>
+            {
+                return;
             }
             Shape::Declarator(core) => core,
             Shape::MacroNamed(index) => return self.macro_named_function(head, index, stop, first),
@@ -69,7 +94,9 @@ impl Scanner<'_, '_> {
             && !is_void
             && self.place() == Place::Namespace
             && find(head, Role::Typedef).is_none();
-        let setting = Setting { may_call_constructor, is_friend, stop };
+        let is_specialisation =
+            find(head, Role::Template).is_some_and(|at| head[at].last == head[at].first + 2);
+        let setting = Setting { may_call_constructor, is_specialisation, is_friend, stop };
         if self.declarators(head, core, type_at, setting).is_some() {
             self.out.end_unit(start, self.place());
         } else {
@@ -89,7 +116,12 @@ impl Scanner<'_, '_> {
             head,
             core,
             None,
-            Setting { may_call_constructor: false, is_friend: false, stop },
+            Setting {
+                may_call_constructor: false,
+                is_specialisation: false,
+                is_friend: false,
+                stop,
+            },
         )
     }
 
@@ -198,7 +230,7 @@ impl Scanner<'_, '_> {
         };
         let is_open = declared == Declared::Name;
         let mut last = core;
-        if let Some((at, open)) = self.parameters(head, core) {
+        if let Some((at, open)) = self.parameters(head, core, setting.stop) {
             last = at;
             if !(is_open && depth == 0 && self.is_constructor_call(head[core], open, setting)) {
                 self.write_empty_group("(", ")", open);
@@ -248,7 +280,7 @@ impl Scanner<'_, '_> {
     }
 
     /// The atom and the `(` of the parameter list that belongs to the declarator at `core`.
-    fn parameters(&mut self, head: &[Atom], core: usize) -> Option<(usize, usize)> {
+    fn parameters(&mut self, head: &[Atom], core: usize, stop: Stop) -> Option<(usize, usize)> {
         let next = (core + 1..head.len()).find(|&index| {
             head[index].role != Role::Attribute
                 || self.tokens.kind(head[index].first) == TokenKind::Word
@@ -260,15 +292,15 @@ impl Scanner<'_, '_> {
         }
         // `int open PROTO((int flags))` and `operator() NO_MACRO (int)`
         let open = head[next + 1].first;
-        let is_doubled = self.tokens.kind(open + 1) == TokenKind::OpenParen
-            && self.tokens.after(open + 1) == head[next + 1].last;
+
         let is_special = head[core].name().is_some_and(|name| name.form != Form::Identifier);
-        let holds_parameters = is_doubled
-            && matches!(
-                self.contents(open + 1),
-                Contents::Parameters | Contents::Types | Contents::Empty
-            );
-        (is_special || holds_parameters || head[core].role == Role::Parens)
+        let holds_parameters = self.is_doubled(open)
+            && self.contents(open + 1) != Contents::Values
+            && !is_variable_attribute(self.tokens.text(open + 2));
+        (is_special
+            || holds_parameters
+            || self.is_guard(head, next, stop)
+            || head[core].role == Role::Parens)
             .then_some((next + 1, open))
     }
 
@@ -284,17 +316,18 @@ impl Scanner<'_, '_> {
         }
         match self.contents(open) {
             Contents::Values => true,
-            Contents::Names => self.names_a_constant(open) || self.is_named_like_a_variable(core),
+            Contents::Names => {
+                self.names_a_constant(open)
+                    || self.is_named_like_a_variable(core) && !setting.is_specialisation
+            }
             _ => false,
         }
     }
 
-    /// `kLimit`, `g_count`, `count_`, or a qualified name, which cannot be declared twice as a function.
+    /// `kLimit`, `g_count`, or a qualified name, which cannot be declared twice as a function.
     fn is_named_like_a_variable(&self, core: Atom) -> bool {
         let Some(name) = core.name() else { return false };
-        let is_specialised = self.tokens.kind(core.last) == TokenKind::Greater
-            || (core.first..core.last).any(|index| self.tokens.kind(index) == TokenKind::Less);
-        name.qualifier.is_some() && !is_specialised
+        name.qualifier.is_some()
             || matches!(
                 self.tokens.text(name.word).as_bytes(),
                 [b'k' | b'g' | b's', b'A'..=b'Z', ..] | [b'g', b'_', ..]

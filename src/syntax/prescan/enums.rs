@@ -54,14 +54,7 @@ impl Scanner<'_, '_> {
                         && self.tokens[next].starts_line
                         && !is_before_attribute()
                 }
-                kind => {
-                    // `#define X(name) name,` and `#undef` around a list macro leave no trace, but an `#if` does.
-                    let following = self.tokens.skip_markers(next);
-                    matches!(kind, TokenKind::If | TokenKind::EndIf)
-                        && self.tokens.kind(following) == TokenKind::Word
-                        && self.grade(self.at) == Grade::Capitals
-                        && self.tokens.kind(following - 1) == TokenKind::If
-                }
+                _ => false,
             }
     }
 

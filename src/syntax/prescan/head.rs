@@ -2,7 +2,7 @@
 
 use super::Scanner;
 use super::conventions::Grade;
-use super::keywords::{Keyword, keyword, may_be_a_name};
+use super::keywords::{Keyword, is_objective_c_directive, keyword, may_be_a_name};
 use super::paths::{Form, Name};
 use crate::syntax::lex::TokenKind;
 
@@ -66,19 +66,6 @@ pub fn bare_names(head: &[Atom]) -> impl DoubleEndedIterator<Item = usize> {
     (0..head.len()).filter(|&index| head[index].is_plain_name() && !is_called(head, index))
 }
 
-/// Whether macros alone could account for the head, so that nothing has been declared yet.
-pub fn is_only_macros(head: &[Atom]) -> bool {
-    let could_be_macro = |atom: &Atom| match atom.role {
-        Role::Name(name) => name.qualifier.is_none() && name.form == Form::Identifier,
-        role => matches!(
-            role,
-            Role::Parens | Role::Specifier | Role::Attribute | Role::Template | Role::Export
-        ),
-    };
-    let is_typed_call = |bare: usize| head.get(bare + 1).is_some_and(Atom::is_plain_name);
-    head.iter().all(could_be_macro) && !bare_names(head).any(is_typed_call)
-}
-
 /// Why a head ended. The scanner stands at the token that ended it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stop {
@@ -108,7 +95,9 @@ impl Scanner<'_, '_> {
                 TokenKind::Equals => return Stop::Equals,
                 TokenKind::Colon => return Stop::Colon,
                 TokenKind::OpenBrace => return Stop::Brace,
-                TokenKind::At => return Stop::ObjectiveC,
+                TokenKind::At if is_objective_c_directive(self.tokens.text(at + 1)) => {
+                    return Stop::ObjectiveC;
+                }
                 TokenKind::Other if self.is_objective_c_method(at) => return Stop::ObjectiveC,
                 TokenKind::Word if self.rules.ignored.contains(self.tokens.text(at)) => {
                     self.at = self.after_call(at);
@@ -154,6 +143,23 @@ impl Scanner<'_, '_> {
         Stop::Boundary
     }
 
+    /// Whether macros alone could account for the head, so that nothing has been declared yet.
+    pub(super) fn is_only_macros(&self, head: &[Atom]) -> bool {
+        let could_be_macro = |atom: &Atom| match atom.role {
+            Role::Name(name) => {
+                name.qualifier.is_none()
+                    && name.form == Form::Identifier
+                    && !self.is_constructor(name)
+            }
+            role => matches!(
+                role,
+                Role::Parens | Role::Specifier | Role::Attribute | Role::Template | Role::Export
+            ),
+        };
+        let is_typed_call = |bare: usize| head.get(bare + 1).is_some_and(Atom::is_plain_name);
+        head.iter().all(could_be_macro) && !bare_names(head).any(is_typed_call)
+    }
+
     fn word(&mut self, head: &[Atom]) -> Result<Atom, Stop> {
         let at = self.at;
         let keyword = self.keyword_here(head);
@@ -166,6 +172,9 @@ impl Scanner<'_, '_> {
         let next = self.tokens.kind(at + 1);
         let text = self.tokens.text(at);
         let (role, end) = match keyword {
+            // `ALIGNED(class) Name` is read as an attribute and a keyword with a parenthesis each.
+            None if self.is_wrapped_key(at + 2) => (Role::Attribute, at + 2),
+            Some(Keyword::Class) if at > 0 && self.is_wrapped_key(at) => (Role::Key, at + 2),
             None | Some(Keyword::Operator | Keyword::GrammarOnly) => {
                 let is_after_type =
                     head.iter().any(|atom| matches!(atom.role, Role::Primitive | Role::Pointer));
@@ -218,6 +227,13 @@ impl Scanner<'_, '_> {
         Ok(Atom { role, first: at, last: end - 1 })
     }
 
+    fn is_wrapped_key(&self, key: usize) -> bool {
+        self.tokens.kind(key - 1) == TokenKind::OpenParen
+            && self.tokens.kind(key + 1) == TokenKind::CloseParen
+            && self.tokens.kind(key + 2) == TokenKind::Word
+            && matches!(self.tokens.text(key), "class" | "struct" | "union")
+    }
+
     /// The current word as a keyword, unless it stands where only a name can.
     fn keyword_here(&self, head: &[Atom]) -> Option<Keyword> {
         use TokenKind::*;
@@ -237,25 +253,35 @@ impl Scanner<'_, '_> {
             Keyword::Primitive => {
                 let is_library_type =
                     text == "bool" || text.ends_with("_t") || text.starts_with('_');
-                next == Semicolon && is_library_type && find(head, Role::Typedef).is_some()
+                let follows_body = self.at > 0 && self.tokens.kind(self.at - 1) == CloseBrace;
+                is_library_type
+                    && (before == Some(Role::Key)
+                        || next == Semicolon
+                            && (follows_body || find(head, Role::Typedef).is_some()))
             }
             _ if may_be_a_name(text, keyword) => {
                 let ends_declarator =
                     matches!(next, Semicolon | Comma | Equals | CloseParen | OpenParen)
                         || next == OpenBracket && self.tokens.kind(self.at + 2) != OpenBracket
                         || next == Colon && follows_type;
-                before == Some(Role::Key)
+                before == Some(Role::Key) && text != "typename"
                     || ends_declarator
                         && (follows_type || matches!(before, Some(Role::Name(_) | Role::Qualifier)))
             }
-            _ => false,
+            Keyword::Qualifier => false,
+            _ => {
+                follows_type
+                    && matches!(next, Semicolon | Equals)
+                    && keyword != Keyword::Operator
+                    && find(head, Role::Parens).is_none()
+            }
         };
         (!is_name).then_some(keyword)
     }
 
     /// Whether the word that starts this line cannot go on with the head before it.
     fn starts_next_declaration(&mut self, head: &[Atom], keyword: Option<Keyword>) -> bool {
-        if head.len() >= LONG_HEAD && is_only_macros(head) {
+        if head.len() >= LONG_HEAD && self.is_only_macros(head) {
             return true;
         }
         let is_type = |(index, atom): (usize, &Atom)| match atom.role {

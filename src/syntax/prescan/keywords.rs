@@ -81,6 +81,19 @@ pub fn may_be_a_name(word: &str, keyword: Keyword) -> bool {
         || matches!(word, "class" | "virtual" | "mutable" | "typename" | "restrict")
 }
 
+/// What GCC takes in `__attribute__((…))` on a variable.
+pub fn is_variable_attribute(word: &str) -> bool {
+    let attributes = "aligned cleanup common deprecated mode nocommon nonstring packed section unused used visibility weak";
+    attributes.split(' ').any(|attribute| attribute == word.trim_matches('_'))
+}
+
+/// What may follow `@` outside a method.
+pub fn is_objective_c_directive(word: &str) -> bool {
+    let directives = "class compatibility_alias dynamic end implementation import interface optional \
+                      package private property protected protocol public required synthesize";
+    directives.split(' ').any(|directive| directive == word)
+}
+
 /// Words that can only be part of an expression.
 pub fn is_value_word(word: &str) -> bool {
     matches!(

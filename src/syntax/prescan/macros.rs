@@ -24,7 +24,9 @@ impl<'a> Scanner<'a, '_> {
             .filter(|&call| call >= index || stop == Stop::Brace)
             .or_else(|| calls.clone().rfind(starts_line))
             .or_else(|| calls.next());
-        let Some(call) = call else {
+        let is_bodied =
+            stop == Stop::Brace && self.tokens.kind(self.tokens.after(self.at)) != TokenKind::Comma;
+        let Some(call) = call.or(is_bodied.then_some(index)) else {
             return if matches!(stop, Stop::Semicolon | Stop::Boundary) {
                 self.skip_to_statement_end(stop)
             } else {
@@ -32,8 +34,12 @@ impl<'a> Scanner<'a, '_> {
             };
         };
         let meaning = self.convention(head[call]);
-        let opens_class =
-            stop == Stop::Brace && keyword(self.tokens.text(self.at + 1)) == Some(Keyword::Access);
+        if !is_called(head, call) {
+            return self.macro_named_function(head, call, stop, first);
+        }
+        let opens_class = meaning.is_none()
+            && self.word_argument(head[call + 1].first, 0).is_some()
+            && self.is_before_members(stop);
         match (stop, meaning) {
             (Stop::Brace, Some(Convention::Group)) if self.place() == Place::Namespace => {
                 self.enter(ScopeKind::Group)
@@ -44,7 +50,7 @@ impl<'a> Scanner<'a, '_> {
             (Stop::Brace, Some(Convention::Class(name))) => {
                 self.class_headed_by_macro(head, call, name, first)
             }
-            (Stop::Brace, _) if opens_class => self.class_headed_by_macro(head, call, 0, first),
+            _ if opens_class => self.class_headed_by_macro(head, call, 0, first),
             (Stop::Colon, _) if self.place() == Place::Class && self.is_macro_label() => {
                 self.at += 1
             }
@@ -54,6 +60,39 @@ impl<'a> Scanner<'a, '_> {
             }
             _ => self.skip_to_statement_end(stop),
         }
+    }
+
+    /// Whether a class's body comes next, perhaps after its bases; if so, moves to it.
+    fn is_before_members(&mut self, stop: Stop) -> bool {
+        let resume = self.at;
+        if stop == Stop::Colon && self.place() == Place::Namespace {
+            self.skip_bases();
+        }
+        let found = self.kind() == TokenKind::OpenBrace && {
+            let close = self.tokens.partner(self.at);
+            let step = |&index: &usize| {
+                Some(if self.tokens.kind(index).is_marker() {
+                    index + 1
+                } else {
+                    self.tokens.after(index)
+                })
+            };
+            let words = || {
+                std::iter::successors(Some(self.at + 1), step)
+                    .take_while(|&index| index < close)
+                    .filter_map(|index| keyword(self.tokens.text(index)))
+            };
+            let is_type = self.tokens.kind(close + 1) == TokenKind::Semicolon
+                && !words().any(|word| word == Keyword::Statement);
+            words().any(|word| {
+                word == Keyword::Access
+                    || is_type && matches!(word, Keyword::Typedef | Keyword::Template)
+            })
+        };
+        if !found {
+            self.at = resume;
+        }
+        found
     }
 
     fn skip_to_statement_end(&mut self, stop: Stop) {
@@ -80,7 +119,9 @@ impl<'a> Scanner<'a, '_> {
         stop: Stop,
         first: usize,
     ) {
-        let (word, open) = (head[call].last, head[call + 1].first);
+        let word = head[call].name().map_or(head[call].first, |name| name.word);
+        // A word has no partner, so it reads as an empty list of arguments.
+        let open = if is_called(head, call) { head[call + 1].first } else { word };
         let has_body = matches!(stop, Stop::Brace | Stop::Colon);
         let meaning = self.convention(head[call]);
         let is_test = has_body
@@ -91,7 +132,7 @@ impl<'a> Scanner<'a, '_> {
         let name =
             self.conventional_name(meaning, open).unwrap_or_else(|| self.call_as_name(word, open));
         let start = self.out.pieces.len();
-        let has_type = meaning.is_none() && is_called(head, call + 1);
+        let has_type = meaning.is_none() && is_called(head, call) && is_called(head, call + 1);
         let begin =
             self.first_atom(head, self.type_atom(head, call).filter(|_| has_type).unwrap_or(call));
         if find(head, Role::Typedef).is_some() {
@@ -99,7 +140,7 @@ impl<'a> Scanner<'a, '_> {
         }
         self.out.cover_from(head[begin].first);
         self.write_word(word);
-        self.write_empty_group("(", ")", open);
+        self.out.fixed("()", open);
         if !has_body {
             if stop != Stop::Boundary {
                 self.skip_to_semicolon();
@@ -161,7 +202,7 @@ impl<'a> Scanner<'a, '_> {
     }
 
     /// `MACRO(first, second)`, with as many leading arguments as are single tokens, up to two.
-    fn call_as_name(&self, word: usize, open: usize) -> String {
+    pub(super) fn call_as_name(&self, word: usize, open: usize) -> String {
         let last =
             self.tokens.arguments(open).take(2).take_while(|argument| argument.len() == 1).last();
         match last {

@@ -4,7 +4,7 @@ use super::Scanner;
 use super::conventions::{Grade, grade};
 use super::head::{Atom, Role};
 use super::keywords::{Keyword, keyword};
-use super::skeleton::Spelling;
+use super::skeleton::{Label, Spelling};
 use crate::syntax::lex::TokenKind;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,6 +47,9 @@ impl Scanner<'_, '_> {
                     let (form, end) = self.operator(index);
                     (index, form, end)
                 }
+                TokenKind::Word if self.is_macro_in_path(index) => {
+                    (index, Form::Identifier, self.after_call(index))
+                }
                 TokenKind::Word => (index, Form::Identifier, index + 1),
                 TokenKind::Tilde if self.tokens.kind(index + 1) == TokenKind::Word => {
                     (index + 1, Form::Destructor, index + 2)
@@ -55,7 +58,9 @@ impl Scanner<'_, '_> {
                 _ => return Atom { role: Role::Junk, first, last: index.max(first + 1) - 1 },
             };
             end = self.after_angles(end).unwrap_or(end);
-            if form == Form::Identifier && self.continues_path(word, end, is_after_type) {
+            if form == Form::Identifier
+                && self.continues_path(word, end, is_after_type || end == first + 1)
+            {
                 (qualifier, index) = (Some(word), end + 1);
                 continue;
             }
@@ -70,12 +75,20 @@ impl Scanner<'_, '_> {
     }
 
     /// Whether the `::` at `scope` joins two names, and does not start one as in `API ::std::string`.
-    fn continues_path(&self, word: usize, scope: usize, is_after_type: bool) -> bool {
+    fn continues_path(&self, word: usize, scope: usize, may_be_spaced: bool) -> bool {
         let token = self.tokens[scope];
         token.kind == TokenKind::Scope
             && (!token.is_spaced
                 || self.tokens[scope + 1].is_spaced
-                || (is_after_type || token.starts_line) && self.grade(word) == Grade::Plain)
+                || (may_be_spaced || token.starts_line) && self.grade(word) == Grade::Plain)
+    }
+
+    /// `JOIN(vector, N)<T>` or `SCOPE(name)::member`
+    fn is_macro_in_path(&self, word: usize) -> bool {
+        let next = self.tokens[self.after_call(word).min(self.tokens.code_end)];
+        self.tokens.kind(word + 1) == TokenKind::OpenParen
+            && (next.kind == TokenKind::Less || next.kind == TokenKind::Scope && !next.is_spaced)
+            && self.grade(word) == Grade::Capitals
     }
 
     fn is_operator_keyword(&self, index: usize) -> bool {
@@ -106,10 +119,8 @@ impl Scanner<'_, '_> {
             }
             (TokenKind::OpenBrace | TokenKind::CloseBrace, _) => end = first,
             _ => {
-                while matches!(
-                    self.tokens.kind(end),
-                    TokenKind::Greater | TokenKind::Equals | TokenKind::Star
-                ) {
+                // The lexer splits `>>`, `>>=`, `*=` and `->*`.
+                while matches!(self.tokens.text(end), ">" | ">=" | "=" | "*") {
                     end += 1;
                 }
             }
@@ -140,11 +151,25 @@ impl Scanner<'_, '_> {
         self.out.push(if is_keyword { Spelling::Masked } else { Spelling::Name }, word);
     }
 
+    /// A word that parentheses can only follow if it is a macro, whose call then serves as the name.
+    pub(super) fn write_scope_name(&mut self, word: usize) {
+        self.write_word(word);
+        if self.tokens.kind(word + 1) == TokenKind::OpenParen {
+            self.out.labels.push(Label {
+                token: word,
+                name: self.call_as_name(word, word + 1),
+                is_test: false,
+            });
+        }
+    }
+
     pub(super) fn write_path(&mut self, atom: Atom, name: Name) {
         let mut index = atom.first;
         while index < name.word {
             match self.tokens.kind(index) {
-                TokenKind::Word if self.tokens.text(index) != "template" => self.write_word(index),
+                TokenKind::Word if self.tokens.text(index) != "template" => {
+                    self.write_scope_name(index)
+                }
                 TokenKind::Scope if index > atom.first => self.out.source(index),
                 _ => {}
             }
@@ -155,6 +180,7 @@ impl Scanner<'_, '_> {
 
     pub(super) fn write_last_name(&mut self, atom: Atom, name: Name) {
         match name.form {
+            Form::Identifier if atom.last > name.word => self.write_scope_name(name.word),
             Form::Identifier => self.write_word(name.word),
             Form::Destructor => {
                 self.out.source(name.word - 1);

@@ -1,7 +1,7 @@
 //! Finds, by position alone, which atom of a head is being declared and which are macros around it.
 
 use super::arguments::Contents;
-use super::conventions::{Convention, Grade, convention};
+use super::conventions::{Convention, Grade, convention, spells_attribute};
 use super::head::{Atom, Role, Stop, bare_names, find, is_called};
 use super::paths::{Form, Name};
 use super::{Scanner, ScopeKind};
@@ -40,6 +40,13 @@ impl Scanner<'_, '_> {
                 {
                     (floor, has_type) = (index + 1, may_have_type);
                 }
+                Role::Qualifier
+                    if !may_have_type
+                        && self.tokens[head[index].first].starts_line
+                        && is_before_name() =>
+                {
+                    floor = index + 1
+                }
                 Role::Name(name) if name.form != Form::Identifier => {
                     return Shape::Declarator(index);
                 }
@@ -62,7 +69,10 @@ impl Scanner<'_, '_> {
         let mut names = (floor..head.len()).filter(|&index| head[index].name().is_some());
         let first = if has_type { None } else { names.next() };
         let names: Vec<usize> = names.collect();
-        match self.likeliest(head, &names, has_type).or(first) {
+        let function = self
+            .name_before_guard(head, &names, has_type, stop)
+            .or_else(|| self.function_by_body(head, floor, stop));
+        match function.or_else(|| self.likeliest(head, &names, has_type)).or(first) {
             None => Shape::Unreadable,
             Some(name) if !has_type && self.is_lone_macro(head, name, stop) => Shape::Macro(name),
             // Prose, or several declarations run together.
@@ -127,6 +137,65 @@ impl Scanner<'_, '_> {
         class == Some(self.tokens.text(name.word))
     }
 
+    /// `int max NO_EXPANSION (int a)`: an empty macro keeps a macro of the function's name away.
+    fn name_before_guard(
+        &mut self,
+        head: &[Atom],
+        names: &[usize],
+        has_type: bool,
+        stop: Stop,
+    ) -> Option<usize> {
+        let name = bare_names(head).next_back().filter(|name| names.contains(name))?;
+        let is_typed = has_type || bare_names(&head[..name]).next().is_some();
+        (is_typed && self.looks_like_variable(head[name]) && self.is_guard(head, name + 1, stop))
+            .then_some(name)
+    }
+
+    pub(super) fn is_guard(&mut self, head: &[Atom], index: usize, stop: Stop) -> bool {
+        let is_macro =
+            head.get(index).and_then(Atom::name).is_some_and(|name| name.grade == Grade::Capitals);
+        is_macro && is_called(head, index) && {
+            let open = head[index + 1].first;
+            match self.contents(open) {
+                Contents::Parameters => true,
+                Contents::Values => false,
+                contents => {
+                    stop == Stop::Brace && self.holds_statements()
+                        || contents == Contents::Empty && self.tokens[open].is_spaced
+                }
+            }
+        }
+    }
+
+    /// Whether the current braces are a body and not a variable's value.
+    fn holds_statements(&self) -> bool {
+        let close = self.tokens.partner(self.at);
+        self.tokens.kind(close - 1) == TokenKind::Semicolon
+            || !matches!(self.tokens.kind(close + 1), TokenKind::Semicolon | TokenKind::Comma)
+    }
+
+    /// Before statements in braces stands a function: the call that only macros follow.
+    fn function_by_body(&mut self, head: &[Atom], floor: usize, stop: Stop) -> Option<usize> {
+        let is_name = |index: &usize| head[*index].name().is_some();
+        let last = (floor..head.len())
+            .rfind(is_name)
+            .filter(|_| stop == Stop::Brace && self.holds_statements())?;
+        let calls: Vec<usize> =
+            (floor..=last).filter(is_name).filter(|&index| is_called(head, index)).collect();
+        let with_parameters = calls
+            .iter()
+            .copied()
+            .rfind(|&call| self.contents(head[call + 1].first) == Contents::Parameters);
+        let plain = || calls.iter().copied().rfind(|&call| head[call].is_plain_name());
+        let only = || {
+            calls
+                .first()
+                .copied()
+                .filter(|&call| calls.len() == 1 && bare_names(&head[call..]).next().is_none())
+        };
+        with_parameters.or_else(plain).or_else(only)
+    }
+
     /// Picks the declared name among `names`, all of which have a possible type before them.
     fn likeliest(&mut self, head: &[Atom], names: &[usize], has_type: bool) -> Option<usize> {
         let (&last, others) = names.split_last()?;
@@ -153,7 +222,17 @@ impl Scanner<'_, '_> {
         }
         if let Some(plain) = plain {
             let follows_type = has_type || bare_names(&head[..plain]).next().is_some();
-            if follows_type || plain == last || self.looks_like_variable(head[plain]) {
+            // A standard library's `_INLINE pointer __begin();` has the type where `DWORD count __unused;` has the name.
+            let is_before_own_name = head
+                .get(plain + 1)
+                .and_then(Atom::name)
+                .is_some_and(|name| name.grade == Grade::Reserved);
+            if follows_type
+                || plain == last
+                || self.looks_like_variable(head[plain])
+                    && !is_before_own_name
+                    && !self.tokens[head[plain].first].starts_line
+            {
                 return Some(plain);
             }
         }
@@ -206,6 +285,8 @@ impl Scanner<'_, '_> {
             return false;
         }
         let is_first = before.iter().all(|atom| atom.name().is_none());
+        let may_follow_type =
+            before[after_keywords(before)..].iter().any(|atom| self.is_one_word_macro(atom));
         let follows_call = before.last().is_some_and(|atom| atom.role == Role::Parens);
         let starts_line = self.tokens[head[index].first].starts_line;
         let is_plain = name.grade == Grade::Plain;
@@ -232,7 +313,17 @@ impl Scanner<'_, '_> {
                         && self.shares_prefix(before, name))
         } else {
             let is_convention = convention(self.tokens.text(name.word), self.rules).is_some();
-            (starts_line || follows_call || is_convention) && contents != Contents::Parameters
+            let is_variable = !may_follow_type
+                && contents != Contents::Types
+                && contents != Contents::Empty
+                && name.grade == Grade::Capitals;
+            let follows_keyword = after_keywords(before) == index;
+            (starts_line && name.grade == Grade::Capitals
+                || follows_call
+                || follows_keyword
+                || is_convention
+                || is_variable)
+                && contents != Contents::Parameters
         }
     }
 
@@ -265,32 +356,49 @@ impl Scanner<'_, '_> {
         let is_before_parentheses =
             |index: usize| index + 1 == core && head[core].role == Role::Parens;
         let is_bare = |index: usize| !is_called(head, index) || is_before_parentheses(index);
-        let after_keywords = before
-            .iter()
-            .rposition(|atom| matches!(atom.role, Role::Specifier | Role::Typedef | Role::Template))
-            .map_or(0, |at| at + 1);
         let names =
             |from: usize| (from..before.len()).filter(|&index| head[index].name().is_some());
-        // Among macros, types (`BOOL`) tend to be one word, and annotations (`KILN_API`) several.
-        let is_one_word =
-            |index: usize| is_bare(index) && !self.tokens.text(head[index].first).contains('_');
         names(0)
             .rfind(|&index| head[index].is_plain_name() && is_bare(index))
-            .or_else(|| names(after_keywords).find(|&index| is_one_word(index)))
+            .or_else(|| {
+                names(after_keywords(before))
+                    .find(|&index| is_bare(index) && self.is_one_word_macro(&head[index]))
+            })
             .or_else(|| names(0).next_back())
     }
 
-    /// The first atom of the declaration. Macros on lines of their own before it are no part of it.
+    /// Among macros, types (`BOOL`) tend to be one word, and annotations (`KILN_API`) several.
+    fn is_one_word_macro(&self, atom: &Atom) -> bool {
+        atom.name().is_some() && !self.tokens.text(atom.first).trim_start_matches('_').contains('_')
+    }
+
+    /// The first atom of the declaration. Macros on lines of their own are no part of it, unless they spell an attribute.
     pub(super) fn first_atom(&self, head: &[Atom], first_certain: usize) -> usize {
         let is_keyword = |atom: &Atom| !matches!(atom.role, Role::Name(_) | Role::Parens);
         let mut first = head[..first_certain].iter().position(is_keyword).unwrap_or(first_certain);
+        let follows_attribute = |index: usize| {
+            let line = head[..index]
+                .iter()
+                .rposition(|atom| self.tokens[atom.first].starts_line)
+                .unwrap_or(0);
+            head[line..index].iter().any(|atom| spells_attribute(self.tokens.text(atom.first)))
+        };
         while first > 0
-            && (head[first].role == Role::Parens || !self.tokens[head[first].first].starts_line)
+            && (head[first].role == Role::Parens
+                || !self.tokens[head[first].first].starts_line
+                || follows_attribute(first))
         {
             first -= 1;
         }
         first
     }
+}
+
+fn after_keywords(atoms: &[Atom]) -> usize {
+    atoms
+        .iter()
+        .rposition(|atom| matches!(atom.role, Role::Specifier | Role::Typedef | Role::Template))
+        .map_or(0, |at| at + 1)
 }
 
 /// The name that follows the `struct` or `enum` at `key` when that only names a type.

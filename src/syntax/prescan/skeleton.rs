@@ -41,7 +41,7 @@ pub struct Unit {
     pub place: Place,
 }
 
-/// The name of a function whose head is a macro.
+/// The name of something that a macro call names.
 #[derive(Debug)]
 pub struct Label {
     pub token: usize,

@@ -1,7 +1,7 @@
 //! Passes over what the parser need not see: values, initialiser lists, other `#if` arms and damage.
 
 use super::conventions::Grade;
-use super::head::{Atom, Role, bare_names, is_only_macros};
+use super::head::{Atom, Role, bare_names};
 use super::keywords::{Keyword, keyword};
 use super::{Scanner, UNREADABLE};
 use crate::syntax::facts::DiagnosticCode;
@@ -37,8 +37,12 @@ impl Scanner<'_, '_> {
     /// Returns false, without moving, where the head turns out to have been lone macros.
     pub(super) fn pass_marker_in_head(&mut self, head: &[Atom]) -> bool {
         match self.tokens.kind(self.at) {
-            TokenKind::If if is_only_macros(head) => self.at += 1,
-            TokenKind::Else if is_only_macros(head) && !self.goes_on_after_conditional(head) => {
+            TokenKind::If if self.is_only_macros(head) && !self.is_followed_by_continuation() => {
+                self.at += 1
+            }
+            TokenKind::Else
+                if self.is_only_macros(head) && !self.goes_on_after_conditional(head) =>
+            {
                 return false;
             }
             _ => self.pass_marker_in_declaration(),
@@ -46,15 +50,19 @@ impl Scanner<'_, '_> {
         true
     }
 
-    fn goes_on_after_conditional(&self, head: &[Atom]) -> bool {
+    /// Whether the code after the current marker cannot start a declaration.
+    fn is_followed_by_continuation(&self) -> bool {
+        use TokenKind::*;
         let next = self.tokens.kind(self.tokens.skip_markers(self.at));
+        matches!(next, OpenBrace | OpenParen | Colon | Semicolon | Comma | Equals | Star | Arrow)
+    }
+
+    fn goes_on_after_conditional(&self, head: &[Atom]) -> bool {
         let has_keyword =
             head.iter().any(|atom| !matches!(atom.role, Role::Name(_) | Role::Parens));
         let may_be_unfinished = has_keyword || bare_names(head).next().is_some();
-        matches!(
-            next,
-            TokenKind::OpenBrace | TokenKind::Colon | TokenKind::OpenParen | TokenKind::Star
-        ) || may_be_unfinished && self.statements_in_other_arms() == 0
+        self.is_followed_by_continuation()
+            || may_be_unfinished && self.statements_in_other_arms() == 0
     }
 
     fn skip_other_arms(&mut self) {
@@ -151,6 +159,8 @@ impl Scanner<'_, '_> {
                 None if matches!(self.tokens.text(self.at), "and" | "or" | "new") => false,
                 None => {
                     next == TokenKind::Word
+                        && !self.tokens[self.at + 1].starts_line
+                        && self.tokens.kind(self.at + 2) != TokenKind::Word
                         && self.grade(self.at).max(self.grade(self.at + 1)) == Grade::Plain
                 }
                 Some(_) => false,

@@ -1,8 +1,8 @@
 //! Sends each statement to what handles its kind; handles modules, namespaces, `using` and labels.
 
 use super::conventions::Grade;
-use super::head::{Atom, Role, Stop, bare_names, find, is_called, is_only_macros};
-use super::keywords::Keyword;
+use super::head::{Atom, Role, Stop, bare_names, find, is_called};
+use super::keywords::{Keyword, keyword};
 use super::skeleton::{Place, Spelling};
 use super::{Scanner, ScopeKind};
 use crate::syntax::facts::DiagnosticCode;
@@ -19,7 +19,7 @@ impl Scanner<'_, '_> {
         let stop = self.read_head(&mut head, self.scope.close);
         self.note_suites(&head);
         match stop {
-            Stop::Boundary | Stop::Keyword(_) | Stop::ObjectiveC if !is_only_macros(&head) => {
+            Stop::Boundary | Stop::Keyword(_) | Stop::ObjectiveC if !self.is_only_macros(&head) => {
                 self.declaration(&mut head, Stop::Boundary, first);
             }
             Stop::Boundary => {}
@@ -34,10 +34,11 @@ impl Scanner<'_, '_> {
             }
             Stop::ObjectiveC => self.skip_objective_c(),
             // `REGISTER(name).Input(…);`
-            Stop::Junk if is_only_macros(&head) && self.continues_macro_call(&head) => {
+            Stop::Junk if self.is_only_macros(&head) && self.continues_macro_call(&head) => {
                 self.skip_to_semicolon()
             }
             Stop::Junk => self.skip_unreadable(first),
+            _ if self.class_with_macro_for_key(&head, stop) => {}
             Stop::Colon if self.is_custom_label(&head) => self.at += 1,
             Stop::Brace if self.is_group(&head) => self.group(&head),
             _ if self.type_declaration(&head, stop) => {}
@@ -204,13 +205,9 @@ impl Scanner<'_, '_> {
 
     /// The first token of a statement whose keyword, at `keyword`, comes after its head.
     fn first_token(&self, head: &[Atom], keyword: usize) -> usize {
-        let has_keywords =
-            head.iter().any(|atom| !matches!(atom.role, Role::Name(_) | Role::Parens));
-        if has_keywords || !head.is_empty() && !self.tokens[keyword].starts_line {
-            head[self.first_atom(head, head.len() - 1)].first
-        } else {
-            keyword
-        }
+        let whole =
+            [head, &[Atom { role: Role::Specifier, first: keyword, last: keyword }]].concat();
+        whole[self.first_atom(&whole, head.len())].first
     }
 
     /// Writes the words that wrap a declaration, which starts at the token `first`.
@@ -269,14 +266,15 @@ impl Scanner<'_, '_> {
     /// `signals:` and whatever else stands for an access label.
     fn is_custom_label(&self, head: &[Atom]) -> bool {
         let is_width =
-            matches!(self.tokens.kind(self.at + 1), TokenKind::Number | TokenKind::OpenParen);
+            matches!(self.tokens.kind(self.at + 1), TokenKind::Number | TokenKind::OpenParen)
+                || self.tokens.text(self.at + 1) == "sizeof";
         let is_alone = |atom: &Atom| {
             atom.name().is_some() && (head.len() == 1 || self.tokens[atom.first].starts_line)
         };
         self.place() == Place::Class
             && !is_width
             && head.last().is_some_and(is_alone)
-            && is_only_macros(head)
+            && self.is_only_macros(head)
     }
 
     /// `extern "C" {`, `export {`, or a macro that stands for one.
@@ -287,13 +285,39 @@ impl Scanner<'_, '_> {
             Role::Name(name) => {
                 let is_alone = head.len() == 1
                     || self.tokens[last.first].starts_line && name.grade == Grade::Capitals;
-                is_alone
-                    && find(head, Role::Parens).is_none()
-                    && self.tokens.kind(self.tokens.after(self.at)) != TokenKind::Semicolon
+                is_alone && self.holds_declarations()
             }
             role => role == Role::Export,
         };
-        opens_group && is_only_macros(head) && self.place() == Place::Namespace
+        opens_group && self.is_only_macros(head) && self.place() == Place::Namespace
+    }
+
+    /// Whether the current braces hold what only a namespace can, and no statement.
+    fn holds_declarations(&self) -> bool {
+        let (mut index, mut has_declaration) = (self.at + 1, false);
+        while index < self.tokens.partner(self.at) {
+            let kinds = [0, 1, 2].map(|ahead| self.tokens.kind(index + ahead));
+            match keyword(self.tokens.text(index)) {
+                Some(Keyword::Statement) if self.tokens.kind(index - 1) != TokenKind::Equals => {
+                    return false;
+                }
+                Some(
+                    Keyword::Template
+                    | Keyword::Namespace
+                    | Keyword::Typedef
+                    | Keyword::Class
+                    | Keyword::Enum,
+                ) => has_declaration = true,
+                _ => {
+                    has_declaration |= matches!(
+                        kinds,
+                        [TokenKind::Word | TokenKind::Star, TokenKind::Word, TokenKind::OpenParen]
+                    )
+                }
+            }
+            index = if kinds[0].is_marker() { index + 1 } else { self.tokens.after(index) };
+        }
+        has_declaration
     }
 
     fn group(&mut self, head: &[Atom]) {

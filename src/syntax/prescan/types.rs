@@ -56,6 +56,12 @@ impl<'a> Scanner<'a, '_> {
         let name = name.and_then(|name| Some((words[name], words[name].name()?)));
         if let Some((atom, name)) = name {
             self.write_path(atom, name);
+        } else if let [call, parens] = words
+            && parens.role == Role::Parens
+            && !is_typedef
+            && self.contents(parens.first) == Contents::Names
+        {
+            self.write_scope_name(call.first);
         }
         if !has_body {
             self.out.cover_to(self.at);
@@ -84,10 +90,8 @@ impl<'a> Scanner<'a, '_> {
                 self.contents(words[call + 1].first),
                 Contents::Parameters | Contents::Empty
             );
-            let is_last = names.last() == Some(&call);
-            if words[call].is_plain_name() && is_last
-                || takes_parameters && is_last && stop != Stop::Colon
-            {
+            let is_last = !words[call + 1..].iter().any(Atom::is_plain_name);
+            if is_last && (words[call].is_plain_name() || takes_parameters && stop != Stop::Colon) {
                 return true;
             }
         }
@@ -173,7 +177,7 @@ impl<'a> Scanner<'a, '_> {
         }
     }
 
-    fn skip_bases(&mut self) {
+    pub(super) fn skip_bases(&mut self) {
         loop {
             match self.kind() {
                 TokenKind::OpenBrace | TokenKind::Semicolon | TokenKind::End => return,
@@ -182,6 +186,41 @@ impl<'a> Scanner<'a, '_> {
                 _ => self.at = self.tokens.after(self.at),
             }
         }
+    }
+
+    /// Handles `INTERFACE("id") Name : public Base {`, where a macro stands for the keyword.
+    pub(super) fn class_with_macro_for_key(&mut self, head: &[Atom], stop: Stop) -> bool {
+        let starts_members = |index: usize| {
+            matches!(self.tokens.text(index), "public" | "protected" | "private" | "virtual")
+        };
+        let is_word = |atom: &Atom| {
+            matches!(
+                atom.role,
+                Role::Name(_) | Role::Parens | Role::Template | Role::Attribute | Role::Qualifier
+            )
+        };
+        let name = head
+            .iter()
+            .rposition(|atom| atom.name().is_some())
+            .filter(|&name| name > 0 && !is_called(head, name));
+        let is_class = matches!(stop, Stop::Colon | Stop::Brace)
+            && head.iter().all(is_word)
+            && starts_members(self.at + 1);
+        // `signals: virtual void f();` and `SLOTS: public:` are labels.
+        let is_label = stop == Stop::Colon && self.tokens[self.at + 1].starts_line;
+        let Some(name) = name.filter(|_| is_class && !is_label) else { return false };
+        let resume = self.at;
+        self.skip_bases();
+        if self.kind() != TokenKind::OpenBrace {
+            self.at = resume;
+            return false;
+        }
+        let key = head[..name].iter().rposition(|atom| atom.name().is_some()).unwrap_or(0);
+        self.write_prefix(&head[..key], head[self.first_atom(head, key)].first);
+        self.out.fixed("struct", head[key].first);
+        self.write_word(head[name].first);
+        self.enter_class(Some(head[name].first), false);
+        true
     }
 
     /// `TEST_CLASS(Name) { … };`

@@ -1,0 +1,86 @@
+//! `cargo bench --bench build -- TREE` times a full build against Universal Ctags, in turn.
+//!
+//! `CTAGS` names the ctags program, and `ROUNDS` how often each runs.
+
+mod support;
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use support::{arguments, cppidx, percentile, run};
+
+const CTAGS_FLAGS: [&str; 5] =
+    ["-R", "--languages=C,C++", "--kinds-C++=+p", "--kinds-C=+p", "--fields=+neKZS"];
+
+fn main() -> Result<()> {
+    let [tree] = &arguments()[..] else {
+        eprintln!("usage: cargo bench --bench build -- TREE");
+        return Ok(());
+    };
+    let rounds = std::env::var("ROUNDS").map_or(Ok(5), |rounds| rounds.parse::<usize>())?.max(1);
+    let program = std::env::var_os("CTAGS").unwrap_or("ctags".into());
+    let scratch = tempfile::tempdir()?;
+    let (index, tags) = (scratch.path().join("index"), scratch.path().join("tags"));
+    let build =
+        || run(cppidx().args(["build", "--root"]).arg(tree).arg("--output-root").arg(&index));
+    let tag =
+        || run(Command::new(&program).args(CTAGS_FLAGS).arg("-f").arg(&tags).current_dir(tree));
+
+    // Also brings the sources into the page cache, for both alike.
+    build()?;
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    for _ in 0..rounds {
+        std::fs::remove_dir_all(&index)?;
+        ours.push(build()?);
+        theirs.push(tag().context("set CTAGS to the path of Universal Ctags")?);
+    }
+
+    let (files, source_bytes) = sources(tree, &index)?;
+    let index_bytes = std::fs::read_dir(&index)?
+        .map(|entry| Ok(entry?.metadata()?.len()))
+        .sum::<Result<u64>>()?;
+    let (ours, theirs) = (figures(ours, index_bytes), figures(theirs, tags.metadata()?.len()));
+    println!(
+        "{}: {files} files, {:.1} MB; median of {rounds} rounds",
+        tree.display(),
+        megabytes(source_bytes)
+    );
+    println!("{:16}{:>10}{:>10}{:>10}", "", "cppidx", "ctags", "ratio");
+    for ((label, ours), theirs) in
+        ["wall time, s", "peak memory, MB", "index size, MB"].iter().zip(ours).zip(theirs)
+    {
+        println!("{label:16}{ours:>10.2}{theirs:>10.2}{:>10.2}", ours / theirs);
+    }
+    println!(
+        "{:16}{:>10.2}{:>10.2}",
+        "index / source",
+        ours[2] / megabytes(source_bytes),
+        theirs[2] / megabytes(source_bytes)
+    );
+    Ok(())
+}
+
+fn figures(runs: Vec<(Duration, u64)>, index_bytes: u64) -> [f64; 3] {
+    let (times, peaks): (Vec<_>, Vec<_>) = runs.into_iter().unzip();
+    [
+        percentile(times, 0.5).as_secs_f64(),
+        megabytes(peaks.into_iter().max().unwrap_or(0)),
+        megabytes(index_bytes),
+    ]
+}
+
+/// The number and size of the indexed files.
+fn sources(tree: &Path, index: &Path) -> Result<(usize, u64)> {
+    let manifest: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(index.join("manifest.json"))?)?;
+    let files = manifest["files"].as_array().context("the manifest lists no files")?;
+    let sizes =
+        files.iter().filter_map(|file| tree.join(file["relativePath"].as_str()?).metadata().ok());
+    Ok((files.len(), sizes.map(|metadata| metadata.len()).sum()))
+}
+
+fn megabytes(bytes: u64) -> f64 {
+    bytes as f64 / 1e6
+}

@@ -1,0 +1,46 @@
+//! On code without macros, the pre-scan must lose and invent nothing that a plain parse sees.
+
+use super::*;
+use crate::syntax::damage::Damage;
+use crate::syntax::prescan::{Rendered, Skeleton};
+use crate::syntax::{Parsed, Reuse, lex};
+
+/// The same queries and extraction on a parse of the whole source. Nothing if that has an error.
+fn read_plainly(source: &str) -> Option<Facts> {
+    let mut reader = Reader::new(Queries::built_in());
+    let (tokens, token_count) = lex::tokenize(source, &mut Damage::default());
+    let mut order: Vec<usize> =
+        (0..tokens.list.len()).filter(|&index| !tokens.text(index).is_empty()).collect();
+    order.sort_by_key(|&index| tokens[index].start);
+    let mut skeleton = Skeleton::default();
+    order.iter().for_each(|&index| skeleton.source(index));
+    let rendered = Rendered {
+        text: source.into(),
+        offsets: order.iter().map(|&index| tokens[index].start).collect(),
+    };
+    let tree =
+        reader.parser.parse_text(source, None).filter(|tree| !tree.root_node().has_error())?;
+    let parsed =
+        Parsed { tokens, token_count, skeleton, rendered, tree: Some(tree), reuse: Reuse::None };
+    Some(reader.extract(&parsed, Damage::default()))
+}
+
+#[test]
+fn the_prescan_agrees_with_a_plain_parse() {
+    let has_macros = |source: &str| {
+        regex::Regex::new(r"\b[A-Z]{2,}_|\bTEST\b|#\s*(if|define)").unwrap().is_match(source)
+    };
+    let mut compared = 0;
+    for (name, source) in corpus().into_iter().filter(|(_, source)| !has_macros(source)) {
+        // A plain parse takes deduction guides and `inline A::operator double()` for ordinary functions.
+        let is_misread = name.starts_with("conversion-") || name.starts_with("deduction-");
+        let Some(plain) = read_plainly(&source).filter(|_| !is_misread) else { continue };
+        let thinned = read(&source);
+        assert_eq!(outline(&thinned), outline(&plain), "{name}");
+        assert_eq!(thinned.includes, plain.includes, "{name}");
+        assert_eq!(thinned.module.full_name(), plain.module.full_name(), "{name}");
+        assert_eq!(thinned.module.imports, plain.module.imports, "{name}");
+        compared += 1;
+    }
+    assert!(compared >= 15, "only {compared} cases could be compared");
+}

@@ -1,0 +1,15 @@
+//! Tests that run the real binary on projects in scratch folders.
+
+mod build;
+mod discovery;
+mod encodings;
+mod file;
+mod freshness;
+mod protocol;
+mod recovery;
+mod sandbox;
+mod search;
+mod server;
+mod tools;
+mod update;
+mod watcher;

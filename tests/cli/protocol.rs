@@ -1,0 +1,140 @@
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, text};
+use crate::server::Server;
+
+#[test]
+fn both_handshakes_work_and_versions_are_negotiated() {
+    let sandbox = Sandbox::bakery();
+    let initialize = |version: &str| {
+        let params = json!({"protocolVersion": version, "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+        Server::start(&sandbox, "").request("initialize", params)["result"].clone()
+    };
+    assert_eq!(initialize("2024-11-05")["protocolVersion"], "2024-11-05");
+    assert_eq!(initialize("2025-06-18")["serverInfo"]["name"], "cppidx");
+    assert!(initialize("1999-01-01")["protocolVersion"].as_str().unwrap() > "2025");
+
+    let mut server = Server::start(&sandbox, "");
+    let meta = json!({"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}});
+    assert!(server.request("server/discover", meta.clone())["result"]["instructions"].is_string());
+    let listed = server.request("tools/list", meta)["result"].clone();
+    assert!(
+        listed["ttlMs"].is_number()
+            && listed["cacheScope"].is_string()
+            && listed["resultType"] == "complete",
+        "{listed}"
+    );
+}
+
+#[test]
+fn every_tool_is_read_only_with_a_flat_schema() {
+    let sandbox = Sandbox::new(&[]);
+    let listed =
+        Server::start(&sandbox, "").request("tools/list", json!({}))["result"]["tools"].clone();
+    let manual =
+        std::fs::read_to_string(crate::sandbox::repository().join("docs/tools.md")).unwrap();
+    for tool in listed.as_array().unwrap() {
+        assert_eq!(tool["annotations"]["readOnlyHint"], true);
+        assert_eq!(tool["inputSchema"]["additionalProperties"], false);
+        assert!(
+            ["$ref", "anyOf", "oneOf", "\"type\":["]
+                .iter()
+                .all(|banned| !tool.to_string().contains(banned))
+        );
+        assert!(
+            manual.contains(&format!("`{}`", tool["name"].as_str().unwrap())),
+            "{}",
+            tool["name"]
+        );
+    }
+}
+
+#[test]
+fn bad_messages_are_refused_and_the_server_goes_on() {
+    let sandbox = Sandbox::bakery();
+    let mut server = Server::start(&sandbox, "");
+    let oversized = format!("\"{}\"", "x".repeat(4 << 20));
+    for (line, code) in [
+        ("{not json", -32700),
+        ("[1, 2]", -32600),
+        (&oversized, -32600),
+        (r#"{"jsonrpc":"2.0","id":7,"method":"nothing"}"#, -32601),
+    ] {
+        server.send("");
+        server.send(r#"{"jsonrpc":"2.0","method":"notifications/unheard_of"}"#);
+        server.send(line);
+        assert_eq!(server.receive()["error"]["code"], code);
+    }
+    assert_eq!(
+        server.request("tools/call", json!({"name": "nothing"}))["error"]["message"],
+        "Unknown tool: nothing"
+    );
+    assert_eq!(server.request("ping", json!({}))["result"], json!({}));
+    assert_eq!(server.request("resources/list", json!({}))["result"]["resources"], json!([]));
+    assert_eq!(server.find("Clamp"), ["include/tools/clamp.h:1"]);
+}
+
+#[test]
+fn a_call_is_answered_even_if_the_input_ends_at_once() {
+    let sandbox = Sandbox::bakery();
+    let call = json!({"jsonrpc": "2.0", "id": "a", "method": "tools/call", "params": {"name": "get_project_summary"}});
+    let run = assert_cmd::Command::from_std(sandbox.command("serve"))
+        .write_stdin(call.to_string())
+        .assert()
+        .success();
+    let reply: Value = serde_json::from_slice(&run.get_output().stdout).unwrap();
+    assert!(
+        reply["result"]["content"][0]["text"].as_str().unwrap().contains("\"files\": 3"),
+        "{reply}"
+    );
+}
+
+#[test]
+fn the_home_folder_is_served_only_if_it_is_named() {
+    let sandbox = Sandbox::bakery();
+    let serve = |flags: &str| {
+        sandbox
+            .command(flags)
+            .env("HOME", &sandbox.root)
+            .env("USERPROFILE", &sandbox.root)
+            .output()
+            .unwrap()
+    };
+    assert!(text(&serve("serve").stderr).contains("--project-root"));
+    assert!(serve("serve --project-root .").status.success());
+}
+
+#[test]
+fn odd_arguments_never_crash_a_tool() {
+    let sandbox = Sandbox::bakery();
+    let mut server = Server::start(&sandbox, "");
+    let id = server.symbol_id("Clamp");
+    let odd = [
+        json!(null),
+        json!(-1),
+        json!(1e30),
+        json!("é"),
+        json!("::"),
+        json!("*"),
+        json!("['\\"),
+        json!([[]]),
+        json!({}),
+        json!(true),
+        json!("x".repeat(5000)),
+        json!("s_ééééééééééé"),
+    ];
+    for tool in server.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap() {
+        for (name, value) in tool["inputSchema"]["properties"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .flat_map(|name| odd.iter().map(move |value| (name, value)))
+        {
+            let mut arguments = json!({"query": "Heat", "pattern": "*", "file": "src/oven.cc", "line": 3, "container": "Oven", "symbolId": id});
+            arguments[name] = value.clone();
+            assert!(
+                server.result(tool["name"].as_str().unwrap(), arguments)["isError"].is_boolean()
+            );
+        }
+    }
+}

@@ -1,0 +1,107 @@
+use serde_json::Value;
+
+use crate::sandbox::{INDEX, Sandbox, eventually};
+use crate::server::{Process, Server};
+
+#[test]
+fn the_watcher_catches_up_and_then_reparses_by_edit() {
+    let sandbox = Sandbox::bakery();
+    sandbox.run("build");
+    sandbox.edit("src/oven.cc", "Reheat", "Rewarm");
+    let watcher = Process::watcher(&sandbox, "");
+    assert!(watcher.log().contains("1 modified (0 by edit)"), "{}", watcher.log());
+    sandbox.write("src/next.tmp", sandbox.read("src/oven.cc").replace("Rewarm", "Reglow"));
+    sandbox.rename("src/next.tmp", "src/oven.cc");
+    eventually("the old tree was reused", || watcher.log().contains("1 modified (1 by edit)"));
+    let summary: Value =
+        serde_json::from_str(&sandbox.read(&format!("{INDEX}/.watch_update_summary.json")))
+            .unwrap();
+    assert_eq!(summary["treesReused"], 1);
+    sandbox.write("new.cc", "");
+    eventually("the idle watcher wrote the manifest", || {
+        sandbox.indexed().contains(&"new.cc".into())
+    });
+}
+
+#[test]
+fn the_watcher_follows_branches_and_git_rules() {
+    let sandbox = Sandbox::bakery();
+    sandbox.git("init -b one");
+    sandbox.git("add .");
+    sandbox.git("commit -m one");
+    let _watcher = Process::watcher(&sandbox, "");
+    sandbox.write("out/made.cc", "int made;");
+    sandbox.write("private.cc", "int hidden;");
+    for command in [
+        "checkout -b two",
+        "mv src lib",
+        "add out",
+        "commit -m two",
+        "checkout one",
+        "checkout two",
+        "rm --cached out/made.cc",
+    ] {
+        sandbox.git(command);
+        sandbox.assert_equals_fresh_build("");
+    }
+    sandbox.write(".git/info/exclude", "private.cc\n");
+    sandbox.edit("lib/oven.cc", "Reheat", "Rewarm");
+    sandbox.assert_equals_fresh_build("");
+}
+
+#[test]
+fn a_polling_watcher_updates_unasked() {
+    let sandbox = Sandbox::bakery();
+    let watcher = Process::watcher(&sandbox, "--poll-interval 0.1");
+    sandbox.write("new/a.cc", "void polled();");
+    eventually("the poll found the file", || watcher.log().contains("1 added"));
+    sandbox.write("new/b.cc", "void asked();");
+    assert_eq!(Server::start(&sandbox, "").find("asked"), ["new/b.cc:1"]);
+}
+
+#[test]
+fn a_server_survives_the_deletion_of_its_index() {
+    let sandbox = Sandbox::bakery();
+    let mut server = Server::start(&sandbox, "");
+    server.find("Clamp");
+    sandbox.rename(INDEX, "../gone");
+    sandbox.write("a.cc", "void first();");
+    assert_eq!(server.find("first"), ["a.cc:1"]);
+    sandbox.write("b.cc", "void second();");
+    eventually("the watcher came back", || sandbox.dump("").contains("second"));
+}
+
+#[cfg(unix)]
+fn signal(process: &Process, signal: i32) {
+    // SAFETY: it only sends a signal, to a child that has not been waited for.
+    assert_eq!(unsafe { libc::kill(process.child.id() as i32, signal) }, 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_ends_the_watcher_with_success() {
+    let sandbox = Sandbox::bakery();
+    let mut watcher = Process::watcher(&sandbox, "");
+    signal(&watcher, libc::SIGINT);
+    assert!(watcher.child.wait().unwrap().success());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn events_lost_to_an_overflow_are_made_up_for() {
+    let sandbox = Sandbox::bakery();
+    let watcher = Process::watcher(&sandbox, "");
+    let queue: usize = std::fs::read_to_string("/proc/sys/fs/inotify/max_queued_events")
+        .unwrap()
+        .trim()
+        .parse()
+        .unwrap();
+    signal(&watcher, libc::SIGSTOP);
+    (0..queue.min(100_000))
+        .for_each(|number| sandbox.write(["a.txt", "b.txt"][number % 2], "noise"));
+    sandbox.write("unannounced/a.cc", "void unannounced();");
+    signal(&watcher, libc::SIGCONT);
+    eventually("the file was found", || watcher.log().contains("1 added"));
+    sandbox.write("unannounced/b.cc", "void next();");
+    sandbox.assert_equals_fresh_build("");
+}

@@ -1,0 +1,5 @@
+inline int Clamp(int degrees) {
+  return degrees % OVEN_LIMIT;
+}
+
+int heat;
