@@ -75,7 +75,11 @@ impl Discovery {
                 .collect()
         };
         OptionChanges {
-            extensions: self.extensions.as_ref().map(split),
+            extensions: self
+                .extensions
+                .as_ref()
+                .map(split)
+                .filter(|named: &Vec<_>| !named.is_empty()),
             exclude_dirs: self
                 .exclude_dir
                 .iter()

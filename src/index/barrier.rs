@@ -18,7 +18,7 @@ const REFUSED_EXTENSION: &str = "refused";
 const PATIENCE: Duration = Duration::from_secs(3);
 
 pub fn cookie_folder(folder: &IndexFolder) -> PathBuf {
-    folder.file(COOKIE_FOLDER)
+    folder.own_file(COOKIE_FOLDER)
 }
 
 pub fn new_cookie(folder: &IndexFolder) -> Option<PathBuf> {

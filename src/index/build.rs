@@ -6,7 +6,9 @@ use anyhow::{Context, Result, ensure};
 use rayon::slice::ParallelSliceMut;
 
 use super::lock::{Lock, PATIENCE, Purpose};
-use super::{Project, Stopwatch, Timing, notice, pipeline};
+use super::{
+    DIAGNOSTICS_FILE, MANIFEST_FILE, MODULES_FILE, Project, Stopwatch, Timing, notice, pipeline,
+};
 use crate::project::{BuildOptions, Discovery, RelativePath};
 use crate::store::{BulkWriter, StoreError, Summary};
 
@@ -44,7 +46,7 @@ impl Project {
 
     pub(super) fn create_folder(&self) -> Result<()> {
         let advice = "choose another with --output-root or --index-root";
-        self.folder.create().with_context(|| {
+        self.folder.create(&[MANIFEST_FILE, MODULES_FILE, DIAGNOSTICS_FILE]).with_context(|| {
             format!("cannot create the index folder {} ({advice})", self.folder.path().display())
         })
     }

@@ -26,7 +26,7 @@ impl Project {
         if !Purpose::Build.is_held(&self.folder) {
             self.folder.pointer()?;
         }
-        let journal = self.folder.file(JOURNAL_FOLDER);
+        let journal = self.folder.own_file(JOURNAL_FOLDER);
         fs::create_dir_all(&journal)?;
         let now = SystemTime::now().duration_since(UNIX_EPOCH)?.as_nanos();
         let entry = journal.join(format!("{}-{now}.{ENTRY_EXTENSION}", std::process::id()));
@@ -65,7 +65,7 @@ impl Project {
     }
 
     fn journal_entries(&self) -> Vec<PathBuf> {
-        let entries = fs::read_dir(self.folder.file(JOURNAL_FOLDER))
+        let entries = fs::read_dir(self.folder.own_file(JOURNAL_FOLDER))
             .into_iter()
             .flatten()
             .flatten()

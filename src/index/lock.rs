@@ -31,7 +31,7 @@ impl Purpose {
     }
 
     fn path(self, folder: &IndexFolder) -> PathBuf {
-        folder.file(&format!(".{}.lock", self.name()))
+        folder.own_file(&format!(".{}.lock", self.name()))
     }
 
     /// Asks with a shared lock, so that two who ask do not take each other for the holder.

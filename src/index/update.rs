@@ -201,7 +201,7 @@ impl Project {
         let pointer = self.folder.pointer()?;
         let store = slot
             .take()
-            .filter(|store| store.pointer == pointer)
+            .filter(|store| store.follows(&pointer))
             .map_or_else(|| self.folder.open(), Ok)?;
         Ok(slot.insert(store))
     }
@@ -288,7 +288,7 @@ impl Project {
 
     pub(super) fn note_check(&self) {
         // Losing it only makes a later reply name an earlier time.
-        let _ = std::fs::File::create(self.folder.file(LAST_CHECK_FILE))
+        let _ = std::fs::File::create(self.folder.own_file(LAST_CHECK_FILE))
             .and_then(|file| file.set_modified(SystemTime::now()));
     }
 

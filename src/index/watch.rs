@@ -43,6 +43,7 @@ struct Owner<'a> {
     store: Option<Store>,
     trees: TreeCache,
     dirty: HashSet<RelativePath>,
+    cookie_folder: PathBuf,
     cookies: Vec<PathBuf>,
     /// When the next update is to start, if nobody asks sooner, and the latest that events may put it off to.
     due: Option<(Instant, Instant)>,
@@ -98,6 +99,7 @@ impl<'a> Owner<'a> {
             trees: TreeCache::default(),
             dirty: HashSet::from([RelativePath::default()]),
             cookies: earlier.filter(|path| barrier::is_waiting_cookie(path)).collect(),
+            cookie_folder: folder,
             due: Some((Instant::now(), Instant::now())),
             snapshots_due: None,
             probe: barrier::new_cookie(&project.folder).map(|cookie| (cookie, Instant::now())),
@@ -147,10 +149,9 @@ impl<'a> Owner<'a> {
     }
 
     fn note(&mut self, event: notify::Result<notify::Event>) {
-        let cookie_folder = barrier::cookie_folder(&self.project.folder);
         let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
             // Events were lost, cookies among them.
-            let waiting = fs::read_dir(&cookie_folder)
+            let waiting = fs::read_dir(&self.cookie_folder)
                 .into_iter()
                 .flatten()
                 .flatten()
@@ -163,7 +164,7 @@ impl<'a> Owner<'a> {
         let is_echo =
             matches!(event.kind, EventKind::Modify(ModifyKind::Any | ModifyKind::Data(_)));
         for path in event.paths {
-            if path.parent() == Some(&cookie_folder) {
+            if path.parent() == Some(&self.cookie_folder) {
                 self.probe = None;
                 self.cookies.extend(barrier::is_waiting_cookie(&path).then_some(path));
             } else if !(self.is_index_file(&path) || is_echo && path.is_dir()) {
@@ -200,9 +201,8 @@ impl<'a> Owner<'a> {
         (self.poll_interval, self.probe) =
             (Some(self.settings.poll_interval.unwrap_or(TICK)), None);
         // Renamed first, so that no asker takes the removal of its cookie for an answer.
-        let folder = barrier::cookie_folder(&self.project.folder);
-        let closed = folder.with_extension("closed");
-        let _ = fs::rename(&folder, &closed).and_then(|()| fs::remove_dir_all(&closed));
+        let closed = self.cookie_folder.with_extension("closed");
+        let _ = fs::rename(&self.cookie_folder, &closed).and_then(|()| fs::remove_dir_all(&closed));
         self.mark(RelativePath::default());
     }
 

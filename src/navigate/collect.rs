@@ -4,6 +4,7 @@
 //! can sort. Files are opened in that order until no later lead can improve the page.
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -36,15 +37,19 @@ impl<T> Page<T> {
     }
 }
 
-type Key = ((u8, u8), String, RelativePath, u32, usize);
+/// What sorts before the qualified name does.
+pub type Rank = (u8, u8);
+type Key = (Rank, String, RelativePath, u32, usize);
+/// A file, and whether it stands for exactly one match.
+type Lead = (FileId, bool);
 
 pub struct Collector<'a> {
     view: &'a View<'a>,
     files: &'a FileFilter,
     order: Order,
     limit: usize,
-    /// For each place in the order, the files that hold a match there, and whether it is exactly one.
-    leads: BTreeMap<((u8, u8), String), Vec<(FileId, bool)>>,
+    /// For each place in the order, the files that hold a match there or later.
+    leads: BTreeMap<(Rank, String), Vec<Lead>>,
     lead_count: usize,
     best: BTreeMap<Key, (MatchKind, Entity)>,
     opened: HashSet<RelativePath>,
@@ -84,10 +89,10 @@ impl<'a> Collector<'a> {
             }
             for (name, postings) in self.view.store.postings(name.as_ref())? {
                 for run in postings.chunk_by(|a, b| a.scope == b.scope) {
-                    if !scopes.contains_key(&run[0].scope) {
-                        scopes.insert(run[0].scope, self.view.store.scope(run[0].scope)?);
-                    }
-                    let scope = &scopes[&run[0].scope];
+                    let scope = match scopes.entry(run[0].scope) {
+                        Entry::Occupied(known) => known.into_mut(),
+                        Entry::Vacant(new) => new.insert(self.view.store.scope(run[0].scope)?),
+                    };
                     let mut kinds: Vec<_> = run.iter().map(|posting| posting.kind).collect();
                     kinds.sort();
                     kinds.dedup();
@@ -181,7 +186,7 @@ impl<'a> Collector<'a> {
         })
     }
 
-    fn may_enter(&self, (rank, name, path): ((u8, u8), &str, Option<&RelativePath>)) -> bool {
+    fn may_enter(&self, (rank, name, path): (Rank, &str, Option<&RelativePath>)) -> bool {
         let last = self.best.last_key_value().filter(|_| self.best.len() >= self.limit);
         last.is_none_or(|(key, _)| (rank, name, path) <= (key.0, key.1.as_str(), Some(&key.2)))
     }

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use super::{Glob, Outline, Page, View};
 use crate::index;
 use crate::project::{ReadError, RelativePath, Root, decode};
-use crate::store::{FileKey, FileRow};
+use crate::store::FileKey;
 use crate::syntax::facts::{Include, IncludeKind};
 
 impl View<'_> {
@@ -23,9 +23,17 @@ impl View<'_> {
         if let Some(outline) = self.outline_at(&path)? {
             return Ok(Some(outline));
         }
-        let is_same = |file: &FileRow| file.path.as_str().eq_ignore_ascii_case(path.as_str());
-        only(self.store.files_named(path.name())?.into_iter().filter(is_same))
-            .map_or(Ok(None), |file| self.outline(file))
+        let folded = path.as_str().to_lowercase();
+        let is_same = |other: &str| other.to_lowercase() == folded;
+        // SQLite folds only ASCII.
+        let paths: Vec<RelativePath> = match path.name().is_ascii() {
+            true => {
+                self.store.files_named(path.name())?.into_iter().map(|file| file.path).collect()
+            }
+            false => self.paths_where(is_same)?,
+        };
+        only(paths.iter().filter(|path| is_same(path.as_str())))
+            .map_or(Ok(None), |path| self.outline_at(path))
     }
 
     /// Like [`file`](Self::file), with an error that says why a file is not there.

@@ -1,61 +1,69 @@
 //! The contract's patterns: any case, anchored, `*` and `?` also match `/`, and braces are plain.
+//!
+//! globset would match bytes, so that `?` and "any case" failed on letters beyond ASCII.
 
 use anyhow::{Result, anyhow};
-use globset::{GlobBuilder, GlobSet};
+use regex::Regex;
 
 #[derive(Clone)]
 pub struct Glob {
-    set: GlobSet,
+    regex: Regex,
     /// The runs of characters that every match holds.
     literals: Vec<String>,
 }
 
 impl Glob {
     pub fn new(pattern: &str) -> Result<Self> {
-        let (mut translated, mut literals) = (String::new(), vec![String::new()]);
-        let mut rest = pattern;
+        let pattern = pattern.trim().replace('\\', "/");
+        // The index spells `operator ==` without the space.
+        let tight = |part: &str| part.starts_with(|letter: char| letter.is_ascii_punctuation());
+        let pattern = match pattern.split_once("operator ") {
+            Some((before, after)) if tight(after) && !after.starts_with(['*', '?', '_']) => {
+                format!("{before}operator{after}")
+            }
+            _ => pattern,
+        };
+        let (mut source, mut literals) = (String::new(), vec![String::new()]);
+        let mut rest = pattern.trim_start_matches("./");
         while let Some(letter) = rest.chars().next() {
             // A `]` that comes first belongs to the class, so `operator[]` holds none.
-            let first_member = if rest.starts_with("[!") { 3 } else { 2 };
-            let class_end = rest
-                .get(first_member..)
-                .filter(|_| letter == '[')
-                .and_then(|members| members.find(']'));
-            let length = class_end.map_or(letter.len_utf8(), |end| first_member + end + 1);
-            match letter {
-                '*' if translated.ends_with('*') => {}
-                _ if class_end.is_some() || matches!(letter, '*' | '?') => {
-                    translated.push_str(&rest[..length]);
-                    literals.push(String::new());
+            let first_member = if rest.starts_with("[!") { 2 } else { 1 };
+            let mut members =
+                rest.char_indices().skip(first_member + 1).take_while(|_| letter == '[');
+            let class_end = members.find(|(_, member)| *member == ']').map(|(at, _)| at);
+            let (piece, after) = rest.split_at(class_end.map_or(letter.len_utf8(), |end| end + 1));
+            match (letter, class_end) {
+                (_, Some(end)) => {
+                    let ranges: Vec<_> =
+                        piece[first_member..end].split('-').map(regex::escape).collect();
+                    source += &format!("[{}{}]", &"^"[..first_member - 1], ranges.join("-"));
                 }
-                _ => {
-                    let letter = if letter == '\\' { '/' } else { letter };
-                    translated.push_str(&globset::escape(letter.encode_utf8(&mut [0; 4])));
-                    literals.last_mut().into_iter().for_each(|literal| literal.push(letter));
-                }
+                ('*', _) => source += ".*",
+                ('?', _) => source += ".",
+                _ => source += &regex::escape(piece),
             }
-            rest = &rest[length..];
+            match literals.last_mut() {
+                Some(run)
+                    if class_end.is_none() && letter.is_ascii() && !matches!(letter, '*' | '?') =>
+                {
+                    run.push(letter)
+                }
+                _ => literals.push(String::new()),
+            }
+            rest = after;
         }
-        let glob =
-            GlobBuilder::new(&translated).case_insensitive(true).backslash_escape(false).build();
-        let set = glob.and_then(|glob| GlobSet::builder().add(glob).build());
-        Ok(Self {
-            set: set
-                .map_err(|error| anyhow!("the pattern is not a valid glob: {}", error.kind()))?,
-            literals,
-        })
+        let regex = Regex::new(&format!("(?is)^{source}$"));
+        let invalid = |_| anyhow!("the pattern is not a valid glob; check the ranges in its [ ]");
+        Ok(Self { regex: regex.map_err(invalid)?, literals })
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        self.set.is_match(text)
+        self.regex.is_match(text)
     }
 
-    /// The longest run that every match holds and that `separator` does not split.
+    /// The longest ASCII run that every match holds and that `separator` does not split.
     pub(super) fn longest_literal(&self, separator: impl Fn(char) -> bool) -> &str {
-        self.literals
-            .iter()
-            .flat_map(|literal| literal.split(&separator))
-            .max_by_key(|run| run.len())
-            .unwrap_or_default()
+        let runs = self.literals.iter().flat_map(|literal| literal.split(&separator));
+        runs.max_by_key(|run| run.len()).unwrap_or_default()
     }
 }

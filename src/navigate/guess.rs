@@ -127,19 +127,43 @@ impl View<'_> {
                 ..NameSearch::default()
             })
         };
+        // Without a symbol of that very name in the file, the name stands for one elsewhere.
+        let is_local = file.is_some()
+            && self
+                .find(&NameSearch {
+                    text,
+                    files: in_file.clone(),
+                    exact_only: true,
+                    limit: 1,
+                    ..NameSearch::default()
+                })?
+                .total
+                > 0;
+        let symbol_files = if is_local { in_file.clone() } else { FileFilter::All };
+        let container = container.map(|container| Name::new(container).whole);
+        let container = container.as_deref();
         let mut pages = vec![
             search(Sort::Data, FileFilter::All, None)?,
-            search(Sort::Symbols, in_file.clone(), None)?,
+            search(Sort::Symbols, symbol_files.clone(), None)?,
         ];
         // A common name may crowd the likeliest ones out of the pool.
         for (sort, files, container) in [
-            (Sort::Data, in_file.clone(), None),
+            (Sort::Data, in_file, None),
             (Sort::Data, FileFilter::All, container),
-            (Sort::Symbols, in_file, container),
+            (Sort::Symbols, symbol_files, container),
         ] {
             if pages[usize::from(sort == Sort::Symbols)].total > POOL {
                 pages.push(search(sort, files, container)?);
             }
+        }
+        let is_whole = |page: &Page<(MatchKind, Entity)>| {
+            page.items.first().is_some_and(|(fit, _)| *fit <= MatchKind::ScopesLeftOut)
+        };
+        if pages.iter().any(is_whole) {
+            pages
+                .iter_mut()
+                .filter(|page| !is_whole(page))
+                .for_each(|page| *page = Page::of(Vec::new(), 0));
         }
         let (total, is_complete) =
             (pages[0].total + pages[1].total, pages[0].is_complete && pages[1].is_complete);

@@ -14,7 +14,7 @@ pub use collect::Page;
 pub use files::include_on_disk;
 pub use glob::Glob;
 pub use guess::{Candidate, Usage};
-pub use name::MatchKind;
+pub use name::{MatchKind, Name};
 pub use position::Relation;
 pub use search::{FileFilter, NameSearch, Order, Sort, in_container};
 pub use text::{Pattern, TextScope};

@@ -101,7 +101,7 @@ impl Name {
 
     pub fn is_part_of(&self, scope: &str, name: &str) -> bool {
         let qualified = qualify(scope, name);
-        contains_in_any_case(&qualified, &self.whole)
+        !self.whole.is_empty() && contains_in_any_case(&qualified, &self.whole)
             || self.written != self.whole && contains_in_any_case(&qualified, &self.written)
     }
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::collect::Collector;
+use super::collect::{Collector, Rank};
 use super::name::{Name, contains_in_any_case};
 use super::text::required_words;
 use super::{Entity, Glob, MatchKind, Outline, Page, View};
@@ -58,7 +58,7 @@ impl Order {
         fit: MatchKind,
         kind: Option<Kind>,
         name: Cow<str>,
-    ) -> ((u8, u8), String) {
+    ) -> (Rank, String) {
         let group = match kind {
             None | Some(Kind::Class | Kind::Struct | Kind::Union | Kind::Enum) => 0,
             Some(kind) => 1 + u8::from(kind.is_function_definition()),

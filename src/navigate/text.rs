@@ -11,6 +11,7 @@ use regex::{Regex, RegexBuilder};
 use super::{Glob, Outline, View};
 use crate::project::{Reading, RelativePath, decode};
 use crate::syntax::facts::Lines;
+use crate::syntax::limits::CUT_MARK;
 use crate::syntax::lines::LineTable;
 use crate::syntax::words::{for_each_bucket, is_word_byte};
 
@@ -68,17 +69,17 @@ impl Pattern {
         Ok(Self { engine, words: Vec::new() })
     }
 
-    /// The numbers of up to `most` matching lines within `span`.
-    fn lines(&self, text: &str, span: Lines, most: usize) -> Result<Vec<u32>> {
+    /// Up to `most` matching lines within `span`: the number of each, and where in it the match starts.
+    fn lines(&self, text: &str, span: Lines, most: usize) -> Result<Vec<(u32, usize)>> {
         if matches!(&self.engine, Engine::Whole(regex) if !regex.is_match(text)) {
             return Ok(Vec::new());
         }
         let numbered =
             text.split_terminator('\n').zip(1..=span.end_line).skip(span.start_line as usize - 1);
         let matching = numbered.filter_map(|(line, number)| match &self.engine {
-            Engine::Whole(regex) => regex.is_match(line).then_some(Ok(number)),
+            Engine::Whole(regex) => regex.find(line).map(|found| Ok((number, found.start()))),
             Engine::ByLine(regex) => {
-                regex.is_match(line).map(|is_match| is_match.then_some(number)).transpose()
+                regex.find(line).map(|found| found.map(|found| (number, found.start()))).transpose()
             }
         });
         matching
@@ -88,19 +89,52 @@ impl Pattern {
     }
 }
 
-/// Rewrites what Python reads differently: `\Z`, `\<` and `\>`, and a `{` that starts no count.
+/// Rewrites what Python reads differently: some escapes and flags, a `{` that starts no count, and
+/// the characters that are plain in its classes.
 fn from_python(source: &str) -> String {
-    static DIFFERENCE: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
-        Regex::new(r"(?s)\\[pPxu]\{[^}]*\}|\\.|\{\d+(,\d*)?\}|\{,\d+\}|\{")
-            .expect("the pattern is valid")
+    static PIECE: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
+        let pieces = r"\\[pPxu]\{[^}]*\}|\\0[0-7]{0,2}|\\[1-3][0-7]{2}|\\.|\{\d+(,\d*)?\}|\{,\d+\}|\(\?[aiLmsux]+\)|.";
+        Regex::new(&format!("(?s){pieces}")).expect("the pattern is valid")
     });
-    let rewrite = |found: &regex::Captures| match &found[0] {
-        r"\Z" => r"\z".to_owned(),
-        plain @ (r"\<" | r"\>") => plain[1..].to_owned(),
-        "{" => r"\{".to_owned(),
-        other => other.replacen("{,", "{0,", 1),
-    };
-    DIFFERENCE.replace_all(source, rewrite).into_owned()
+    // Where the members of the open class start.
+    let (mut rewritten, mut class) = (String::new(), None);
+    for piece in PIECE.find_iter(source).map(|piece| piece.as_str()) {
+        let (before, is_first) = (rewritten.len(), class == Some(rewritten.len()));
+        let octal =
+            piece.strip_prefix('\\').filter(|digits| digits.len() == 3 || digits.starts_with('0'));
+        rewritten += &match (piece, class) {
+            _ if let Some(Ok(code)) = octal.map(|digits| u8::from_str_radix(digits, 8)) => {
+                format!(r"\x{code:02x}")
+            }
+            (r"\<" | r"\>", _) => piece[1..].into(),
+            (r"\Z", None) => r"\z".into(),
+            ("{", None) | ("[" | "&" | "~", Some(_)) => format!(r"\{piece}"),
+            ("]", Some(_)) if is_first => r"\]".into(),
+            ("-", Some(_)) if rewritten.ends_with('-') => r"\-".into(),
+            (_, None) if piece.starts_with("(?") => {
+                piece.replace(['a', 'L'], "").replace("(?)", "")
+            }
+            (_, None) => piece.replacen("{,", "{0,", 1),
+            _ => piece.into(),
+        };
+        class = match (piece, class) {
+            ("[", None) => Some(rewritten.len()),
+            ("^", Some(_)) if is_first && rewritten[..before].ends_with('[') => {
+                Some(rewritten.len())
+            }
+            ("]", Some(_)) if !is_first => None,
+            _ => class,
+        };
+    }
+    rewritten
+}
+
+/// More than any reply shows of a line, starting near `column` if that would be cut off.
+fn part_around(line: &str, column: usize) -> String {
+    let start =
+        if column > 1500 && line.len() > 2000 { line.floor_char_boundary(column - 200) } else { 0 };
+    let part = &line[start..line.floor_char_boundary(start + 10_000)];
+    if start > 0 { format!("{CUT_MARK}{part}") } else { part.into() }
 }
 
 /// The buckets of the words that any text which holds `part` has whole.
@@ -147,17 +181,15 @@ impl View<'_> {
         let search = |path: &RelativePath, text: &str, span: Lines| -> Result<Vec<TextMatch>> {
             let numbers = pattern.lines(text, span, limit + 1)?;
             let table = LineTable::new(if numbers.is_empty() { "" } else { text });
-            let with_context = |line: u32| {
+            let with_context = |(line, column): (u32, usize)| {
                 let context = Lines::new(
                     line.saturating_sub(context).max(1),
                     (line + context).min(table.count()),
                 );
-                // More than any reply shows of one line.
-                let start_of = |text: &str| text[..text.floor_char_boundary(10_000)].to_owned();
-                let lines = (context.start_line..=context.end_line)
-                    .filter_map(|line| table.text(line))
-                    .map(start_of)
-                    .collect();
+                let shown = |number: u32| {
+                    Some(part_around(table.text(number)?, if number == line { column } else { 0 }))
+                };
+                let lines = (context.start_line..=context.end_line).filter_map(shown).collect();
                 TextMatch { path: path.clone(), line, context, lines }
             };
             Ok(numbers.into_iter().map(with_context).collect())

@@ -84,7 +84,7 @@ pub struct Discovery<'a> {
 /// Hears what a result depends on, before that is read, so that a watch set then misses nothing.
 pub trait Observer: Sync {
     fn folder(&self, _path: &RelativePath) {}
-    /// A file of git's that holds ignore rules.
+    /// A file of git's on which the ignore rules depend.
     fn ignore_file(&self, _file: &Path) {}
     /// Whether the path is hidden depends on what this index file of git's lists.
     fn git_index(&self, _file: &Path, _path: &RelativePath) {}
@@ -186,8 +186,7 @@ impl<'a> Discovery<'a> {
             (folder.ignores, folder.is_git_ignored, folder.is_output) =
                 (Some(ignores), false, false);
         }
-        folder.ignores =
-            folder.ignores.map(|ignores| ignores.with_file(&absolute, &absolute.join(IGNORE_FILE)));
+        folder.ignores = folder.ignores.map(|ignores| ignores.with_own_file(&absolute));
         folder.settings = self.configure(&folder.path, folder.settings, &mut found.warnings);
         folder
     }

@@ -9,6 +9,8 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use super::Observer;
 
 pub const IGNORE_FILE: &str = ".gitignore";
+/// Git's own limit.
+const LARGEST_IGNORE_FILE: u64 = 100 << 20;
 
 /// Hooks inherit these from git, and they would point every command at the hook's repository.
 const INHERITED_VARIABLES: [&str; 6] = [
@@ -82,7 +84,7 @@ impl Ignores {
         let mut folder = top.to_path_buf();
         for part in root.strip_prefix(top).ok()? {
             observer.ignore_file(&folder.join(IGNORE_FILE));
-            ignores = ignores.with_file(&folder, &folder.join(IGNORE_FILE));
+            ignores = ignores.with_own_file(&folder);
             folder.push(part);
             if ignores.is_ignored(&folder, true) {
                 return None;
@@ -93,10 +95,19 @@ impl Ignores {
 
     /// The rules of the work tree that starts at `top`, before any `.gitignore`.
     pub fn of_repository(top: &Path, observer: &dyn Observer) -> Option<Arc<Self>> {
-        let paths = git(
-            top,
-            &["rev-parse", "--show-cdup", "--git-path", "info/exclude", "--git-path", "index"],
-        )?;
+        let locate = || {
+            git(
+                top,
+                &["rev-parse", "--show-cdup", "--git-path", "info/exclude", "--git-path", "index"],
+            )
+        };
+        let paths = locate().or_else(|| {
+            // Git may be creating it just now; these are what makes a folder a repository.
+            ["HEAD", "objects", "refs"]
+                .iter()
+                .for_each(|name| observer.ignore_file(&top.join(".git").join(name)));
+            locate()
+        })?;
         let ["", exclude, index] = paths.lines().collect::<Vec<_>>()[..] else { return None };
         let config = git(
             top,
@@ -121,16 +132,25 @@ impl Ignores {
         Some(files.iter().fold(none, |ignores, file| ignores.with_file(top, file)))
     }
 
+    /// Adds the folder's `.gitignore`. Like git, it does not follow a link there.
+    pub fn with_own_file(self: Arc<Self>, folder: &Path) -> Arc<Self> {
+        let file = folder.join(IGNORE_FILE);
+        if file.is_symlink() { self } else { self.with_file(folder, &file) }
+    }
+
     /// Adds the rules in `file`, which speak of paths below `folder`.
-    pub fn with_file(self: Arc<Self>, folder: &Path, file: &Path) -> Arc<Self> {
-        let Some(bytes) = file.is_file().then(|| std::fs::read(file).ok()).flatten() else {
+    fn with_file(self: Arc<Self>, folder: &Path, file: &Path) -> Arc<Self> {
+        let is_fit = file
+            .metadata()
+            .is_ok_and(|found| found.is_file() && found.len() <= LARGEST_IGNORE_FILE);
+        let Some(bytes) = is_fit.then(|| std::fs::read(file).ok()).flatten() else {
             return self;
         };
         let mut builder = GitignoreBuilder::new(folder);
         // Like git, pass over a line that is no valid pattern.
         let _ = builder.case_insensitive(self.repository.ignores_case);
         for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{FEFF}').lines() {
-            let _ = builder.add_line(None, line);
+            let _ = builder.add_line(None, &with_plain_braces(line));
         }
         match builder.build() {
             Ok(rules) if !rules.is_empty() => {
@@ -145,4 +165,15 @@ impl Ignores {
         let mut verdicts = chain.map(|ignores| ignores.rules.matched(path, is_folder));
         verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
     }
+}
+
+/// The ignore crate reads `{a,b}` as a choice; git does not.
+fn with_plain_braces(pattern: &str) -> String {
+    let (mut escaped, mut follows_backslash) = (String::new(), false);
+    for letter in pattern.chars() {
+        escaped.extend((matches!(letter, '{' | '}') && !follows_backslash).then_some('\\'));
+        escaped.push(letter);
+        follows_backslash = letter == '\\' && !follows_backslash;
+    }
+    escaped
 }

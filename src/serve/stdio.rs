@@ -87,7 +87,7 @@ fn read_messages(sender: &Sender<ClientJsonRpcMessage>) -> io::Result<()> {
             continue;
         }
         let text = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line).trim_ascii();
-        match serde_json::from_slice::<Value>(text) {
+        match serde_json::from_slice(text).map(with_defaults) {
             _ if text.is_empty() => {}
             Err(error) => {
                 refuse(&Value::Null, ErrorCode::PARSE_ERROR, &format!("not JSON: {error}"))?
@@ -105,6 +105,29 @@ fn read_messages(sender: &Sender<ClientJsonRpcMessage>) -> io::Result<()> {
                 )?,
             },
         }
+    }
+}
+
+/// Fills in what scripts written for the Python indexer leave out.
+fn with_defaults(mut message: Value) -> Value {
+    let defaults = match message["method"].as_str() {
+        Some("initialize") => {
+            json!({"protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": {"name": "", "version": ""}})
+        }
+        Some("tools/call") => json!({"arguments": {}}),
+        _ => return message,
+    };
+    fill(&mut message["params"], &defaults);
+    message
+}
+
+fn fill(value: &mut Value, defaults: &Value) {
+    match defaults.as_object() {
+        _ if value.is_null() => *value = defaults.clone(),
+        Some(members) if value.is_object() => {
+            members.iter().for_each(|(key, default)| fill(&mut value[key], default))
+        }
+        _ => {}
     }
 }
 

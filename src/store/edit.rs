@@ -20,6 +20,9 @@ pub struct Edit<'a> {
 impl Store {
     /// The caller holds the write lock. Nothing is kept unless [`Edit::commit`] succeeds.
     pub fn edit(&self) -> Result<Edit<'_>> {
+        if self.is_frozen {
+            return Err(std::io::Error::other("the disk is full or read-only").into());
+        }
         let transaction =
             Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
         Ok(Edit {

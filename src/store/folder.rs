@@ -11,7 +11,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 
 use super::{Result, Store, StoreError};
-use crate::project::BuildOptions;
+use crate::project::{BuildOptions, DEFAULT_INDEX_FOLDER};
 
 /// Covers the schema, the packing of facts and the rules of extraction. An older index is rebuilt.
 pub const FORMAT: u32 = 1;
@@ -46,7 +46,26 @@ impl IndexFolder {
         self.0.join(name)
     }
 
-    pub fn create(&self) -> io::Result<()> {
+    /// The path of something that is written in place. A link there is removed first: an index
+    /// folder may arrive with a checkout, and must not lead a write to some other file.
+    pub fn own_file(&self, name: &str) -> PathBuf {
+        let path = self.file(name);
+        if path.is_symlink() {
+            let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir(&path));
+        }
+        path
+    }
+
+    /// Fails if one of `replaced`, or the pointer, is somebody else's file.
+    pub fn create(&self, replaced: &[&str]) -> io::Result<()> {
+        let is_index = self.0.ends_with(DEFAULT_INDEX_FOLDER)
+            || [".update.lock", "index.sqlite"].iter().any(|name| self.file(name).exists())
+            || self.generation_files().next().is_some();
+        let mut taken =
+            replaced.iter().chain([&POINTER_FILE]).filter(|name| self.file(name).exists());
+        if let Some(name) = taken.next().filter(|_| !is_index) {
+            return Err(io::Error::other(format!("it holds a {name} that is not an index's")));
+        }
         fs::create_dir_all(&self.0)?;
         // A folder with the user's own files in it must stay visible to git.
         let is_ours = |name: &str| {
@@ -56,7 +75,7 @@ impl IndexFolder {
                 || name == "files"
         };
         let mut names = fs::read_dir(&self.0)?.flatten().map(|entry| entry.file_name());
-        if !self.file(".gitignore").exists()
+        if !self.own_file(".gitignore").exists()
             && names.all(|name| name != ".git" && name.to_str().is_some_and(is_ours))
         {
             fs::write(self.file(".gitignore"), "*\n")?;
@@ -106,7 +125,7 @@ impl IndexFolder {
         let path = self.file(&pointer.database);
         if pointer.format < FORMAT {
             return Err(StoreError::Older);
-        } else if !is_generation(&pointer.database) || !path.is_file() {
+        } else if !is_generation(&pointer.database) || !path.is_file() || path.is_symlink() {
             return Err(StoreError::damaged("its database is missing"));
         }
         let store = Store::open(&path, pointer.clone())?;
@@ -192,7 +211,9 @@ pub fn replace_file<E: From<io::Error>>(
     name.push(".part");
     let part = path.with_file_name(name);
     let attempt = || {
-        let mut file = BufWriter::new(File::create(&part)?);
+        // Whatever has the name goes, since it may be a link.
+        let _ = fs::remove_file(&part);
+        let mut file = BufWriter::new(File::create_new(&part)?);
         write(&mut file)?;
         drop(file.into_inner().map_err(|error| error.into_error())?);
         Ok(fs::rename(&part, path)?)

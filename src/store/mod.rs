@@ -73,21 +73,55 @@ impl From<rusqlite::Error> for StoreError {
 pub struct Store {
     connection: Connection,
     pub pointer: Pointer,
+    /// Opened as if it could not change, and so good for one use.
+    is_frozen: bool,
+}
+
+fn has_empty_log(database: &Path) -> bool {
+    database.with_extension("sqlite-wal").metadata().map_or(true, |log| log.len() == 0)
 }
 
 impl Store {
     fn open(path: &Path, pointer: Pointer) -> Result<Self> {
-        let connection = Connection::open_with_flags(
-            path,
-            OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-        )?;
+        let flags = OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let shared = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_READ_WRITE);
+        match Self::prepare(shared, pointer.clone(), false) {
+            // Even to read, SQLite creates files, which a full or read-only disk refuses.
+            Err(StoreError::Database(_)) if has_empty_log(path) => {
+                let escaped = path
+                    .to_string_lossy()
+                    .replace('%', "%25")
+                    .replace('?', "%3f")
+                    .replace('#', "%23");
+                let flags = flags | OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+                Self::prepare(
+                    Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags),
+                    pointer,
+                    true,
+                )
+            }
+            opened => opened,
+        }
+    }
+
+    fn prepare(
+        connection: rusqlite::Result<Connection>,
+        pointer: Pointer,
+        is_frozen: bool,
+    ) -> Result<Self> {
+        let connection = connection?;
         connection.busy_timeout(Duration::from_secs(10))?;
         connection.set_prepared_statement_cache_capacity(48);
         // In WAL mode this can lose the last update to a power cut, which the next sweep repairs.
         connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA trusted_schema = OFF")?;
-        let store = Self { connection, pointer };
+        let store = Self { connection, pointer, is_frozen };
         store.summary()?;
         Ok(store)
+    }
+
+    /// Whether this is the index that `pointer` names, and will see later updates of it.
+    pub fn follows(&self, pointer: &Pointer) -> bool {
+        self.pointer == *pointer && !self.is_frozen
     }
 
     /// Runs `read` on one state of the index, whatever is committed meanwhile.

@@ -6,9 +6,6 @@ use super::{FileRow, Result, StoreError};
 use crate::syntax::facts::{Facts, Kind, split_scope};
 use crate::syntax::words::WordSet;
 
-/// Guards against a damaged length field; the budget for one file's facts is smaller.
-const LARGEST_FACTS: usize = 1 << 30;
-
 pub struct Record {
     pub file: FileRow,
     pub(super) packed: Vec<u8>,
@@ -24,12 +21,7 @@ impl Record {
         let plain = postcard::to_extend(facts, Vec::with_capacity(facts.declarations.len() * 96))
             .expect("facts hold nothing that postcard refuses");
         let buckets = WORDS.with_borrow_mut(|words| words.buckets(text));
-        Self {
-            file,
-            packed: lz4_flex::compress_prepend_size(&plain),
-            names: Names::of(facts),
-            buckets,
-        }
+        Self { file, packed: compress(&plain), names: Names::of(facts), buckets }
     }
 
     pub fn facts(&self) -> Result<Facts> {
@@ -37,24 +29,28 @@ impl Record {
     }
 }
 
-pub(super) fn decompress(packed: &[u8]) -> Result<Vec<u8>> {
-    let (length, compressed) =
-        lz4_flex::block::uncompressed_size(packed).map_err(StoreError::damaged)?;
-    lz4_flex::decompress(compressed, length.min(LARGEST_FACTS).min(compressed.len() * 256))
-        .map_err(StoreError::damaged)
+/// Ends with a checksum, because SQLite does not notice damage inside a value.
+fn compress(plain: &[u8]) -> Vec<u8> {
+    let mut packed = lz4_flex::compress_prepend_size(plain);
+    packed.extend(checksum(&packed));
+    packed
 }
 
-pub(super) fn decode(plain: &[u8]) -> Result<Facts> {
-    let facts: Facts = postcard::from_bytes(plain).map_err(StoreError::damaged)?;
-    let is_sound = facts
-        .declarations
-        .iter()
-        .all(|declaration| (declaration.scope as usize) < facts.scopes.len());
-    if is_sound { Ok(facts) } else { Err(StoreError::damaged("a scope is missing")) }
+fn checksum(bytes: &[u8]) -> [u8; 4] {
+    (xxhash_rust::xxh3::xxh3_64(bytes) as u32).to_le_bytes()
+}
+
+pub(super) fn decompress(packed: &[u8]) -> Result<Vec<u8>> {
+    match packed.split_last_chunk() {
+        Some((compressed, sum)) if *sum == checksum(compressed) => {
+            lz4_flex::decompress_size_prepended(compressed).map_err(StoreError::damaged)
+        }
+        _ => Err(StoreError::damaged("a checksum is wrong")),
+    }
 }
 
 pub(super) fn unpack(packed: &[u8]) -> Result<Facts> {
-    decode(&decompress(packed)?)
+    postcard::from_bytes(&decompress(packed)?).map_err(StoreError::damaged)
 }
 
 /// The names by which a file can be found.

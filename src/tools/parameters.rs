@@ -29,7 +29,7 @@ enum Kind {
         min: u32,
         max: u32,
     },
-    /// Refused below its minimum.
+    /// Refused below its minimum, unless that is 0.
     Number {
         min: u32,
     },
@@ -168,7 +168,7 @@ impl Parameter {
                 Argument::Flag(flag.with_context(|| format!("{name} must be true or false"))?)
             }
             Kind::Count { min, max, .. } => Argument::Number((integer()? as u32).clamp(min, max)),
-            Kind::Number { min } if integer()? < f64::from(min) => {
+            Kind::Number { min } if min > 0 && integer()? < f64::from(min) => {
                 bail!("{name} must be at least {min}")
             }
             // Halved so that adding an offset or a count cannot overflow.

@@ -161,3 +161,19 @@ fn odd_names_links_and_pipes_do_no_harm() {
         );
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn ignore_files_are_read_as_git_reads_them() {
+    let sandbox = Sandbox::new(&[
+        (".gitignore", "{a,b}.cc\n"),
+        ("a.cc", ""),
+        ("{a,b}.cc", ""),
+        ("sub/c.cc", ""),
+        ("rules", "*.cc"),
+    ]);
+    std::os::unix::fs::symlink("../rules", sandbox.root.join("sub/.gitignore")).unwrap();
+    sandbox.git("init");
+    sandbox.run("build");
+    assert_eq!(sandbox.indexed(), ["a.cc", "sub/c.cc"]);
+}

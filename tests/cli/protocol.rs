@@ -138,3 +138,14 @@ fn odd_arguments_never_crash_a_tool() {
         }
     }
 }
+
+#[test]
+fn what_a_terse_client_leaves_out_is_filled_in() {
+    let sandbox = Sandbox::bakery();
+    let mut server = Server::start(&sandbox, "");
+    assert_eq!(
+        server.request("initialize", json!(null))["result"]["protocolVersion"],
+        "2024-11-05"
+    );
+    assert_eq!(server.json("get_project_summary", json!(null))["counts"]["files"], 3);
+}

@@ -159,3 +159,39 @@ fn a_folder_left_by_the_python_indexer_counts_as_missing() {
     assert_eq!(Server::start(&sandbox, "").find("Clamp").len(), 1);
     assert_eq!(sandbox.read(&format!("{INDEX}/index.sqlite")), "theirs");
 }
+
+#[cfg(unix)]
+#[test]
+fn links_in_the_index_folder_lead_no_write_outside() {
+    let sandbox = Sandbox::bakery();
+    let (folder, file) = (sandbox.outside("folder"), sandbox.outside("folder/precious"));
+    fs::create_dir(&folder).unwrap();
+    fs::write(&file, "kept").unwrap();
+    fs::create_dir(sandbox.root.join(INDEX)).unwrap();
+    for name in [
+        "current.json.part",
+        "manifest.json",
+        ".update.lock",
+        ".watcher.lock",
+        "last-check",
+        "cookies",
+        "journal",
+    ] {
+        let target = if matches!(name, "cookies" | "journal") { &folder } else { &file };
+        std::os::unix::fs::symlink(target, sandbox.index_file(name)).unwrap();
+    }
+    sandbox.run("build");
+    sandbox.hook("", r#"{"file_path": "src/oven.cc"}"#);
+    drop(crate::server::Process::watcher(&sandbox, ""));
+    assert_eq!(
+        (fs::read_to_string(&file).unwrap().as_str(), folder.read_dir().unwrap().count()),
+        ("kept", 1)
+    );
+}
+
+#[test]
+fn a_folder_with_somebody_elses_manifest_is_refused() {
+    let sandbox = Sandbox::new(&[("web/manifest.json", "mine")]);
+    assert!(sandbox.refusal("build --output-root web", 1).contains("manifest.json"));
+    assert_eq!(sandbox.read("web/manifest.json"), "mine");
+}

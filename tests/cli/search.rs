@@ -246,3 +246,50 @@ fn text_search_honours_each_option() {
             .contains("not a valid regular expression")
     );
 }
+
+#[test]
+fn patterns_and_paths_know_letters_beyond_ascii() {
+    let sandbox =
+        Sandbox::new(&[("src/Ünï.h", "struct Größe { bool operator==(Größe /*other*/); };\n")]);
+    let mut server = Server::start(&sandbox, "");
+    for pattern in ["Gr??e", "GRÖ[ß]E", "*operator =="] {
+        assert_eq!(
+            server.places("find_symbols_glob", json!({"pattern": pattern}))[0],
+            "src/Ünï.h:1"
+        );
+    }
+    let found =
+        server.json("find_symbol", json!({"query": "operator==", "filePattern": "./src/ü*"}));
+    assert_eq!(found[0]["signature"], "bool operator==(Größe);");
+    let arguments = json!({"file": "SRC/üNÏ.H", "container": "::Größe<int>"});
+    assert_eq!(server.places("list_file_symbols", arguments).len(), 1);
+}
+
+#[test]
+fn regular_expressions_mean_what_they_do_in_python() {
+    let long = format!("//{} needle\n", "x".repeat(5000));
+    let sandbox = Sandbox::new(&[("a.cc", &format!("int a[1];\nbool A = b && c;\n{long}"))]);
+    let mut server = Server::start(&sandbox, "");
+    for (regex, lines) in [
+        ("a[[]1", "1"),
+        ("1[]]", "1"),
+        ("[&&]", "2"),
+        (r"\101\s", "2"),
+        (r"(?a)b\s", "2"),
+        ("^[^]/]+$", "2"),
+    ] {
+        let found = server.json("search_source", json!({"query": regex, "useRegex": true}));
+        assert_eq!(strings(&found["matches"], "line").join(" "), lines, "{regex}");
+    }
+    let found = server.json("search_source", json!({"query": "needle"}));
+    assert_eq!(found["matches"][0]["source"], format!("0003: …{} needle", "x".repeat(199)));
+}
+
+#[test]
+fn an_identifier_may_be_declared_in_another_file() {
+    let sandbox =
+        Sandbox::new(&[("a.h", "void Run();\nint Runs;"), ("b.cc", "void RunAll() { Run(); }")]);
+    let arguments = json!({"query": "Run", "file": "b.cc", "line": 1});
+    let found = Server::start(&sandbox, "").json("resolve_code_entity", arguments);
+    assert_eq!(strings(&found["candidates"], "qualifiedName"), ["Run"]);
+}

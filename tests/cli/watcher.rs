@@ -105,3 +105,23 @@ fn events_lost_to_an_overflow_are_made_up_for() {
     sandbox.write("unannounced/b.cc", "void next();");
     sandbox.assert_equals_fresh_build("");
 }
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn a_watcher_that_runs_out_of_watches_polls() {
+    // Lowering the system's limit needs privileges, so this process alone gets two watches.
+    let shim = "#include <errno.h>\n#include <sys/syscall.h>\n#include <unistd.h>\n\
+        int inotify_add_watch(int queue, const char *path, unsigned mask) { static int count; \
+        if (++count > 2) { errno = ENOSPC; return -1; } return syscall(SYS_inotify_add_watch, queue, path, mask); }";
+    let sandbox = Sandbox::bakery();
+    std::fs::write(sandbox.outside("shim.c"), shim).unwrap();
+    let compile = ["-shared", "-fPIC", "../shim.c", "-o", "../shim.so"];
+    assert!(sandbox.program("cc").args(compile).status().unwrap().success());
+    let mut command = sandbox.command("watch");
+    command.env("LD_PRELOAD", sandbox.outside("shim.so"));
+    let watcher = Process::start(&sandbox, command);
+    eventually("it fell back", || watcher.log().contains("polling instead"));
+    sandbox.write("include/tools/late.h", "void late();");
+    eventually("the poll found the file", || watcher.log().contains("1 added"));
+    sandbox.assert_equals_fresh_build("");
+}

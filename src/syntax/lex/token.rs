@@ -141,10 +141,30 @@ impl<'a> Tokens<'a> {
         let span = self.span(range.clone());
         let mut line = OneLine::with_capacity((span.end - span.start) as usize);
         let mut index = self.skip_markers(*range.start());
-        while index <= *range.end() && line.push(self.text(index), self.list[index].is_spaced) {
+        while index <= *range.end() && line.push(self.text(index), self.keeps_gap(index)) {
             index = self.skip_markers(index + 1);
         }
         line.finish()
+    }
+
+    /// A comment inside a bracket's edge or before a separator leaves no space, as in `f(int /*a*/)`.
+    fn keeps_gap(&self, index: usize) -> bool {
+        let token = self.list[index];
+        let Some(before) =
+            index.checked_sub(1).map(|before| self.list[before]).filter(|_| token.is_spaced)
+        else {
+            return token.is_spaced;
+        };
+        let is_edge = before.kind == TokenKind::OpenParen
+            || matches!(
+                token.kind,
+                TokenKind::CloseParen | TokenKind::Comma | TokenKind::Semicolon
+            );
+        !(is_edge
+            && self
+                .source
+                .get(before.end as usize..token.start as usize)
+                .is_some_and(|gap| gap.contains('/') && !gap.contains('\n')))
     }
 
     /// The tokens as a name is written: with a space only between two words.

@@ -306,6 +306,7 @@ impl Scanner<'_, '_> {
                 | Keyword::Friend
                 | Keyword::Template,
             ) => true,
+            Some(Keyword::Qualifier) => self.qualifies_a_type(),
             None if self.grade(self.at) == Grade::Plain => {
                 let path = self.path(self.at, false);
                 let is_qualified_call = path.name().is_some_and(|name| name.qualifier.is_some())
@@ -317,6 +318,23 @@ impl Scanner<'_, '_> {
             }
             _ => false,
         }
+    }
+
+    /// Whether the current `const` comes before a type, and not after a function's parameters.
+    pub(super) fn qualifies_a_type(&self) -> bool {
+        let next = self.at + 1;
+        self.tokens.text(self.at) == "const"
+            && self.tokens.kind(next) == TokenKind::Word
+            && match keyword(self.tokens.text(next)) {
+                Some(keyword) => matches!(keyword, Keyword::Primitive | Keyword::Class),
+                None => {
+                    self.grade(next) == Grade::Plain
+                        && !matches!(
+                            self.tokens.kind(next + 1),
+                            TokenKind::Semicolon | TokenKind::OpenBrace | TokenKind::Equals
+                        )
+                }
+            }
     }
 
     /// The index after a word and the parentheses that follow it, if any do.

@@ -140,10 +140,14 @@ impl Scanner<'_, '_> {
             TokenKind::Word => {
                 keyword(self.tokens.text(previous)).is_none() && self.tokens.text(previous) != "new"
             }
-            kind => kind.closes() || matches!(kind, TokenKind::Number | TokenKind::Text),
+            kind => {
+                kind.closes()
+                    || matches!(kind, TokenKind::Number | TokenKind::Text | TokenKind::Greater)
+            }
         };
         is_after_value
             && match keyword(self.tokens.text(self.at)) {
+                Some(Keyword::Qualifier) => self.qualifies_a_type(),
                 Some(Keyword::Primitive | Keyword::Specifier) => {
                     matches!(next, TokenKind::Word | TokenKind::Star)
                 }
@@ -195,18 +199,14 @@ impl Scanner<'_, '_> {
 
     /// Reports the statement that began at `first` and moves past as little as may belong to it.
     pub(super) fn skip_unreadable(&mut self, first: usize) {
-        let is_in_parentheses = self.kind() == TokenKind::Unclosed;
         loop {
             let kind = self.kind();
             let starts_afresh = || {
                 let is_continued = matches!(
                     self.tokens.kind(self.previous()),
-                    TokenKind::Comma | TokenKind::Equals
+                    TokenKind::Comma | TokenKind::Equals | TokenKind::Unclosed
                 );
-                self.at > first
-                    && self.tokens[self.at].starts_line
-                    && !is_continued
-                    && !is_in_parentheses
+                self.at > first && self.tokens[self.at].starts_line && !is_continued
             };
             if kind == TokenKind::End || kind == TokenKind::Word && starts_afresh() {
                 break;

@@ -61,12 +61,17 @@ proptest! {
     #[test]
     fn damage_to_one_declaration_spares_the_others(
         styles in prop::collection::vec(select(SOUND), 3..7),
+        in_namespace in any::<bool>(),
         victim in any::<Index>(),
         place in any::<Index>(),
         junk in select(&["", "{", "}", "(", ")", "[", "<", "$ ? !", "\"", "= ="][..]),
     ) {
         let mut parts: Vec<String> = styles.iter().enumerate().map(|(number, style)| style.replace('N', &number.to_string())).collect();
-        let (victim, sound) = (victim.index(parts.len()), read(&parts.concat()));
+        let (open, close) = if in_namespace { ("namespace n {\n", "}\n") } else { ("", "") };
+        let victim = victim.index(parts.len()) + 1;
+        parts.insert(0, open.into());
+        parts.push(close.into());
+        let sound = read(&parts.concat());
         let first_line = parts[..victim].concat().lines().count() as u32 + 1;
         let damaged_lines = Lines::new(first_line, first_line + parts[victim].lines().count() as u32 - 1);
         // Junk goes before a punctuation mark; no junk means that the mark is lost instead.

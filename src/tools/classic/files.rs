@@ -24,11 +24,8 @@ pub const TOOLS: &[Tool] = &[
             PACKING,
         ],
         run: |view, arguments| {
-            let pattern = arguments.text("pattern").trim();
-            let page = view.files_matching(
-                &Glob::new(pattern.strip_prefix("./").unwrap_or(pattern))?,
-                arguments.limit(),
-            )?;
+            let page =
+                view.files_matching(&Glob::new(arguments.text("pattern"))?, arguments.limit())?;
             Reply::page(&page, |outline| FileRecord::new(&outline.file, outline.file_id.clone()))
         },
     },

@@ -4,7 +4,9 @@ use anyhow::{Result, ensure};
 
 use super::records::Record;
 use super::{COMPACT, CONTAINER, FILE, FILE_PATTERN, HIDE_NAMESPACES, QUERY, SYMBOL_TYPES, kinds};
-use crate::navigate::{Entity, FileFilter, Glob, NameSearch, Order, Page, View, in_container};
+use crate::navigate::{
+    Entity, FileFilter, Glob, Name, NameSearch, Order, Page, View, in_container,
+};
 use crate::syntax::facts::Kind;
 use crate::tools::Tool;
 use crate::tools::parameters::{Arguments, Parameter};
@@ -54,8 +56,8 @@ pub const TOOLS: &[Tool] = &[
             PACKING,
         ],
         run: |view, arguments| {
-            let page = view
-                .find_by_glob(&Glob::new(arguments.text("pattern").trim())?, arguments.limit())?;
+            let page =
+                view.find_by_glob(&Glob::new(arguments.text("pattern"))?, arguments.limit())?;
             Reply::page(&page, |(_, entity)| Record::new(entity, false))
         },
     },
@@ -123,9 +125,12 @@ pub fn symbol_filter(arguments: &Arguments) -> Result<impl Fn(&Entity) -> bool> 
 }
 
 fn list_file_symbols(view: &View, arguments: &Arguments) -> Result<Reply> {
-    let (admits, container) = (symbol_filter(arguments)?, arguments.optional_text("container"));
+    let (admits, container) =
+        (symbol_filter(arguments)?, arguments.optional_text("container").map(Name::new));
     let is_inside = |entity: &Entity| {
-        container.is_none_or(|container| in_container(entity.container(), container.trim()))
+        container
+            .as_ref()
+            .is_none_or(|container| in_container(entity.container(), &container.whole))
     };
     let outline = view.file(arguments.text("file"))?;
     let mut symbols: Vec<Entity> = outline
