@@ -148,9 +148,10 @@ pub struct QueryFolder {
 impl QueryFolder {
     pub fn load(&self) -> Result<&'static Queries> {
         // One command loads one set and uses it to its end.
-        self.queries.as_deref().map_or(Ok(Queries::built_in()), |folder| {
-            Ok(Box::leak(Box::new(read_queries(folder)?)))
-        })
+        match &self.queries {
+            Some(folder) => Ok(Box::leak(Box::new(read_queries(folder)?))),
+            None => Ok(Queries::built_in()),
+        }
     }
 }
 

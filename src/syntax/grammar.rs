@@ -24,3 +24,12 @@ static LANGUAGE: LazyLock<Language> = LazyLock::new(|| {
 pub fn language() -> &'static Language {
     &LANGUAGE
 }
+
+/// The grammar as published, which knows statements and expressions.
+pub fn stock_language() -> &'static Language {
+    static STOCK: LazyLock<Language> = LazyLock::new(|| {
+        LazyLock::force(&LANGUAGE);
+        tree_sitter_cpp::LANGUAGE.into()
+    });
+    &STOCK
+}

@@ -33,6 +33,7 @@ use prescan::{Rendered, Skeleton};
 /// One thread's means of reading files.
 pub struct Reader<'q> {
     queries: &'q Queries,
+    grammar: extract::Grammar,
     parser: SkeletonParser,
     cursor: QueryCursor,
 }
@@ -49,7 +50,13 @@ struct Parsed<'a> {
 
 impl<'q> Reader<'q> {
     pub fn new(queries: &'q Queries) -> Self {
-        Self { queries, parser: SkeletonParser::new(), cursor: QueryCursor::new() }
+        let language = &queries.language;
+        Self {
+            queries,
+            grammar: extract::Grammar::of(language),
+            parser: SkeletonParser::new(language),
+            cursor: QueryCursor::new(),
+        }
     }
 
     /// `source` has LF line ends, and is short enough for 32-bit offsets.
@@ -92,6 +99,6 @@ impl<'q> Reader<'q> {
     }
 
     fn extract(&mut self, parsed: &Parsed, damage: Damage) -> Facts {
-        extract::extract(parsed, &self.matches(parsed), damage)
+        extract::extract(parsed, &self.matches(parsed), &self.grammar, damage)
     }
 }

@@ -2,11 +2,11 @@
 
 use std::ops::{ControlFlow, Range};
 
-use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{Language, ParseOptions, ParseState, Parser, Tree};
 
 use super::damage::Damage;
 use super::facts::DiagnosticCode;
-use super::grammar::language;
+
 use super::lex::Tokens;
 use super::limits::PARSER_STEPS_PER_BYTE;
 use super::prescan::{Piece, Place, Rendered, Skeleton, Spelling, UNREADABLE, Unit};
@@ -20,8 +20,7 @@ pub struct SkeletonParser {
 }
 
 impl SkeletonParser {
-    pub fn new() -> Self {
-        let language = language();
+    pub fn new(language: &Language) -> Self {
         let mut parser = Parser::new();
         parser.set_language(language).expect("the grammar was generated for this tree-sitter");
         Self { parser }

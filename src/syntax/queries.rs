@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use strum::EnumString;
-use tree_sitter::{Node, Query, QueryCursor, StreamingIterator, Tree};
+use tree_sitter::{Language, Node, Query, QueryCursor, StreamingIterator, Tree};
 
 use super::grammar::language;
 
@@ -69,6 +69,7 @@ pub struct QueryError {
 }
 
 pub struct Queries {
+    pub(super) language: &'static Language,
     query: Query,
     captures: Vec<Capture>,
     /// The file and line of each pattern.
@@ -76,7 +77,7 @@ pub struct Queries {
 }
 
 impl Queries {
-    /// Compiled on first use, which takes tens of milliseconds.
+    /// Compiled on first use, which takes some milliseconds.
     pub fn built_in() -> &'static Queries {
         static QUERIES: LazyLock<Queries> =
             LazyLock::new(|| Queries::new(&BUILT_IN).expect("the built-in queries compile"));
@@ -85,6 +86,13 @@ impl Queries {
 
     /// `files` holds names and contents.
     pub fn new(files: &[(&str, &str)]) -> Result<Self, QueryError> {
+        Self::in_language(language(), files)
+    }
+
+    pub(super) fn in_language(
+        language: &'static Language,
+        files: &[(&str, &str)],
+    ) -> Result<Self, QueryError> {
         let source: String = files.iter().flat_map(|(_, text)| [text, "\n"]).collect();
         let locate = |mut offset: usize| {
             for (name, text) in files {
@@ -102,7 +110,7 @@ impl Queries {
             let (file, line) = locate(offset);
             QueryError { file, line, problem }
         };
-        let query = Query::new(language(), &source).map_err(|cause| {
+        let query = Query::new(language, &source).map_err(|cause| {
             let detail = cause.message.lines().next().unwrap_or_default().trim();
             error(cause.offset, format!("{:?} error in the query: {detail}", cause.kind))
         })?;
@@ -122,7 +130,7 @@ impl Queries {
         let origins = (0..query.pattern_count())
             .map(|pattern| locate(query.start_byte_for_pattern(pattern)))
             .collect();
-        Ok(Self { query, captures, origins })
+        Ok(Self { language, query, captures, origins })
     }
 
     /// `file:line` of every pattern, by its index.

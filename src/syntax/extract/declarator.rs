@@ -1,12 +1,11 @@
 //! Finds the name inside a declarator, and whether it is a function's.
 
 use std::num::NonZeroU16;
-use std::sync::LazyLock;
 
-use tree_sitter::Node;
+use tree_sitter::{Language, Node};
 
 use super::Extractor;
-use crate::syntax::grammar::language;
+
 use crate::syntax::lex::TokenKind;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,7 +41,8 @@ enum Step {
     Name,
 }
 
-struct Grammar {
+/// The numbers that a language gives the parts of a declarator.
+pub struct Grammar {
     steps: Vec<Step>,
     declarator: u16,
     name: u16,
@@ -50,40 +50,54 @@ struct Grammar {
     parameters: u16,
 }
 
-static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
-    let language = language();
-    let step = |id: usize| match language.node_kind_for_id(id as u16).unwrap_or_default() {
-        "function_declarator" => Step::Function,
-        "pointer_declarator"
-        | "pointer_type_declarator"
-        | "reference_declarator"
-        | "array_declarator" => Step::Derived,
-        "init_declarator"
-        | "parenthesized_declarator"
-        | "attributed_declarator"
-        | "dependent_name" => Step::Through,
-        "qualified_identifier" => Step::Qualified,
-        "nested_namespace_specifier" => Step::NestedNamespace,
-        "template_type" | "template_function" | "template_method" => Step::Templated,
-        "destructor_name" => Step::Destructor,
-        "operator_name" => Step::Operator,
-        "operator_cast" => Step::Conversion,
-        _ => Step::Name,
-    };
-    let field = |name| language.field_id_for_name(name).map_or(0, NonZeroU16::get);
-    Grammar {
-        steps: (0..language.node_kind_count()).map(step).collect(),
-        declarator: field("declarator"),
-        name: field("name"),
-        scope: field("scope"),
-        parameters: field("parameters"),
+impl Grammar {
+    pub fn of(language: &Language) -> Self {
+        let step = |id: usize| match language.node_kind_for_id(id as u16).unwrap_or_default() {
+            "function_declarator" => Step::Function,
+            "pointer_declarator"
+            | "pointer_type_declarator"
+            | "reference_declarator"
+            | "array_declarator" => Step::Derived,
+            "init_declarator"
+            | "parenthesized_declarator"
+            | "attributed_declarator"
+            | "dependent_name" => Step::Through,
+            "qualified_identifier" => Step::Qualified,
+            "nested_namespace_specifier" => Step::NestedNamespace,
+            "template_type" | "template_function" | "template_method" => Step::Templated,
+            "destructor_name" => Step::Destructor,
+            "operator_name" => Step::Operator,
+            "operator_cast" => Step::Conversion,
+            _ => Step::Name,
+        };
+        let field = |name| language.field_id_for_name(name).map_or(0, NonZeroU16::get);
+        Grammar {
+            steps: (0..language.node_kind_count()).map(step).collect(),
+            declarator: field("declarator"),
+            name: field("name"),
+            scope: field("scope"),
+            parameters: field("parameters"),
+        }
     }
-});
+
+    fn inner_declarator<'a>(&self, node: Node<'a>) -> Option<Node<'a>> {
+        node.child_by_field_id(self.declarator).or_else(|| node.named_child(0))
+    }
+
+    fn parameters<'a>(&self, mut conversion: Node<'a>) -> Option<Node<'a>> {
+        loop {
+            match conversion.child_by_field_id(self.parameters) {
+                Some(parameters) => return Some(parameters),
+                None => conversion = self.inner_declarator(conversion)?,
+            }
+        }
+    }
+}
 
 impl Extractor<'_> {
     /// Returns nothing for a name that the parser made up.
     pub(super) fn declared(&self, mut node: Node) -> Option<Declared> {
-        let grammar = &*GRAMMAR;
+        let grammar = self.grammar;
         let first_token = |node: Node| self.parsed.first_piece(node).token as usize;
         let (mut qualifiers, mut is_function, mut is_plain) = (Vec::new(), false, true);
         let (form, last) = loop {
@@ -93,9 +107,9 @@ impl Extractor<'_> {
                     (is_function, is_plain) = (matches!(step, Step::Function), false);
                     // In `int Class::*member` they were the pointer's.
                     qualifiers.clear();
-                    inner_declarator(node)?
+                    grammar.inner_declarator(node)?
                 }
-                Step::Through => inner_declarator(node)?,
+                Step::Through => grammar.inner_declarator(node)?,
                 Step::Qualified => {
                     qualifiers.extend(node.child_by_field_id(grammar.scope).map(first_token));
                     node.child(node.child_count().checked_sub(1)?)?
@@ -110,7 +124,7 @@ impl Extractor<'_> {
                 Step::Operator => break (Form::Operator, *self.parsed.own_tokens(node).end()),
                 Step::Conversion => {
                     is_function = true;
-                    break (Form::Operator, first_token(parameters(node)?) - 1);
+                    break (Form::Operator, first_token(grammar.parameters(node)?) - 1);
                 }
                 Step::Name if node.is_missing() => return None,
                 Step::Name => break (Form::Identifier, first_token(node)),
@@ -126,18 +140,5 @@ impl Extractor<'_> {
             is_function,
             is_plain,
         })
-    }
-}
-
-fn inner_declarator(node: Node) -> Option<Node> {
-    node.child_by_field_id(GRAMMAR.declarator).or_else(|| node.named_child(0))
-}
-
-fn parameters(mut conversion: Node) -> Option<Node> {
-    loop {
-        match conversion.child_by_field_id(GRAMMAR.parameters) {
-            Some(parameters) => return Some(parameters),
-            None => conversion = inner_declarator(conversion)?,
-        }
     }
 }

@@ -10,6 +10,8 @@ use std::ops::RangeInclusive;
 use foldhash::HashMap;
 use tree_sitter::Node;
 
+pub use declarator::Grammar;
+
 use super::Parsed;
 use super::damage::Damage;
 use super::facts::{
@@ -21,7 +23,7 @@ use super::lines::LineTable;
 use super::prescan::Piece;
 use super::queries::{Match, Subject};
 
-pub fn extract(parsed: &Parsed, matches: &[Match], damage: Damage) -> Facts {
+pub fn extract(parsed: &Parsed, matches: &[Match], grammar: &Grammar, damage: Damage) -> Facts {
     let table = LineTable::new(parsed.tokens.source);
     let facts = Facts {
         line_count: table.count(),
@@ -32,6 +34,7 @@ pub fn extract(parsed: &Parsed, matches: &[Match], damage: Damage) -> Facts {
     };
     let mut extractor = Extractor {
         parsed,
+        grammar,
         tokens: &parsed.tokens,
         context: Context { last_line: table.count(), ..Context::FILE },
         table,
@@ -47,6 +50,7 @@ pub fn extract(parsed: &Parsed, matches: &[Match], damage: Damage) -> Facts {
 
 struct Extractor<'a> {
     parsed: &'a Parsed<'a>,
+    grammar: &'a Grammar,
     tokens: &'a Tokens<'a>,
     table: LineTable<'a>,
     facts: Facts,

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use tree_sitter::{Language, Parser};
 
 use super::*;
+use crate::syntax::facts::DiagnosticCode;
 use crate::syntax::grammar::language;
 
 #[test]
@@ -45,10 +46,18 @@ fn every_patch_is_needed_by_its_examples_and_by_the_corpus() {
             .map(|example| example.as_str().unwrap())
             .collect();
         for example in &examples {
-            let parsed = tree(patched, example);
+            let parsed = tree(patched, &inspect((String::new(), example.to_string())));
             assert!(
                 !parsed.contains("ERROR") && !parsed.contains("MISSING"),
                 "{example}: {parsed}"
+            );
+            assert_eq!(
+                read(example)
+                    .diagnostics
+                    .iter()
+                    .find(|problem| problem.code == DiagnosticCode::DeclarationParseFailed),
+                None,
+                "{example}"
             );
         }
         assert_ne!(tree(patched, examples[0]), tree(&stock, examples[0]), "{}", examples[0]);
@@ -60,7 +69,8 @@ fn every_patch_is_needed_by_its_examples_and_by_the_corpus() {
             assert!(corpus_trees.contains(&format!("({rule}")), "no case has a {rule}");
         }
     }
-    // The one patch that adds no rule.
+    // The two patches that add no rule.
+    assert!(patched.parse_state_count() * 4 < stock.parse_state_count());
     let misread = |skeleton: &String| {
         tree(&stock, skeleton).contains("(expression_statement (call_expression")
     };

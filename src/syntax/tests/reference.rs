@@ -2,12 +2,14 @@
 
 use super::*;
 use crate::syntax::damage::Damage;
+use crate::syntax::grammar::stock_language;
 use crate::syntax::prescan::{Rendered, Skeleton};
+use crate::syntax::queries::BUILT_IN;
 use crate::syntax::{Parsed, Reuse, lex};
 
 /// The same queries and extraction on a parse of the whole source. Nothing if that has an error.
-fn read_plainly(source: &str) -> Option<Facts> {
-    let mut reader = Reader::new(Queries::built_in());
+fn read_plainly(source: &str, queries: &Queries) -> Option<Facts> {
+    let mut reader = Reader::new(queries);
     let (tokens, token_count) = lex::tokenize(source, &mut Damage::default());
     let mut order: Vec<usize> =
         (0..tokens.list.len()).filter(|&index| !tokens.text(index).is_empty()).collect();
@@ -30,16 +32,22 @@ fn the_prescan_agrees_with_a_plain_parse() {
     let has_macros = |source: &str| {
         regex::Regex::new(r"\b[A-Z]{2,}_|\bTEST\b|#\s*(if|define)").unwrap().is_match(source)
     };
+    // The stock grammar has no modules, so their syntax is blanked for it.
+    let modular = regex::Regex::new(r"(?m)^(export )?(module|import)\b[^;(]*;|^export ").unwrap();
+    let queries = Queries::in_language(stock_language(), &BUILT_IN[..2]).unwrap();
     let mut compared = 0;
     for (name, source) in corpus().into_iter().filter(|(_, source)| !has_macros(source)) {
         // A plain parse takes deduction guides and `inline A::operator double()` for ordinary functions.
         let is_misread = name.starts_with("conversion-") || name.starts_with("deduction-");
-        let Some(plain) = read_plainly(&source).filter(|_| !is_misread) else { continue };
+        let blank = |found: &regex::Captures| found[0].replace(|letter| letter != '\n', " ");
+        let Some(plain) =
+            read_plainly(&modular.replace_all(&source, blank), &queries).filter(|_| !is_misread)
+        else {
+            continue;
+        };
         let thinned = read(&source);
         assert_eq!(outline(&thinned), outline(&plain), "{name}");
         assert_eq!(thinned.includes, plain.includes, "{name}");
-        assert_eq!(thinned.module.full_name(), plain.module.full_name(), "{name}");
-        assert_eq!(thinned.module.imports, plain.module.imports, "{name}");
         compared += 1;
     }
     assert!(compared >= 15, "only {compared} cases could be compared");
