@@ -9,7 +9,7 @@ use similar::TextDiff;
 
 use super::flags::QueryFolder;
 use super::output;
-use crate::index::{Scanned, notice};
+use crate::index::Scanned;
 use crate::project::{BuildOptions, Discovery, RelativePath, Root, SourceFile, decode};
 use crate::syntax::{Reader, expectations, snapshot};
 
@@ -32,7 +32,7 @@ impl Corpus {
         let root = Root::open(&self.folder)?;
         let options = BuildOptions { git_ignore: false, ..BuildOptions::default() };
         let mut found = Discovery::new(&root, &options).find(&RelativePath::default());
-        found.warnings.iter().for_each(notice);
+        ensure!(found.warnings.is_empty(), "{}", found.warnings.join("; "));
         found.files.sort_by(|a, b| a.path.cmp(&b.path));
         ensure!(!found.files.is_empty(), "{} holds no C or C++ file", self.folder.display());
         let mut reader = Reader::new(self.queries.load()?);
@@ -86,13 +86,15 @@ impl Corpus {
         Ok(false)
     }
 
-    /// Expectations whose source is gone would otherwise stop being checked unnoticed.
+    /// Expectations and snapshots whose source is gone would otherwise stop being checked unnoticed.
     fn report_orphans(&self, root: &Root, sources: &[SourceFile]) -> Result<usize> {
-        let extensions = Some(vec![EXPECTATION_SUFFIX.into()]);
+        let extensions = Some(vec![EXPECTATION_SUFFIX.into(), SNAPSHOT_SUFFIX.into()]);
         let options = BuildOptions { git_ignore: false, extensions, ..BuildOptions::default() };
         let found = Discovery::new(root, &options).find(&RelativePath::default()).files;
         let is_orphan = |file: &&SourceFile| {
-            let source = file.path.as_str().strip_suffix(EXPECTATION_SUFFIX);
+            let path = file.path.as_str();
+            let source =
+                path.strip_suffix(EXPECTATION_SUFFIX).or(path.strip_suffix(SNAPSHOT_SUFFIX));
             source.is_some_and(|name| sources.iter().all(|source| source.path.as_str() != name))
         };
         let orphans: Vec<_> = found.iter().filter(is_orphan).collect();

@@ -164,7 +164,7 @@ impl File {
 #[derive(Args)]
 pub struct Inspect {
     file: PathBuf,
-    /// Where to start reading indexer_config.json files [default: the file's folder]
+    /// Where to start reading indexer_config.json files [default: the current folder if the file is below it, else the file's]
     #[arg(long, value_name = "DIR")]
     project_root: Option<PathBuf>,
     #[command(flatten)]
@@ -173,7 +173,12 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
-        let (root, source) = locate(&self.file, self.project_root.as_deref())?;
+        let here = Path::new(".");
+        let is_below = Root::open(here).is_ok_and(|root| {
+            dunce::canonicalize(&self.file).is_ok_and(|file| file.starts_with(root.path()))
+        });
+        let (root, source) =
+            locate(&self.file, self.project_root.as_deref().or(is_below.then_some(here)))?;
         let decoded = root
             .read(&source.path)
             .and_then(|contents| decode(contents.bytes, source.reading.encoding));

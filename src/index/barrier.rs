@@ -6,7 +6,7 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::lock::Purpose;
@@ -32,15 +32,20 @@ pub fn new_cookie(folder: &IndexFolder) -> Option<PathBuf> {
 pub fn pass(folder: &IndexFolder) -> bool {
     let can_answer = || Purpose::Watcher.is_held(folder) && !Purpose::Build.is_held(folder);
     let Some(cookie) = can_answer().then(|| new_cookie(folder)).flatten() else { return false };
+    // A suspended watcher is waited for in full only once, until it answers again.
+    static WAS_SILENT: AtomicBool = AtomicBool::new(false);
+    let patience = if WAS_SILENT.load(Ordering::Relaxed) { PATIENCE / 30 } else { PATIENCE };
     let start = Instant::now();
     while cookie.exists() {
         let waited = start.elapsed();
-        if waited > PATIENCE || waited > Duration::from_millis(5) && !can_answer() {
+        if waited > patience || waited > Duration::from_millis(5) && !can_answer() {
             let _ = fs::remove_file(&cookie);
+            WAS_SILENT.store(waited > patience, Ordering::Relaxed);
             return false;
         }
         std::thread::sleep((waited / 8).clamp(Duration::from_micros(10), Duration::from_millis(5)));
     }
+    WAS_SILENT.store(false, Ordering::Relaxed);
     let is_refused = fs::remove_file(cookie.with_extension(REFUSED_EXTENSION)).is_ok();
     !is_refused && cookie_folder(folder).exists()
 }

@@ -80,7 +80,8 @@ impl Project {
                 }
             }
             Scope::Paths(paths) => {
-                for path in outermost(paths) {
+                let targets = paths.iter().filter_map(|path| self.root.link_target(path));
+                for path in outermost(&paths.iter().cloned().chain(targets).collect::<Vec<_>>()) {
                     self.plan_path(store, discovery, path, &mut plan, &mut known)?;
                 }
             }

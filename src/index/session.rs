@@ -106,8 +106,12 @@ impl Session {
 
     /// Builds the index if it cannot be opened, and waits for that.
     pub fn ensure_index(self: &Arc<Self>) -> Result<()> {
-        let Err(error) = self.project.folder.open().map_err(anyhow::Error::from) else {
-            return Ok(());
+        let error = match self.project.folder.open().and_then(|store| store.summary()) {
+            Ok(summary) => {
+                locked(&self.last_served).get_or_insert(summary);
+                return Ok(());
+            }
+            Err(error) => anyhow::Error::from(error),
         };
         self.await_build(self.reason_to_build(&error).ok_or(error)?, None, Duration::MAX)
     }
@@ -119,11 +123,23 @@ impl Session {
         takes_over: bool,
         on_update: &dyn Fn(&UpdateReport),
     ) -> Result<()> {
+        // Also gives whoever deleted the index folder time to finish.
+        const PAUSE: Duration = Duration::from_millis(250);
+        let (mut pause, mut has_run) = (PAUSE, takes_over);
         loop {
-            self.ensure_index()?;
-            self.project.watch(settings, takes_over.then_some(Duration::ZERO), on_update)?;
-            // Also gives whoever deleted the index folder time to finish.
-            std::thread::sleep(Duration::from_millis(250));
+            let watch =
+                |()| self.project.watch(settings, takes_over.then_some(Duration::ZERO), on_update);
+            match self.ensure_index().and_then(watch) {
+                Ok(()) => (pause, has_run) = (PAUSE, true),
+                Err(error) if !has_run => return Err(error),
+                Err(error) => {
+                    if pause == PAUSE {
+                        notice(format!("not watching for now: {error:#}"));
+                    }
+                    pause = (pause * 2).min(Duration::from_secs(60));
+                }
+            }
+            std::thread::sleep(pause);
         }
     }
 
@@ -196,11 +212,13 @@ impl Session {
         // Whoever held the lock may have been building.
         let is_done =
             project.folder.open().is_ok_and(|store| Some(store.pointer.database) != damaged);
-        let built = if is_done {
-            Ok(())
-        } else {
-            project.rebuild(&lock, reason, &self.options, &self.progress)
-        };
+        // If the folder was deleted, only this process still knows the options.
+        let known = locked(&self.last_served)
+            .clone()
+            .filter(|_| project.folder.remembered().root.as_os_str().is_empty());
+        let changes = known.map_or_else(|| self.options.clone(), |summary| summary.options.into());
+        let built =
+            if is_done { Ok(()) } else { project.rebuild(&lock, reason, &changes, &self.progress) };
         project.release(lock);
         built
     }

@@ -125,7 +125,13 @@ impl Project {
         request: &UpdateRequest,
         means: &mut Means,
     ) -> Result<UpdateReport> {
-        let error = match self.update_holding(lock, request, means) {
+        let mut attempt = || {
+            if matches!(request.scope, Scope::Everything) && means.store.is_none() {
+                self.current_store(means.store)?.verify()?;
+            }
+            self.update_holding(lock, request, means)
+        };
+        let error = match attempt() {
             Ok(report) => return Ok(report),
             Err(error) => error,
         };
@@ -171,8 +177,8 @@ impl Project {
         // Replacing a file rewrites the postings of its names, which a full build writes only once.
         let is_most_of_it = report.change_count() > (summary.counts.files as usize / 8).max(1000);
         let is_whole = matches!(request.scope, Scope::Everything) && !request.known_files_only;
-        let may_rebuild =
-            !report.known_files_only && (is_most_of_it || is_whole && summary.is_worn());
+        let may_rebuild = !report.known_files_only
+            && (is_most_of_it || is_whole && (summary.is_worn() || request.force));
         if may_rebuild || options.case_insensitive_paths != summary.options.case_insensitive_paths {
             self.build_holding(lock, &options, means.progress)?;
         } else {

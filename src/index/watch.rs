@@ -51,6 +51,9 @@ struct Owner<'a> {
     /// A cookie of our own that no event has announced yet.
     probe: Option<(PathBuf, Instant)>,
     last_failure: String,
+    /// The flags that it was started with, until they are in the index. A later build may change them.
+    options: OptionChanges,
+    root_identity: Option<u64>,
 }
 
 impl Project {
@@ -104,6 +107,8 @@ impl<'a> Owner<'a> {
             snapshots_due: None,
             probe: barrier::new_cookie(&project.folder).map(|cookie| (cookie, Instant::now())),
             last_failure: String::new(),
+            options: settings.options.clone(),
+            root_identity: project.root.identity(),
         };
         if polls {
             owner.start_polling();
@@ -138,6 +143,11 @@ impl<'a> Owner<'a> {
             self.project.folder.pointer().ok().as_ref() != Some(&store.pointer)
         }) {
             self.store = None;
+            self.mark(RelativePath::default());
+        }
+        // No event tells when a folder above the root is replaced.
+        let identity = self.project.root.identity();
+        if std::mem::replace(&mut self.root_identity, identity) != identity {
             self.mark(RelativePath::default());
         }
         if !self.cookies.is_empty() || self.due.is_some_and(|(due, _)| due <= Instant::now()) {
@@ -218,9 +228,13 @@ impl<'a> Owner<'a> {
                 {
                     self.publish(&report);
                 }
+                // Beside a polling watcher, questions write changes too.
+                self.snapshots_due =
+                    self.snapshots_due.or(self.poll_interval.map(|_| Instant::now()));
                 on_update(&report);
                 self.dirty.clear();
                 self.last_failure.clear();
+                self.options = OptionChanges::default();
                 (true, None)
             }
             Ok(None) => (false, Some(TICK / 10)),
@@ -255,11 +269,8 @@ impl<'a> Owner<'a> {
         } else {
             Scope::Paths(paths)
         };
-        let request = UpdateRequest {
-            scope,
-            options: self.settings.options.clone(),
-            ..UpdateRequest::default()
-        };
+        let request =
+            UpdateRequest { scope, options: self.options.clone(), ..UpdateRequest::default() };
         let mut means = Means {
             store: &mut self.store,
             trees: &mut self.trees,

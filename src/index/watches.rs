@@ -7,13 +7,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use notify::{Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::project::{Observer, RelativePath, Root};
+use crate::project::{Discovery, Observer, RelativePath, Root};
 
 /// inotify cannot filter a recursive watch, so there only the walked folders are watched, one by one.
 const WATCHES_EACH_FOLDER: bool = cfg!(any(target_os = "linux", target_os = "android"));
 
 pub struct Watches {
     root: Root,
+    cookies: PathBuf,
     state: Mutex<State>,
 }
 
@@ -22,7 +23,8 @@ struct State {
     /// Absent when polling.
     watcher: Option<RecommendedWatcher>,
     failure: Option<String>,
-    folders: HashSet<RelativePath>,
+    /// With whether the sources in each count, or only what decides that.
+    folders: HashMap<RelativePath, bool>,
     /// Git's files, each with the paths to look at again when it changes.
     git_files: HashMap<PathBuf, BTreeSet<RelativePath>>,
 }
@@ -45,7 +47,7 @@ impl Watches {
         if WATCHES_EACH_FOLDER || !cookies.starts_with(root.path()) {
             state.watch(cookies, RecursiveMode::NonRecursive);
         }
-        Self { root: root.clone(), state: Mutex::new(state) }
+        Self { root: root.clone(), cookies: cookies.into(), state: Mutex::new(state) }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -68,7 +70,13 @@ impl Watches {
             return paths.iter().cloned().collect();
         }
         let inside = path.starts_with(self.root.path()).then(|| self.root.below(path)).flatten();
-        inside.filter(|path| state.folders.contains(&path.parent())).into_iter().collect()
+        let matters = |path: &RelativePath| {
+            state
+                .folders
+                .get(&path.parent())
+                .is_some_and(|&is_walked| is_walked || Discovery::reach_of_change(path).is_some())
+        };
+        inside.filter(matters).into_iter().collect()
     }
 
     /// Drops the watches at and below `scopes`, which follow inodes and may now stand for other paths.
@@ -76,19 +84,32 @@ impl Watches {
     pub fn forget(&self, scopes: &[RelativePath]) {
         let state = &mut *self.state();
         let scopes: HashSet<&RelativePath> =
-            scopes.iter().filter(|scope| state.folders.contains(scope)).collect();
+            scopes.iter().filter(|scope| state.folders.contains_key(scope)).collect();
         if scopes.is_empty() {
             return;
         }
-        let is_inside = |folder: &RelativePath| {
+        state.git_files.retain(|file, _| {
+            !scopes.iter().any(|scope| scope.is_root() || file.starts_with(self.root.join(scope)))
+        });
+        let is_inside = |folder: &RelativePath, _: &mut bool| {
             scopes.contains(folder) || folder.ancestors().any(|above| scopes.contains(&above))
         };
-        for folder in state.folders.extract_if(is_inside) {
-            if let (true, Some(watcher)) = (WATCHES_EACH_FOLDER, &mut state.watcher) {
+        for (folder, _) in state.folders.extract_if(is_inside) {
+            if let (true, Some(watcher)) = (WATCHES_EACH_FOLDER, &mut state.watcher)
+                && self.root.join(&folder) != self.cookies
+            {
                 // It has gone by itself if the folder has.
                 let _ = watcher.unwatch(&self.root.join(&folder));
             }
         }
+    }
+
+    fn watch_folder(&self, path: &RelativePath, is_walked: bool) {
+        let mut state = self.state();
+        if !state.folders.contains_key(path) && WATCHES_EACH_FOLDER {
+            state.watch(&self.root.join(path), RecursiveMode::NonRecursive);
+        }
+        *state.folders.entry(path.clone()).or_default() |= is_walked;
     }
 
     fn watch_git_file(&self, file: &Path, path: RelativePath) {
@@ -139,10 +160,11 @@ impl State {
 
 impl Observer for Watches {
     fn folder(&self, path: &RelativePath) {
-        let mut state = self.state();
-        if state.folders.insert(path.clone()) && WATCHES_EACH_FOLDER {
-            state.watch(&self.root.join(path), RecursiveMode::NonRecursive);
-        }
+        self.watch_folder(path, true);
+    }
+
+    fn skipped_folder(&self, path: &RelativePath) {
+        self.watch_folder(path, false);
     }
 
     fn ignore_file(&self, file: &Path) {

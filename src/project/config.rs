@@ -11,6 +11,9 @@ use crate::syntax::MacroRules;
 
 pub const CONFIG_FILE: &str = "indexer_config.json";
 
+const KEYS: &str = "extensions addExtensions removeExtensions excludeDirs addExcludeDirs removeExcludeDirs \
+    ignoreMacros keepIdentifiers testMacros encoding includeExtensionlessHeaders useGitIgnore";
+
 pub fn default_extensions() -> impl Iterator<Item = &'static str> {
     ".c .c++ .cc .ccm .cpp .cppm .cu .cuh .cxx .cxxm .h .h++ .hh .hpp .hxx .inl .ipp .ixx .mm .mpp .tcc .tpp".split(' ')
 }
@@ -81,7 +84,12 @@ impl Settings {
         };
         match jsonc_parser::parse_to_serde_value::<Value>(&text, &Default::default()) {
             Ok(Value::Object(keys)) => settings.apply(&keys, &mut |key, problem| {
-                let line = text.lines().position(|line| line.contains(key)).map(|index| index + 1);
+                let line = text
+                    .lines()
+                    .position(|line| {
+                        line.contains(&format!("\"{key}\"")) && !line.trim_start().starts_with("//")
+                    })
+                    .map(|index| index + 1);
                 warn(line, format!("{key} {problem}; the key is ignored"));
             }),
             Ok(Value::Null) => {}
@@ -94,6 +102,12 @@ impl Settings {
     }
 
     fn apply(&mut self, keys: &Map<String, Value>, warn: &mut dyn FnMut(&str, &str)) {
+        let known: Vec<&str> = KEYS.split(' ').collect();
+        for key in keys.keys().filter(|key| !known.contains(&key.as_str())) {
+            if let [meant] = similar::get_close_matches(key.as_str(), &known, 1, 0.8)[..] {
+                warn(key, &format!("is unknown (did you mean {meant}?)"));
+            }
+        }
         let mut list = |key: &str, tidy: fn(&str) -> String| {
             let items = strings(keys.get(key).filter(|value| !value.is_null())?);
             if items.is_none() {
@@ -116,14 +130,18 @@ impl Settings {
             (&self.excluded - &removed, &self.output_names - &removed);
 
         let reading = Arc::make_mut(&mut self.reading);
-        reading.macros.ignored.extend(list("ignoreMacros", str::to_owned).unwrap_or_default());
+        reading.macros.ignored.extend(list("ignoreMacros", macro_name).unwrap_or_default());
         reading
             .macros
             .identifiers
             .extend(list("keepIdentifiers", str::to_owned).unwrap_or_default());
-        reading.macros.tests.extend(list("testMacros", str::to_owned).unwrap_or_default());
+        reading.macros.tests.extend(list("testMacros", macro_name).unwrap_or_default());
         if let Some(label) = keys.get("encoding").filter(|value| !value.is_null()) {
-            match label.as_str().and_then(code_page) {
+            match label
+                .as_str()
+                .and_then(code_page)
+                .filter(|page| !page.name().starts_with("UTF-16"))
+            {
                 Some(encoding) => reading.encoding = Some(encoding),
                 None => warn(
                     "encoding",
@@ -163,6 +181,10 @@ fn strings(value: &Value) -> Option<Vec<&str>> {
 
 fn extension(text: &str) -> String {
     text.trim().trim_start_matches(['*', '.']).to_lowercase()
+}
+
+fn macro_name(text: &str) -> String {
+    text.split('(').next().unwrap_or(text).trim().into()
 }
 
 fn folder_name(text: &str) -> String {

@@ -33,8 +33,11 @@ pub fn decode(bytes: Vec<u8>, legacy: Option<&'static Encoding>) -> Result<Decod
             Ok(text) => (text, UTF_8),
             Err(error) => {
                 let bytes = error.as_bytes();
-                let encoding = legacy
-                    .unwrap_or_else(|| if is_mostly_utf8(bytes) { UTF_8 } else { WINDOWS_1252 });
+                let encoding = if is_mostly_utf8(bytes, if legacy.is_some() { 4 } else { 1 }) {
+                    UTF_8
+                } else {
+                    legacy.unwrap_or(WINDOWS_1252)
+                };
                 (encoding.decode_without_bom_handling(bytes).0.into_owned(), encoding)
             }
         },
@@ -62,10 +65,11 @@ fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
 }
 
 /// One pasted byte should not turn every accent of a UTF-8 file into two letters.
-fn is_mostly_utf8(bytes: &[u8]) -> bool {
+/// A stray byte counts `weight` times, since Asian code pages are often valid UTF-8 by chance.
+fn is_mostly_utf8(bytes: &[u8], weight: i64) -> bool {
     let balance = |chunk: std::str::Utf8Chunk| {
         chunk.valid().chars().filter(|letter| !letter.is_ascii()).count() as i64
-            - chunk.invalid().len() as i64
+            - weight * chunk.invalid().len() as i64
     };
     bytes.utf8_chunks().map(balance).sum::<i64>() > 0
 }

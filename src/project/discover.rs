@@ -84,6 +84,8 @@ pub struct Discovery<'a> {
 /// Hears what a result depends on, before that is read, so that a watch set then misses nothing.
 pub trait Observer: Sync {
     fn folder(&self, _path: &RelativePath) {}
+    /// A folder that a configuration file or a sign of a build in it may keep from being skipped.
+    fn skipped_folder(&self, _path: &RelativePath) {}
     /// A file of git's on which the ignore rules depend.
     fn ignore_file(&self, _file: &Path) {}
     /// Whether the path is hidden depends on what this index file of git's lists.
@@ -271,6 +273,7 @@ impl<'a> Discovery<'a> {
                 folder.is_output |= has_output_name;
                 // An ignored folder may opt in with a configuration file of its own.
                 let opts_in = || {
+                    self.observer.skipped_folder(&folder.path);
                     !folder.is_output
                         && !self
                             .configure(&folder.path, settings.clone(), &mut Vec::new())
@@ -281,8 +284,13 @@ impl<'a> Discovery<'a> {
                     _ => Ok(folder),
                 }
             }
-            None if has_output_name && sniff::holds_build_output(&absolute) => {
-                Err(Some(SkipReason::BuildOutput))
+            None if has_output_name => {
+                self.observer.skipped_folder(&folder.path);
+                if sniff::holds_build_output(&absolute) {
+                    Err(Some(SkipReason::BuildOutput))
+                } else {
+                    Ok(folder)
+                }
             }
             None => Ok(folder),
         }

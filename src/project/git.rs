@@ -98,7 +98,16 @@ impl Ignores {
         let locate = || {
             git(
                 top,
-                &["rev-parse", "--show-cdup", "--git-path", "info/exclude", "--git-path", "index"],
+                &[
+                    "rev-parse",
+                    "--show-cdup",
+                    "--git-path",
+                    "info/exclude",
+                    "--git-path",
+                    "index",
+                    "--git-path",
+                    "config",
+                ],
             )
         };
         let paths = locate().or_else(|| {
@@ -108,7 +117,10 @@ impl Ignores {
                 .for_each(|name| observer.ignore_file(&top.join(".git").join(name)));
             locate()
         })?;
-        let ["", exclude, index] = paths.lines().collect::<Vec<_>>()[..] else { return None };
+        let ["", exclude, index, settings] = paths.lines().collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        observer.ignore_file(&top.join(settings));
         let config = git(
             top,
             &["config", "-z", "--type=path", "--get-regexp", r"^core\.(excludesfile|ignorecase)$"],

@@ -57,3 +57,16 @@ impl OptionChanges {
         }
     }
 }
+
+impl From<BuildOptions> for OptionChanges {
+    fn from(options: BuildOptions) -> Self {
+        Self {
+            extensions: options.extensions,
+            exclude_dirs: options.exclude_dirs,
+            include_extensionless_headers: Some(options.include_extensionless_headers),
+            git_ignore: Some(options.git_ignore),
+            case_insensitive_paths: Some(options.case_insensitive_paths),
+            emit_diagnostics: Some(options.emit_diagnostics),
+        }
+    }
+}

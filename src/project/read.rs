@@ -99,6 +99,16 @@ impl Root {
         self.confined(path).is_ok_and(|real| real.is_file())
     }
 
+    /// Differs once another folder has taken the root's place.
+    pub fn identity(&self) -> Option<u64> {
+        Some(times_and_identity(&self.path().metadata().ok()?).2)
+    }
+
+    /// Where a path leads, if that is through a link and stays inside the root.
+    pub fn link_target(&self, path: &RelativePath) -> Option<RelativePath> {
+        self.below(&self.confined(path).ok()?).filter(|real| real != path)
+    }
+
     fn confined(&self, path: &RelativePath) -> Result<PathBuf, ReadError> {
         let real = dunce::canonicalize(self.join(path))?;
         if real.starts_with(self.path()) { Ok(real) } else { Err(ReadError::OutsideRoot) }

@@ -45,9 +45,10 @@ impl BulkWriter {
         let database = folder.new_generation();
         let unfinished = Unfinished(Some(folder.file(&database)));
         let connection = Connection::open(folder.file(&database))?;
+        // A page is one disk block, so that SQLite notices a lost one.
         // No journal is needed: a build that is cut short is never pointed to.
         connection.execute_batch(&format!(
-            "PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+            "PRAGMA page_size = 4096; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
              PRAGMA cache_size = -4096; PRAGMA user_version = {FORMAT}; BEGIN; {}",
             include_str!("schema.sql")
         ))?;

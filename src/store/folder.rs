@@ -151,14 +151,16 @@ impl IndexFolder {
                 .and_then(|store| store.summary())
                 .ok()
         };
-        self.pointer().unwrap_or_else(|_| {
-            let summary = self
-                .generation_files()
-                .filter(|name| is_generation(name))
-                .find_map(from_database)
-                .unwrap_or_default();
-            Pointer { root: summary.root, options: summary.options, ..Pointer::default() }
-        })
+        self.pointer().ok().filter(|pointer| !pointer.root.as_os_str().is_empty()).unwrap_or_else(
+            || {
+                let summary = self
+                    .generation_files()
+                    .filter(|name| is_generation(name))
+                    .find_map(from_database)
+                    .unwrap_or_default();
+                Pointer { root: summary.root, options: summary.options, ..Pointer::default() }
+            },
+        )
     }
 
     pub(super) fn new_generation(&self) -> String {

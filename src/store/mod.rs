@@ -41,7 +41,7 @@ pub enum StoreError {
     Older,
     #[error("the index is damaged ({0}); run `cppidx update` to rebuild it")]
     Damaged(String),
-    #[error("cannot use the index: {0}")]
+    #[error("cannot use the index: {0}; check that its folder is writable and its disk has room")]
     Database(rusqlite::Error),
     #[error("cannot write the index: {0}")]
     Io(#[from] std::io::Error),
@@ -122,6 +122,19 @@ impl Store {
     /// Whether this is the index that `pointer` names, and will see later updates of it.
     pub fn follows(&self, pointer: &Pointer) -> bool {
         self.pointer == *pointer && !self.is_frozen
+    }
+
+    /// Looks for damage now, if that is quick. In a large index it shows when the part is read.
+    pub fn verify(&self) -> Result<()> {
+        const MOST_PAGES: u32 = 8192;
+        if self.connection.pragma_query_value(None, "page_count", |row| row.get::<_, u32>(0))?
+            > MOST_PAGES
+        {
+            return Ok(());
+        }
+        let verdict: String =
+            self.connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        if verdict == "ok" { Ok(()) } else { Err(StoreError::damaged("its pages do not add up")) }
     }
 
     /// Runs `read` on one state of the index, whatever is committed meanwhile.

@@ -33,11 +33,19 @@ pub(super) fn encode(postings: &[Posting], bytes: &mut Vec<u8>) {
     }
 }
 
+/// SQLite does not notice when the last block of a long value is lost.
+pub(super) fn ensure_not_zeroed(value: &[u8]) -> Result<()> {
+    if value.ends_with(&[0; 3]) { Err(StoreError::damaged("a value is zeroed")) } else { Ok(()) }
+}
+
 fn decode(mut bytes: &[u8]) -> Result<Vec<Posting>> {
     let (mut postings, mut scope) = (Vec::new(), 0u32);
     while !bytes.is_empty() {
         let ((step, file, kind), rest): ((u32, u32, u8), _) =
             postcard::take_from_bytes(bytes).map_err(StoreError::damaged)?;
+        if file == 0 {
+            return Err(StoreError::damaged("a list of files is zeroed"));
+        }
         (scope, bytes) = (scope.wrapping_add(step), rest);
         postings.push(Posting {
             scope: ScopeId(scope),
@@ -175,6 +183,7 @@ impl Store {
             && let Some(row) = rows.next()?
         {
             let page = row.get_ref(0)?.as_blob().map_err(StoreError::damaged)?;
+            ensure_not_zeroed(page)?;
             let mut from = 0;
             while found.len() < most
                 && from < page.len()

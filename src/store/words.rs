@@ -6,7 +6,7 @@
 
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::names::push_number;
+use super::names::{ensure_not_zeroed, push_number};
 use super::{FileId, Result, Store, StoreError};
 use crate::syntax::words::BUCKET_BITS;
 
@@ -138,6 +138,7 @@ impl Store {
             let id = segment << ROW_BITS | i64::from(bucket >> COLUMN_BITS);
             let stream: Vec<u8> =
                 select.query_row([id], |row| row.get(0)).optional()?.unwrap_or_default();
+            ensure_not_zeroed(&stream)?;
             let (mut rest, mut file) = (stream.as_slice(), 0u32);
             while !rest.is_empty() {
                 let number: u32;

@@ -11,14 +11,23 @@ pub fn unmet(expected: &str, facts: &Facts) -> Vec<(usize, String)> {
         let fields: Vec<String> = line.trim_end().split('\t').map(without_spaces).collect();
         let holds = match (fields[0].as_str(), fields.len()) {
             ("absent", 2) => !facts.declarations.iter().any(|declaration| {
-                declaration.kind != Kind::Macro && declaration.name == fields[1]
+                declaration.kind != Kind::Macro
+                    && (declaration.name == fields[1]
+                        || facts.qualified_name(declaration) == fields[1])
             }),
             ("symbol", 6) | ("data", 4) | ("module" | "import" | "include", 2) => {
                 found.contains(&fields)
             }
             _ => return Some(format!("not a fact (its fields are separated by tabs): {line}")),
         };
-        (!holds).then(|| format!("does not hold: {line}"))
+        let name_at = usize::from(fields[0] == "symbol") + 1;
+        let mut near: Vec<_> = found
+            .iter()
+            .filter(|fact| fact.get(name_at) == fields.get(name_at))
+            .map(|fact| format!("; found {}", fact.join(" ")))
+            .collect();
+        near.sort();
+        (!holds).then(|| format!("does not hold: {line}{}", near.concat()))
     };
     let lines = (1..)
         .zip(expected.lines())

@@ -91,7 +91,7 @@ pub struct Declaration {
     pub lines: Lines,
     pub signature: String,
     pub exported: bool,
-    /// How many earlier declarations in the file have the same [identity](Self::identity).
+    /// Tells it from others in the file with the same [identity](Self::identity), mostly by their order.
     pub twin: u32,
     pub data: Option<DataDetails>,
     /// Only a fresh parse knows these; the index holds lines alone.

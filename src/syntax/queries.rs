@@ -119,7 +119,14 @@ impl Queries {
             "body" | "partition" => Ok(Capture::Second),
             _ if name.starts_with('_') => Ok(Capture::Private),
             _ => name.parse().map(Capture::Subject).map_err(|_| {
-                let offset = source.find(&format!("@{name}")).unwrap_or(0);
+                let is_whole = |&(at, found): &(usize, &str)| {
+                    !source[at + found.len()..]
+                        .starts_with(|next: char| next.is_alphanumeric() || next == '_')
+                };
+                let offset = source
+                    .match_indices(&format!("@{name}"))
+                    .find(is_whole)
+                    .map_or(0, |(at, _)| at);
                 error(
                     offset,
                     format!("unknown capture @{name}; docs/queries.md lists the known ones"),

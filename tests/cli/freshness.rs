@@ -199,3 +199,12 @@ fn another_server_takes_over_the_watcher() {
     eventually("the server updated the index unasked", || server.process.log().contains("1 added"));
     assert!(sandbox.refusal("watch", 1).contains("another process is watching"));
 }
+
+#[test]
+fn an_unnamed_enum_keeps_its_id_when_another_comes_before_it() {
+    let sandbox = Sandbox::new(&[("a.h", "enum { Old };\n")]);
+    let mut server = Server::start(&sandbox, "");
+    let id = server.json("list_file_symbols", json!({"file": "a.h"}))[0]["symbolId"].clone();
+    sandbox.write("a.h", "enum { New };\nenum { Old };\n");
+    assert_eq!(server.read("read_symbol", json!({"symbolId": id})).1, "0002: enum { Old };");
+}

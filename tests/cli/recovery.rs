@@ -57,7 +57,7 @@ fn a_kill_at_any_moment_leaves_a_whole_index() {
             [format!("v{round}"), format!("v{}", round - 1)].contains(&indexed_version(&sandbox))
         );
         let start = Instant::now();
-        assert_eq!(text(&sandbox.output("update --force").stderr), "");
+        assert_eq!(text(&sandbox.output("update --force --known-files-only").stderr), "");
         run_time = start.elapsed();
         sandbox.assert_equals_fresh_build("");
     }
@@ -109,7 +109,9 @@ fn change_database(sandbox: &Sandbox, change: fn(&mut Vec<u8>)) {
 
 #[test]
 fn a_damaged_or_older_index_is_rebuilt_with_its_options() {
-    let harms: [fn(&Sandbox); 7] = [
+    let harms: [fn(&Sandbox); 9] = [
+        |sandbox| change_database(sandbox, |bytes| bytes[5 * 4096..6 * 4096].fill(0)),
+        |sandbox| fs::write(sandbox.index_file("current.json"), r#"{"format": 1}"#).unwrap(),
         |sandbox| change_database(sandbox, |bytes| bytes.fill(b'x')),
         |sandbox| change_database(sandbox, |bytes| bytes.truncate(bytes.len() / 2)),
         |sandbox| change_database(sandbox, |bytes| bytes.clear()),

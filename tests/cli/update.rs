@@ -260,3 +260,14 @@ proptest! {
         }
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_changed_file_may_be_named_through_a_link() {
+    let sandbox = Sandbox::bakery();
+    std::os::unix::fs::symlink("src", sandbox.root.join("link")).unwrap();
+    sandbox.run("build");
+    sandbox.edit("src/oven.cc", "Reheat", "Rewarm");
+    sandbox.run("update --changed-file link/oven.cc");
+    sandbox.assert_equals_fresh_build("");
+}

@@ -125,3 +125,46 @@ fn a_watcher_that_runs_out_of_watches_polls() {
     eventually("the poll found the file", || watcher.log().contains("1 added"));
     sandbox.assert_equals_fresh_build("");
 }
+
+#[test]
+fn the_watcher_sees_what_reveals_a_skipped_folder() {
+    let sandbox =
+        Sandbox::new(&[("gen/a.cc", "int a;"), ("out/b.cc", "int b;"), ("out/CMakeCache.txt", "")]);
+    let _watcher = Process::watcher(&sandbox, "");
+    sandbox.remove("out/CMakeCache.txt");
+    sandbox.assert_equals_fresh_build("");
+    sandbox.write("rules", "gen/\n");
+    for _ in 0..2 {
+        for command in
+            ["init", "config core.excludesFile rules", "add -f gen", "rm -r --cached gen"]
+        {
+            sandbox.git(command);
+            sandbox.assert_equals_fresh_build("");
+        }
+        sandbox.write("gen/indexer_config.json", r#"{"useGitIgnore": false}"#);
+        sandbox.assert_equals_fresh_build("");
+        sandbox.remove("gen/indexer_config.json");
+        sandbox.remove(".git");
+    }
+}
+
+#[test]
+fn a_build_changes_the_options_of_a_running_watcher() {
+    let sandbox = Sandbox::new(&[("a.cc", "int a;"), ("b.inc", "int b;")]);
+    let _watcher = Process::watcher(&sandbox, "--extensions cc");
+    sandbox.run("build --extensions cc,inc");
+    sandbox.assert_equals_fresh_build("--extensions cc,inc");
+}
+
+#[test]
+fn a_server_watches_again_with_its_options_once_its_root_is_back() {
+    let sandbox = Sandbox::new(&[("a.inc", "void first();")]);
+    sandbox.run("build --extensions inc");
+    let mut server = Server::start(&sandbox, "");
+    server.find("first");
+    std::fs::rename(&sandbox.root, sandbox.outside("gone")).unwrap();
+    eventually("it noticed", || server.process.log().contains("not watching for now"));
+    sandbox.write("b.inc", "void second();");
+    eventually("it rebuilt unasked", || sandbox.index_file(".watch_update_summary.json").exists());
+    assert_eq!(server.find("second"), ["b.inc:1"]);
+}

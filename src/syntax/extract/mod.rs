@@ -279,14 +279,22 @@ impl Extractor<'_> {
         }
         let mut seen: HashMap<_, u32> =
             HashMap::with_capacity_and_hasher(declarations.len(), Default::default());
-        let count_twins = |declaration| {
+        let count_twins = |(index, declaration): (usize, _)| {
             let &Declaration { kind, scope, ref name, .. } = declaration;
-            *seen
-                .entry((kind, scope, name, declaration.identity()))
+            // An unnamed enum goes by its first enumerator, so that another above it does not take its id.
+            let first = declarations
+                .get(index + 1)
+                .filter(|next| name == symbols::ANONYMOUS_ENUM && next.kind == Kind::Enumerator);
+            let identity = first.map_or(declaration.identity(), |first| &first.name);
+            let twin = *seen
+                .entry((kind, scope, name, identity))
                 .and_modify(|twin| *twin += 1)
-                .or_default()
+                .or_default();
+            first.map_or(twin, |first| {
+                twin.wrapping_add(xxhash_rust::xxh3::xxh3_64(first.name.as_bytes()) as u32)
+            })
         };
-        let twins: Vec<u32> = declarations.iter().map(count_twins).collect();
+        let twins: Vec<u32> = declarations.iter().enumerate().map(count_twins).collect();
         drop(seen);
         declarations.iter_mut().zip(twins).for_each(|(declaration, twin)| declaration.twin = twin);
         self.facts.diagnostics = self.damage.into_diagnostics(&self.table);

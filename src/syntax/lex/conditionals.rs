@@ -65,12 +65,26 @@ impl Resolver<'_> {
         if arms.iter().all(Arm::is_balanced) {
             return (0, 0);
         }
-        let followed = self.choose(arms);
         let start = arms[0].marker;
         let group = self.output.split_off(start);
         let inside = |arm: usize| {
             let end = arms.get(arm + 1).map_or(group.len() - 1, |next| next.marker - start);
             &group[arms[arm].marker - start + 1..end]
+        };
+        // Where each arm ends with the same `}`, following the last keeps them all inside the braces.
+        let only_closes = |arm: usize| {
+            let code = inside(arm).iter().filter(|token| token.kind != TokenKind::Semicolon);
+            let whole = whole_statements(inside(arm));
+            (arms[arm].depth, arms[arm].lowest) == (-1, -1)
+                && inside(arm).get(whole).is_some_and(|token| token.kind == TokenKind::CloseBrace)
+                && code
+                    .clone()
+                    .next_back()
+                    .is_some_and(|last| last.start == inside(arm)[whole].start)
+        };
+        let followed = match arms.len() > 1 && (0..arms.len()).all(only_closes) {
+            true => Some(arms.len() - 1),
+            false => self.choose(arms, &group),
         };
         let is_between_statements = self.output.last().is_none_or(|token| {
             use TokenKind::*;
@@ -88,10 +102,15 @@ impl Resolver<'_> {
             let (whole, rest) =
                 arm.split_at(if is_between_statements { whole_statements(arm) } else { 0 });
             self.output.extend(whole);
-            if let [first, .., last] = rest
-                && rest.iter().filter(|token| token.kind == TokenKind::Semicolon).count() > 1
+            let [first, .., last] = rest else { continue };
+            let marker = Token { end: last.end, ..Token::empty(TokenKind::LostArm, first.start) };
+            if is_between_statements
+                && names_another(self.source, rest, followed.map(inside).unwrap_or_default())
             {
-                lost.push(Token { end: last.end, ..Token::empty(TokenKind::LostArm, first.start) });
+                // After the followed head it would lie in the body, where nothing is reported.
+                self.output.push(marker);
+            } else if rest.iter().filter(|token| token.kind == TokenKind::Semicolon).count() > 1 {
+                lost.push(marker);
             }
         }
         self.output.extend(followed.map(inside).unwrap_or_default());
@@ -119,16 +138,34 @@ impl Resolver<'_> {
         (ends_statement && open.iter().all(|&is_namespace| is_namespace)).then_some(open.len())
     }
 
-    /// The first arm that does not contradict an earlier choice.
-    fn choose(&mut self, arms: &[Arm]) -> Option<usize> {
+    /// The first arm that does not contradict an earlier choice. Given the choice, it is one with a
+    /// bracket to spare, since another conditional will have the partner.
+    fn choose(&mut self, arms: &[Arm], group: &[Token]) -> Option<usize> {
         arms.iter().position(|arm| {
-            let marker = self.output[arm.marker];
+            let marker = group[arm.marker - arms[0].marker];
             let directive = &self.source[marker.start as usize..marker.end as usize];
             condition(directive).is_none_or(|(subject, holds)| {
-                *self.assumed.entry(subject).or_insert(holds) == holds
+                *self.assumed.entry(subject).or_insert(holds != arm.is_balanced()) == holds
             })
         })
     }
+}
+
+/// Whether `arm` is the head of a function that `followed` does not name, as `main` beside `WinMain`.
+pub fn names_another(source: &str, arm: &[Token], followed: &[Token]) -> bool {
+    let text = |token: &Token| &source[token.start as usize..token.end as usize];
+    let open = arm.iter().position(|token| {
+        !matches!(token.kind, TokenKind::Word | TokenKind::Star | TokenKind::Scope)
+    });
+    let Some([first, .., name]) =
+        open.filter(|&open| arm[open].kind == TokenKind::OpenParen).map(|open| &arm[..open])
+    else {
+        return false;
+    };
+    !matches!(text(first), "else" | "return" | "if")
+        && text(name).contains(|letter: char| letter.is_ascii_lowercase())
+        && !text(name).starts_with("__")
+        && followed.iter().all(|token| text(token) != text(name))
 }
 
 /// What a directive tests, spelled one way, and whether that must hold. `#else` tests nothing.

@@ -8,12 +8,13 @@ use crate::syntax::facts::Span;
 /// Each unclosed raw string costs a search to the end of the file.
 const MOST_UNCLOSED_RAW_STRINGS: u32 = 16;
 
+/// Without the two bytes that may start a wide space.
 static IS_WORD_BYTE: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0;
     while byte < 256 {
-        table[byte] =
-            matches!(byte as u8, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | 0x80..);
+        table[byte] = matches!(byte as u8, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | 0x80..)
+            && !matches!(byte, 0xC2 | 0xE3);
         byte += 1;
     }
     table
@@ -54,7 +55,7 @@ impl<'a> Cursor<'a> {
                     self.at += 1;
                     self.starts_line = true;
                 }
-                b'/' | b'\\' | 0xC2 | 0xEF if self.skip_rare_gap() => {}
+                b'/' | b'\\' | 0xC2 | 0xE3 | 0xEF if self.skip_rare_gap() => {}
                 _ => break Some(byte),
             }
         };
@@ -90,7 +91,7 @@ impl<'a> Cursor<'a> {
         let start = self.at;
         let (kind, end) = match byte {
             b'0'..=b'9' => (TokenKind::Number, self.number_end(start)),
-            _ if IS_WORD_BYTE[byte as usize] => self.word(start),
+            _ if IS_WORD_BYTE[byte as usize] || !byte.is_ascii() => self.word(start),
             b'(' => (TokenKind::OpenParen, start + 1),
             b')' => (TokenKind::CloseParen, start + 1),
             b',' => (TokenKind::Comma, start + 1),
@@ -128,7 +129,7 @@ impl<'a> Cursor<'a> {
         self.bytes.get(at).copied().unwrap_or(0)
     }
 
-    /// Passes a comment, a line splice, a no-break space or a stray byte order mark.
+    /// Passes a comment, a line splice, a no-break or ideographic space, or a stray byte order mark.
     fn skip_rare_gap(&mut self) -> bool {
         let rest = &self.bytes[self.at..];
         self.at += match rest {
@@ -148,7 +149,7 @@ impl<'a> Cursor<'a> {
                 }
             }
             [0xC2, 0xA0, ..] => 2,
-            [0xEF, 0xBB, 0xBF, ..] => 3,
+            [0xE3, 0x80, 0x80, ..] | [0xEF, 0xBB, 0xBF, ..] => 3,
             _ => return false,
         };
         true
@@ -157,8 +158,18 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     fn word(&mut self, start: usize) -> (TokenKind, usize) {
         let rest = &self.bytes[start..];
-        let length =
-            rest.iter().position(|&byte| !IS_WORD_BYTE[byte as usize]).unwrap_or(rest.len());
+        let run = |from: usize| {
+            rest[from..]
+                .iter()
+                .position(|&byte| !IS_WORD_BYTE[byte as usize])
+                .map_or(rest.len(), |at| from + at)
+        };
+        let mut length = run(0);
+        while let [0xC2 | 0xE3, ..] = rest[length..]
+            && !matches!(rest[length..], [0xC2, 0xA0, ..] | [0xE3, 0x80, 0x80, ..])
+        {
+            length = run(length + 1);
+        }
         let end = start + length;
         if length > 3 || !matches!(self.byte(end), b'"' | b'\'') {
             return (TokenKind::Word, end);
@@ -223,7 +234,9 @@ impl<'a> Cursor<'a> {
 
 fn line_comment_length(comment: &[u8]) -> usize {
     let mut ends = memchr::memchr_iter(b'\n', comment);
-    ends.find(|&end| comment[end - 1] != b'\\').unwrap_or(comment.len())
+    // In Shift-JIS that was read as another code page, many letters end in the byte of a backslash.
+    ends.find(|&end| comment[end - 1] != b'\\' || !comment[end - 2].is_ascii())
+        .unwrap_or(comment.len())
 }
 
 fn block_comment_length(inside: &[u8]) -> Option<usize> {

@@ -7,6 +7,7 @@ mod directives;
 mod pairs;
 mod token;
 
+pub use conditionals::names_another;
 pub use token::{OneLine, Token, TokenKind, Tokens};
 
 use super::damage::Damage;

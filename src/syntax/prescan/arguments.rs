@@ -71,7 +71,8 @@ impl Scanner<'_, '_> {
                 TokenKind::OpenParen if has_type => {
                     let follows_name = verdict == Contents::Names
                         && !has_name
-                        && self.grade(at - 1) == Grade::Plain;
+// `TEXT("a")` is a value, where `UNUSED(int a)` is a parameter.
+&& (self.grade(at - 1) == Grade::Plain || matches!(self.tokens.kind(at + 1), TokenKind::Text | TokenKind::Number));
                     if follows_name && self.tokens.kind(self.tokens.after(at)) != TokenKind::Word {
                         return Contents::Values;
                     }

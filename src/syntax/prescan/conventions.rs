@@ -57,6 +57,9 @@ const CONVENTIONS: &[(&str, Convention)] = {
         ("TEST_CLASS_SETUP", Function(0)),
         ("TEST_MODULE_INITIALIZE", Function(0)),
         ("TEST_MODULE_CLEANUP", Function(0)),
+        // CppUTest
+        ("TEST_GROUP", Class(0)),
+        ("TEST_GROUP_BASE", Class(0)),
         // Boost.Test
         ("BOOST_AUTO_TEST_CASE", Test(0)),
         ("BOOST_AUTO_TEST_CASE_TEMPLATE", Test(0)),
@@ -90,9 +93,17 @@ const ATTRIBUTE_ENDINGS: &[&str] =
 const WARNING_SWITCHES: &[&str] =
     &["BEGIN", "END", "PUSH", "POP", "DISABLE", "ENABLE", "IGNORE", "SUPPRESS", "WARNING"];
 
+/// CUDA's specifiers, which often get a line of their own.
+const SPECIFIERS: &[&str] = &["__global__", "__device__", "__host__", "__forceinline__"];
+
+pub fn spells_final(name: &str) -> bool {
+    matches!(name.rsplit('_').next(), Some("FINAL" | "SEALED"))
+}
+
 pub fn spells_attribute(name: &str) -> bool {
-    ATTRIBUTE_ENDINGS.iter().any(|ending| name.ends_with(ending))
-        && !name.split('_').any(|word| WARNING_SWITCHES.contains(&word))
+    SPECIFIERS.contains(&name)
+        || ATTRIBUTE_ENDINGS.iter().any(|ending| name.ends_with(ending))
+            && !name.split('_').any(|word| WARNING_SWITCHES.contains(&word))
 }
 
 pub fn convention(name: &str, rules: &MacroRules) -> Option<Convention> {

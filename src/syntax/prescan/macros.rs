@@ -162,24 +162,30 @@ impl<'a> Scanner<'a, '_> {
         let word = |position: usize| {
             self.word_argument(open, position).map(|word| self.tokens.join(word..=word))
         };
+        // `3DView` is pasted into an identifier.
+        let numbered = || {
+            let second =
+                self.tokens.arguments(open).nth(1).filter(|second| second.len() == 1)?.start;
+            (self.tokens.kind(second) == TokenKind::Number)
+                .then(|| self.tokens.join(second..=second))
+        };
         let described = || {
             let text = self
                 .tokens
                 .arguments(open)
-                .map(|argument| argument.start)
+                .flatten()
                 .find(|&first| self.tokens.kind(first) == TokenKind::Text)?;
             let literals = (text..).take_while(|&index| self.tokens.kind(index) == TokenKind::Text);
             let mut name = OneLine::with_capacity(0);
             for literal in literals.map(|index| self.tokens.text(index)) {
-                let inside = literal.split_once('"')?.1;
-                name.push(
-                    &inside
-                        .strip_suffix('"')
-                        .unwrap_or(inside)
-                        .replace("\\\"", "\"")
-                        .replace("\\\n", ""),
-                    false,
-                );
+                let (prefix, inside) = literal.split_once('"')?;
+                let inside = inside.strip_suffix('"').unwrap_or(inside);
+                match inside.split_once('(').and_then(|(_, raw)| raw.rsplit_once(')')) {
+                    Some((raw, _)) if prefix.ends_with('R') => {
+                        name.push(&raw.replace('\n', " "), false)
+                    }
+                    _ => name.push(&inside.replace("\\\"", "\"").replace("\\\n", ""), false),
+                };
             }
             Some(name.finish()).filter(|name| !name.is_empty())
         };
@@ -193,7 +199,7 @@ impl<'a> Scanner<'a, '_> {
                     .collect(),
             ),
             Convention::Scenario => Some(format!("Scenario: {}", described()?)),
-            Convention::DescribedTest => match (word(0), word(1)) {
+            Convention::DescribedTest => match (word(0), word(1).or_else(numbered)) {
                 (Some(suite), Some(name)) => Some(format!("{suite}.{name}")),
                 (name, _) => described().or(name),
             },

@@ -41,6 +41,10 @@ impl Scanner<'_, '_> {
         let mut index = first + usize::from(self.tokens.kind(first) == TokenKind::Scope);
         let mut qualifier = None;
         loop {
+            while index > first && self.tokens.kind(index) == TokenKind::If {
+                self.entered_midway.insert(self.tokens.partner(index));
+                index += 1;
+            }
             index += usize::from(index > first && self.tokens.text(index) == "template");
             let (word, form, mut end) = match self.tokens.kind(index) {
                 TokenKind::Word if self.is_operator_keyword(index) => {
@@ -173,7 +177,11 @@ impl Scanner<'_, '_> {
                 TokenKind::Scope if index > atom.first => self.out.source(index),
                 _ => {}
             }
-            index = self.tokens.after(index);
+            index = if self.tokens.kind(index).is_marker() {
+                index + 1
+            } else {
+                self.tokens.after(index)
+            };
         }
         self.write_last_name(atom, name);
     }

@@ -5,7 +5,7 @@ use super::head::{Atom, Role, bare_names};
 use super::keywords::{Keyword, keyword};
 use super::{Scanner, UNREADABLE};
 use crate::syntax::facts::DiagnosticCode;
-use crate::syntax::lex::TokenKind;
+use crate::syntax::lex::{TokenKind, names_another};
 
 const ARM_SKIPPED: &str =
     "this #if arm splits a declaration, so another arm was followed and this one is not indexed";
@@ -44,6 +44,17 @@ impl Scanner<'_, '_> {
                 if self.is_only_macros(head) && !self.goes_on_after_conditional(head) =>
             {
                 return false;
+            }
+            TokenKind::Else if let Some(first) = head.first() => {
+                let end = self.tokens.partner(self.at);
+                let (own, other) =
+                    (&self.tokens.list[first.first..self.at], &self.tokens.list[self.at + 1..end]);
+                if self.statements_in_other_arms() == 0
+                    && names_another(self.tokens.source, other, own)
+                {
+                    self.report(self.at, end, DiagnosticCode::ConditionalArmSkipped, ARM_SKIPPED);
+                }
+                self.skip_other_arms();
             }
             _ => self.pass_marker_in_declaration(),
         }

@@ -2,6 +2,7 @@
 
 use super::arguments::Contents;
 use super::conventions::Grade;
+use super::conventions::spells_final;
 use super::head::{Atom, Role, Stop, bare_names, find, is_called};
 use super::shape::Shape;
 use super::skeleton::Place;
@@ -162,7 +163,9 @@ impl<'a> Scanner<'a, '_> {
     /// The last word that does not look like a macro; failing that, the least macro-like one.
     fn class_name(&self, words: &[Atom]) -> Option<usize> {
         let bare = (0..words.len()).rev().filter(|&index| !is_called(words, index));
-        bare.filter_map(|index| Some((words[index].name()?.grade, index)))
+        let is_final =
+            |index: usize| index > 0 && spells_final(self.tokens.text(words[index].first));
+        bare.filter_map(|index| Some(((words[index].name()?.grade, is_final(index)), index)))
             .min_by_key(|(grade, _)| *grade)
             .map(|(_, index)| index)
     }
