@@ -2,6 +2,7 @@
 
 mod build;
 mod corpus;
+mod export;
 mod file;
 mod flags;
 mod hook;
@@ -42,7 +43,7 @@ enum Command {
     /// List what could not be parsed, or what was skipped
     Diagnostics(report::Diagnostics),
     /// Write all symbols or all data as JSON Lines
-    Export(report::Export),
+    Export(export::Export),
     /// Write the facts of one file as JSON
     File(file::File),
     /// Show how one file is pre-scanned, parsed and captured

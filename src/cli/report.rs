@@ -1,17 +1,15 @@
-//! `cppidx summary`, `diagnostics` and `export`, which report on the index as it stands.
+//! `cppidx summary` and `diagnostics`, which report on the index as it stands.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::flags::Location;
 use super::output;
 use crate::index::{self, PROJECT_SCHEMA, Project, Session, Sweeping};
-use crate::project::{OptionChanges, RelativePath};
-use crate::store::{Sorter, Store};
-use crate::tools::record_json;
+use crate::project::OptionChanges;
+use crate::store::Store;
 
 /// Waits for a watcher's pending changes, if one is running.
 fn read<T>(location: &Location, read: impl Fn(&Project, &Store) -> Result<T>) -> Result<T> {
@@ -88,62 +86,4 @@ fn diagnostic_row(diagnostic: index::DiagnosticRecord) -> (&'static str, String)
         .unwrap_or_default();
     let (path, code) = (diagnostic.relative_path.unwrap_or_default(), diagnostic.code.name());
     (code, format!("{path}{range}: {code}: {}", diagnostic.message))
-}
-
-#[derive(Args)]
-pub struct Export {
-    #[command(flatten)]
-    location: Location,
-    #[arg(long)]
-    kind: ExportKind,
-    /// The file to write, or - for stdout
-    #[arg(long, value_name = "PATH")]
-    output: PathBuf,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum ExportKind {
-    Symbols,
-    Data,
-}
-
-impl Export {
-    pub fn run(self) -> Result<()> {
-        let is_data = self.kind == ExportKind::Data;
-        let sorter = read(&self.location, |_, store| {
-            let sorter = Sorter::new()?;
-            for file in store.files_within(&RelativePath::default())? {
-                let (facts, file_id) = (store.facts(file.id)?, index::file_id(store, &file.path)?);
-                for declaration in facts
-                    .declarations
-                    .iter()
-                    .filter(|declaration| declaration.kind.is_data() == is_data)
-                {
-                    let json = record_json(&file, &file_id, &facts, declaration)?;
-                    sorter.add(
-                        &facts.qualified_name(declaration),
-                        file.path.as_str(),
-                        declaration.lines,
-                        &json,
-                    )?;
-                }
-            }
-            Ok(sorter)
-        })?;
-        let mut rows = 0;
-        output::file(&self.output, |output| {
-            sorter.drain(|json| {
-                rows += 1;
-                Ok(output.write_all(json).and_then(|()| output.write_all(b"\n"))?)
-            })
-        })?;
-        if output::is_stdout(&self.output) {
-            return Ok(());
-        }
-        output::line(format_args!(
-            "Exported {rows} {} rows to {}",
-            if is_data { "data" } else { "symbols" },
-            self.output.display()
-        ))
-    }
 }

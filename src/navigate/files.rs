@@ -77,7 +77,7 @@ impl View<'_> {
     }
 
     /// The indexed files that `accepts` takes, in path order.
-    pub(super) fn paths_where(&self, accepts: impl Fn(&str) -> bool) -> Result<Vec<RelativePath>> {
+    pub fn paths_where(&self, accepts: impl Fn(&str) -> bool) -> Result<Vec<RelativePath>> {
         let stored = self.store.paths(&accepts)?.into_iter().map(|(path, _)| path);
         Ok(self.with_changes(stored, accepts))
     }

@@ -6,6 +6,8 @@ mod glob;
 mod guess;
 mod name;
 mod position;
+mod relations;
+mod resolve;
 mod search;
 mod text;
 mod view;
@@ -16,6 +18,11 @@ pub use glob::Glob;
 pub use guess::{Candidate, Usage};
 pub use name::{MatchKind, Name};
 pub use position::Relation;
+pub use relations::{
+    Access, BodyGraph, CallRow, Coverage, Doubt, Reference, Relative, Target, Use, UseSearch, Uses,
+    is_body_cached,
+};
+pub use resolve::Spelling;
 pub use search::{FileFilter, NameSearch, Order, Sort, in_container};
 pub use text::{Pattern, TextScope};
 pub use view::{Entity, Outline, View};

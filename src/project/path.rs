@@ -59,6 +59,11 @@ impl RelativePath {
             .skip(1)
     }
 
+    /// How many leading parts the two have in common.
+    pub fn shared_folders(&self, other: &Self) -> usize {
+        self.parts().zip(other.parts()).take_while(|(ours, theirs)| ours == theirs).count()
+    }
+
     pub fn parts(&self) -> impl Iterator<Item = &str> {
         self.0.split('/').filter(|part| !part.is_empty())
     }

@@ -95,10 +95,14 @@ impl ServerHandler for Server {
         let tool = tool.ok_or_else(|| {
             ErrorData::invalid_params(format!("Unknown tool: {:.200}", request.name), None)
         })?;
-        let session = self.session.clone();
-        Ok(answer(move || tool.call(&session, &request.arguments.unwrap_or_default()))
-            .await?
-            .into())
+        let (session, arguments) = (self.session.clone(), request.arguments.unwrap_or_default());
+        if let Some(name) = tool.refused_argument(&arguments) {
+            return Err(ErrorData::invalid_params(
+                format!("{} does not take {name}", tool.name),
+                None,
+            ));
+        }
+        Ok(answer(move || tool.call(&session, &arguments)).await?.into())
     }
 }
 

@@ -51,13 +51,9 @@ impl Edit<'_> {
             &record.names,
         )?;
         self.note(old.as_ref(), Some(&record.file));
-        let mut new_facts = record.facts()?;
+        let new_facts = record.facts()?;
         words::write_recent(&self.transaction, id, record.buckets)?;
-        Ok(old_facts.is_none_or(|old_facts| {
-            (new_facts.line_count, new_facts.token_count) =
-                (old_facts.line_count, old_facts.token_count);
-            old_facts != new_facts
-        }))
+        Ok(old_facts.is_none_or(|old_facts| old_facts.structure() != new_facts.structure()))
     }
 
     pub fn remove(&mut self, path: &RelativePath) -> Result<()> {

@@ -6,7 +6,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 
 use super::{FileKey, Result, Store, StoreError, record};
 use crate::project::{RelativePath, Skipped, SourceFile, Stamp};
-use crate::syntax::facts::{Facts, UnitKind};
+use crate::syntax::facts::{Facts, Links, UnitKind};
 
 /// Private to one generation of the index.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -161,6 +161,10 @@ impl Store {
         self.files_where("name = ?", [name])
     }
 
+    pub fn files_of_module(&self, name: &str) -> Result<Vec<FileRow>> {
+        self.files_where("module = ?", [name])
+    }
+
     pub fn files_with_diagnostics(&self) -> Result<Vec<FileRow>> {
         self.files_where("diagnostics > 0", [])
     }
@@ -190,6 +194,12 @@ impl Store {
 
     pub fn facts(&self, id: FileId) -> Result<Facts> {
         record::unpack(&self.packed_facts(id)?)
+    }
+
+    /// Quicker than all the facts.
+    pub fn links(&self, id: FileId) -> Result<Links> {
+        postcard::from_bytes(&record::decompress(&self.packed_facts(id)?)?)
+            .map_err(StoreError::damaged)
     }
 
     pub(super) fn packed_facts(&self, id: FileId) -> Result<Vec<u8>> {

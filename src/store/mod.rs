@@ -23,6 +23,7 @@ pub use files::{FileId, FileRow};
 pub use folder::{IndexFolder, Pointer, replace_file};
 pub use ids::{EntityId, FileKey, hex, public_file_id, sha256};
 
+pub use names::{Posting, ScopeId};
 pub use record::Record;
 pub use sorter::Sorter;
 pub use summary::{Counts, Summary};

@@ -140,18 +140,23 @@ fn add_to_pages(connection: &Connection, name: &str) -> Result<()> {
 }
 
 pub(super) fn intern_scope(connection: &Connection, name: &str) -> Result<ScopeId> {
-    let known = connection
-        .prepare_cached("SELECT id FROM scopes WHERE name = ?")?
-        .query_row([name], |row| row.get(0))
-        .optional()?;
-    Ok(ScopeId(match known {
-        Some(id) => id,
-        None => connection.prepare_cached("INSERT INTO scopes (name) VALUES (?)")?.insert([name])?
-            as u32,
-    }))
+    if let Some(known) = scope_id(connection, name)? {
+        return Ok(known);
+    }
+    let mut insert = connection.prepare_cached("INSERT INTO scopes (name) VALUES (?)")?;
+    Ok(ScopeId(insert.insert([name])? as u32))
+}
+
+fn scope_id(connection: &Connection, name: &str) -> Result<Option<ScopeId>> {
+    let mut select = connection.prepare_cached("SELECT id FROM scopes WHERE name = ?")?;
+    Ok(select.query_row([name], |row| row.get(0).map(ScopeId)).optional()?)
 }
 
 impl Store {
+    pub fn scope_id(&self, name: &str) -> Result<Option<ScopeId>> {
+        scope_id(&self.connection, name)
+    }
+
     /// Each spelling of `name`, whatever its case, with its postings.
     pub fn postings(&self, name: &str) -> Result<Vec<(String, Vec<Posting>)>> {
         let mut statement =

@@ -9,19 +9,45 @@ use strum::{EnumString, FromRepr, IntoStaticStr, VariantArray};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Facts {
-    pub line_count: u32,
-    pub token_count: u32,
+    // The first four are also read alone, as `Links`.
     /// Qualified names of the scopes that hold declarations. The first is the global scope, `""`.
     pub scopes: Vec<String>,
-    /// In source order, enclosing declarations first.
-    pub declarations: Vec<Declaration>,
     pub includes: Vec<Include>,
     pub usings: Vec<Using>,
     pub module: Module,
+    pub line_count: u32,
+    pub token_count: u32,
+    /// In source order, enclosing declarations first.
+    pub declarations: Vec<Declaration>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// The start of [`Facts`]: what a file makes visible besides its declarations.
+#[derive(Deserialize)]
+pub struct Links {
+    pub scopes: Vec<String>,
+    pub includes: Vec<Include>,
+    pub usings: Vec<Using>,
+    pub module: Module,
+}
+
 impl Facts {
+    pub fn links(&self) -> Links {
+        let Self { scopes, includes, usings, module, .. } = self;
+        Links {
+            scopes: scopes.clone(),
+            includes: includes.clone(),
+            usings: usings.clone(),
+            module: module.clone(),
+        }
+    }
+
+    /// Without what any edit changes.
+    pub fn structure(mut self) -> Self {
+        self.declarations.iter_mut().for_each(|declaration| declaration.code = None);
+        Self { line_count: 0, token_count: 0, ..self }
+    }
+
     pub fn scope_of(&self, declaration: &Declaration) -> &str {
         &self.scopes[declaration.scope as usize]
     }
@@ -94,6 +120,10 @@ pub struct Declaration {
     /// Tells it from others in the file with the same [identity](Self::identity), mostly by their order.
     pub twin: u32,
     pub data: Option<DataDetails>,
+    /// It lies in an unnamed namespace.
+    pub is_internal: bool,
+    /// What may call something: a body with its initialisers, a variable's value, or a macro's.
+    pub code: Option<Code>,
     /// Only a fresh parse knows these; the index holds lines alone.
     #[serde(skip)]
     pub spans: Spans,
@@ -107,6 +137,21 @@ impl Declaration {
     pub fn identity(&self) -> &str {
         let is_specialisable = self.kind.is_class() && self.signature.contains("template");
         if self.kind.is_callable() || is_specialisable { &self.signature } else { "" }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Code {
+    /// Bytes of the decoded text.
+    pub start: u32,
+    pub length: u32,
+    /// How many lines after its declaration it starts.
+    pub line_offset: u32,
+}
+
+impl Code {
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.start as usize + self.length as usize
     }
 }
 
@@ -286,6 +331,8 @@ pub enum UsingKind {
     Declaration,
     Directive,
     NamespaceAlias,
+    /// The directive that an `inline namespace` implies.
+    InlineNamespace,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! Text to facts. Pure: it sees one file's text and the macro rules, and no disk or database.
 
+pub mod body;
 mod damage;
 pub mod expectations;
 mod extract;
@@ -17,10 +18,11 @@ pub mod snapshot;
 #[cfg(test)]
 mod tests;
 pub mod words;
+pub mod written;
 
 use tree_sitter::{QueryCursor, Tree};
 
-pub use prescan::MacroRules;
+pub use prescan::{MacroRules, is_in_capitals};
 pub use queries::Queries;
 pub use reparse::{Previous, Reuse};
 

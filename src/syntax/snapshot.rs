@@ -35,7 +35,11 @@ pub fn render(facts: &Facts) -> String {
             ),
         ));
     }
-    for using in facts.usings.iter().filter(|using| using.kind != UsingKind::NamespaceAlias) {
+    for using in facts
+        .usings
+        .iter()
+        .filter(|using| matches!(using.kind, UsingKind::Declaration | UsingKind::Directive))
+    {
         rows.push((
             using.lines,
             format!(

@@ -42,12 +42,22 @@ impl Tool {
         parameters::schema(self.parameters)
     }
 
+    /// An argument for which the whole request is invalid.
+    pub fn refused_argument(&self, arguments: &Map<String, Value>) -> Option<&'static str> {
+        let mut refused =
+            self.parameters.iter().copied().flatten().filter_map(Parameter::refused_name);
+        refused.find(|name| arguments.contains_key(*name))
+    }
+
     pub fn call(&self, session: &Arc<Session>, arguments: &Map<String, Value>) -> Outcome {
         let answer = |view: &View| {
-            let reply = Arguments::parse(self.parameters, arguments)
-                .and_then(|arguments| Ok((self.run)(view, &arguments)?.render(&arguments)));
+            let reply = Arguments::parse(self.parameters, arguments).and_then(|arguments| {
+                let reply = (self.run)(view, &arguments)?;
+                let is_error = reply.is_error;
+                Ok((reply.render(&arguments), is_error))
+            });
             let (mut texts, is_error) = match reply {
-                Ok(texts) => (texts, false),
+                Ok(reply) => reply,
                 // The session rebuilds a damaged index and asks again.
                 Err(error) if error.is::<crate::store::StoreError>() => return Err(error),
                 Err(error) => (vec![reply::cut_line(&format!("{error:#}")).into_owned()], true),

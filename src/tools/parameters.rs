@@ -15,6 +15,8 @@ pub struct Parameter {
     kind: Kind,
     help: &'static str,
     is_required: bool,
+    /// It is not in the schema, and sending it is a protocol error.
+    is_refused: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -43,7 +45,7 @@ enum Kind {
 
 impl Parameter {
     const fn new(name: &'static str, kind: Kind, help: &'static str) -> Self {
-        Self { name, kind, help, is_required: false }
+        Self { name, kind, help, is_required: false, is_refused: false }
     }
 
     pub const fn text(name: &'static str, help: &'static str) -> Self {
@@ -97,6 +99,14 @@ impl Parameter {
         help: &'static str,
     ) -> Self {
         Self::new(name, Kind::Items(members), help)
+    }
+
+    pub const fn refused(name: &'static str) -> Self {
+        Self { is_refused: true, ..Self::text(name, "") }
+    }
+
+    pub fn refused_name(&self) -> Option<&'static str> {
+        self.is_refused.then_some(self.name)
     }
 
     pub const fn required(self) -> Self {
@@ -200,7 +210,7 @@ impl Parameter {
 }
 
 pub fn schema(groups: &[&[Parameter]]) -> Map<String, Value> {
-    let parameters = || groups.iter().copied().flatten();
+    let parameters = || groups.iter().copied().flatten().filter(|parameter| !parameter.is_refused);
     let properties: Map<_, _> =
         parameters().map(|parameter| (parameter.name.into(), parameter.schema())).collect();
     let required: Vec<_> = parameters()

@@ -29,11 +29,16 @@ pub struct Reply {
     source: Option<String>,
     /// For a bare array: how many items there are in all, and whether that is exact.
     total: Option<(usize, bool)>,
+    pub is_error: bool,
 }
 
 impl Reply {
     pub fn json(value: impl Serialize) -> Result<Self> {
-        Ok(Self { json: serde_json::to_value(value)?, source: None, total: None })
+        Ok(Self { json: serde_json::to_value(value)?, source: None, total: None, is_error: false })
+    }
+
+    pub fn failure(value: impl Serialize) -> Result<Self> {
+        Ok(Self { is_error: true, ..Self::json(value)? })
     }
 
     pub fn page<'a, T, R: Serialize>(

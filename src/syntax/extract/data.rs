@@ -46,13 +46,16 @@ impl Extractor<'_> {
             declared.word + 1..own_last + 1,
         ]);
         self.spend(type_text.len());
-        let details = DataDetails {
-            scope_kind,
-            type_text,
-            storage,
-            initializer_kind: self.initializer_after(own_last),
-        };
-        self.add(found, kind, scope, declared.name).data = Some(details);
+        let (initializer_kind, value) = self.initializer_after(own_last);
+        // Up to the `,` or `;` that the parser saw next.
+        let next = self.parsed.rendered.piece_at(declarator.end_byte().saturating_sub(1)) + 1;
+        let end = self.parsed.skeleton.pieces.get(next).map_or(0, |piece| piece.token as usize);
+        let code = (initializer_kind != Initializer::None)
+            .then(|| self.code(found, value..=end.saturating_sub(1)))
+            .flatten();
+        let variable = self.add(found, kind, scope, declared.name);
+        (variable.data, variable.code) =
+            (Some(DataDetails { scope_kind, type_text, storage, initializer_kind }), code);
     }
 
     /// Reads the runs of tokens around a variable's name.
@@ -80,21 +83,22 @@ impl Extractor<'_> {
         (line.finish(), storage)
     }
 
-    fn initializer_after(&self, declarator_end: usize) -> Initializer {
+    /// With its first token.
+    fn initializer_after(&self, declarator_end: usize) -> (Initializer, usize) {
         let mut index = declarator_end + 1;
         let mut is_in_bit_width = false;
         loop {
             index = self.tokens.skip_markers(index);
             match self.tokens.kind(index) {
-                TokenKind::End => return Initializer::None,
+                TokenKind::End => return (Initializer::None, index),
                 _ if self.tokens[index].is_annotation => {}
-                TokenKind::Equals => return Initializer::Equals,
-                TokenKind::OpenBrace => return Initializer::Brace,
-                TokenKind::OpenParen if !is_in_bit_width => return Initializer::Paren,
+                TokenKind::Equals => return (Initializer::Equals, index),
+                TokenKind::OpenBrace => return (Initializer::Brace, index),
+                TokenKind::OpenParen if !is_in_bit_width => return (Initializer::Paren, index),
                 TokenKind::Colon => is_in_bit_width = true,
                 TokenKind::Less | TokenKind::OpenParen => {}
                 TokenKind::Number | TokenKind::Word if is_in_bit_width => {}
-                _ => return Initializer::None,
+                _ => return (Initializer::None, index),
             }
             index = self.tokens.after(index);
         }

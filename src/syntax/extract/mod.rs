@@ -15,9 +15,9 @@ pub use declarator::Grammar;
 use super::Parsed;
 use super::damage::Damage;
 use super::facts::{
-    Declaration, DiagnosticCode, Facts, Kind, Lines, ScopeKind, Span, Spans, qualify,
+    Code, Declaration, DiagnosticCode, Facts, Kind, Lines, ScopeKind, Span, Spans, qualify,
 };
-use super::lex::Tokens;
+use super::lex::{TokenKind, Tokens};
 use super::limits;
 use super::lines::LineTable;
 use super::prescan::Piece;
@@ -74,6 +74,7 @@ struct Context {
     last_line: u32,
     is_exported: bool,
     is_friend: bool,
+    is_internal: bool,
     /// The first token of the `export`, `template` or `friend` that wraps the match.
     wrapper: Option<usize>,
     template: Option<Span>,
@@ -99,6 +100,7 @@ impl Context {
         last_line: 0,
         is_exported: false,
         is_friend: false,
+        is_internal: false,
         wrapper: None,
         template: None,
         statement: None,
@@ -223,6 +225,9 @@ impl Extractor<'_> {
             template: self.context.template,
         };
         let (lines, exported) = (self.table.lines(spans.whole), self.context.is_exported);
+        let code = body
+            .filter(|_| kind.is_callable())
+            .and_then(|body| self.code(found, body.first as usize..=last));
         let index = self.facts.declarations.len();
         self.facts.declarations.push(Declaration {
             kind,
@@ -233,9 +238,25 @@ impl Extractor<'_> {
             exported,
             twin: 0,
             data: None,
+            is_internal: self.context.is_internal,
+            code,
             spans,
         });
         &mut self.facts.declarations[index]
+    }
+
+    /// Nothing if the tokens hold no word, and so can call and access nothing.
+    fn code(&self, found: &Match, tokens: RangeInclusive<usize>) -> Option<Code> {
+        tokens.clone().find(|&index| self.tokens.kind(index) == TokenKind::Word)?;
+        let (Span { start, end }, own) =
+            (self.tokens.span(tokens), self.tokens[*self.extent(found).start()].start);
+        let before = self.tokens.source.as_bytes().get(own as usize..start as usize)?;
+        let line_offset = if before.len() < 512 {
+            memchr::memchr_iter(b'\n', before).count() as u32
+        } else {
+            self.table.line(start) - self.table.line(own)
+        };
+        Some(Code { start, length: end - start, line_offset })
     }
 
     /// The word, or the whole name if it is a macro that stands for one.

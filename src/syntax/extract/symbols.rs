@@ -16,14 +16,37 @@ impl Extractor<'_> {
             found.name.and_then(|name| self.declared(name))
         {
             for word in qualifiers.into_iter().chain([word]).take(NESTING) {
-                self.add(found, Kind::Namespace, scope, self.tokens.join(word..=word));
+                let name = self.tokens.join(word..=word);
+                self.add(found, Kind::Namespace, scope, name.clone());
+                if (word.saturating_sub(2)..word).any(|index| self.tokens.text(index) == "inline")
+                    && self.tokens.kind(word - 1) == TokenKind::Word
+                {
+                    let (kind, lines) =
+                        (UsingKind::InlineNamespace, self.lines(self.extent(found)));
+                    self.facts.usings.push(Using {
+                        kind,
+                        scope,
+                        name: String::new(),
+                        target: name,
+                        lines,
+                        active_to_line: u32::MAX,
+                    });
+                }
                 scope = self.nested_scope(scope, &[word]);
                 self.namespaces.push(scope);
             }
         }
         let scope_kind = if scope == 0 { ScopeKind::Global } else { ScopeKind::Namespace };
         let last_line = self.lines(self.extent(found)).end_line;
-        Some(Context { scope, scope_kind, namespace: scope, last_line, ..self.context.inside() })
+        let is_internal = self.context.is_internal || found.name.is_none();
+        Some(Context {
+            scope,
+            scope_kind,
+            is_internal,
+            namespace: scope,
+            last_line,
+            ..self.context.inside()
+        })
     }
 
     /// A class, struct, union or enum.
@@ -151,7 +174,14 @@ impl Extractor<'_> {
     }
 
     pub(super) fn macro_definition(&mut self, found: &Match) -> Option<()> {
-        self.add(found, Kind::Macro, 0, self.declared(found.name?)?.name);
+        let Declared { name, word, .. } = self.declared(found.name?)?;
+        let last = *self.extent(found).end();
+        let has_parameters =
+            self.tokens.kind(word + 1) == TokenKind::OpenParen && !self.tokens[word + 1].is_spaced;
+        let close = (word..=last)
+            .find(|&index| !has_parameters || self.tokens.kind(index) == TokenKind::CloseParen);
+        let code = close.and_then(|close| self.code(found, close + 1..=last));
+        self.add(found, Kind::Macro, 0, name).code = code;
         Some(())
     }
 

@@ -139,3 +139,16 @@ pub fn grade(word: &str) -> Grade {
         Grade::Plain
     }
 }
+
+pub fn is_in_capitals(word: &str) -> bool {
+    grade(word) == Grade::Capitals
+}
+
+/// Qt's words before the call of a signal.
+pub const EMPTY_WORDS: &[&str] = &["emit", "Q_EMIT"];
+
+/// Whether the test that this macro heads derives from a class among its arguments.
+pub fn has_fixture(name: &str) -> bool {
+    name.split('_').any(|word| matches!(word, "F" | "P" | "TYPED" | "FIXTURE"))
+        || name.ends_with("_METHOD") && name != "TEST_METHOD"
+}

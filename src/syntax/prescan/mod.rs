@@ -21,7 +21,8 @@ mod types;
 
 use foldhash::HashSet;
 
-pub use conventions::MacroRules;
+pub use conventions::{EMPTY_WORDS, Grade, MacroRules, grade, has_fixture, is_in_capitals};
+pub use keywords::{Keyword, keyword};
 pub use skeleton::{Piece, Place, Rendered, Skeleton, Spelling, Unit};
 
 use super::damage::Damage;

@@ -288,7 +288,9 @@ fn usings<'a>(layout: &Layout<'a>, kind: UsingKind) -> Vec<UsingRecord<'a>> {
             (&facts.scopes[using.scope as usize], &using.name, &using.target);
         let subject = match kind {
             UsingKind::Declaration => UsingSubject::Declaration { name, target },
-            UsingKind::Directive => UsingSubject::Directive { namespace: target },
+            UsingKind::Directive | UsingKind::InlineNamespace => {
+                UsingSubject::Directive { namespace: target }
+            }
             UsingKind::NamespaceAlias => UsingSubject::Alias {
                 alias: name,
                 target,

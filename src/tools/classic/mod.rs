@@ -3,6 +3,7 @@
 mod data;
 mod document;
 mod files;
+mod graph;
 mod layout;
 mod position;
 mod records;
@@ -29,6 +30,7 @@ pub const TOOLS: &[&[Tool]] = &[
     files::TOOLS,
     structure::TOOLS,
     data::TOOLS,
+    graph::TOOLS,
 ];
 
 const QUERY: &[Parameter] = &[

@@ -125,6 +125,15 @@ impl<'a> Record<'a> {
             match_kind: None,
         }
     }
+
+    pub fn matching(self, fit: MatchKind) -> Self {
+        Self { match_kind: Some(fit), ..self }
+    }
+
+    /// The graph's records have an empty container at global scope.
+    pub fn with_container(self) -> Self {
+        Self { container: self.container.or(Some("")), ..self }
+    }
 }
 
 /// One full record, minified.

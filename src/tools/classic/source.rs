@@ -70,8 +70,8 @@ struct Returned {
     truncated: bool,
 }
 
-fn read(text: &str, wanted: Lines, arguments: &Arguments) -> (Returned, String) {
-    let Excerpt { text, lines, is_cut } = Excerpt::of(text, wanted, arguments.count("maxLines"));
+fn read(text: &str, wanted: Lines, most_lines: u32) -> (Returned, String) {
+    let Excerpt { text, lines, is_cut } = Excerpt::of(text, wanted, most_lines);
     let returned = Returned {
         requested_start_line: wanted.start_line,
         requested_end_line: wanted.end_line,
@@ -89,19 +89,6 @@ fn symbol_with_text(view: &View, id: &str) -> Result<Entity> {
 }
 
 fn read_symbol(view: &View, arguments: &Arguments) -> Result<Reply> {
-    #[derive(Serialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Header<'a> {
-        #[serde(flatten)]
-        identity: Identity,
-        file_id: &'a str,
-        relative_path: &'a RelativePath,
-        qualified_name: String,
-        #[serde(flatten)]
-        lines: Lines,
-        #[serde(flatten)]
-        returned: Returned,
-    }
     let symbol = symbol_with_text(view, arguments.text("symbolId"))?;
     let lines = symbol.lines;
     let bound = |line: &str, offset: &str| {
@@ -115,12 +102,31 @@ fn read_symbol(view: &View, arguments: &Arguments) -> Result<Reply> {
     let clamp = |line: u32| line.clamp(lines.start_line, lines.end_line);
     let wanted =
         Lines::new(start.map_or(lines.start_line, clamp), end.map_or(lines.end_line, clamp));
-    let (returned, source) = read(symbol.outline.text(), wanted, arguments);
+    symbol_source(&symbol, wanted, arguments.count("maxLines"))
+}
+
+/// `symbol` has its text.
+pub fn symbol_source(symbol: &Entity, wanted: Lines, most_lines: u32) -> Result<Reply> {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Header<'a> {
+        #[serde(flatten)]
+        identity: Identity,
+        file_id: &'a str,
+        relative_path: &'a RelativePath,
+        qualified_name: String,
+        #[serde(flatten)]
+        lines: Lines,
+        #[serde(flatten)]
+        returned: Returned,
+    }
+    let ((returned, source), lines) =
+        (read(symbol.outline.text(), wanted, most_lines), symbol.lines);
     let (file_id, relative_path, qualified_name) =
         (&symbol.outline.file_id, symbol.path(), symbol.qualified_name());
     Reply::source(
         Header {
-            identity: Identity::of((&symbol).into()),
+            identity: Identity::of(symbol.into()),
             file_id,
             relative_path,
             qualified_name,
@@ -160,7 +166,7 @@ fn read_range(view: &View, arguments: &Arguments) -> Result<Reply> {
         _ => bail!("send either startLine and endLine, or line"),
     };
     let file = arguments.text("file");
-    let (returned, source) = read(&view.text_of(file)?, wanted, arguments);
+    let (returned, source) = read(&view.text_of(file)?, wanted, arguments.count("maxLines"));
     Reply::source(Header { file, mode, returned }, source)
 }
 

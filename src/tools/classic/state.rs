@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{DATA_ID, FILE, SYMBOL_ID};
 use crate::index::PROJECT_SCHEMA;
-use crate::navigate::{Outline, View};
+use crate::navigate::{Entity, Outline, View};
 use crate::project::RelativePath;
 use crate::store::{Counts, hex, sha256};
 use crate::syntax::facts::Lines;
@@ -179,7 +179,7 @@ fn hash(mut described: serde_json::Value) -> String {
     hex(&sha256(described.to_string().as_bytes()))
 }
 
-fn file_fingerprint(outline: &Outline) -> (String, String) {
+pub fn file_fingerprint(outline: &Outline) -> (String, String) {
     let (file, content_hash) = (&outline.file, hex(&outline.file.hash.unwrap_or_default()));
     let described = json!({
         "kind": "file", "fileId": outline.file_id, "relativePath": file.path,
@@ -204,6 +204,14 @@ fn of_file(view: &View, name: &str) -> Result<Fingerprint> {
     ))
 }
 
+pub fn entity_fingerprint(entity: &Entity) -> String {
+    let (kind, lines) = (super::records::sort_name(entity), entity.lines);
+    hash(json!({
+        "kind": kind, format!("{kind}Id"): entity.id(), "fileFingerprint": file_fingerprint(&entity.outline).0,
+        "startLine": lines.start_line, "endLine": lines.end_line, "signature": entity.signature,
+    }))
+}
+
 fn of_entity(view: &View, kind: &'static str, id: &str) -> Result<Fingerprint> {
     let is_data = kind == "data";
     let (symbol_id, data_id) = ((!is_data).then(|| id.into()), is_data.then(|| id.into()));
@@ -213,10 +221,7 @@ fn of_entity(view: &View, kind: &'static str, id: &str) -> Result<Fingerprint> {
         return Ok(unknown);
     };
     let ((file_fingerprint, _), lines) = (file_fingerprint(&entity.outline), entity.lines);
-    let fingerprint = hash(json!({
-        "kind": kind, format!("{kind}Id"): id, "fileFingerprint": file_fingerprint,
-        "startLine": lines.start_line, "endLine": lines.end_line, "signature": entity.signature,
-    }));
+    let fingerprint = entity_fingerprint(&entity);
     let extent = Extent::Range { lines, range_fingerprint: fingerprint.clone() };
     Ok(unknown.found(
         entity.path(),

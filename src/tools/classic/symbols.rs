@@ -107,9 +107,7 @@ fn ranked(view: &View, arguments: &Arguments, search: NameSearch) -> Result<Repl
     let page =
         view.find(&NameSearch { text: arguments.query()?, limit: arguments.limit(), ..search })?;
     Reply::page(&page, |(fit, entity)| {
-        let mut record = Record::new(entity, arguments.flag("compact"));
-        record.match_kind = Some(*fit);
-        record
+        Record::new(entity, arguments.flag("compact")).matching(*fit)
     })
 }
 

@@ -1,0 +1,152 @@
+//! `cppidx export`, which writes the index as JSON lines.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::flags::Location;
+use super::output;
+use crate::index::{self, Session, Sweeping};
+use crate::navigate::{CallRow, Target, View};
+use crate::project::{OptionChanges, RelativePath};
+use crate::store::Sorter;
+use crate::tools::record_json;
+
+/// Neighbouring files share what is looked up in their headers.
+const FILES_FOR_A_TASK: usize = 64;
+
+#[derive(Args)]
+pub struct Export {
+    #[command(flatten)]
+    location: Location,
+    #[arg(long)]
+    kind: ExportKind,
+    /// The file to write, or - for stdout
+    #[arg(long, value_name = "PATH")]
+    output: PathBuf,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+enum ExportKind {
+    Symbols,
+    Data,
+    Calls,
+}
+
+impl Export {
+    pub fn run(self) -> Result<()> {
+        let session =
+            Session::new(self.location.project(0)?, Sweeping::Never, OptionChanges::default());
+        let rows = match self.kind {
+            ExportKind::Calls => self.calls(&session)?,
+            kind => self.declarations(&session, kind == ExportKind::Data)?,
+        };
+        if output::is_stdout(&self.output) {
+            return Ok(());
+        }
+        output::line(format_args!(
+            "Exported {rows} {} rows to {}",
+            self.kind,
+            self.output.display()
+        ))
+    }
+
+    fn declarations(&self, session: &Arc<Session>, is_data: bool) -> Result<usize> {
+        let sorter = session.ask(|store, _| {
+            let sorter = Sorter::new()?;
+            for file in store.files_within(&RelativePath::default())? {
+                let (facts, file_id) = (store.facts(file.id)?, index::file_id(store, &file.path)?);
+                for declaration in
+                    facts.declarations.iter().filter(|it| it.kind.is_data() == is_data)
+                {
+                    let json = record_json(&file, &file_id, &facts, declaration)?;
+                    sorter.add(
+                        &facts.qualified_name(declaration),
+                        file.path.as_str(),
+                        declaration.lines,
+                        &json,
+                    )?;
+                }
+            }
+            Ok(sorter)
+        })?;
+        let mut rows = 0;
+        output::file(&self.output, |output| {
+            sorter.drain(|json| {
+                rows += 1;
+                Ok(output.write_all(json).and_then(|()| output.write_all(b"\n"))?)
+            })
+        })?;
+        Ok(rows)
+    }
+
+    /// In path order, a few tasks at a time, so that memory does not grow with the project.
+    fn calls(&self, session: &Arc<Session>) -> Result<usize> {
+        let (paths, mut rows) = (View::ask(session, |view| view.paths_where(|_| true))?, 0);
+        let task = |paths: &[RelativePath]| {
+            View::ask(session, |view| {
+                let mut lines = Vec::new();
+                view.calls_in(paths)?.iter().try_for_each(|row| write_call(row, &mut lines))?;
+                Ok(lines)
+            })
+        };
+        output::file(&self.output, |output| {
+            for round in paths.chunks(FILES_FOR_A_TASK * 8 * rayon::current_num_threads()) {
+                for lines in round
+                    .par_chunks(FILES_FOR_A_TASK)
+                    .with_max_len(1)
+                    .map(task)
+                    .collect::<Result<Vec<_>>>()?
+                {
+                    rows += memchr::memchr_iter(b'\n', &lines).count();
+                    output.write_all(&lines)?;
+                }
+            }
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+}
+
+fn write_call(row: &CallRow, lines: &mut Vec<u8>) -> Result<()> {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Call<'a> {
+        relative_path: &'a RelativePath,
+        line: u32,
+        caller: String,
+        callee_name: &'a str,
+        status: &'static str,
+        target: Option<Callee<'a>>,
+    }
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Callee<'a> {
+        relative_path: &'a RelativePath,
+        start_line: u32,
+        qualified_name: String,
+    }
+    let (status, target) = match &row.reference.target {
+        Target::Resolved(target) => ("resolved", Some(target)),
+        Target::Ambiguous { .. } => ("ambiguous", None),
+        Target::Unresolved => ("unresolved", None),
+    };
+    let target = target.map(|it| Callee {
+        relative_path: it.path(),
+        start_line: it.lines.start_line,
+        qualified_name: it.qualified_name(),
+    });
+    let (relative_path, line, caller) =
+        (row.caller.path(), row.reference.line, row.caller.qualified_name());
+    serde_json::to_writer(
+        &mut *lines,
+        &Call { relative_path, line, caller, callee_name: &row.name, status, target },
+    )?;
+    Ok(lines.write_all(b"\n")?)
+}

@@ -1,0 +1,182 @@
+//! Which declarations are one function or variable, and which methods override which.
+
+use std::rc::Rc;
+
+use super::catalog::{Catalog, Symbol};
+use super::types::{Class, Context, Found, Scope};
+use super::unit::Unit;
+use crate::syntax::facts::Kind;
+use crate::syntax::written::{Core, WrittenType};
+
+/// Of the files that declare one name in one scope, as `main` or a test's helper may be.
+const MOST_FILES: usize = 500;
+
+/// By spelling, apart from qualifiers and the `const` of a copy.
+pub fn have_same_parameters(a: &Symbol, b: &Symbol) -> bool {
+    have_same_shape(a, b) && parameters(a).zip(parameters(b)).all(|(a, b)| is_spelled_alike(a, b))
+}
+
+fn parameters(function: &Symbol) -> impl Iterator<Item = &WrittenType> {
+    function.head.parameters.iter().map(|parameter| &parameter.written)
+}
+
+fn have_same_shape(a: &Symbol, b: &Symbol) -> bool {
+    let shape = |it: &Symbol| {
+        (it.head.parameters.len(), it.head.is_const, it.head.needs_temporary, it.head.is_open)
+    };
+    let outside = |it: &WrittenType| {
+        (it.reference, it.is_const && (it.reference.is_some() || it.pointers > 0))
+    };
+    shape(a) == shape(b) && parameters(a).map(outside).eq(parameters(b).map(outside))
+}
+
+fn is_spelled_alike(a: &WrittenType, b: &WrittenType) -> bool {
+    a.pointers == b.pointers
+        && match (&a.core, &b.core) {
+            (Core::Named(a), Core::Named(b)) => {
+                a.parts.iter().rev().zip(b.parts.iter().rev()).all(|(a, b)| {
+                    let lists = a.arguments.iter().zip(&b.arguments);
+                    a.name == b.name
+                        && lists
+                            .flat_map(|(a, b)| a.iter().zip(b))
+                            .all(|(a, b)| is_spelled_alike(a, b))
+                })
+            }
+            (a, b) => a == b,
+        }
+}
+
+/// Declared inside its class's braces.
+fn is_in_class(symbol: &Symbol, scope: &Scope) -> bool {
+    scope.class().is_some_and(|class| {
+        class.symbol.file == symbol.file && class.symbol.lines.contains(symbol.lines)
+    })
+}
+
+impl Unit<'_> {
+    /// Like [`have_same_parameters`], and through aliases and renamed template parameters.
+    pub(super) fn have_same_signature(&self, a: &Found, b: &Found) -> bool {
+        let is_constrained = a.symbol.head.is_constrained || b.symbol.head.is_constrained;
+        let is_definition = |it: &Found| it.symbol.kind.is_function_definition();
+        if !have_same_shape(&a.symbol, &b.symbol)
+            || is_constrained
+                && is_definition(a) == is_definition(b)
+                && a.symbol.signature != b.symbol.signature
+        {
+            return false;
+        }
+        let resolved =
+            |it: &Found, written| self.type_of(written, &Context::of(&it.symbol, it.scope.clone()));
+        parameters(&a.symbol).zip(parameters(&b.symbol)).all(|(ours, theirs)| {
+            let (our, their) = (resolved(a, ours), resolved(b, theirs));
+            our.is_same(&their).unwrap_or_else(|| {
+                let are_parameters =
+                    our.is_unknown() && their.is_unknown() && our.pointers == their.pointers;
+                is_spelled_alike(ours, theirs)
+                    || are_parameters && is_definition(a) != is_definition(b)
+            })
+        })
+    }
+
+    fn found(&self, symbol: &Rc<Symbol>) -> Found {
+        Found { symbol: symbol.clone(), scope: self.scope_of(symbol) }
+    }
+
+    /// The virtual methods of its class's bases that `method` overrides, nearest first.
+    pub fn overridden(&self, method: &Rc<Symbol>) -> Vec<Rc<Symbol>> {
+        let method = self.found(method);
+        let Some(class) = method.scope.class() else { return Vec::new() };
+        let mut found: Vec<_> = self
+            .ancestry(class)
+            .iter()
+            .skip(1)
+            .filter_map(|(_, base)| self.counterpart(base, &method))
+            .collect();
+        // Being virtual is inherited.
+        found.truncate(found.iter().rposition(|it| it.head.is_virtual).map_or(0, |at| at + 1));
+        found
+    }
+
+    /// The method of `class` itself that would override `method`, or be overridden by it.
+    fn counterpart(&self, class: &Rc<Class>, method: &Found) -> Option<Rc<Symbol>> {
+        let is_destructor = method.symbol.name.starts_with('~');
+        let name = if is_destructor {
+            format!("~{}", class.symbol.name)
+        } else {
+            method.symbol.name.clone()
+        };
+        self.own_members(class, &name).into_iter().find(|symbol| {
+            let own = Found { symbol: symbol.clone(), scope: Scope::Class(class.clone()) };
+            symbol.kind.is_callable() && self.have_same_signature(&own, method)
+        })
+    }
+}
+
+impl Catalog<'_> {
+    /// Every declaration and definition of what `symbol` declares, itself included.
+    pub fn declarations_of(&self, symbol: &Rc<Symbol>) -> Vec<Rc<Symbol>> {
+        let is_function = symbol.kind.is_callable();
+        if symbol.kind == Kind::Test || !is_function && !symbol.kind.is_data() {
+            return vec![symbol.clone()];
+        }
+        let unit = Unit::of(self, symbol);
+        let own = unit.found(symbol);
+        // Under `using namespace`, a definition spells only the end of its scope.
+        let full = own.scope.name();
+        let ends = full
+            .match_indices("::")
+            .map(|(at, _)| &full[at + 2..])
+            .filter(|_| own.scope.class().is_some());
+        let mut scopes: Vec<&str> = [full, symbol.container()].into_iter().chain(ends).collect();
+        scopes.sort_unstable();
+        scopes.dedup();
+        let is_alike = |_, kind: Kind| {
+            if is_function { kind.is_callable() && kind != Kind::Test } else { kind.is_data() }
+        };
+        let namesakes: Vec<_> = scopes
+            .iter()
+            .flat_map(|scope| self.declared(Some(scope), &symbol.name, MOST_FILES, is_alike))
+            .collect();
+        let is_private = |it: &Symbol| {
+            let is_static = |other: &Rc<Symbol>| {
+                other.file == it.file && other.head.is_static && have_same_parameters(other, it)
+            };
+            own.scope.class().is_none() && (it.is_internal || namesakes.iter().any(is_static))
+        };
+        let is_same = |other: &&Rc<Symbol>| {
+            if other.is(symbol)
+                || !have_same_shape(other, symbol)
+                || other.file != symbol.file && (is_private(symbol) || is_private(other))
+            {
+                return false;
+            }
+            let elsewhere = (other.file != symbol.file).then(|| Unit::of(self, other));
+            let other_unit = elsewhere.as_ref().unwrap_or(&unit);
+            let other = other_unit.found(other);
+            let is_same_scope = match (own.scope.class(), other.scope.class()) {
+                (Some(a), Some(b))
+                    if is_in_class(symbol, &own.scope)
+                        && is_in_class(&other.symbol, &other.scope) =>
+                {
+                    a.symbol.is(&b.symbol)
+                }
+                (Some(a), Some(b)) => a.name == b.name && a.symbol.file == b.symbol.file,
+                _ => own.scope.name() == other.scope.name(),
+            };
+            // The file with the definition sees both.
+            let judge = if other_unit.sees(symbol.file) { other_unit } else { &unit };
+            is_same_scope && judge.have_same_signature(&own, &other)
+        };
+        namesakes.iter().filter(is_same).chain([symbol]).cloned().collect()
+    }
+
+    /// Its definition, or `symbol` itself if it has none, or several as for different platforms.
+    pub fn definition_of(&self, symbol: &Rc<Symbol>) -> Rc<Symbol> {
+        if symbol.kind.is_function_definition() || !symbol.kind.is_callable() {
+            return symbol.clone();
+        }
+        let mut definitions = self.declarations_of(symbol);
+        definitions.retain(|it| it.kind.is_function_definition());
+        if definitions.len() == 1 { definitions.remove(0) } else { symbol.clone() }
+    }
+}

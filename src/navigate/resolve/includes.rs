@@ -1,0 +1,129 @@
+//! Which files a file includes and imports, with no include path to go by.
+
+use std::rc::Rc;
+
+use super::catalog::{Catalog, FileRef, Memo};
+use crate::project::RelativePath;
+use crate::syntax::facts::{ImportKind, IncludeKind, Links};
+
+/// A project may have files of these names, but `<name.h>` means the system's.
+const SYSTEM_HEADERS: &str = "assert complex ctype dirent errno fcntl fenv float inttypes io limits \
+    locale malloc math memory poll pthread sched semaphore setjmp signal stdarg stdbool stddef stdint \
+    stdio stdlib string strings time unistd wchar wctype windows";
+
+#[derive(Default)]
+pub struct IncludeGraph {
+    nodes: Memo<FileRef, Option<Rc<Node>>>,
+    named: Memo<String, Rc<[(FileRef, RelativePath)]>>,
+}
+
+pub struct Node {
+    pub links: Links,
+    pub edges: Vec<(FileRef, Edge)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Edge {
+    Include,
+    /// To another unit of the same module.
+    Sibling {
+        is_exported: bool,
+    },
+    Import {
+        is_exported: bool,
+    },
+}
+
+impl Catalog<'_> {
+    pub(super) fn node(&self, id: FileRef) -> Option<Rc<Node>> {
+        self.includes.nodes.get(&id, || {
+            let store = self.view.store;
+            let (path, links) = match (self.changed.iter().find(|file| file.id == id), id) {
+                (Some(file), _) => (file.outline.file.path.clone(), file.outline.facts.links()),
+                (None, FileRef::Stored(id)) => {
+                    (self.or_note(store.path(id))?, self.or_note(store.links(id).map(Some))?)
+                }
+                (None, FileRef::Unwritten(_)) => None?,
+            };
+            Some(Rc::new(Node { edges: self.edges(&path, &links), links }))
+        })
+    }
+
+    fn edges(&self, path: &RelativePath, links: &Links) -> Vec<(FileRef, Edge)> {
+        let mut edges = Vec::new();
+        let mut add =
+            |files: Vec<FileRef>, edge| edges.extend(files.into_iter().map(|it| (it, edge)));
+        for include in links.includes.iter().filter(|include| include.kind != IncludeKind::Macro) {
+            let is_quoted = include.kind == IncludeKind::Quote;
+            add(self.included(path, &include.target, is_quoted), Edge::Include);
+        }
+        for import in &links.module.imports {
+            let (name, is_exported) = (import.resolved.as_str(), import.exported);
+            match import.kind {
+                ImportKind::HeaderUnit => {
+                    let target = name.trim_matches(['<', '>', '"']);
+                    add(self.included(path, target, !name.starts_with('<')), Edge::Include)
+                }
+                ImportKind::Partition => add(self.units(name), Edge::Sibling { is_exported }),
+                ImportKind::Module => add(self.units(name), Edge::Import { is_exported }),
+                ImportKind::Std => {}
+            }
+        }
+        if let Some(module) = &links.module.declaration
+            && !module.exported
+            && module.partition.is_none()
+        {
+            add(self.units(&module.name), Edge::Sibling { is_exported: false });
+        }
+        edges
+    }
+
+    /// The units that importing `module` brings.
+    fn units(&self, module: &str) -> Vec<FileRef> {
+        use crate::syntax::facts::UnitKind::ModuleImplementation;
+        let stored = self.or_note(self.view.store.files_of_module(module));
+        let stored = stored.iter().filter(|row| !self.view.is_changed(&row.path));
+        let changed = self.changed.iter().map(|file| (file.id, &file.outline.file));
+        let rows = stored.map(|row| (FileRef::Stored(row.id), row)).chain(changed);
+        rows.filter(|(_, row)| row.module.as_deref() == Some(module))
+            .filter(|(_, row)| row.unit_kind != ModuleImplementation)
+            .map(|(id, _)| id)
+            .collect()
+    }
+
+    /// Beside the file, else at the root, else the nearest whose path ends in `target`.
+    fn included(&self, from: &RelativePath, target: &str, is_quoted: bool) -> Vec<FileRef> {
+        let target = target.replace('\\', "/");
+        let is_system = match target.strip_suffix(".h") {
+            Some(stem) => {
+                stem.starts_with("sys/") || SYSTEM_HEADERS.split(' ').any(|it| it == stem)
+            }
+            None => target.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'),
+        };
+        if is_system && !is_quoted {
+            return Vec::new();
+        }
+        let name = target.rsplit('/').next().unwrap_or_default();
+        let named = self.includes.named.get(name, || {
+            let stored = self.or_note(self.view.store.files_named(name)).into_iter();
+            let changed = self.changed.iter().map(|file| (file.id, file.outline.file.path.clone()));
+            let changed = changed.filter(|(_, path)| path.name().eq_ignore_ascii_case(name));
+            stored.map(|row| (FileRef::Stored(row.id), row.path)).chain(changed).collect()
+        });
+        let beside = RelativePath::parse(&format!("{}/{target}", from.parent()));
+        let suffix = format!("/{}", target.trim_start_matches(['.', '/'])).to_ascii_lowercase();
+        let nearness = |path: &RelativePath| match format!("/{path}").to_ascii_lowercase() {
+            _ if path == from => None,
+            _ if is_quoted && Some(path) == beside.as_ref() => Some(usize::MAX),
+            whole if whole == suffix => Some(usize::MAX - 1),
+            whole => whole.ends_with(&suffix).then(|| from.shared_folders(path)),
+        };
+        let ranked: Vec<_> = named.iter().map(|(id, path)| (*id, nearness(path))).collect();
+        let best = ranked.iter().filter_map(|(_, rank)| *rank).max();
+        ranked
+            .into_iter()
+            .filter(|(_, rank)| best.is_some() && *rank == best)
+            .map(|it| it.0)
+            .collect()
+    }
+}

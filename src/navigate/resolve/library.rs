@@ -1,0 +1,220 @@
+//! What is known of the standard library without its headers: enough to follow a chain through it.
+
+use std::rc::Rc;
+
+use super::types::{Base, Type};
+use crate::syntax::written::Primitive;
+
+/// A name that the project does not declare.
+pub struct Library {
+    /// Without its namespace.
+    pub name: String,
+    pub arguments: Vec<Type>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    /// Has `->` and `*`.
+    Pointer,
+    Optional,
+    /// Converts to what it holds.
+    Wrapper,
+    Sequence,
+    Set,
+    Map,
+    Iterator,
+    Tuple,
+    Text,
+    Stream,
+    Callable,
+}
+
+fn family(name: &str) -> Option<Family> {
+    Some(match name {
+        "unique_ptr" | "shared_ptr" | "weak_ptr" | "auto_ptr" | "scoped_ptr" | "intrusive_ptr"
+        | "scoped_refptr" | "raw_ptr" | "QPointer" | "QScopedPointer" | "QSharedPointer"
+        | "ComPtr" | "CComPtr" | "com_ptr" | "not_null" => Family::Pointer,
+        "optional" | "expected" | "StatusOr" => Family::Optional,
+        "atomic" | "reference_wrapper" => Family::Wrapper,
+        "vector" | "deque" | "list" | "forward_list" | "array" | "span" | "queue" | "stack"
+        | "priority_queue" | "initializer_list" | "valarray" | "QList" | "QVector"
+        | "InlinedVector" => Family::Sequence,
+        "set" | "multiset" | "unordered_set" | "unordered_multiset" | "flat_set"
+        | "flat_hash_set" => Family::Set,
+        "map" | "multimap" | "unordered_map" | "unordered_multimap" | "flat_map"
+        | "flat_hash_map" => Family::Map,
+        ITERATOR => Family::Iterator,
+        "pair" | "tuple" => Family::Tuple,
+        "string" | "wstring" | "string_view" | "wstring_view" => Family::Text,
+        "ostream" | "istream" | "ofstream" | "ifstream" | "stringstream" | "ostringstream"
+        | "istringstream" => Family::Stream,
+        "function" => Family::Callable,
+        _ => return None,
+    })
+}
+
+/// Stands for the iterator of any container, with the element as its argument.
+const ITERATOR: &str = "(iterator)";
+
+pub fn is_known(name: &str) -> bool {
+    family(name).is_some()
+}
+
+pub fn named(name: &str, arguments: Vec<Type>) -> Type {
+    match name {
+        "remove_cv_t" | "remove_const_t" | "remove_reference_t" | "remove_cvref_t" | "decay_t" => {
+            arguments.into_iter().next().unwrap_or_default().copied()
+        }
+        // A trait may give any type, the project's too.
+        _ if name.ends_with("_t") && !arguments.is_empty() => Type::default(),
+        _ => global(name).unwrap_or_else(|| {
+            Base::Library(Rc::new(Library { name: name.into(), arguments })).into()
+        }),
+    }
+}
+
+/// The aliases of built-in types, as on a 64-bit Unix.
+pub fn global(name: &str) -> Option<Type> {
+    Some(Type::from(match name {
+        "int8_t" => Primitive::SignedChar,
+        "uint8_t" => Primitive::UnsignedChar,
+        "int16_t" => Primitive::Short,
+        "uint16_t" => Primitive::UnsignedShort,
+        "int32_t" => Primitive::Int,
+        "uint32_t" => Primitive::Unsigned,
+        "int64_t" | "intptr_t" | "ptrdiff_t" | "ssize_t" | "intmax_t" => Primitive::Long,
+        "uint64_t" | "uintptr_t" | "size_t" | "uintmax_t" => Primitive::UnsignedLong,
+        "nullptr_t" | "NULL" => return Some(Base::Null.into()),
+        _ => return None,
+    }))
+}
+
+fn iterator(element: Type) -> Type {
+    named(ITERATOR, vec![element])
+}
+
+impl Library {
+    pub fn family(&self) -> Option<Family> {
+        family(&self.name)
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.family().is_some()
+    }
+
+    pub fn argument(&self, index: usize) -> Type {
+        self.arguments.get(index).cloned().unwrap_or_default()
+    }
+
+    /// `self::name`
+    pub fn nested(&self, name: &str, arguments: Option<&[Type]>) -> Type {
+        match name {
+            _ if self.arguments.is_empty() && !self.is_known() => {
+                named(name, arguments.unwrap_or_default().to_vec())
+            }
+            "iterator" | "reverse_iterator" => iterator(self.element()),
+            "const_iterator" | "const_reverse_iterator" => iterator(self.element().within(true)),
+            "value_type" | "reference" | "const_reference" | "element_type" => self.element(),
+            "mapped_type" => self.argument(1),
+            "size_type" | "npos" => Primitive::UnsignedLong.into(),
+            _ => Type::default(),
+        }
+    }
+
+    /// What it holds, or points to.
+    pub fn element(&self) -> Type {
+        match self.family() {
+            Some(Family::Map) => {
+                named("pair", vec![self.argument(0).within(true), self.argument(1)])
+            }
+            Some(Family::Set) => self.argument(0).within(true),
+            Some(Family::Text) if self.name.starts_with('w') => Primitive::WideChar.into(),
+            Some(Family::Text) => Primitive::Char.into(),
+            // `unique_ptr<T[]>` holds what `T*` points to, and so does an array of them.
+            Some(Family::Pointer) => self.argument(0).pointee().unwrap_or(self.argument(0)),
+            Some(Family::Sequence | Family::Iterator | Family::Optional | Family::Wrapper) => {
+                self.argument(0)
+            }
+            _ => Type::default(),
+        }
+    }
+
+    /// The type of a field, or the result of a method or an operator.
+    pub fn member(&self, name: &str, is_const: bool) -> Type {
+        let Some(family) = self.family() else { return Type::default() };
+        let is_const = is_const
+            && !matches!(family, Family::Pointer | Family::Iterator | Family::Wrapper)
+            && self.name != "span";
+        let element = self.element().within(is_const);
+        let itself = || named(&self.name, self.arguments.clone());
+        match (family, name) {
+            (_, "size" | "length" | "count" | "capacity") | (Family::Text, "find" | "rfind") => {
+                Primitive::UnsignedLong.into()
+            }
+            (_, "empty" | "has_value" | "contains") => Primitive::Bool.into(),
+            (Family::Tuple, "first") => self.argument(0).within(is_const),
+            (Family::Tuple, "second") | (Family::Map, "at" | "operator[]") => {
+                self.argument(1).within(is_const)
+            }
+            (Family::Pointer, "lock") => named("shared_ptr", self.arguments.clone()),
+            (Family::Pointer, "get" | "Get" | "release" | "data") | (Family::Sequence, "data") => {
+                element.pointer()
+            }
+            (Family::Pointer | Family::Optional | Family::Iterator, "operator->") => {
+                element.pointer()
+            }
+            (Family::Text, "c_str" | "data") => element.within(true).pointer(),
+            (Family::Text, "substr" | "append" | "operator+" | "operator+=") => itself(),
+            (Family::Iterator, "operator++" | "operator--" | "operator+") => itself(),
+            (Family::Stream, "str") => named("string", Vec::new()),
+            (Family::Stream, "operator<<" | "operator>>") => itself(),
+            (Family::Map | Family::Set, "insert" | "emplace" | "try_emplace")
+                if !self.name.contains("multi") =>
+            {
+                named("pair", vec![iterator(element), Primitive::Bool.into()])
+            }
+            (
+                _,
+                "begin" | "end" | "rbegin" | "rend" | "find" | "lower_bound" | "upper_bound"
+                | "erase" | "insert",
+            ) => iterator(element),
+            (_, "cbegin" | "cend" | "crbegin" | "crend") => iterator(element.within(true)),
+            (
+                _,
+                "at" | "front" | "back" | "top" | "first" | "last" | "emplace_back" | "value"
+                | "value_or" | "load" | "exchange" | "get" | "operator[]" | "operator*",
+            ) => element,
+            _ => Type::default(),
+        }
+    }
+
+    /// The result of calling the function or constructor of this name.
+    pub fn call(self: &Rc<Self>, arguments: &[Type]) -> Type {
+        let first = || arguments.first().cloned().unwrap_or_default();
+        let result = match self.name.as_str() {
+            "make_unique" | "make_shared" | "static_pointer_cast" | "dynamic_pointer_cast" => {
+                named(
+                    if self.name == "make_unique" { "unique_ptr" } else { "shared_ptr" },
+                    vec![self.argument(0)],
+                )
+            }
+            "make_pair" => named("pair", arguments.iter().cloned().map(Type::copied).collect()),
+            "qobject_cast" | "bit_cast" | "any_cast" => self.argument(0),
+            "min" | "max" | "clamp" if !self.arguments.is_empty() => self.argument(0),
+            "move" if arguments.len() == 1 => first(),
+            "min" | "max" | "clamp" if arguments.len() > 1 => first(),
+            "exchange" | "next" | "prev" => first(),
+            "find" | "find_if" | "lower_bound" | "upper_bound" | "min_element" | "max_element" => {
+                Some(first())
+                    .filter(|it| it.library().is_some_and(|it| it.name == ITERATOR))
+                    .unwrap_or_default()
+            }
+            "get" if self.argument(0).class().is_some() => return self.argument(0),
+            "to_string" => named("string", Vec::new()),
+            "strlen" => Primitive::UnsignedLong.into(),
+            _ if self.is_known() => Base::Library(self.clone()).into(),
+            _ => Type::default(),
+        };
+        result.temporary(true)
+    }
+}

@@ -1,0 +1,181 @@
+//! Lookup in a class and its bases.
+
+use std::rc::Rc;
+
+use super::catalog::{Symbol, is_method};
+use super::lookup::{Query, is_forward};
+use super::types::{Base, Class, Context, Found, Meaning, Scope, Type};
+use super::unit::{Reach, Unit};
+use crate::syntax::facts::{Kind, UsingKind};
+use crate::syntax::written::Path;
+
+/// Bounds a hierarchy that recursive templates make endless.
+const MOST_ANCESTORS: usize = 200;
+
+impl Unit<'_> {
+    /// `symbol` is the definition of a class.
+    pub fn class(&self, symbol: &Rc<Symbol>) -> Rc<Class> {
+        let outer = self.scope_of(symbol);
+        let name = crate::syntax::facts::qualify(outer.name(), &symbol.name).into();
+        Rc::new(Class { symbol: symbol.clone(), name, arguments: Vec::new(), outer })
+    }
+
+    /// The class of which `symbol` is a member.
+    pub fn owner(&self, symbol: &Symbol) -> Option<Rc<Class>> {
+        self.scope_of(symbol).class().cloned()
+    }
+
+    /// One for each base as written.
+    pub(super) fn bases(&self, class: &Class) -> Rc<[Type]> {
+        let compute = || {
+            let context = self.bound(&class.symbol, class.outer.clone(), &class.arguments);
+            class.symbol.head.bases.iter().map(|base| self.type_of(base, &context)).collect()
+        };
+        let is_instance = |scope: Scope| scope.class().is_some_and(|it| !it.arguments.is_empty());
+        if !class.arguments.is_empty() || class.outer.outwards().any(is_instance) {
+            return compute();
+        }
+        self.bases.get(&class.symbol.key(), compute)
+    }
+
+    /// The direct bases that the project defines.
+    pub fn base_classes(&self, class: &Class) -> Vec<Rc<Class>> {
+        self.bases(class).iter().filter_map(Type::class).cloned().collect()
+    }
+
+    /// The class, then its bases, nearest first, each with its distance.
+    pub fn ancestry(&self, class: &Rc<Class>) -> Vec<(usize, Rc<Class>)> {
+        let (mut found, mut next) = (vec![(0, class.clone())], 0);
+        while let Some((distance, class)) =
+            found.get(next).cloned().filter(|_| found.len() < MOST_ANCESTORS)
+        {
+            for base in self.base_classes(&class) {
+                if !found.iter().any(|(_, known)| known.symbol.is(&base.symbol)) {
+                    found.push((distance + 1, base));
+                }
+            }
+            next += 1;
+        }
+        found
+    }
+
+    pub(super) fn template_argument(&self, class: &Class, name: &str) -> Option<Type> {
+        class
+            .symbol
+            .head
+            .template
+            .iter()
+            .find(|parameter| parameter.name.as_deref() == Some(name))?;
+        let context = self.bound(&class.symbol, class.outer.clone(), &class.arguments);
+        Some(context.bindings.into_iter().rfind(|(bound, _)| *bound == name)?.1)
+    }
+
+    /// Those in the class's own braces.
+    pub(super) fn own_members(&self, class: &Class, name: &str) -> Vec<Rc<Symbol>> {
+        let Some(file) = self.catalog.file(class.symbol.file) else { return Vec::new() };
+        let scope = class.symbol.qualified_name();
+        file.named(Some(&scope), name).filter(|it| class.symbol.lines.contains(it.lines)).collect()
+    }
+
+    pub(super) fn constructors(&self, class: &Rc<Class>) -> Vec<Found> {
+        let own = self.own_members(class, &class.symbol.name).into_iter();
+        let own = own.filter(|symbol| symbol.kind.is_callable());
+        own.map(|symbol| Found { symbol, scope: Scope::Class(class.clone()) }).collect()
+    }
+
+    pub(super) fn in_class(&self, class: &Rc<Class>, query: Query) -> Option<Meaning> {
+        let query = Query { reach: Reach::Included, ..query };
+        if query.name == class.symbol.name {
+            let Some(arguments) = query.arguments else {
+                return Some(Meaning::Type(Base::Class(class.clone()).into()));
+            };
+            let symbols = self.declared(
+                Some(class.symbol.container()),
+                query.name,
+                query.reach,
+                Kind::is_class,
+            );
+            let query = Query { arguments: Some(arguments), ..query };
+            return self.choose(symbols, &class.outer, query);
+        }
+        self.step(|| self.declared_in(class, query).or_else(|| self.inherited(class, query)))
+    }
+
+    fn declared_in(&self, class: &Rc<Class>, query: Query) -> Option<Meaning> {
+        let scope = Scope::Class(class.clone());
+        let mut symbols = self.own_members(class, query.name);
+        let is_declared = symbols.iter().any(|symbol| is_forward(symbol.kind));
+        symbols.retain(|symbol| query.accepts(symbol.kind));
+        if symbols.is_empty() {
+            // A nested class defined out of line, or a member of a specialisation or from a macro.
+            let mut names =
+                vec![class.name.clone(), class.symbol.qualified_name(), class.symbol.name.clone()];
+            names.dedup();
+            names.truncate(if is_declared { 3 } else { 1 });
+            let is_primary = !class.symbol.head.is_specialisation;
+            for name in names.iter().filter(|_| is_primary) {
+                symbols.extend(
+                    self.declared(Some(name), query.name, query.reach, |kind| query.accepts(kind)),
+                );
+            }
+            symbols.extend(self.enumerators(&class.name, query));
+        }
+        let mut meaning = self.choose(symbols, &scope, query);
+        let usings = class.symbol.outline.facts.usings.iter();
+        for using in usings.filter(|it| it.kind == UsingKind::Declaration && it.name == query.name)
+        {
+            let own_scope = &class.symbol.outline.facts.scopes[using.scope as usize];
+            if class.symbol.lines.contains(using.lines)
+                && *own_scope == class.symbol.qualified_name()
+            {
+                let brought =
+                    self.synonym(&Path::parse(&using.target), &Context::at(scope.clone()), query);
+                meaning = Meaning::merge(meaning, Some(brought));
+            }
+        }
+        meaning.or_else(|| is_declared.then(|| self.defined_elsewhere(&scope, query)))
+    }
+
+    fn inherited(&self, class: &Class, query: Query) -> Option<Meaning> {
+        let each = self.base_classes(class).into_iter().map(|base| self.in_class(&base, query));
+        each.fold(None, Meaning::merge)
+    }
+
+    /// The functions of that name, with those of its bases.
+    pub(super) fn methods(&self, class: &Rc<Class>, name: &str) -> Vec<Found> {
+        match self.in_class(class, Query::value(name)) {
+            Some(Meaning::Values { found, .. }) => found,
+            _ => Vec::new(),
+        }
+    }
+
+    /// Up to `most` methods or fields of any class, those in sight first, and whether there are more.
+    pub fn members_named(
+        &self,
+        name: &str,
+        are_methods: bool,
+        most: usize,
+        fits: impl Fn(&Symbol) -> bool,
+    ) -> (Vec<Rc<Symbol>>, bool) {
+        let is_member = |kind| if are_methods { is_method(kind) } else { kind == Kind::Field };
+        let mut found = self.declared(None, name, Reach::Included, is_member);
+        found.retain(|it| fits(it));
+        let mut is_cut = false;
+        if found.is_empty() {
+            let places = self.catalog.places(None, name);
+            is_cut =
+                places.iter().filter(|(_, kind)| kind.is_some_and(is_member)).count() > 4 * most;
+            found = self.catalog.declared(None, name, 4 * most, |_, kind| is_member(kind));
+            found.retain(|it| fits(it));
+        }
+        is_cut |= found.len() > most;
+        found.truncate(most);
+        (found, is_cut)
+    }
+
+    /// Its bases that are not classes of the project, at any distance.
+    pub(super) fn foreign_bases(&self, class: &Rc<Class>) -> Vec<Type> {
+        let bases = self.ancestry(class).into_iter().flat_map(|(_, it)| self.bases(&it).to_vec());
+        bases.filter(|base| base.class().is_none()).collect()
+    }
+}

@@ -1,0 +1,20 @@
+//! C++ name lookup, as far as syntax allows. Where it cannot tell, it says so instead of guessing.
+
+mod calls;
+mod catalog;
+mod evaluate;
+mod fit;
+mod identity;
+mod includes;
+mod library;
+mod lookup;
+mod members;
+mod overload;
+mod types;
+mod unit;
+
+pub use calls::{Callee, Spelling};
+pub use catalog::{Catalog, Memo, Symbol};
+pub use evaluate::Resolver;
+pub use types::{Class, Found};
+pub use unit::Unit;

@@ -1,0 +1,239 @@
+//! Types and scopes after lookup.
+
+use std::rc::Rc;
+
+use super::catalog::Symbol;
+use super::library::Library;
+use crate::syntax::body::LocalName;
+use crate::syntax::facts::split_scope;
+use crate::syntax::written::Primitive;
+
+#[derive(Clone, Default)]
+pub struct Type {
+    pub base: Base,
+    pub pointers: u8,
+    /// Of the base, not of a pointer to it.
+    pub is_const: bool,
+    pub is_temporary: bool,
+}
+
+#[derive(Clone, Default)]
+pub enum Base {
+    Class(Rc<Class>),
+    Enum(Rc<Symbol>),
+    /// Not declared in the project.
+    Library(Rc<Library>),
+    Primitive(Primitive),
+    /// The literal `0`.
+    Zero,
+    Null,
+    /// A function, a pointer to one or a lambda.
+    Function,
+    #[default]
+    Unknown,
+}
+
+impl From<Base> for Type {
+    fn from(base: Base) -> Self {
+        Self { base, ..Self::default() }
+    }
+}
+
+impl From<Primitive> for Type {
+    fn from(primitive: Primitive) -> Self {
+        Base::Primitive(primitive).into()
+    }
+}
+
+impl Type {
+    /// Nothing for a pointer to one.
+    pub fn class(&self) -> Option<&Rc<Class>> {
+        if let (Base::Class(class), 0) = (&self.base, self.pointers) { Some(class) } else { None }
+    }
+
+    pub fn library(&self) -> Option<&Library> {
+        if let (Base::Library(it), 0) = (&self.base, self.pointers) { Some(it) } else { None }
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.base, Base::Unknown)
+    }
+
+    pub fn pointer(self) -> Self {
+        Self { pointers: self.pointers.saturating_add(1), ..self }
+    }
+
+    pub fn pointee(&self) -> Option<Self> {
+        Some(Self { pointers: self.pointers.checked_sub(1)?, is_temporary: false, ..self.clone() })
+    }
+
+    pub fn temporary(self, is_temporary: bool) -> Self {
+        Self { is_temporary, ..self }
+    }
+
+    /// As part of something that may be const.
+    pub fn within(self, is_const: bool) -> Self {
+        Self { is_const: self.is_const || is_const && self.pointers == 0, ..self }
+    }
+
+    /// What a copy of it has.
+    pub fn copied(self) -> Self {
+        Self { is_const: self.is_const && self.pointers > 0, is_temporary: false, ..self }
+    }
+
+    /// Apart from `const`. Nothing if that cannot be told.
+    pub fn is_same(&self, other: &Type) -> Option<bool> {
+        self.is_same_within(other, 6)
+    }
+
+    fn is_same_within(&self, other: &Type, depth: u8) -> Option<bool> {
+        let all_same = |ours: &[Type], theirs: &[Type]| {
+            let depth = depth.checked_sub(1)?;
+            let each: Vec<_> =
+                ours.iter().zip(theirs).map(|(a, b)| a.is_same_within(b, depth)).collect();
+            if each.contains(&Some(false)) {
+                Some(false)
+            } else {
+                each.into_iter().min().unwrap_or(Some(true))
+            }
+        };
+        match (&self.base, &other.base) {
+            (Base::Library(a), Base::Library(b)) if a.name == b.name => {
+                if self.pointers == other.pointers {
+                    all_same(&a.arguments, &b.arguments)
+                } else {
+                    Some(false)
+                }
+            }
+            _ if self.is_opaque() || other.is_opaque() => None,
+            _ if self.pointers != other.pointers => Some(false),
+            (Base::Class(a), Base::Class(b)) if a.name == b.name => {
+                all_same(&a.arguments, &b.arguments)
+            }
+            (Base::Enum(a), Base::Enum(b)) => {
+                Some(a.name == b.name && a.container() == b.container())
+            }
+            (Base::Primitive(a), Base::Primitive(b)) => Some(a == b),
+            (Base::Null, Base::Null) => Some(true),
+            (Base::Function, Base::Function) => None,
+            _ => Some(false),
+        }
+    }
+
+    /// It might be anything: a name from a library may be an alias.
+    pub fn is_opaque(&self) -> bool {
+        match &self.base {
+            Base::Library(library) => !library.is_known(),
+            base => matches!(base, Base::Unknown),
+        }
+    }
+}
+
+/// A class, or an instance of a class template.
+pub struct Class {
+    pub symbol: Rc<Symbol>,
+    /// Qualified.
+    pub name: String,
+    /// Empty inside the template itself.
+    pub arguments: Vec<Type>,
+    pub outer: Scope,
+}
+
+#[derive(Clone)]
+pub enum Scope {
+    Namespace(Rc<str>),
+    Class(Rc<Class>),
+}
+
+impl Scope {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Namespace(name) => name,
+            Self::Class(class) => &class.name,
+        }
+    }
+
+    pub fn class(&self) -> Option<&Rc<Class>> {
+        if let Self::Class(class) = self { Some(class) } else { None }
+    }
+
+    /// Itself, then each scope around it.
+    pub fn outwards(&self) -> impl Iterator<Item = Scope> + use<> {
+        std::iter::successors(Some(self.clone()), |scope| match scope {
+            Self::Namespace(name) if name.is_empty() => None,
+            Self::Namespace(name) => Some(Self::Namespace(split_scope(name).0.into())),
+            Self::Class(class) => Some(class.outer.clone()),
+        })
+    }
+}
+
+/// A function or a piece of data, with the scope in which it was found.
+#[derive(Clone)]
+pub struct Found {
+    pub symbol: Rc<Symbol>,
+    pub scope: Scope,
+}
+
+/// Where a name is written.
+#[derive(Clone)]
+pub struct Context<'a> {
+    pub scope: Scope,
+    /// A test's body is a member of it.
+    pub fixture: Option<Rc<Class>>,
+    /// Template parameters.
+    pub bindings: Vec<(&'a str, Type)>,
+    /// Present inside a body.
+    pub locals: Option<&'a [LocalName]>,
+}
+
+impl<'a> Context<'a> {
+    pub fn at(scope: Scope) -> Self {
+        Self { scope, fixture: None, bindings: Vec::new(), locals: None }
+    }
+
+    /// In the signature of `symbol`, whose template parameters are not known.
+    pub fn of(symbol: &'a Symbol, scope: Scope) -> Self {
+        let names = symbol.head.template.iter().filter_map(|parameter| parameter.name.as_deref());
+        Self { bindings: names.map(|name| (name, Type::default())).collect(), ..Self::at(scope) }
+    }
+}
+
+/// What a name stands for.
+#[derive(Clone)]
+pub enum Meaning {
+    Namespace(Rc<str>),
+    /// Also any name from a library, and, as an unknown type, any that cannot be followed.
+    Type(Type),
+    Values {
+        found: Vec<Found>,
+        /// The file does not seem to include them.
+        is_distant: bool,
+    },
+}
+
+impl Meaning {
+    pub fn unknown() -> Self {
+        Self::Type(Type::default())
+    }
+
+    /// Overloads add up. Otherwise the first meaning stands.
+    pub fn merge(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        match (first, second) {
+            (
+                Some(Self::Values { mut found, is_distant }),
+                Some(Self::Values { found: more, .. }),
+            ) => {
+                found.extend(more);
+                Some(Self::Values { found, is_distant })
+            }
+            (Some(Self::Type(first)), Some(second)) if first.is_unknown() => Some(second),
+            // `using std::swap;` beside overloads of the project's own.
+            (Some(Self::Type(first)), Some(second @ Self::Values { .. }))
+                if first.library().is_some() =>
+            {
+                Some(second)
+            }
+            (first, second) => first.or(second),
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! Turns captured nodes into expressions that outlive the tree.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use tree_sitter::Node;
+
+use super::locals::Scopes;
+use super::thin::Thinned;
+use super::{Body, Expression, Id};
+use crate::syntax::grammar::stock_language;
+use crate::syntax::prescan::{Grade, grade};
+use crate::syntax::written::{Core, Path, Primitive, WrittenType, path_at, typed};
+
+/// Captures are taken from the inside out, so only what none of them covers can nest this deep.
+const DEEPEST: usize = 64;
+
+pub struct Builder<'a, 'tree> {
+    pub thinned: &'a Thinned<'a>,
+    pub body: Body,
+    pub scopes: Scopes<'tree>,
+    lowered: HashMap<usize, Id>,
+    depth: usize,
+}
+
+pub fn children(node: Node) -> Vec<Node> {
+    node.named_children(&mut node.walk()).collect()
+}
+
+/// Unlike [`Node::kind`], it outlives the tree.
+pub fn kind_of(node: Node) -> &'static str {
+    stock_language().node_kind_for_id(node.kind_id()).unwrap_or_default()
+}
+
+impl<'a> Builder<'a, '_> {
+    pub fn new(thinned: &'a Thinned<'a>) -> Self {
+        Self {
+            thinned,
+            body: Body::default(),
+            scopes: Scopes::default(),
+            lowered: HashMap::default(),
+            depth: 0,
+        }
+    }
+
+    pub fn tokens(&self, node: Node) -> Range<usize> {
+        self.thinned.token_at(node.start_byte())
+            ..self.thinned.token_at(node.end_byte().saturating_sub(1)) + 1
+    }
+
+    /// As the parser saw it.
+    pub fn text(&self, node: Node) -> &'a str {
+        self.thinned.text.get(node.byte_range()).unwrap_or_default()
+    }
+
+    pub fn path(&self, node: Node) -> Path {
+        path_at(&self.thinned.tokens, self.tokens(node), 0).0
+    }
+
+    pub fn written(&self, node: Node) -> WrittenType {
+        typed(&self.thinned.tokens, self.tokens(node), false).0
+    }
+
+    pub fn add(&mut self, expression: Expression) -> Id {
+        self.body.expressions.push(expression);
+        self.body.expressions.len() - 1
+    }
+
+    pub fn lower(&mut self, node: Node) -> Id {
+        if let Some(&known) = self.lowered.get(&node.id()) {
+            return known;
+        }
+        self.depth += 1;
+        let inner = match node.kind() {
+            _ if self.depth > DEEPEST => None,
+            "parenthesized_expression" => node.named_child(0),
+            "comma_expression" => node.child_by_field_name("right"),
+            _ => None,
+        };
+        let id = match inner {
+            Some(inner) => self.lower(inner),
+            None => {
+                let expression = (self.depth <= DEEPEST && !node.is_missing())
+                    .then(|| self.expression(node))
+                    .flatten();
+                self.add(expression.unwrap_or(Expression::Unknown))
+            }
+        };
+        self.depth -= 1;
+        self.lowered.insert(node.id(), id);
+        id
+    }
+
+    fn field(&mut self, node: Node, name: &str) -> Option<Id> {
+        Some(self.lower(node.child_by_field_name(name)?))
+    }
+
+    pub fn arguments(&mut self, list: Option<Node>) -> Vec<Id> {
+        let argument = |node: Node| {
+            let may_be_several = node.is_error()
+                || node.kind() == "identifier" && stands_for_arguments(self.text(node));
+            if may_be_several { self.add(Expression::Several) } else { self.lower(node) }
+        };
+        list.map(children).unwrap_or_default().into_iter().map(argument).collect()
+    }
+
+    fn expression(&mut self, node: Node) -> Option<Expression> {
+        let primitive = |primitive| Expression::Typed(WrittenType::of(Core::Primitive(primitive)));
+        let child = |name: &str| node.child_by_field_name(name);
+        let is_wide = || self.text(node).starts_with('L');
+        Some(match node.kind() {
+            "identifier" if self.text(node) == "_" => None?,
+            "identifier" | "qualified_identifier" | "template_function" => self.name(node),
+            "this" => Expression::This,
+            "field_expression" => {
+                let is_arrow = match child("operator")?.kind() {
+                    ".*" => None?,
+                    operator => operator == "->",
+                };
+                Expression::Member {
+                    object: self.field(node, "argument")?,
+                    is_arrow,
+                    path: self.path(child("field")?),
+                }
+            }
+            "call_expression" => self.call(child("function")?, child("arguments")),
+            "new_expression" | "compound_literal_expression" => Expression::Construct {
+                written: self.written(child("type")?),
+                arguments: self.arguments(child("arguments").or(child("value"))),
+                is_new: node.kind() == "new_expression",
+            },
+            "cast_expression" => Expression::Typed(self.written(child("type")?)),
+            "subscript_expression" => {
+                let operands =
+                    [vec![self.field(node, "argument")?], self.arguments(child("indices"))]
+                        .concat();
+                Expression::Operator { symbol: "[]", operands }
+            }
+            "binary_expression" | "assignment_expression" => Expression::Operator {
+                symbol: kind_of(child("operator")?),
+                operands: vec![self.field(node, "left")?, self.field(node, "right")?],
+            },
+            "unary_expression" | "pointer_expression" | "update_expression" => {
+                let (operator, mut operands) =
+                    (child("operator")?, vec![self.field(node, "argument")?]);
+                // A postfix operator is declared with a spare `int`.
+                operands.extend(
+                    (operator.start_byte() > node.start_byte()).then(|| self.add(Expression::Zero)),
+                );
+                Expression::Operator { symbol: kind_of(operator), operands }
+            }
+            "conditional_expression" => Expression::Either(
+                self.field(node, "consequence")?,
+                self.field(node, "alternative")?,
+            ),
+            "number_literal" if self.text(node) == "0" => Expression::Zero,
+            "number_literal" => primitive(number(self.text(node))),
+            "char_literal" => {
+                primitive(if is_wide() { Primitive::WideChar } else { Primitive::Char })
+            }
+            "string_literal" | "concatenated_string" => {
+                let core =
+                    Core::Primitive(if is_wide() { Primitive::WideChar } else { Primitive::Char });
+                Expression::Typed(WrittenType {
+                    core,
+                    pointers: 1,
+                    is_const: true,
+                    reference: None,
+                })
+            }
+            "true" | "false" => primitive(Primitive::Bool),
+            "sizeof_expression" | "alignof_expression" => primitive(Primitive::UnsignedLong),
+            "null" => Expression::Null,
+            "lambda_expression" => Expression::Lambda,
+            "parameter_pack_expansion" => Expression::Several,
+            _ => None?,
+        })
+    }
+
+    fn name(&mut self, node: Node) -> Expression {
+        let (path, at) = (self.path(node), self.tokens(node).start);
+        // Recovery from an error may have parted a member from its object.
+        if at > 0 && matches!(self.thinned.tokens.text(at - 1), "." | "->") {
+            return Expression::Member {
+                object: self.add(Expression::Unknown),
+                is_arrow: false,
+                path,
+            };
+        }
+        match self.scopes.find(path.last(), node.start_byte()).filter(|_| !path.is_qualified()) {
+            Some(local) => Expression::Local(local),
+            None => Expression::Name { path, at },
+        }
+    }
+
+    fn call(&mut self, function: Node, arguments: Option<Node>) -> Expression {
+        if function.kind() == "primitive_type" {
+            return Expression::Typed(self.written(function));
+        }
+        let callee = self.lower(function);
+        if let Expression::Name { path, .. } = &self.body.expressions[callee]
+            && matches!(
+                path.last(),
+                "static_cast" | "dynamic_cast" | "reinterpret_cast" | "const_cast"
+            )
+        {
+            return Expression::Typed(
+                path.parts[0].arguments.iter().flatten().next().cloned().unwrap_or_default(),
+            );
+        }
+        Expression::Call { callee, arguments: self.arguments(arguments) }
+    }
+}
+
+/// `__VA_ARGS__`, or a project's macro such as `PASS_ARGS`.
+fn stands_for_arguments(word: &str) -> bool {
+    grade(word) == Grade::Capitals
+        && word.split('_').any(|part| matches!(part, "ARG" | "ARGS" | "PARAMS"))
+}
+
+fn number(literal: &str) -> Primitive {
+    let literal = literal.to_ascii_lowercase();
+    let is_real = literal.contains('.') || !literal.contains('x') && literal.contains('e');
+    match (is_real, literal.contains('u'), literal.matches('l').count()) {
+        (true, ..) if literal.ends_with('f') => Primitive::Float,
+        (true, _, 0) => Primitive::Double,
+        (true, ..) => Primitive::LongDouble,
+        (_, false, 0) => Primitive::Int,
+        (_, true, 0) => Primitive::Unsigned,
+        (_, false, 1) => Primitive::Long,
+        (_, true, 1) => Primitive::UnsignedLong,
+        (_, false, _) => Primitive::LongLong,
+        (_, true, _) => Primitive::UnsignedLongLong,
+    }
+}

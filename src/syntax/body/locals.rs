@@ -1,0 +1,197 @@
+//! A body's own declarations, and how far each one reaches.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use tree_sitter::Node;
+
+use super::expressions::{Builder, children};
+use super::{Capture, Expression, Id, Local, LocalName};
+use crate::syntax::written::{Core, Reference, WrittenType, typed};
+
+/// Of locals with one name, how many that have ended are passed over. Keeps generated code linear.
+const MOST_NAMESAKES: usize = 500;
+
+#[derive(Default)]
+pub struct Scopes<'tree> {
+    /// Each local of a name, with the bytes of the parsed text for which it holds.
+    by_name: HashMap<String, Vec<(Range<usize>, usize)>>,
+    /// Lowered only once all locals are known.
+    values: Vec<(usize, Value<'tree>)>,
+    /// Each `T x(…)` with its type's node and its arguments.
+    pub constructed: Vec<(usize, Node<'tree>, Option<Node<'tree>>)>,
+    /// The tokens that are names being declared.
+    pub declared: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Value<'tree> {
+    node: Node<'tree>,
+    is_range: bool,
+    /// In a structured binding.
+    position: Option<usize>,
+}
+
+impl Scopes<'_> {
+    pub fn find(&self, name: &str, at: usize) -> Option<usize> {
+        let namesakes = self.by_name.get(name)?;
+        let earlier = &namesakes[..namesakes.partition_point(|(reach, _)| reach.start <= at)];
+        let recent = earlier.iter().rev().take(MOST_NAMESAKES);
+        recent
+            .chain(earlier.first())
+            .find(|(reach, _)| reach.contains(&at))
+            .map(|(_, local)| *local)
+    }
+}
+
+impl<'tree> Builder<'_, 'tree> {
+    pub fn declare(&mut self, parameters: Vec<Local>, captured: &[(Capture, Node<'tree>)]) {
+        parameters.into_iter().for_each(|parameter| _ = self.add_local(parameter, 0..usize::MAX));
+        let mut blocks: Vec<Node> = Vec::new();
+        for &(capture, node) in captured {
+            while blocks.pop_if(|block| block.end_byte() <= node.start_byte()).is_some() {}
+            match (capture, blocks.last()) {
+                (Capture::Block, _) => blocks.push(node),
+                (Capture::Local, Some(&block)) => self.local(node, block),
+                (Capture::LocalName, _) => _ = self.local_name(node),
+                _ => {}
+            }
+        }
+        self.scopes
+            .by_name
+            .values_mut()
+            .for_each(|namesakes| namesakes.sort_by_key(|(reach, _)| reach.start));
+    }
+
+    /// Gives each `auto` the expression that it takes its type from.
+    pub fn lower_values(&mut self) {
+        for (local, Value { node, is_range, position }) in std::mem::take(&mut self.scopes.values) {
+            let mut value: Id = self.lower(node);
+            if is_range {
+                value = self.add(Expression::ElementOf(value));
+            }
+            self.body.locals[local].value = Some(position.map_or(value, |position| {
+                self.add(Expression::Binding { whole: value, position })
+            }));
+        }
+    }
+
+    fn add_local(&mut self, local: Local, reach: Range<usize>) -> usize {
+        let index = self.body.locals.len();
+        self.scopes.by_name.entry(local.name.clone()).or_default().push((reach, index));
+        self.body.locals.push(local);
+        index
+    }
+
+    fn local(&mut self, node: Node<'tree>, block: Node) {
+        let child = |name: &str| node.child_by_field_name(name);
+        let (is_range, is_member) =
+            (node.kind() == "for_range_loop", block.kind() == "field_declaration_list");
+        let mut declarators: Vec<Node> =
+            node.children_by_field_name("declarator", &mut node.walk()).collect();
+        declarators.extend(child("left").or(child("name")));
+        let Some(&first) = declarators.first() else { return };
+        let specifiers = child("type").map(|written| {
+            self.tokens(if is_range { written } else { node }).start..self.tokens(first).start
+        });
+        let mut base = specifiers.map_or(WrittenType::of(Core::Auto), |tokens| {
+            typed(&self.thinned.tokens, tokens, false).0
+        });
+        base.is_const |=
+            is_range && self.thinned.tokens.text(self.tokens(node).start + 2) == "const";
+        for declarator in declarators {
+            let value =
+                declarator.child_by_field_name("value").or(child("value")).or(child("right"));
+            let (written, name) = declared(base.clone(), declarator);
+            // A prototype names a function of the project, and a method hides one.
+            let is_prototype = written.core == Core::Function
+                && written.pointers == 0
+                && node.kind() == "declaration"
+                && !is_member;
+            self.scopes.declared.push(self.tokens(name).start);
+            let start = match value {
+                _ if is_prototype => continue,
+                _ if is_member => block.start_byte(),
+                Some(value) if is_range || child("left").is_some() => value.end_byte(),
+                _ => name.end_byte(),
+            };
+            let is_list =
+                |value: &Node| matches!(value.kind(), "initializer_list" | "argument_list");
+            let is_constructed = node.kind() == "declaration"
+                && written.path().is_some()
+                && written.pointers == 0
+                && written.reference.is_none();
+            let is_binding = name.kind() == "structured_binding_declarator";
+            for (position, name) in
+                if is_binding { children(name) } else { vec![name] }.into_iter().enumerate()
+            {
+                let local =
+                    Local { name: self.text(name).into(), written: written.clone(), value: None };
+                let local = self.add_local(local, start..block.end_byte());
+                if let Some(type_node) = child("type")
+                    .filter(|_| is_constructed && value.is_none_or(|value| is_list(&value)))
+                {
+                    self.scopes.constructed.push((local, type_node, value));
+                }
+                let value = value.and_then(|value| {
+                    if is_list(&value) { value.named_child(0) } else { Some(value) }
+                });
+                if let Some(source) = value.filter(|_| written.core == Core::Auto) {
+                    let is_range = is_range && !child("right").is_some_and(|range| is_list(&range));
+                    self.scopes.values.push((
+                        local,
+                        Value { node: source, is_range, position: is_binding.then_some(position) },
+                    ));
+                }
+            }
+        }
+    }
+
+    fn local_name(&mut self, node: Node) -> Option<()> {
+        let child = |name: &str| node.child_by_field_name(name);
+        let name = match node.kind() {
+            "type_definition" => {
+                let (written, name) = declared(self.written(child("type")?), child("declarator")?);
+                LocalName::Type(self.text(name).into(), written)
+            }
+            "alias_declaration" => {
+                LocalName::Type(self.text(child("name")?).into(), self.written(child("type")?))
+            }
+            "namespace_alias_definition" => LocalName::Synonym(
+                self.text(child("name")?).into(),
+                self.path(node.named_child(1)?),
+            ),
+            "using_declaration" => {
+                match (self.path(node.named_child(0)?), node.child(1)?.is_named()) {
+                    (path, true) => LocalName::Synonym(path.last().into(), path),
+                    (path, false) => LocalName::Directive(path),
+                }
+            }
+            _ => LocalName::Type(
+                self.text(child("body").and(child("name"))?).into(),
+                WrittenType::default(),
+            ),
+        };
+        self.body.names.push(name);
+        Some(())
+    }
+}
+
+/// The type that a declarator makes of `written`, and the name inside it.
+fn declared(mut written: WrittenType, mut node: Node) -> (WrittenType, Node) {
+    loop {
+        match node.kind() {
+            "pointer_declarator" | "pointer_type_declarator" | "array_declarator" => {
+                written.pointers = written.pointers.saturating_add(1)
+            }
+            "reference_declarator" => written.reference = Some(Reference::Lvalue),
+            "function_declarator" => written = WrittenType::of(Core::Function),
+            "init_declarator" | "parenthesized_declarator" | "attributed_declarator" => {}
+            _ => return (written, node),
+        }
+        match node.child_by_field_name("declarator").or(node.named_child(0)) {
+            Some(inner) => node = inner,
+            None => return (written, node),
+        }
+    }
+}

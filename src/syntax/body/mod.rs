@@ -1,0 +1,242 @@
+//! What one body, initialiser or macro says: its calls, accesses, locals and control flow.
+//!
+//! Nothing is looked up here but locals, so the result depends on the text alone and can be kept.
+
+mod expressions;
+mod locals;
+mod sites;
+mod thin;
+
+use std::cell::RefCell;
+use std::sync::LazyLock;
+
+use strum::EnumString;
+use tree_sitter::{Node, Query, QueryCursor, StreamingIterator, Tree};
+
+use super::facts::{Declaration, Kind};
+use super::grammar::stock_language;
+use super::parse::SkeletonParser;
+use super::written::{Head, Path, WrittenType};
+use expressions::Builder;
+use thin::Thinned;
+
+#[derive(Debug, Default)]
+pub struct Body {
+    /// Each after its operands.
+    pub expressions: Vec<Expression>,
+    pub locals: Vec<Local>,
+    pub names: Vec<LocalName>,
+    pub macros: Vec<MacroUse>,
+    /// In source order.
+    pub sites: Vec<Site>,
+    /// Each keyword with its line, counted like a site's.
+    pub flow: Vec<(&'static str, u32)>,
+    /// The expression of the last call or operator that is not inside another.
+    pub value: Option<Id>,
+}
+
+/// An index into [`Body::expressions`].
+pub type Id = usize;
+
+#[derive(Debug)]
+pub enum Expression {
+    /// Not a local. `at` is its token.
+    Name {
+        path: Path,
+        at: usize,
+    },
+    Local(usize),
+    This,
+    Member {
+        object: Id,
+        is_arrow: bool,
+        path: Path,
+    },
+    Call {
+        callee: Id,
+        arguments: Vec<Id>,
+    },
+    /// `T{…}`, `new T(…)` or a local's `T x(…)`.
+    Construct {
+        written: WrittenType,
+        arguments: Vec<Id>,
+        is_new: bool,
+    },
+    /// `subject(…)` among a constructor's initialisers.
+    Initialize {
+        subject: Id,
+        arguments: Vec<Id>,
+    },
+    /// A cast or a literal, whose type is plain to see.
+    Typed(WrittenType),
+    /// `0`, which is an `int` and a null pointer.
+    Zero,
+    Null,
+    Operator {
+        symbol: &'static str,
+        operands: Vec<Id>,
+    },
+    /// The results of `?:`.
+    Either(Id, Id),
+    /// What a range-for takes from a range.
+    ElementOf(Id),
+    /// One name of a structured binding.
+    Binding {
+        whole: Id,
+        position: usize,
+    },
+    Lambda,
+    /// `args...`, or a macro that may stand for several arguments.
+    Several,
+    Unknown,
+}
+
+#[derive(Debug)]
+pub struct Local {
+    pub name: String,
+    pub written: WrittenType,
+    /// What `auto` takes its type from.
+    pub value: Option<Id>,
+}
+
+/// A local declaration that is no variable.
+#[derive(Debug)]
+pub enum LocalName {
+    /// Of an unknown type for a local class or enum.
+    Type(String, WrittenType),
+    /// `using a::b;` or `namespace b = a;`
+    Synonym(String, Path),
+    Directive(Path),
+}
+
+/// A statement that may be a macro which declares locals.
+#[derive(Debug)]
+pub struct MacroUse {
+    pub name: String,
+    pub arguments: Vec<String>,
+    /// The tokens for which those locals would hold.
+    pub reach: std::ops::Range<usize>,
+}
+
+#[derive(Debug)]
+pub struct Site {
+    pub role: Role,
+    pub expression: Id,
+    /// The last part of what is called or accessed.
+    pub name: String,
+    /// As written, without template arguments.
+    pub text: String,
+    /// Counted from 0 at the line where the code starts.
+    pub line: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Call,
+    /// An operator, or the construction of a local or member: a call only if a class is involved.
+    Implicit,
+    Read,
+    Write,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "snake_case")]
+enum Capture {
+    Block,
+    Local,
+    LocalName,
+    Call,
+    Operator,
+    Read,
+    Write,
+    Initializer,
+    Flow,
+}
+
+static QUERY: LazyLock<(Query, Vec<Capture>)> = LazyLock::new(|| {
+    let query = Query::new(stock_language(), include_str!("../../../queries/body.scm"))
+        .expect("the body query compiles");
+    let captures = query
+        .capture_names()
+        .iter()
+        .map(|name| name.parse().expect("its captures are known"))
+        .collect();
+    (query, captures)
+});
+
+impl Body {
+    /// Compiles the query ahead of its first use, which takes tens of milliseconds.
+    pub fn prepare() {
+        LazyLock::force(&QUERY);
+    }
+
+    /// `code` is the text of the declaration's [`code`](Declaration::code).
+    pub fn of(declaration: &Declaration, code: &str) -> Self {
+        let is_function = declaration.kind.is_callable();
+        let opening = match declaration.kind {
+            _ if is_function => "_()",
+            Kind::Macro => "_(){",
+            _ => "_(){auto _",
+        };
+        let parameters = Head::of(declaration).parameters.into_iter();
+        let named = parameters.filter_map(|parameter| {
+            Some(Local { name: parameter.name?, written: parameter.written, value: None })
+        });
+        Self::read(
+            &Thinned::new(opening, code, if is_function { "" } else { ";}" }),
+            named.collect(),
+        )
+    }
+
+    /// Of what a macro expands to.
+    pub fn of_statements(code: &str) -> Self {
+        Self::read(&Thinned::new("_(){", code, ";}"), Vec::new())
+    }
+
+    fn read(thinned: &Thinned, parameters: Vec<Local>) -> Self {
+        thread_local! {
+            static PARSER: RefCell<SkeletonParser> = RefCell::new(SkeletonParser::new(stock_language()));
+        }
+        let tree = PARSER.with_borrow_mut(|parser| parser.parse_text(&thinned.text, None));
+        let captured = tree.as_ref().map_or_else(Vec::new, |tree| captures(tree, &thinned.text));
+        let mut builder = Builder::new(thinned);
+        builder.declare(parameters, &captured);
+        builder.finish(&captured, tree.as_ref().is_none_or(|tree| tree.root_node().has_error()))
+    }
+}
+
+/// In the order of the text, enclosing nodes first.
+fn captures<'tree>(tree: &'tree Tree, text: &str) -> Vec<(Capture, Node<'tree>)> {
+    let (query, meanings) = &*QUERY;
+    let (mut cursor, mut found) = (QueryCursor::new(), Vec::new());
+    let mut matches = cursor.matches(query, tree.root_node(), text.as_bytes());
+    while let Some(current) = matches.next() {
+        found.extend(
+            current
+                .captures()
+                .iter()
+                .map(|capture| (meanings[capture.index as usize], capture.node)),
+        );
+    }
+    found.sort_by_cached_key(|(capture, node)| {
+        (node.start_byte(), std::cmp::Reverse(node.end_byte()), *capture as u8)
+    });
+    found
+}
+
+/// What `definition`, the text after a macro's parameters, becomes with these arguments.
+pub fn expand(definition: &str, head: &Head, arguments: &[String]) -> String {
+    let tokens = super::lex::tokenize(definition, &mut super::damage::Damage::default()).0;
+    let (mut text, mut is_pasted) = (String::new(), false);
+    for index in 0..tokens.code_end {
+        let word = tokens.text(index);
+        let position =
+            head.parameters.iter().position(|parameter| parameter.name.as_deref() == Some(word));
+        if word != "#" {
+            text.extend((tokens[index].is_spaced && !is_pasted).then_some(' '));
+            text.push_str(position.and_then(|at| arguments.get(at)).map_or(word, String::as_str));
+        }
+        is_pasted = word == "#";
+    }
+    text
+}

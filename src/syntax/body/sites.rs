@@ -1,0 +1,250 @@
+//! The places in a body that call or access something.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+use tree_sitter::Node;
+
+use super::expressions::{Builder, children, kind_of};
+use super::thin::is_name;
+use super::{Body, Capture, Expression, Id, Role, Site};
+use crate::syntax::lex::TokenKind;
+use crate::syntax::lines::LineTable;
+use crate::syntax::written::{angle_end, path_at};
+
+/// Of a longer chain of calls, a site's text keeps the end.
+const MOST_TOKENS: usize = 40;
+
+/// A site before its text is cut out.
+struct Place {
+    role: Role,
+    expression: Id,
+    tokens: Range<usize>,
+    /// The token whose line counts.
+    at: usize,
+}
+
+impl<'tree> Builder<'_, 'tree> {
+    pub fn finish(mut self, captured: &[(Capture, Node<'tree>)], is_damaged: bool) -> Body {
+        let table = LineTable::new(self.thinned.tokens.source);
+        let line = |token: usize| table.line(self.thinned.tokens[token].start) - 1;
+        let flow = captured
+            .iter()
+            .filter(|(capture, node)| *capture == Capture::Flow && !node.is_missing());
+        self.body.flow =
+            flow.map(|(_, node)| (kind_of(*node), line(self.tokens(*node).start))).collect();
+        let mut places = self.places(captured);
+        if is_damaged {
+            self.add_missed_calls(&mut places);
+        }
+        self.lower_values();
+        places.sort_by_key(|place| place.at);
+        let site = |place: Place| {
+            let name = self.name_of(place.expression).filter(|name| !name.is_empty())?;
+            let text = match (place.role, name.starts_with("operator")) {
+                (Role::Implicit, true) if name != "operator[]" && name != "operator()" => {
+                    name.clone()
+                }
+                (Role::Implicit, true) => format!("{}.{name}", self.spelled(place.tokens)),
+                _ => self.spelled(place.tokens),
+            };
+            Some(Site {
+                role: place.role,
+                expression: place.expression,
+                name,
+                text,
+                line: table.line(self.thinned.tokens[place.at].start) - 1,
+            })
+        };
+        let sites = places.into_iter().filter_map(site).collect();
+        Body { sites, macros: self.thinned.macro_uses(), ..self.body }
+    }
+
+    fn places(&mut self, captured: &[(Capture, Node<'tree>)]) -> Vec<Place> {
+        let (mut places, mut callees, mut written) =
+            (Vec::new(), HashSet::default(), HashSet::default());
+        // From the inside out, so that lowering finds each operand done.
+        for &(capture, node) in captured.iter().rev() {
+            let child = |name: &str| node.child_by_field_name(name);
+            let (role, subject) = match capture {
+                Capture::Call => (Role::Call, child("function").or(child("type"))),
+                Capture::Operator => (Role::Implicit, child("argument").or(child("operator"))),
+                Capture::Read => (Role::Read, Some(node)),
+                Capture::Write => (Role::Write, Some(node)),
+                Capture::Initializer => {
+                    places.extend(self.initializer(node).into_iter().flatten());
+                    continue;
+                }
+                _ => continue,
+            };
+            let (expression, Some(subject)) = (self.lower(node), subject) else { continue };
+            let (tokens, mut role) = (self.tokens(subject), role);
+            match self.body.expressions[expression] {
+                Expression::Call { callee, .. } if role == Role::Call => {
+                    callees.insert(callee);
+                    if !matches!(
+                        self.body.expressions[callee],
+                        Expression::Name { .. } | Expression::Member { .. }
+                    ) {
+                        role = Role::Implicit;
+                    }
+                }
+                Expression::Typed(_) => {
+                    callees.extend((role == Role::Call).then(|| self.lower(subject)))
+                }
+                _ if role == Role::Write => self.mark_written(expression, &mut written),
+                _ => {}
+            }
+            self.body.value = matches!(capture, Capture::Call | Capture::Operator | Capture::Read)
+                .then_some(expression)
+                .or(self.body.value);
+            places.push(Place { role, expression, at: self.last_name(tokens.clone()), tokens });
+        }
+        for (local, type_node, list) in std::mem::take(&mut self.scopes.constructed) {
+            let (written, arguments) =
+                (self.body.locals[local].written.clone(), self.arguments(list));
+            let (expression, tokens) = (
+                self.add(Expression::Construct { written, arguments, is_new: false }),
+                self.tokens(type_node),
+            );
+            places.push(Place {
+                role: Role::Implicit,
+                expression,
+                at: self.last_name(tokens.clone()),
+                tokens,
+            });
+        }
+        let mut seen = HashSet::default();
+        places.retain_mut(|place| {
+            if !matches!(place.role, Role::Read | Role::Write) {
+                return true;
+            } else if written.contains(&place.expression) {
+                place.role = Role::Write;
+            }
+            let is_named = matches!(
+                self.body.expressions[place.expression],
+                Expression::Name { .. } | Expression::Member { .. }
+            );
+            is_named && !callees.contains(&place.expression) && seen.insert(place.expression)
+        });
+        places
+    }
+
+    /// `a.b[i] = …` changes `a` and `b`, where `a->b = …` only reads `a`.
+    fn mark_written(&self, mut expression: Id, written: &mut HashSet<Id>) {
+        while written.insert(expression) {
+            expression = match &self.body.expressions[expression] {
+                Expression::Member { object, is_arrow: false, .. } => *object,
+                Expression::Operator { symbol: "[]", operands } => operands[0],
+                _ => return,
+            };
+        }
+    }
+
+    /// `name(…)` after a constructor's `:` writes a field and constructs it, or constructs a base.
+    fn initializer(&mut self, node: Node) -> Option<[Place; 2]> {
+        let [name, list] = children(node)[..] else { return None };
+        let (tokens, path, arguments) =
+            (self.tokens(name), self.path(name), self.arguments(Some(list)));
+        let callee = self.add(Expression::Name { path, at: tokens.start });
+        let call = self.add(Expression::Initialize { subject: callee, arguments });
+        let at = self.last_name(tokens.clone());
+        Some([(Role::Write, callee), (Role::Implicit, call)].map(|(role, expression)| Place {
+            role,
+            expression,
+            tokens: tokens.clone(),
+            at,
+        }))
+    }
+
+    /// Where the parser failed, a name before `(` still counts as a call, of unknown arguments.
+    fn add_missed_calls(&mut self, places: &mut Vec<Place>) {
+        let tokens = &self.thinned.tokens;
+        let calls = places.iter().filter(|place| place.role == Role::Call).map(|place| place.at);
+        let known: HashSet<usize> = calls.chain(self.scopes.declared.iter().copied()).collect();
+        for at in (0..tokens.code_end).filter(|&at| is_name(tokens, at) && !known.contains(&at)) {
+            let open = angle_end(tokens, at + 1, tokens.code_end).map_or(at + 1, |close| close + 1);
+            if tokens.kind(open) != TokenKind::OpenParen || tokens.text(at).ends_with("_cast") {
+                continue;
+            }
+            let mut first = at;
+            while first >= 2
+                && tokens.kind(first - 1) == TokenKind::Scope
+                && tokens.kind(first - 2) == TokenKind::Word
+            {
+                first -= 2;
+            }
+            let path = path_at(tokens, first..open, 0).0;
+            let callee = match first.checked_sub(1).map(|before| tokens.text(before)) {
+                Some("." | "->" | "::") => Expression::Member {
+                    object: self.add(Expression::Unknown),
+                    is_arrow: false,
+                    path,
+                },
+                _ => Expression::Name { path, at: first },
+            };
+            let (callee, arguments) = (
+                self.add(callee),
+                tokens.arguments(open).map(|_| self.add(Expression::Unknown)).collect(),
+            );
+            let expression = self.add(Expression::Call { callee, arguments });
+            places.push(Place { role: Role::Call, expression, tokens: first..open, at });
+        }
+        let called: HashSet<usize> =
+            places.iter().filter(|place| place.role == Role::Call).map(|place| place.at).collect();
+        places.retain(|place| place.role != Role::Read || !called.contains(&place.at));
+    }
+
+    /// The last word of a name that may end in template arguments or parentheses.
+    fn last_name(&self, range: Range<usize>) -> usize {
+        let (tokens, mut depth) = (&self.thinned.tokens, 0);
+        let is_it = |&index: &usize| {
+            depth += i32::from(tokens.kind(index) == TokenKind::Greater)
+                - i32::from(tokens.kind(index) == TokenKind::Less);
+            depth <= 0 && tokens.kind(index) == TokenKind::Word
+        };
+        range.clone().rev().take(10 * MOST_TOKENS).find(is_it).unwrap_or(range.start)
+    }
+
+    fn name_of(&self, expression: Id) -> Option<String> {
+        Some(match &self.body.expressions[expression] {
+            Expression::Name { path, .. } | Expression::Member { path, .. } => path.last().into(),
+            Expression::Call { callee: subject, .. } | Expression::Initialize { subject, .. } => {
+                match &self.body.expressions[*subject] {
+                    Expression::Name { path, .. } | Expression::Member { path, .. } => {
+                        path.last().into()
+                    }
+                    _ => "operator()".into(),
+                }
+            }
+            Expression::Construct { written, .. } => written.path()?.last().into(),
+            Expression::Operator { symbol, .. } => format!("operator{symbol}"),
+            _ => None?,
+        })
+    }
+
+    fn spelled(&self, range: Range<usize>) -> String {
+        let tokens = &self.thinned.tokens;
+        let mut index = range.start.max(range.end.saturating_sub(MOST_TOKENS));
+        let mut text = String::from(if index > range.start { "…" } else { "" });
+        while index < range.end {
+            let is_word = |index: usize| tokens.kind(index) == TokenKind::Word;
+            match angle_end(tokens, index, range.end)
+                .filter(|_| index > range.start && is_word(index - 1))
+            {
+                Some(close) => index = close,
+                None => {
+                    text.extend(
+                        (index > range.start && is_word(index) && is_word(index - 1))
+                            .then_some(' '),
+                    );
+                    text.push_str(
+                        &tokens.text(index)[..tokens.text(index).floor_char_boundary(100)],
+                    );
+                }
+            }
+            index += 1;
+        }
+        text
+    }
+}

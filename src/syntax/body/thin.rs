@@ -1,0 +1,357 @@
+//! The pre-scan of a body: respells what macros and `#if` make the grammar misread.
+
+use std::ops::Range;
+
+use super::MacroUse;
+use crate::syntax::damage::Damage;
+use crate::syntax::lex::{self, Token, TokenKind, Tokens};
+use crate::syntax::prescan::{EMPTY_WORDS, Grade, Keyword, grade, keyword};
+use crate::syntax::written::angle_end;
+
+pub struct Thinned<'a> {
+    /// Without the markers of `#if`.
+    pub tokens: Tokens<'a>,
+    pub text: String,
+    /// Where in `text` each written token starts, and which it is.
+    places: Vec<(usize, usize)>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Edit {
+    before: &'static str,
+    instead: Option<&'static str>,
+    after: &'static str,
+}
+
+struct Writer<'a> {
+    out: Thinned<'a>,
+    /// Each is decided before its token is reached.
+    edits: Vec<Edit>,
+    /// The first token of the current statement.
+    statement: usize,
+    /// For each open brace, whether it is a local class's.
+    braces: Vec<bool>,
+    is_in_class_head: bool,
+}
+
+/// Words that an expression or a statement follows, and so are neither a type nor a callee.
+pub fn leads_expression(word: &str) -> bool {
+    keyword(word) == Some(Keyword::Statement)
+        || matches!(
+            word,
+            "throw"
+                | "new"
+                | "delete"
+                | "co_await"
+                | "co_return"
+                | "co_yield"
+                | "sizeof"
+                | "alignof"
+                | "typeid"
+                | "and"
+                | "or"
+                | "not"
+                | "xor"
+                | "template"
+                | "catch"
+                | "operator"
+                | "this"
+        )
+}
+
+pub fn is_name(tokens: &Tokens, index: usize) -> bool {
+    let word = tokens.text(index);
+    tokens.kind(index) == TokenKind::Word
+        && matches!(keyword(word), None | Some(Keyword::GrammarOnly | Keyword::Postfix))
+        && !leads_expression(word)
+}
+
+impl<'a> Thinned<'a> {
+    pub fn new(opening: &str, code: &'a str, closing: &str) -> Self {
+        let tokens = without_markers(lex::tokenize(code, &mut Damage::default()).0);
+        let edits = vec![Edit::default(); tokens.list.len() + 2];
+        let out = Self { tokens, text: opening.into(), places: Vec::new() };
+        let mut writer =
+            Writer { out, edits, statement: 0, braces: Vec::new(), is_in_class_head: false };
+        let mut index = 0;
+        while index < writer.out.tokens.code_end {
+            index = writer.take(index);
+        }
+        writer.out.text.push_str(closing);
+        writer.out
+    }
+
+    /// The token at a byte of the text.
+    pub fn token_at(&self, offset: usize) -> usize {
+        let after = self.places.partition_point(|&(start, _)| start <= offset);
+        self.places.get(after.saturating_sub(1)).map_or(0, |&(_, token)| token)
+    }
+
+    /// The statements that a word in capitals starts.
+    pub fn macro_uses(&self) -> Vec<MacroUse> {
+        let (tokens, mut uses, mut ends) = (&self.tokens, Vec::new(), vec![self.tokens.code_end]);
+        for index in 0..tokens.code_end {
+            match tokens.kind(index) {
+                TokenKind::OpenBrace => ends.push(tokens.partner(index)),
+                TokenKind::CloseBrace if ends.len() > 1 => drop(ends.pop()),
+                TokenKind::Word
+                    if grade(tokens.text(index)) == Grade::Capitals
+                        && starts_statement(tokens, index) =>
+                {
+                    let arguments = (tokens.kind(index + 1) == TokenKind::OpenParen)
+                        .then(|| tokens.arguments(index + 1));
+                    let text = |argument: Range<usize>| {
+                        if argument.is_empty() {
+                            String::new()
+                        } else {
+                            tokens.join(argument.start..=argument.end - 1)
+                        }
+                    };
+                    let reach = tokens.after(index + usize::from(arguments.is_some()))
+                        ..ends[ends.len() - 1];
+                    uses.push(MacroUse {
+                        name: tokens.text(index).into(),
+                        arguments: arguments.into_iter().flatten().take(8).map(text).collect(),
+                        reach,
+                    });
+                }
+                _ => {}
+            }
+        }
+        uses
+    }
+}
+
+fn starts_statement(tokens: &Tokens, index: usize) -> bool {
+    use TokenKind::*;
+    index == 0
+        || matches!(tokens.kind(index - 1), Semicolon | OpenBrace | CloseBrace | CloseParen)
+        || matches!(tokens.text(index - 1), "else" | "do")
+}
+
+/// All arms of an `#if` follow each other, with a separator where one ends in the middle of a statement.
+fn without_markers(mut tokens: Tokens) -> Tokens {
+    use TokenKind::*;
+    let (mut kept, mut open): (Vec<Token>, Vec<usize>) =
+        (Vec::with_capacity(tokens.code_end + 1), Vec::new());
+    for &token in &tokens.list[..=tokens.code_end] {
+        let ends_value = || {
+            kept.last().is_some_and(|last| {
+                matches!(last.kind, Word | Number | Text | CloseParen | CloseBracket)
+            })
+        };
+        match token.kind {
+            Else if ends_value() => {
+                let is_in_list = open.last().is_some_and(|&at| kept[at].kind != OpenBrace);
+                kept.push(Token::empty(if is_in_list { Comma } else { Semicolon }, token.start));
+            }
+            kind if kind.is_marker() => {}
+            kind => {
+                if kind.opens() {
+                    open.push(kept.len());
+                } else if let Some(at) = open.pop_if(|_| kind.closes()) {
+                    kept[at].partner = kept.len() as u32;
+                }
+                kept.push(token);
+            }
+        }
+    }
+    (tokens.code_end, tokens.list) = (kept.len() - 1, kept);
+    tokens
+}
+
+impl Writer<'_> {
+    /// Writes the token and returns the next to write.
+    fn take(&mut self, index: usize) -> usize {
+        use TokenKind::*;
+        let tokens = &self.out.tokens;
+        let (kind, text) = (tokens.kind(index), tokens.text(index));
+        let mut next = index + 1;
+        match kind {
+            Word if EMPTY_WORDS.contains(&text) && tokens.kind(next) == Word => return next,
+            Word if matches!(text, "class" | "struct" | "union") => self.is_in_class_head = true,
+            // A macro between strings, as `PRIu64`, is one more.
+            Text => {
+                let is_text = |at: usize| {
+                    tokens.kind(at) == Text
+                        || is_name(tokens, at) && !matches!(tokens.kind(at + 1), OpenParen | Scope)
+                };
+                while text.ends_with('"') && is_text(next) {
+                    next += 1;
+                }
+                let is_wide = !text.starts_with(['"', '\'', 'R']) && !text.starts_with("u8");
+                let spellings =
+                    if text.ends_with('\'') { ["'c'", "L'c'"] } else { ["\"\"", "L\"\""] };
+                self.edits[index].instead.get_or_insert(spellings[usize::from(is_wide)]);
+            }
+            Word if is_name(tokens, index)
+                && tokens.kind(next) == Text
+                && tokens.text(next).ends_with('"') =>
+            {
+                self.edits[index].instead = Some("")
+            }
+            Word if is_name(tokens, index) && self.braces.last() != Some(&true) => self.name(index),
+            OpenBrace => {
+                self.braces.push(std::mem::take(&mut self.is_in_class_head));
+                // A table of literals calls nothing.
+                let close = tokens.partner(index);
+                if close > index + 64 && (index..close).all(|at| tokens.kind(at) != Word) {
+                    next = close;
+                }
+            }
+            CloseBrace => drop(self.braces.pop()),
+            Semicolon | Equals | OpenParen | CloseParen => self.is_in_class_head = false,
+            Other if text == "#" => return next,
+            _ => {}
+        }
+        self.write(index);
+        if matches!(kind, Semicolon | OpenBrace | CloseBrace) || self.edits[index].after == ";" {
+            self.statement = next;
+        }
+        next
+    }
+
+    fn write(&mut self, index: usize) {
+        let Edit { before, instead, after } = self.edits[index];
+        let token = self.out.tokens[index];
+        let spelled = instead.unwrap_or(match token.kind {
+            TokenKind::Comma => ",",
+            TokenKind::Semicolon => ";",
+            TokenKind::CloseBrace => "}",
+            _ => self.out.tokens.text(index),
+        });
+        self.out.text.push_str(before);
+        // A line end lets the parser recover sooner.
+        self.out.text.extend(token.is_spaced.then_some(if token.starts_line { '\n' } else { ' ' }));
+        self.out.places.push((self.out.text.len(), index));
+        self.out.text.push_str(spelled);
+        self.out.text.push_str(after);
+    }
+
+    fn name(&mut self, word: usize) {
+        use TokenKind::*;
+        let tokens = &self.out.tokens;
+        let (is_macro, is_first) = (
+            grade(tokens.text(word)) != Grade::Plain,
+            word == self.statement || starts_statement(tokens, word),
+        );
+        let next = tokens[word + 1];
+        if next.kind != OpenParen {
+            let is_alone = next.kind == Word
+                && (next.starts_line || leads_expression(tokens.text(word + 1)))
+                || next.kind == OpenBrace && next.is_spaced;
+            if is_macro && is_first && is_alone && !self.is_in_class_head {
+                (self.edits[word].instead, self.statement) = (Some(""), word + 1);
+            }
+            return;
+        }
+        let (open, close) = (word + 1, tokens.partner(word + 1));
+        if self.edits[open].instead.is_some() || self.declares_variable(word) {
+            // The grammar would take `T x(f(y));` for a function's declaration.
+            (self.edits[open].instead, self.edits[close].instead) = (Some("{"), Some("}"));
+            if tokens.kind(close + 1) == Comma && tokens.kind(close + 3) == OpenParen {
+                self.edits[close + 3].instead = Some("{");
+            }
+            return;
+        }
+        let lacks_semicolon = is_first
+            && (tokens.kind(close + 1) == OpenBrace
+                || tokens.kind(close + 1) == Word
+                    && !matches!(tokens.text(close + 1), "and" | "or"));
+        if lacks_semicolon {
+            self.edits[close].after = ";";
+        }
+        let may_declare = word == self.statement && (is_macro || lacks_semicolon);
+        for argument in tokens.arguments(open).collect::<Vec<_>>() {
+            self.argument(argument, may_declare);
+        }
+    }
+
+    /// Whether the name with parentheses at `word` is that of a variable after its type.
+    fn declares_variable(&self, word: usize) -> bool {
+        use TokenKind::*;
+        let tokens = &self.out.tokens;
+        let close = tokens.partner(word + 1);
+        let is_parameter = |argument: Range<usize>| {
+            matches!(
+                keyword(tokens.text(argument.start)),
+                Some(Keyword::Primitive | Keyword::Qualifier | Keyword::Class)
+            ) && !matches!(tokens.kind(argument.start + 1), OpenParen | OpenBrace)
+        };
+        if word <= self.statement
+            || close == word + 2
+            || !matches!(tokens.kind(close + 1), Semicolon | Comma)
+            || tokens.arguments(word + 1).any(is_parameter)
+        {
+            return false;
+        }
+        let is_type_word = |at: usize| {
+            tokens.kind(at) == Word
+                && !leads_expression(tokens.text(at))
+                && !EMPTY_WORDS.contains(&tokens.text(at))
+        };
+        if is_type_word(word - 1) {
+            return true;
+        }
+        let mut at = self.statement;
+        while at < word.min(self.statement + 64)
+            && (is_type_word(at)
+                || at > self.statement && matches!(tokens.text(at), "::" | "*" | "&" | "<")
+                || tokens.kind(at) == Scope)
+        {
+            at = if tokens.kind(at) == Less {
+                angle_end(tokens, at, word).unwrap_or(word)
+            } else {
+                at
+            } + 1;
+        }
+        at == word && tokens.kind(word - 1) != Scope && tokens.text(self.statement) != "extern"
+    }
+
+    /// Makes an expression of a macro's argument that is none.
+    fn argument(&mut self, argument: Range<usize>, may_declare: bool) {
+        use TokenKind::*;
+        let tokens = &self.out.tokens;
+        if argument.is_empty() {
+            return self.edits[argument.end].before = "_";
+        }
+        let (first, last) = (argument.start, argument.end - 1);
+        let outer = || {
+            std::iter::successors(Some(first), |&at| Some(tokens.after(at)))
+                .take_while(|&at| at <= last)
+        };
+        let has = |kind| outer().any(|at| tokens.kind(at) == kind);
+        let is_type = matches!(tokens.kind(last), Star | Ampersand)
+            || matches!(keyword(tokens.text(last)), Some(Keyword::Primitive | Keyword::Qualifier));
+        let is_operator =
+            outer().all(|at| matches!(tokens.kind(at), Other | Less | Greater | Equals));
+        let follows_type = || match tokens.kind(last - 1) {
+            Word => !leads_expression(tokens.text(last - 1)),
+            Greater => has(Less) && !tokens[last - 1].is_spaced,
+            Star | Ampersand => {
+                last > first + 1
+                    && (tokens[last].is_spaced != tokens[last - 1].is_spaced
+                        || keyword(tokens.text(first)).is_some())
+            }
+            _ => false,
+        };
+        if has(Semicolon) || keyword(tokens.text(first)) == Some(Keyword::Statement) {
+            (self.edits[first].before, self.edits[argument.end].before) = ("{", ";}");
+        } else if is_type && !has(Less) || is_operator {
+            argument
+                .for_each(|at| self.edits[at].instead = Some(if at == last { "_" } else { "" }));
+        } else if may_declare
+            && last > first
+            && is_name(tokens, last)
+            && tokens.kind(first) == Word
+            && !has(OpenParen)
+            && follows_type()
+        {
+            // `ASSIGN_OR_RETURN(Type name, value)` and `foreach (Type name, list)`
+            argument.for_each(|at| self.write(at));
+            self.out.text.push(';');
+            (first..=last)
+                .for_each(|at| self.edits[at].instead = Some(if at == last { "_" } else { "" }));
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Names, types and heads as the source spells them, before any lookup.
+//!
+//! They are read from stored signatures when a question needs them, so a build pays nothing.
+
+mod head;
+mod types;
+
+pub use head::Head;
+pub(super) use types::{angle_end, path_at, typed};
+
+use super::damage::Damage;
+use super::lex::{self, Tokens};
+
+/// `a::b<c>::d`
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Path {
+    /// It starts with `::`.
+    pub is_global: bool,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Part {
+    pub name: String,
+    /// Values among them are [`Core::Unknown`].
+    pub arguments: Option<Vec<WrittenType>>,
+}
+
+impl Path {
+    pub fn parse(text: &str) -> Self {
+        let tokens = tokenize(text);
+        path_at(&tokens, 0..tokens.code_end, 0).0
+    }
+
+    pub fn word(name: &str) -> Self {
+        Self { is_global: false, parts: vec![Part { name: name.into(), arguments: None }] }
+    }
+
+    pub fn last(&self) -> &str {
+        self.parts.last().map_or("", |part| &part.name)
+    }
+
+    pub fn is_qualified(&self) -> bool {
+        self.is_global || self.parts.len() > 1
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct WrittenType {
+    pub core: Core,
+    /// Array bounds count too.
+    pub pointers: u8,
+    /// Of the core, not of a pointer to it.
+    pub is_const: bool,
+    pub reference: Option<Reference>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Core {
+    Named(Path),
+    Primitive(Primitive),
+    Auto,
+    /// A function, or a pointer to one.
+    Function,
+    #[default]
+    Unknown,
+}
+
+/// Numbers are in the order in which arithmetic widens them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Primitive {
+    Void,
+    Bool,
+    Char,
+    SignedChar,
+    UnsignedChar,
+    Short,
+    UnsignedShort,
+    WideChar,
+    Int,
+    Unsigned,
+    Long,
+    UnsignedLong,
+    LongLong,
+    UnsignedLongLong,
+    Float,
+    Double,
+    LongDouble,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reference {
+    Lvalue,
+    Rvalue,
+}
+
+impl WrittenType {
+    pub fn of(core: Core) -> Self {
+        Self { core, ..Self::default() }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        if let Core::Named(path) = &self.core { Some(path) } else { None }
+    }
+}
+
+fn tokenize(text: &str) -> Tokens<'_> {
+    lex::tokenize(text, &mut Damage::default()).0
+}

@@ -1,0 +1,217 @@
+//! Reads a type, and perhaps the name after it, from tokens that may have macros among them.
+
+use std::ops::Range;
+
+use super::{Core, Part, Path, Primitive, Reference, WrittenType};
+use crate::syntax::lex::{TokenKind, Tokens};
+use crate::syntax::prescan::{Grade, Keyword, grade, keyword};
+
+/// Template arguments nested deeper than this are unknown.
+const DEEPEST_ARGUMENT: usize = 12;
+/// Bounds the search for a `>`, which in an expression may never come.
+const LONGEST_LIST: usize = 400;
+
+/// The `>` that closes the list at `open`, before `end`.
+pub fn angle_end(tokens: &Tokens, open: usize, end: usize) -> Option<usize> {
+    let (mut depth, mut index) = (0, open);
+    while tokens.kind(open) == TokenKind::Less && index < end.min(open + LONGEST_LIST) {
+        match tokens.kind(index) {
+            TokenKind::Less if index == open || tokens.kind(index - 1) == TokenKind::Word => {
+                depth += 1
+            }
+            TokenKind::Greater if depth == 1 => return Some(index),
+            TokenKind::Greater => depth -= 1,
+            kind if kind == TokenKind::Semicolon || kind.closes() => break,
+            _ => {}
+        }
+        index = tokens.after(index);
+    }
+    None
+}
+
+/// The items of a list, whose commas inside template arguments do not count.
+pub(super) fn items(tokens: &Tokens, range: Range<usize>) -> Vec<Range<usize>> {
+    let (mut items, mut start, mut index) = (Vec::new(), range.start, range.start);
+    while index < range.end {
+        if tokens.kind(index) == TokenKind::Comma {
+            items.push(std::mem::replace(&mut start, index + 1)..index);
+        }
+        index = tokens.after(angle_end(tokens, index, range.end).unwrap_or(index));
+    }
+    items.extend((start < range.end).then_some(start..range.end));
+    items
+}
+
+/// The path at the start of `range`, and the index after it.
+pub fn path_at(tokens: &Tokens, range: Range<usize>, depth: usize) -> (Path, usize) {
+    let is_global = tokens.kind(range.start) == TokenKind::Scope;
+    let (mut parts, mut index) = (Vec::new(), range.start + usize::from(is_global));
+    loop {
+        index += usize::from(tokens.text(index) == "template");
+        let first = index;
+        index += usize::from(tokens.kind(index) == TokenKind::Tilde);
+        if index >= range.end || tokens.kind(index) != TokenKind::Word {
+            break;
+        }
+        index = if tokens.text(index) == "operator" { range.end } else { index + 1 };
+        let name = if index == first + 1 {
+            tokens.text(first).into()
+        } else {
+            tokens.join_tightly(first..=index - 1)
+        };
+        let arguments = angle_end(tokens, index, range.end).map(|close| {
+            let list = std::mem::replace(&mut index, close + 1) + 1..close;
+            items(tokens, list)
+                .into_iter()
+                .map(|item| read(tokens, item, false, depth + 1).0)
+                .collect()
+        });
+        parts.push(Part { name, arguments });
+        // `API ::std::string` is two names.
+        let is_apart = || {
+            tokens[index].is_spaced
+                && !tokens[index + 1].is_spaced
+                && grade(tokens.text(first)) != Grade::Plain
+        };
+        if index >= range.end || tokens.kind(index) != TokenKind::Scope || is_apart() {
+            break;
+        }
+        index += 1;
+    }
+    (Path { is_global, parts }, index)
+}
+
+/// The type in `range`, up to any `=`, and with `may_be_named` the name that it declares.
+pub fn typed(
+    tokens: &Tokens,
+    range: Range<usize>,
+    may_be_named: bool,
+) -> (WrittenType, Option<String>) {
+    read(tokens, range, may_be_named, 0)
+}
+
+fn read(
+    tokens: &Tokens,
+    range: Range<usize>,
+    may_be_named: bool,
+    depth: usize,
+) -> (WrittenType, Option<String>) {
+    let mut written = WrittenType::default();
+    // The names before the first `*` or `&`, and those after it.
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    let (mut primitives, mut certain, mut index) = (Vec::new(), None, range.start);
+    while index < range.end && depth <= DEEPEST_ARGUMENT {
+        let (text, is_past_core) =
+            (tokens.text(index), written.pointers > 0 || written.reference.is_some());
+        let (is_called, mut next) = (
+            tokens.kind(index + 1) == TokenKind::OpenParen && index + 1 < range.end,
+            tokens.after(index),
+        );
+        match (tokens.kind(index), keyword(text)) {
+            (_, Some(Keyword::Primitive)) => primitives.push(text),
+            (_, Some(Keyword::TypeOf | Keyword::Attribute)) if is_called => {
+                certain =
+                    certain.or((keyword(text) == Some(Keyword::TypeOf)).then_some(Core::Unknown));
+                next = tokens.after(index + 1);
+            }
+            (_, Some(word))
+                if word != Keyword::GrammarOnly && (word != Keyword::Postfix || !may_be_named) =>
+            {
+                written.is_const |= text == "const" && !is_past_core;
+            }
+            (TokenKind::Word, _)
+                if is_called
+                    && grade(text) != Grade::Plain
+                    && tokens.kind(index + 2) != TokenKind::Star =>
+            {
+                next = tokens.after(index + 1);
+            }
+            (TokenKind::Word | TokenKind::Scope, _) => {
+                let (path, end) = path_at(tokens, index..range.end, depth);
+                next = next.max(end);
+                if is_past_core || !primitives.is_empty() || certain.is_some() {
+                    after.push(path)
+                } else {
+                    before.push(path)
+                }
+            }
+            (TokenKind::OpenBracket, _) if tokens.kind(index + 1) == TokenKind::OpenBracket => {}
+            (TokenKind::OpenBracket, _) => {
+                after.extend(before.pop_if(|_| may_be_named && after.is_empty()));
+                written.pointers = written.pointers.saturating_add(1);
+            }
+            (TokenKind::Star, _) => written.pointers = written.pointers.saturating_add(1),
+            (TokenKind::Ampersand, _) => {
+                written.reference =
+                    Some(if text == "&" { Reference::Lvalue } else { Reference::Rvalue })
+            }
+            (TokenKind::OpenParen, _) => {
+                let name = tokens.partner(index) - 1;
+                let is_nested =
+                    matches!(tokens.kind(name - 1), TokenKind::Star | TokenKind::Ampersand)
+                        && next < range.end;
+                let is_array = tokens.kind(next) == TokenKind::OpenBracket;
+                let name = (may_be_named && is_nested).then(|| tokens.text(name).into());
+                return (
+                    WrittenType::of(if is_array { Core::Unknown } else { Core::Function }),
+                    name,
+                );
+            }
+            (TokenKind::Equals | TokenKind::Colon | TokenKind::Semicolon, _) => break,
+            (TokenKind::Ellipsis | TokenKind::OpenBrace, _) => {}
+            (TokenKind::Text, _) if index > range.start => {}
+            _ => return (WrittenType::default(), None),
+        }
+        index = next;
+    }
+    let is_plain = |path: &Path| {
+        path.is_qualified()
+            || path.parts.iter().any(|part| part.arguments.is_some())
+            || grade(path.last()) == Grade::Plain
+    };
+    let likeliest = |paths: &mut Vec<Path>| {
+        paths.truncate(paths.iter().rposition(is_plain).map_or(paths.len(), |at| at + 1));
+        paths.pop()
+    };
+    if may_be_named
+        && after.is_empty()
+        && primitives.is_empty()
+        && written.pointers == 0
+        && written.reference.is_none()
+    {
+        // In `Type name UNUSED` the name is not the last word, but in `Type NAME` it is.
+        let name = before
+            .iter()
+            .rposition(is_plain)
+            .filter(|&at| at > 0)
+            .unwrap_or(before.len().saturating_sub(1).max(1));
+        after = before.split_off(name.min(before.len()));
+    }
+    written.core = match (certain, likeliest(&mut before)) {
+        (Some(core), _) => core,
+        _ if !primitives.is_empty() => primitive(&primitives),
+        (_, path) => path.map_or(Core::Unknown, Core::Named),
+    };
+    (written, likeliest(&mut after).filter(|_| may_be_named).map(|path| path.last().into()))
+}
+
+fn primitive(words: &[&str]) -> Core {
+    use Primitive::*;
+    let has = |word| words.contains(&word);
+    let signed_or = |signed, unsigned| if has("unsigned") { unsigned } else { signed };
+    Core::Primitive(match words.iter().filter(|word| **word == "long").count() {
+        _ if has("auto") => return Core::Auto,
+        _ if has("void") => Void,
+        _ if has("bool") || has("_Bool") => Bool,
+        _ if has("float") => Float,
+        0 if has("double") => Double,
+        _ if has("double") => LongDouble,
+        _ if has("char") => signed_or(if has("signed") { SignedChar } else { Char }, UnsignedChar),
+        _ if has("short") => signed_or(Short, UnsignedShort),
+        _ if words.iter().any(|word| word.ends_with("_t")) => WideChar,
+        0 if words.iter().any(|word| word.starts_with('_')) => return Core::Unknown,
+        0 => signed_or(Int, Unsigned),
+        1 => signed_or(Long, UnsignedLong),
+        _ => signed_or(LongLong, UnsignedLongLong),
+    })
+}

@@ -1,0 +1,139 @@
+//! `get_function_body_graph`
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::edges::Edge;
+use super::{CLAIM, Claim};
+use crate::navigate::{Entity, View, is_body_cached};
+use crate::project::RelativePath;
+use crate::store::{EntityId, hex, sha256};
+use crate::syntax::facts::Lines;
+use crate::tools::classic::state::file_fingerprint;
+use crate::tools::parameters::Arguments;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Request {
+    mode: String,
+    include_control_flow: bool,
+    include_data_access: bool,
+    include_external: bool,
+    max_edges: u32,
+}
+
+impl Request {
+    pub fn new(arguments: &Arguments, max_edges: u32) -> Self {
+        Self {
+            mode: arguments.optional_text("mode").unwrap_or("compute_if_missing").into(),
+            include_control_flow: arguments.flag("includeControlFlow"),
+            include_data_access: arguments.flag("includeDataAccess"),
+            include_external: arguments.flag("includeExternal"),
+            max_edges,
+        }
+    }
+
+    fn wants(&self, edge: &Edge) -> bool {
+        match edge.edge_kind {
+            "control_flow_marker" => self.include_control_flow,
+            "reads_data_candidate" | "writes_data_candidate" => self.include_data_access,
+            "calls_external" => self.include_external,
+            _ => true,
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Graph {
+    schema: &'static str,
+    status: &'static str,
+    from_cache: bool,
+    symbol_id: EntityId,
+    function_name: String,
+    qualified_name: String,
+    file: RelativePath,
+    range: Lines,
+    parser: Component,
+    resolver: Component,
+    #[serde(flatten)]
+    claim: Claim,
+    pub fingerprints: Fingerprints,
+    total_edges: usize,
+    truncated: bool,
+    edges: Vec<Edge>,
+    request: Request,
+}
+
+#[derive(Serialize)]
+struct Component {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'static str>,
+    version: &'static str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Fingerprints {
+    function_body: String,
+    file: String,
+    symbol_index: String,
+    module_visibility: String,
+    pub graph: String,
+}
+
+fn digest(text: &str) -> String {
+    format!("sha256:{}", hex(&sha256(text.as_bytes())))
+}
+
+/// An edit anywhere may change what a call resolves to, so it covers the whole index.
+pub fn graph_fingerprint(state: &str, function: &Entity) -> String {
+    digest(&format!("{state} {}", function.id()))
+}
+
+/// `function` has its text.
+pub fn graph(view: &View, function: &Entity, request: Request) -> Result<Graph> {
+    let from_cache = request.mode != "refresh" && is_body_cached(function);
+    let is_miss = request.mode == "cache_only" && !from_cache;
+    let mut edges = Vec::new();
+    if !is_miss {
+        edges.extend(
+            Edge::all(function, &view.body_graph(function)?).filter(|edge| request.wants(edge)),
+        );
+    }
+    let total_edges = edges.len();
+    edges.truncate(request.max_edges as usize);
+    let (lines, state) = (function.lines, view.fingerprint());
+    let text = function
+        .outline
+        .text()
+        .split('\n')
+        .skip(lines.start_line as usize - 1)
+        .take(lines.count() as usize);
+    Ok(Graph {
+        schema: "cpp.function_body_graph.v0.1",
+        status: if is_miss { "cache_miss" } else { "computed" },
+        from_cache,
+        symbol_id: function.id(),
+        function_name: function.name.clone(),
+        qualified_name: function.qualified_name(),
+        file: function.path().clone(),
+        range: lines,
+        parser: Component { id: Some("tree-sitter-cpp"), version: VERSION },
+        resolver: Component { id: None, version: VERSION },
+        claim: CLAIM,
+        fingerprints: Fingerprints {
+            function_body: digest(&text.collect::<Vec<_>>().join("\n")),
+            file: file_fingerprint(&function.outline).0,
+            module_visibility: digest(&format!("{state} {}", function.path())),
+            graph: graph_fingerprint(&state, function),
+            symbol_index: state,
+        },
+        total_edges,
+        truncated: total_edges > edges.len(),
+        edges,
+        request,
+    })
+}

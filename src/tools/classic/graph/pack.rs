@@ -1,0 +1,218 @@
+//! `get_context_pack`: find, read, graph and neighbourhood in one call.
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use super::body::{self, Graph, Request};
+use super::xrefs::{self, Neighborhood};
+use super::{CLAIM, Claim, Failure, callable};
+use crate::navigate::{Entity, NameSearch, View};
+use crate::project::RelativePath;
+use crate::store::EntityId;
+use crate::syntax::facts::{Kind, Lines};
+use crate::tools::classic::records::Record;
+use crate::tools::classic::source::symbol_source;
+use crate::tools::classic::state::{entity_fingerprint, file_fingerprint};
+use crate::tools::parameters::Arguments;
+use crate::tools::reply::Reply;
+
+pub const KIND: &str = "function_context";
+
+const FIND: &str = "find_symbol";
+const READ: &str = "read_symbol";
+const GRAPH: &str = "get_function_body_graph";
+const NEIGHBORHOOD: &str = "get_symbol_neighborhood";
+
+/// What a pack and its failure share.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Frame<'a> {
+    schema: &'static str,
+    kind: &'static str,
+    status: &'static str,
+    candidates: Vec<Record<'a>>,
+    steps_executed: Vec<&'static str>,
+    max_primitive_steps: u32,
+    nested_sequences_allowed: bool,
+    #[serde(flatten)]
+    claim: Claim,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct NotFound<'a> {
+    #[serde(flatten)]
+    frame: Frame<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    symbol_id: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    query: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Pack<'a> {
+    #[serde(flatten)]
+    frame: Frame<'a>,
+    budget: &'a str,
+    query: Option<&'a str>,
+    symbol_id: EntityId,
+    selected_symbol: Selected<'a>,
+    candidate_count: usize,
+    source: Option<String>,
+    source_error: Option<String>,
+    graph: Option<Graph>,
+    graph_error: Option<String>,
+    neighborhood: Option<Neighborhood>,
+    neighborhood_error: Option<String>,
+    steps_skipped: Vec<Skipped>,
+    step_count: usize,
+    allowed_primitive_steps: [&'static str; 4],
+    forbidden_sequence_tools: [&'static str; 2],
+    dispatches_through_mcp_tool_loop: bool,
+    fingerprints: Fingerprints,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Selected<'a> {
+    symbol_id: EntityId,
+    r#type: Kind,
+    qualified_name: String,
+    short_name: &'a str,
+    relative_path: &'a RelativePath,
+    file_id: &'a str,
+    #[serde(flatten)]
+    lines: Lines,
+}
+
+#[derive(Serialize)]
+struct Skipped {
+    step: &'static str,
+    reason: &'static str,
+}
+
+#[derive(Serialize)]
+struct Fingerprints {
+    index: String,
+    symbol: String,
+    file: String,
+    graph: Option<String>,
+}
+
+#[derive(Default)]
+struct Steps {
+    executed: Vec<&'static str>,
+    skipped: Vec<Skipped>,
+}
+
+impl Steps {
+    /// The step's result, or the text of its failure.
+    fn run<T>(
+        &mut self,
+        step: &'static str,
+        is_wanted: bool,
+        run: impl FnOnce() -> Result<T>,
+    ) -> Result<(Option<T>, Option<String>)> {
+        if !is_wanted {
+            self.skipped.push(Skipped { step, reason: "not_requested" });
+            return Ok((None, None));
+        }
+        self.executed.push(step);
+        match run() {
+            Ok(result) => Ok((Some(result), None)),
+            Err(error) if error.is::<Failure>() => Ok((None, Some(error.to_string()))),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+pub fn pack(view: &View, arguments: &Arguments) -> Result<Reply> {
+    let (id, query) = (arguments.optional_text("symbolId"), arguments.optional_text("query"));
+    ensure!(id.or(query).is_some(), "symbolId or query is required");
+    let (mut steps, mut matches) = (Steps::default(), Vec::new());
+    if let Some(text) = query.filter(|_| id.is_none()) {
+        steps.executed.push(FIND);
+        matches = view
+            .find(&NameSearch { text, hide_namespaces: true, limit: 8, ..NameSearch::default() })?
+            .items;
+    }
+    let first =
+        |test: fn(Kind) -> bool| matches.iter().find(|(_, it)| test(it.kind)).map(|(_, it)| it);
+    let selected = match (id, first(Kind::is_function_definition).or(first(Kind::is_callable))) {
+        (Some(id), _) => view.entity_with_text(id)?.filter(|it| !it.kind.is_data()),
+        (None, Some(function)) => view.definition(function)?,
+        (None, None) => None,
+    };
+    let frame = |status, steps_executed| Frame {
+        schema: "cpp.context_pack.v0.1",
+        kind: KIND,
+        status,
+        candidates: matches
+            .iter()
+            .take(5)
+            .map(|(fit, it)| Record::new(it, true).with_container().matching(*fit))
+            .collect(),
+        steps_executed,
+        max_primitive_steps: 6,
+        nested_sequences_allowed: false,
+        claim: CLAIM,
+    };
+    let Some(symbol) = &selected else {
+        return Reply::failure(NotFound {
+            frame: frame("symbol_not_found", steps.executed),
+            symbol_id: id,
+            query,
+        });
+    };
+    let budget = arguments.optional_text("budget").unwrap_or("compact");
+    let (lines, edges, neighbours) =
+        if budget == "compact" { (80, 80, 20) } else { (160, 120, 50) };
+    let count = |name, default| if arguments.has(name) { arguments.count(name) } else { default };
+    let function = || -> Result<Entity> { callable(view, &symbol.id().to_string()) };
+    let (source, source_error) = steps.run(READ, arguments.flag("includeSource"), || {
+        Ok(symbol_source(symbol, symbol.lines, count("maxSourceLines", lines))?
+            .render(arguments)
+            .join("\n"))
+    })?;
+    let (graph, graph_error) = steps.run(GRAPH, arguments.flag("includeGraph"), || {
+        body::graph(view, &function()?, Request::new(arguments, count("maxEdges", edges)))
+    })?;
+    let (neighborhood, neighborhood_error) =
+        steps.run(NEIGHBORHOOD, arguments.flag("includeNeighborhood"), || {
+            xrefs::neighborhood(view, &function()?, neighbours, neighbours)
+        })?;
+    Reply::json(Pack {
+        step_count: steps.executed.len(),
+        frame: frame("ok", steps.executed),
+        budget,
+        query,
+        symbol_id: symbol.id(),
+        selected_symbol: Selected {
+            symbol_id: symbol.id(),
+            r#type: symbol.kind,
+            qualified_name: symbol.qualified_name(),
+            short_name: &symbol.name,
+            relative_path: symbol.path(),
+            file_id: &symbol.outline.file_id,
+            lines: symbol.lines,
+        },
+        candidate_count: matches.len(),
+        fingerprints: Fingerprints {
+            index: view.fingerprint(),
+            symbol: entity_fingerprint(symbol),
+            file: file_fingerprint(&symbol.outline).0,
+            graph: graph.as_ref().map(|graph| graph.fingerprints.graph.clone()),
+        },
+        source,
+        source_error,
+        graph,
+        graph_error,
+        neighborhood,
+        neighborhood_error,
+        steps_skipped: steps.skipped,
+        allowed_primitive_steps: [FIND, GRAPH, NEIGHBORHOOD, READ],
+        forbidden_sequence_tools: ["get_context_pack", "tool_sequence"],
+        dispatches_through_mcp_tool_loop: false,
+    })
+}

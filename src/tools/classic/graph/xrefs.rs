@@ -1,0 +1,276 @@
+//! `get_call_xrefs_from`, `get_call_xrefs_to` and `get_symbol_neighborhood`
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::body::graph_fingerprint;
+use super::edges::{Edge, StoredEdge};
+use super::{CLAIM, Claim, callable, subject};
+use crate::navigate::{Coverage, Entity, Page, Relative, Use, UseSearch, Uses, View};
+use crate::project::RelativePath;
+use crate::store::EntityId;
+use crate::syntax::facts::{Kind, Lines};
+use crate::tools::parameters::Arguments;
+use crate::tools::reply::Reply;
+
+const DIRECT: UseSearch = UseSearch { depth: 1, tests_only: false };
+const DEEPEST: u32 = 20;
+/// Of the classes or methods on either side of a hierarchy.
+const MOST_RELATIVES: usize = 500;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Ref {
+    symbol_id: EntityId,
+    kind: Kind,
+    name: String,
+    qualified_name: String,
+    file: RelativePath,
+    #[serde(flatten)]
+    lines: Lines,
+}
+
+impl Ref {
+    fn new(entity: &Entity) -> Self {
+        let (name, qualified_name, file) =
+            (entity.name.clone(), entity.qualified_name(), entity.path().clone());
+        Self {
+            symbol_id: entity.id(),
+            kind: entity.kind,
+            name,
+            qualified_name,
+            file,
+            lines: entity.lines,
+        }
+    }
+
+    fn distinct<'a>(entities: impl Iterator<Item = &'a Entity>) -> Vec<Self> {
+        let mut seen = foldhash::HashSet::default();
+        entities.map(Self::new).filter(|it| seen.insert(it.symbol_id.to_string())).collect()
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Searched {
+    complete: bool,
+    searched_files: usize,
+    candidate_files: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'static str>,
+}
+
+impl From<&Coverage> for Searched {
+    fn from(coverage: &Coverage) -> Self {
+        let Coverage { searched_files, candidate_files, .. } = *coverage;
+        let note = if searched_files < candidate_files {
+            Some("The search stopped at its budget. The files nearest to the symbol came first.")
+        } else {
+            coverage.misses_implicit_uses.then_some("Only files that name its class were searched, and uses that the compiler adds are not listed.")
+        };
+        Self { complete: coverage.is_complete(), searched_files, candidate_files, note }
+    }
+}
+
+fn outgoing(view: &View, function: &Entity, limit: u32) -> Result<Page<StoredEdge>> {
+    let Some(function) = view.definition(function)? else { return Ok(Page::of(Vec::new(), 0)) };
+    let (graph, fingerprint) =
+        (view.body_graph(&function)?, graph_fingerprint(&view.fingerprint(), &function));
+    let edges =
+        Edge::all(&function, &graph).map(|edge| edge.stored(&function, fingerprint.clone()));
+    let mut page = Page::of(edges.collect(), limit as usize);
+    page.items.sort_by(|a, b| {
+        (a.edge.edge_kind, &a.edge.to_text).cmp(&(b.edge.edge_kind, &b.edge.to_text))
+    });
+    Ok(page)
+}
+
+fn incoming(view: &View, uses: &[Use], limit: u32) -> Page<StoredEdge> {
+    let state = view.fingerprint();
+    let edge = |found: &Use| StoredEdge::incoming(found, graph_fingerprint(&state, &found.user));
+    Page {
+        items: uses.iter().take(limit as usize).map(edge).collect(),
+        total: uses.len(),
+        is_complete: true,
+    }
+}
+
+fn xrefs(
+    direction: &'static str,
+    symbol: &Entity,
+    edges: Page<StoredEdge>,
+    search: Option<Searched>,
+    limit: u32,
+) -> Result<Reply> {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Request {
+        symbol_id: EntityId,
+        limit: u32,
+    }
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Xrefs {
+        schema: &'static str,
+        status: &'static str,
+        direction: &'static str,
+        symbol_id: EntityId,
+        symbol: Ref,
+        returned_edges: usize,
+        total_edges: usize,
+        truncated: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        search: Option<Searched>,
+        #[serde(flatten)]
+        claim: Claim,
+        edges: Vec<StoredEdge>,
+        request: Request,
+    }
+    Reply::json(Xrefs {
+        schema: "cpp.function_graph_xrefs.v0.1",
+        status: "computed",
+        direction,
+        symbol_id: symbol.id(),
+        symbol: Ref::new(symbol),
+        returned_edges: edges.items.len(),
+        total_edges: edges.total,
+        truncated: edges.total > edges.items.len(),
+        search,
+        claim: CLAIM,
+        edges: edges.items,
+        request: Request { symbol_id: symbol.id(), limit },
+    })
+}
+
+pub fn from(view: &View, arguments: &Arguments) -> Result<Reply> {
+    let (function, limit) = (callable(view, arguments.text("symbolId"))?, arguments.count("limit"));
+    xrefs("from", &function, outgoing(view, &function, limit)?, None, limit)
+}
+
+pub fn to(view: &View, arguments: &Arguments) -> Result<Reply> {
+    let symbol = subject(view, arguments.text("symbolId"), |it| it.kind.is_data())?;
+    let (limit, tests_only) = (arguments.count("limit"), arguments.flag("testsOnly"));
+    let depth =
+        if tests_only && !arguments.has("depth") { DEEPEST } else { arguments.count("depth") };
+    let Uses { uses, coverage } = view.uses(&symbol, UseSearch { depth, tests_only })?;
+    xrefs("to", &symbol, incoming(view, &uses, limit), Some((&coverage).into()), limit)
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Neighborhood {
+    schema: &'static str,
+    status: &'static str,
+    symbol_id: EntityId,
+    target: Ref,
+    caller_count: usize,
+    callee_count: usize,
+    incoming_edge_count: usize,
+    outgoing_edge_count: usize,
+    total_incoming_edges: usize,
+    total_outgoing_edges: usize,
+    truncated: bool,
+    search: Searched,
+    #[serde(flatten)]
+    claim: Claim,
+    callers: Vec<Ref>,
+    possible_callers: Vec<Ref>,
+    callees: Vec<Ref>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hierarchy: Option<Family>,
+    incoming_edges: Vec<StoredEdge>,
+    outgoing_edges: Vec<StoredEdge>,
+    request: Limits,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Limits {
+    symbol_id: EntityId,
+    incoming_limit: u32,
+    outgoing_limit: u32,
+}
+
+#[derive(Serialize)]
+struct Family {
+    above: Vec<Kin>,
+    below: Vec<Kin>,
+    truncated: bool,
+    search: Searched,
+}
+
+#[derive(Serialize)]
+struct Kin {
+    #[serde(flatten)]
+    symbol: Ref,
+    depth: usize,
+    through: String,
+}
+
+pub fn neighborhood(
+    view: &View,
+    symbol: &Entity,
+    incoming_limit: u32,
+    outgoing_limit: u32,
+) -> Result<Neighborhood> {
+    let is_class = symbol.kind.is_class();
+    let Uses { uses, coverage } =
+        view.uses(symbol, UseSearch { depth: u32::from(!is_class), ..DIRECT })?;
+    let (inward, outward) =
+        (incoming(view, &uses, incoming_limit), outgoing(view, symbol, outgoing_limit)?);
+    let users = |is_certain: bool| {
+        let shown = uses[..inward.items.len()].iter().filter(|it| it.doubt.is_none() == is_certain);
+        Ref::distinct(shown.map(|it| &it.user))
+    };
+    let (callers, callees) =
+        (users(true), Ref::distinct(outward.items.iter().filter_map(|it| it.edge.callee.as_ref())));
+    Ok(Neighborhood {
+        schema: "cpp.function_graph_neighborhood.v0.1",
+        status: "computed",
+        symbol_id: symbol.id(),
+        target: Ref::new(symbol),
+        caller_count: callers.len(),
+        callee_count: callees.len(),
+        incoming_edge_count: inward.items.len(),
+        outgoing_edge_count: outward.items.len(),
+        total_incoming_edges: inward.total,
+        total_outgoing_edges: outward.total,
+        truncated: inward.total > inward.items.len() || outward.total > outward.items.len(),
+        search: (&coverage).into(),
+        claim: CLAIM,
+        callers,
+        possible_callers: users(false),
+        callees,
+        hierarchy: None,
+        incoming_edges: inward.items,
+        outgoing_edges: outward.items,
+        request: Limits { symbol_id: symbol.id(), incoming_limit, outgoing_limit },
+    })
+}
+
+pub fn around(view: &View, arguments: &Arguments) -> Result<Reply> {
+    let wants_hierarchy = arguments.flag("includeHierarchy");
+    let symbol =
+        subject(view, arguments.text("symbolId"), |it| wants_hierarchy && it.kind.is_class())?;
+    let mut reply = neighborhood(
+        view,
+        &symbol,
+        arguments.count("incomingLimit"),
+        arguments.count("outgoingLimit"),
+    )?;
+    if wants_hierarchy {
+        let hierarchy = view.hierarchy(&symbol)?;
+        let kin = |it: &Relative| Kin {
+            symbol: Ref::new(&it.entity),
+            depth: it.depth,
+            through: it.through.qualified_name(),
+        };
+        reply.hierarchy = Some(Family {
+            above: hierarchy.above.iter().map(kin).collect(),
+            below: hierarchy.below.iter().take(MOST_RELATIVES).map(kin).collect(),
+            truncated: hierarchy.below.len() > MOST_RELATIVES,
+            search: (&hierarchy.coverage).into(),
+        });
+    }
+    Reply::json(reply)
+}
