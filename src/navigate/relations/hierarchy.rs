@@ -6,7 +6,7 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use super::mentions::{Coverage, has_word};
-use crate::navigate::resolve::{Catalog, Symbol, Unit};
+use crate::navigate::resolve::{Catalog, Symbol, Unit, is_alias};
 use crate::navigate::{Entity, View};
 use crate::syntax::facts::Kind;
 
@@ -84,13 +84,7 @@ fn heirs(
                 !it.kind.is_callable() && !it.kind.is_data() && has_word(&it.signature, &name)
             }) {
                 let symbol = catalog.symbol(&entity);
-                let is_alias = matches!(
-                    symbol.kind,
-                    Kind::TypeAlias
-                        | Kind::TypeAliasTemplate
-                        | Kind::TypedefDeclaration
-                        | Kind::Macro
-                );
+                let is_alias = is_alias(symbol.kind) || symbol.kind == Kind::Macro;
                 if is_alias
                     && symbol.head.written.pointers == 0
                     && symbol.head.written.path().is_some_and(|path| path.last() == name)

@@ -211,6 +211,14 @@ impl Subject {
         self.declarations.iter().any(|it| it.is(&found.symbol))
     }
 
+    fn specialises(&self, template: &Symbol) -> bool {
+        let own = &self.symbol;
+        own.head.is_specialisation
+            && own.container() == template.container()
+            && own.head.parameters.len() == template.head.parameters.len()
+            && own.name == template.name
+    }
+
     fn use_at(&self, site: &Site, user: &Entity, unit: &Unit, resolver: &Resolver) -> Option<Use> {
         let is_call = matches!(site.role, Role::Call | Role::Implicit);
         let is_data = self.symbol.kind.is_data();
@@ -252,6 +260,9 @@ impl Subject {
             }
             Callee::Resolved(found) if dispatches_here(found) => {
                 (Some(Doubt::VirtualDispatch), Target::Resolved(found.symbol.entity.clone()))
+            }
+            Callee::Resolved(found) if self.specialises(&found.symbol) => {
+                (Some(Doubt::Overloaded), only())
             }
             Callee::Ambiguous(found)
                 if found.iter().any(|it| self.is(it) || dispatches_here(it)) =>

@@ -182,11 +182,13 @@ impl View<'_> {
                             Some(_) => Target::Unresolved,
                         };
                         let reference = Reference::at(site, &caller, &resolver, target);
-                        rows.push(CallRow {
-                            caller: caller.clone(),
-                            name: site.name.clone(),
-                            reference,
-                        });
+                        let name = match &reference.target {
+                            Target::Resolved(functor) if functor.name == "operator()" => {
+                                functor.name.clone()
+                            }
+                            _ => site.name.clone(),
+                        };
+                        rows.push(CallRow { caller: caller.clone(), name, reference });
                     }
                 }
             }

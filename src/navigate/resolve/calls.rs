@@ -86,13 +86,11 @@ impl Resolver<'_> {
             }
             _ => return Callee::Nothing,
         };
-        let Meaning::Values { found, is_distant } = meaning else { return Callee::Nothing };
+        let Meaning::Values { found, is_doubtful } = meaning else { return Callee::Nothing };
         let is_one =
             |it: &Found| it.symbol.kind.is_data() && it.scope.name() == found[0].scope.name();
         match found.len() == 1 || found.iter().all(is_one) {
-            true if !is_distant || !found[0].scope.name().is_empty() => {
-                Callee::Resolved(found[0].clone())
-            }
+            true if !is_doubtful => Callee::Resolved(found[0].clone()),
             _ => Callee::Ambiguous(found),
         }
     }
@@ -188,11 +186,11 @@ impl Resolver<'_> {
         let is_macro =
             || !path.is_qualified() && self.unit.macros(name).iter().any(|it| it.head.is_open);
         let arguments = || self.arguments(ids, Some(path), self.this_class().map(|_| self.this()));
-        let (mut found, is_distant) = match meaning {
+        let (mut found, is_doubtful) = match meaning {
             Meaning::Values { found, .. } if found[0].symbol.kind.is_data() => {
                 return self.call_object(callee, ids);
             }
-            Meaning::Values { found, is_distant } => (found, is_distant),
+            Meaning::Values { found, is_doubtful } => (found, is_doubtful),
             Meaning::Type(named) if named.is_unknown() && path.is_qualified() => {
                 return Callee::UnknownReceiver.into();
             }
@@ -223,7 +221,7 @@ impl Resolver<'_> {
             Meaning::Type(named) => return self.construct(named, ids),
             Meaning::Namespace(_) => return Outcome::default(),
         };
-        if is_distant && is_macro() {
+        if is_doubtful && is_macro() {
             return Outcome::default();
         }
         let arguments = arguments();
@@ -237,8 +235,8 @@ impl Resolver<'_> {
         }
         let outcome = self.choose(found, &arguments);
         match outcome.callee {
-            // Another library may have the same global name, and `#if` may choose the macro.
-            Callee::Resolved(only) if is_distant && only.scope.name().is_empty() || is_macro() => {
+            // An `#if` may choose the macro.
+            Callee::Resolved(only) if is_doubtful || is_macro() => {
                 Callee::Ambiguous(vec![only]).into()
             }
             _ => outcome,
@@ -292,10 +290,20 @@ impl Resolver<'_> {
 
     fn chosen(&self, choice: Choice, arguments: &Arguments) -> Outcome {
         match choice {
-            Choice::One(found) => Outcome {
-                result: self.unit.result_of(&found, arguments),
-                callee: Callee::Resolved(found),
-            },
+            Choice::One(found) => {
+                let (result, is_doubtful) = (
+                    self.unit.result_of(&found, arguments),
+                    found.scope.class().is_some_and(|it| it.is_doubtful),
+                );
+                Outcome {
+                    result,
+                    callee: if is_doubtful {
+                        Callee::Ambiguous(self.unit.with_rivals(found))
+                    } else {
+                        Callee::Resolved(found)
+                    },
+                }
+            }
             Choice::Several { found, .. } if found.is_empty() => Outcome::default(),
             Choice::Several { found, is_viable } => {
                 // A chain goes on if every overload gives the same.
@@ -399,7 +407,7 @@ impl Resolver<'_> {
             && !(symbol == "&" && ids.len() == 1)
         {
             let mut found = self.associated(&name, &all.types);
-            if let Meaning::Values { found: near, is_distant: false } =
+            if let Meaning::Values { found: near, is_doubtful: false } =
                 self.unit.meaning(&Path::word(&name), &self.context, false)
             {
                 found.extend(near.into_iter().filter(|it| it.scope.class().is_none()));
@@ -453,6 +461,13 @@ impl Resolver<'_> {
                 Type::default()
             }
             ("+" | "-", 2) if first.pointers > 0 => first,
+            _ if operands.iter().any(|it| matches!(it.base, Base::Number))
+                && operands
+                    .iter()
+                    .all(|it| number(it).is_some() || matches!(it.base, Base::Number)) =>
+            {
+                Base::Number.into()
+            }
             ("<<" | ">>", 2) => number(&first).map(Type::from).unwrap_or_default(),
             _ => operands
                 .iter()

@@ -7,7 +7,7 @@ use super::calls::Outcome;
 use super::catalog::Symbol;
 use super::library::Family;
 use super::lookup::Query;
-use super::types::{Base, Class, Context, Found, Meaning, Type};
+use super::types::{Base, Class, Context, Found, Meaning, Scope, Type};
 use super::unit::Unit;
 use crate::syntax::body::{Body, Expression, Id, expand};
 use crate::syntax::facts::Kind;
@@ -32,7 +32,8 @@ pub struct Resolver<'a> {
 impl<'a> Resolver<'a> {
     /// `body` is the code of `owner`.
     pub fn new(unit: &'a Unit<'a>, owner: &'a Symbol, body: &'a Body) -> Self {
-        let mut context = Context::of(owner, unit.scope_of(owner));
+        let scope = unit.befriender(owner).map_or_else(|| unit.scope_of(owner), Scope::Class);
+        let mut context = Context::of(owner, scope);
         if owner.kind == Kind::Test {
             let named = owner.head.bases.iter().map(|name| unit.type_of(name, &context));
             context.fixture = named.filter_map(|named| named.class().cloned()).next();
@@ -229,7 +230,9 @@ impl<'a> Resolver<'a> {
                 self.unit.enum_of(symbol).map_or(Base::Primitive(Primitive::Int), Base::Enum),
             )
             .temporary(true),
-            kind if kind.is_callable() => Base::Function.into(),
+            kind if kind.is_callable() && !self.is_variable(symbol, &context) => {
+                Base::Function.into()
+            }
             _ if symbol.head.written.core == Core::Auto => {
                 let code = self.unit.catalog.code(symbol);
                 code.and_then(|code| self.value_of(&code, &context))
@@ -238,6 +241,17 @@ impl<'a> Resolver<'a> {
             }
             _ => self.unit.type_of(&symbol.head.written, &context),
         }
+    }
+
+    /// `Logger log(sink);` is indexed as a function, since only lookup shows that `sink` is no type.
+    fn is_variable(&self, function: &Symbol, context: &Context) -> bool {
+        let first = function.head.parameters.first().filter(|it| it.name.is_none());
+        let path = first
+            .and_then(|it| it.written.path())
+            .filter(|_| function.kind == Kind::FunctionDeclaration);
+        path.is_some_and(|path| {
+            matches!(self.unit.meaning(path, context, false), Meaning::Values { .. })
+        })
     }
 
     /// The object whose member is meant, after any `operator->`.

@@ -14,7 +14,7 @@ pub enum Rank {
     /// It gains a `const`, or a temporary is bound to a plain reference.
     Adjusted,
     Promotion,
-    /// With the distance to a base class.
+    /// Higher for a more distant base class.
     Conversion(usize),
     UserDefined,
     Ellipsis,
@@ -127,6 +127,12 @@ impl Unit<'_> {
                 // The same template, with arguments that are not all known.
                 return if binds { Fit::at_best(same) } else { Rank::Impossible.into() };
             }
+            (Base::Number, Base::Primitive(_) | Base::Number)
+            | (Base::Primitive(_) | Base::Enum(_), Base::Number)
+                if !is_pointer =>
+            {
+                return Fit { best: same, worst: Rank::Conversion(0) };
+            }
             _ if is_same.is_none() => return Fit::UNKNOWN,
             (Base::Class(class), _)
                 if !binds || parameter.pointers > 1 || class.symbol.head.bases.is_empty() =>
@@ -134,7 +140,7 @@ impl Unit<'_> {
                 Rank::Impossible
             }
             (Base::Class(class), Base::Class(_) | Base::Library(_)) => {
-                return self.fit_to_base(class, parameter);
+                return self.fit_to_base(class, parameter, gains_const);
             }
             (Base::Library(a), Base::Library(b))
                 if a.family() == Some(Family::Stream) && b.family() == a.family() =>
@@ -156,14 +162,14 @@ impl Unit<'_> {
         rank.into()
     }
 
-    fn fit_to_base(&self, class: &Rc<Class>, parameter: &Type) -> Fit {
+    fn fit_to_base(&self, class: &Rc<Class>, parameter: &Type, gains_const: bool) -> Fit {
         let ancestors = self.ancestry(class).into_iter().skip(1);
         let mut ancestors = ancestors
             .filter(|(_, base)| matches!(&parameter.base, Base::Class(it) if it.name == base.name));
         let may_be_it =
             |base: &Type| base.is_unknown() || matches!(parameter.base, Base::Library(_));
         match ancestors.next() {
-            Some((distance, _)) => Rank::Conversion(distance).into(),
+            Some((distance, _)) => Rank::Conversion(2 * distance + usize::from(gains_const)).into(),
             None if self.foreign_bases(class).iter().any(may_be_it) => {
                 Fit::at_best(Rank::Conversion(1))
             }

@@ -27,6 +27,8 @@ pub enum Family {
     Text,
     Stream,
     Callable,
+    /// Nothing converts to it.
+    Handle,
 }
 
 fn family(name: &str) -> Option<Family> {
@@ -43,18 +45,21 @@ fn family(name: &str) -> Option<Family> {
         | "flat_hash_set" => Family::Set,
         "map" | "multimap" | "unordered_map" | "unordered_multimap" | "flat_map"
         | "flat_hash_map" => Family::Map,
-        ITERATOR => Family::Iterator,
+        ITERATOR | REVERSE_ITERATOR => Family::Iterator,
         "pair" | "tuple" => Family::Tuple,
         "string" | "wstring" | "string_view" | "wstring_view" => Family::Text,
         "ostream" | "istream" | "ofstream" | "ifstream" | "stringstream" | "ostringstream"
         | "istringstream" => Family::Stream,
         "function" => Family::Callable,
+        "va_list" | "FILE" => Family::Handle,
         _ => return None,
     })
 }
 
 /// Stands for the iterator of any container, with the element as its argument.
 const ITERATOR: &str = "(iterator)";
+
+const REVERSE_ITERATOR: &str = "(reverse iterator)";
 
 pub fn is_known(name: &str) -> bool {
     family(name).is_some()
@@ -93,6 +98,10 @@ fn iterator(element: Type) -> Type {
     named(ITERATOR, vec![element])
 }
 
+fn reverse_iterator(element: Type) -> Type {
+    named(REVERSE_ITERATOR, vec![element])
+}
+
 impl Library {
     pub fn family(&self) -> Option<Family> {
         family(&self.name)
@@ -112,8 +121,10 @@ impl Library {
             _ if self.arguments.is_empty() && !self.is_known() => {
                 named(name, arguments.unwrap_or_default().to_vec())
             }
-            "iterator" | "reverse_iterator" => iterator(self.element()),
-            "const_iterator" | "const_reverse_iterator" => iterator(self.element().within(true)),
+            "iterator" => iterator(self.element()),
+            "const_iterator" => iterator(self.element().within(true)),
+            "reverse_iterator" => reverse_iterator(self.element()),
+            "const_reverse_iterator" => reverse_iterator(self.element().within(true)),
             "value_type" | "reference" | "const_reference" | "element_type" => self.element(),
             "mapped_type" => self.argument(1),
             "size_type" | "npos" => Primitive::UnsignedLong.into(),
@@ -173,12 +184,12 @@ impl Library {
             {
                 named("pair", vec![iterator(element), Primitive::Bool.into()])
             }
-            (
-                _,
-                "begin" | "end" | "rbegin" | "rend" | "find" | "lower_bound" | "upper_bound"
-                | "erase" | "insert",
-            ) => iterator(element),
-            (_, "cbegin" | "cend" | "crbegin" | "crend") => iterator(element.within(true)),
+            (_, "begin" | "end" | "find" | "lower_bound" | "upper_bound" | "erase" | "insert") => {
+                iterator(element)
+            }
+            (_, "cbegin" | "cend") => iterator(element.within(true)),
+            (_, "rbegin" | "rend") => reverse_iterator(element),
+            (_, "crbegin" | "crend") => reverse_iterator(element.within(true)),
             (
                 _,
                 "at" | "front" | "back" | "top" | "first" | "last" | "emplace_back" | "value"

@@ -8,7 +8,10 @@ use super::types::{Base, Class, Context, Found, Meaning, Scope, Type};
 use super::unit::{Reach, Unit};
 use crate::syntax::body::LocalName;
 use crate::syntax::facts::{Kind, UsingKind, qualify, split_scope};
+use crate::syntax::is_in_capitals;
 use crate::syntax::written::{Core, Path, WrittenType};
+
+const MOST_SPECIALISATIONS: usize = 100;
 
 /// One part of a name to look up.
 #[derive(Clone, Copy)]
@@ -27,17 +30,23 @@ impl<'a> Query<'a> {
 
     pub fn accepts(self, kind: Kind) -> bool {
         match kind {
-            Kind::Enum | Kind::TypeAlias | Kind::TypeAliasTemplate | Kind::TypedefDeclaration => {
-                true
-            }
+            Kind::Enum => true,
             Kind::Constructor | Kind::ConstructorDeclaration | Kind::Test => false,
-            _ => kind.is_class() || !self.is_type && is_value(kind),
+            _ => kind.is_class() || is_alias(kind) || !self.is_type && is_value(kind),
         }
     }
 }
 
 fn is_value(kind: Kind) -> bool {
     kind.is_callable() || kind.is_data()
+}
+
+pub fn is_alias(kind: Kind) -> bool {
+    matches!(kind, Kind::TypeAlias | Kind::TypeAliasTemplate | Kind::TypedefDeclaration)
+}
+
+fn names_itself(alias: &Symbol) -> bool {
+    alias.head.written.path().is_some_and(|path| !path.is_qualified() && path.last() == alias.name)
 }
 
 pub fn is_forward(kind: Kind) -> bool {
@@ -84,7 +93,17 @@ impl Unit<'_> {
                 };
                 meaning = Some(match meaning {
                     None => self.unqualified(query, context),
-                    Some(outer) => self.qualified(&outer, query)?,
+                    Some(outer) => {
+                        let inner = self.qualified(&outer, query)?;
+                        let is_missing = index == 1
+                            && path.parts[0].name != "std"
+                            && path.parts[0].arguments.is_none()
+                            && matches!(&inner, Meaning::Type(it) if it.library().is_some_and(|it| it.name == query.name));
+                        is_missing
+                            .then(|| self.in_macro_namespace(query, context))
+                            .flatten()
+                            .unwrap_or(inner)
+                    }
                 });
             }
             meaning
@@ -92,14 +111,29 @@ impl Unit<'_> {
         self.step(walk).unwrap_or_else(Meaning::unknown)
     }
 
+    /// A namespace that a macro opens is not indexed, so `outer::name` may be a plain name in sight.
+    fn in_macro_namespace(&self, query: Query, context: &Context) -> Option<Meaning> {
+        let mut namespaces =
+            context.scope.outwards().filter(|it| it.name().is_empty() || is_in_capitals(it.name()));
+        match namespaces.find_map(|it| self.in_namespace(it.name(), query))? {
+            Meaning::Values { found, .. } => Some(Meaning::Values { found, is_doubtful: true }),
+            Meaning::Type(named) => {
+                Some(Meaning::Type(Base::Class(named.class()?.doubtful()).into()))
+            }
+            Meaning::Namespace(_) => None,
+        }
+    }
+
     fn qualified(&self, outer: &Meaning, query: Query) -> Option<Meaning> {
         match outer {
             Meaning::Namespace(name) => {
-                let global = if name.is_empty() { library::global(query.name) } else { None };
                 let anywhere =
                     || self.in_namespace(name, Query { reach: Reach::Anywhere, ..query });
-                let found = global.map(Meaning::Type).or_else(|| self.in_namespace(name, query));
-                Some(found.or_else(anywhere).unwrap_or_else(|| library_name(query)))
+                Some(
+                    self.in_namespace(name, query)
+                        .or_else(anywhere)
+                        .unwrap_or_else(|| library_name(query)),
+                )
             }
             Meaning::Type(outer) => match &outer.base {
                 Base::Class(class) => self.in_class(class, query),
@@ -153,12 +187,13 @@ impl Unit<'_> {
             .or_else(|| self.in_class(context.fixture.as_ref()?, query))
             .or_else(|| match outwards(query) {
                 // A member hides what a directive brings.
-                Some(Meaning::Values { found, is_distant }) if found[0].scope.class().is_some() => {
-                    Some(Meaning::Values { found, is_distant })
+                Some(Meaning::Values { found, is_doubtful })
+                    if found[0].scope.class().is_some() =>
+                {
+                    Some(Meaning::Values { found, is_doubtful })
                 }
                 found => Meaning::merge(found, directed()),
             })
-            .or_else(|| library::global(query.name).map(Meaning::Type))
             .or_else(|| self.macro_alias(query, context))
             .or_else(|| {
                 outwards(Query { reach: Reach::Anywhere, ..query })
@@ -271,6 +306,10 @@ impl Unit<'_> {
     }
 
     fn directly_in(&self, namespace: &str, query: Query) -> Option<Meaning> {
+        // A project's own `uint32_t` is for compilers that lack it.
+        if let Some(built_in) = library::global(query.name).filter(|_| namespace.is_empty()) {
+            return Some(Meaning::Type(built_in));
+        }
         let places = self.catalog.places(Some(namespace), query.name);
         let is_near = |file| query.reach == Reach::Anywhere || self.sees(file);
         let has = |test: &dyn Fn(Option<Kind>) -> bool| {
@@ -292,12 +331,17 @@ impl Unit<'_> {
                 using.target.trim_start_matches(':') == qualify(namespace, query.name);
             if !is_circular
                 && !targets.contains(&&using.target)
-                && matches!(meaning, None | Some(Meaning::Values { .. }))
+                && !matches!(meaning, Some(Meaning::Namespace(_)))
             {
                 targets.push(&using.target);
                 let brought =
                     self.synonym(&Path::parse(&using.target), &Context::at(scope()), query);
-                meaning = Meaning::merge(meaning, Some(brought));
+                meaning = match (meaning, brought) {
+                    (Some(Meaning::Type(own)), Meaning::Type(brought)) => {
+                        Some(Meaning::Type(own.or_else(brought)))
+                    }
+                    (meaning, brought) => Meaning::merge(meaning, Some(brought)),
+                };
             }
         }
         meaning.or_else(|| match () {
@@ -353,9 +397,11 @@ impl Unit<'_> {
     ) -> Option<Meaning> {
         if symbols.iter().any(|symbol| is_value(symbol.kind)) {
             symbols.retain(|symbol| is_value(symbol.kind));
-            let is_distant = !symbols.iter().any(|symbol| self.sees(symbol.file));
+            // Any library may have a global of the same name.
+            let is_doubtful =
+                scope.name().is_empty() && !symbols.iter().any(|symbol| self.sees(symbol.file));
             let found = symbols.into_iter().map(|symbol| Found { symbol, scope: scope.clone() });
-            return Some(Meaning::Values { found: found.collect(), is_distant });
+            return Some(Meaning::Values { found: found.collect(), is_doubtful });
         }
         let rank = |it: &Symbol| {
             (
@@ -371,30 +417,82 @@ impl Unit<'_> {
             return Some(Meaning::unknown());
         }
         let arguments = query.arguments.unwrap_or_default();
-        let base = match best.kind {
-            Kind::Enum => Base::Enum(best),
+        if let Some(instance) = self.specialised(&symbols, &best, scope, arguments) {
+            return Some(Meaning::Type(Base::Class(instance).into()));
+        }
+        let named = |symbol: &Rc<Symbol>| match symbol.kind {
+            Kind::Enum => Base::Enum(symbol.clone()).into(),
             kind if kind.is_class() => {
-                let name = qualify(scope.name(), &best.name).into();
-                Base::Class(Rc::new(Class {
-                    symbol: best,
-                    name,
-                    arguments: arguments.to_vec(),
-                    outer: scope.clone(),
-                }))
+                Base::Class(Class::new(symbol.clone(), scope.clone(), arguments.to_vec())).into()
             }
-            _ => return Some(Meaning::Type(self.aliased(&best, scope, arguments))),
+            _ => self.aliased(symbol, scope, arguments),
         };
-        Some(Meaning::Type(base.into()))
+        // Apart from `typedef struct a a;`, a second declaration means an `#if`.
+        let is_alternative = |it: &&Rc<Symbol>| {
+            !it.is(&best)
+                && it.file == best.file
+                && is_alias(it.kind)
+                && !names_itself(it)
+                && !it.lines.overlaps(best.lines)
+                && scope.class().is_none_or(|class| class.symbol.lines.contains(it.lines))
+        };
+        let either = |first: Type, second: Type| match (first.class(), second.class()) {
+            (Some(heir), Some(base))
+                if self.base_classes(heir).iter().any(|it| it.name == base.name) =>
+            {
+                second
+            }
+            _ => first.or_else(second),
+        };
+        Some(Meaning::Type(
+            symbols.iter().filter(is_alternative).take(8).map(named).fold(named(&best), either),
+        ))
+    }
+
+    /// Nothing if no specialisation among `symbols` can take the place of `primary`.
+    fn specialised(
+        &self,
+        symbols: &[Rc<Symbol>],
+        primary: &Rc<Symbol>,
+        scope: &Scope,
+        arguments: &[Type],
+    ) -> Option<Rc<Class>> {
+        let mut possible = Vec::new();
+        for symbol in symbols
+            .iter()
+            .filter(|it| it.head.is_specialisation && !arguments.is_empty())
+            .take(MOST_SPECIALISATIONS)
+        {
+            let context = Context::of(symbol, scope.clone());
+            let matches = |(pattern, argument): (&WrittenType, &Type)| match self
+                .type_of(pattern, &context)
+            {
+                pattern if pattern.pointers > argument.pointers && !argument.is_opaque() => {
+                    Some(false)
+                }
+                pattern => pattern
+                    .is_same(argument)
+                    .map(|is_same| is_same && pattern.is_const == argument.is_const),
+            };
+            let each: Vec<_> = symbol.head.specialised.iter().zip(arguments).map(matches).collect();
+            let class = Class::new(symbol.clone(), scope.clone(), arguments.to_vec());
+            if symbol.head.template.is_empty() && each.iter().all(|it| *it == Some(true)) {
+                return Some(class);
+            }
+            possible.extend((!each.contains(&Some(false))).then_some(class));
+        }
+        match primary.head.is_specialisation {
+            true if possible.len() == 1 => possible.pop(),
+            true => Some(possible.first()?.doubtful()),
+            false => possible
+                .first()
+                .map(|_| Class::new(primary.clone(), scope.clone(), arguments.to_vec()).doubtful()),
+        }
     }
 
     fn aliased(&self, alias: &Symbol, scope: &Scope, arguments: &[Type]) -> Type {
         // `typedef struct a a;` with no definition in sight.
-        if alias
-            .head
-            .written
-            .path()
-            .is_some_and(|path| !path.is_qualified() && path.last() == alias.name)
-        {
+        if names_itself(alias) {
             let query = Query { is_type: true, ..Query::value(&alias.name) };
             let outer = scope.outwards().nth(1).filter(|_| scope.class().is_some());
             let meaning = match outer {
@@ -440,18 +538,16 @@ impl Unit<'_> {
 
     /// The scope that `symbol` belongs to, which an out-of-line definition may spell only in part.
     pub(super) fn scope_of(&self, symbol: &Symbol) -> Scope {
-        let scope = self.scope_named(symbol.container());
         // Specialisations and the arms of an `#if` give several classes one name.
-        let around = |class: &Rc<Class>| {
+        let around = || {
             let file = self.catalog.file(symbol.file)?;
             let (outer, name) = split_scope(symbol.container());
             let own = file
                 .named(Some(outer), name)
                 .find(|it| it.kind.is_class() && it.lines.contains(symbol.lines))?;
-            let (name, outer) = (class.name.clone(), self.scope_of(&own));
-            Some(Scope::Class(Rc::new(Class { symbol: own, name, arguments: Vec::new(), outer })))
+            Some(Scope::Class(self.class(&own)))
         };
-        scope.class().and_then(around).unwrap_or(scope)
+        around().unwrap_or_else(|| self.scope_named(symbol.container()))
     }
 
     fn scope_named(&self, qualified: &str) -> Scope {
@@ -488,7 +584,10 @@ impl Unit<'_> {
                 _ => inner,
             };
             match inner {
-                Some(Meaning::Type(Type { base: Base::Class(class), .. })) => Scope::Class(class),
+                // Its own members are compiled only where it is the one that is meant.
+                Some(Meaning::Type(Type { base: Base::Class(class), .. })) => {
+                    Scope::Class(Rc::new(Class { is_doubtful: false, ..Class::clone(&class) }))
+                }
                 Some(Meaning::Namespace(name)) => Scope::Namespace(name),
                 _ => Scope::Namespace(plain.into()),
             }

@@ -15,14 +15,28 @@ const MOST_ANCESTORS: usize = 200;
 impl Unit<'_> {
     /// `symbol` is the definition of a class.
     pub fn class(&self, symbol: &Rc<Symbol>) -> Rc<Class> {
-        let outer = self.scope_of(symbol);
-        let name = crate::syntax::facts::qualify(outer.name(), &symbol.name).into();
-        Rc::new(Class { symbol: symbol.clone(), name, arguments: Vec::new(), outer })
+        Class::new(symbol.clone(), self.scope_of(symbol), Vec::new())
     }
 
     /// The class of which `symbol` is a member.
     pub fn owner(&self, symbol: &Symbol) -> Option<Rc<Class>> {
         self.scope_of(symbol).class().cloned()
+    }
+
+    /// The class in whose braces a friend function is defined.
+    pub(super) fn befriender(&self, function: &Symbol) -> Option<Rc<Class>> {
+        let file =
+            self.catalog.file(function.file).filter(|_| function.signature.contains("friend "))?;
+        let earlier = &file.outline.facts.declarations[..function.index];
+        Some(
+            self.class(
+                &file.symbol(
+                    earlier
+                        .iter()
+                        .rposition(|it| it.kind.is_class() && it.lines.contains(function.lines))?,
+                ),
+            ),
+        )
     }
 
     /// One for each base as written.
@@ -139,6 +153,22 @@ impl Unit<'_> {
     fn inherited(&self, class: &Class, query: Query) -> Option<Meaning> {
         let each = self.base_classes(class).into_iter().map(|base| self.in_class(&base, query));
         each.fold(None, Meaning::merge)
+    }
+
+    /// `method`, then its namesakes in the specialisations of its class.
+    pub(super) fn with_rivals(&self, method: Found) -> Vec<Found> {
+        let (own, scope) = (&method.symbol, &method.scope);
+        let rivals =
+            self.declared(Some(own.container()), &own.name, Reach::Included, is_method).into_iter();
+        let rivals = rivals.filter(|it| {
+            scope
+                .class()
+                .is_some_and(|class| it.file != own.file || !class.symbol.lines.contains(it.lines))
+        });
+        [method.clone()]
+            .into_iter()
+            .chain(rivals.map(|symbol| Found { symbol, scope: scope.clone() }))
+            .collect()
     }
 
     /// The functions of that name, with those of its bases.

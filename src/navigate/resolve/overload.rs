@@ -89,7 +89,12 @@ impl Unit<'_> {
                         && self.ancestry(ours).iter().any(|(_, it)| it.name == theirs.name)
                 }
                 _ => {
-                    known.scope.name() == next.scope.name()
+                    let is_defined = |it: &Found| it.symbol.kind.is_function_definition();
+                    // Overloads may differ in aliases that look alike from here.
+                    let may_be_one = is_defined(known) != is_defined(&next)
+                        || have_same_parameters(&known.symbol, &next.symbol);
+                    may_be_one
+                        && known.scope.name() == next.scope.name()
                         && self.have_same_signature(known, &next)
                 }
             };

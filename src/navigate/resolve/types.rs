@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::catalog::Symbol;
 use super::library::Library;
 use crate::syntax::body::LocalName;
-use crate::syntax::facts::split_scope;
+use crate::syntax::facts::{qualify, split_scope};
 use crate::syntax::written::Primitive;
 
 #[derive(Clone, Default)]
@@ -24,6 +24,8 @@ pub enum Base {
     /// Not declared in the project.
     Library(Rc<Library>),
     Primitive(Primitive),
+    /// One of several built-in types, as the configuration has it.
+    Number,
     /// The literal `0`.
     Zero,
     Null,
@@ -115,9 +117,30 @@ impl Type {
             }
             (Base::Primitive(a), Base::Primitive(b)) => Some(a == b),
             (Base::Null, Base::Null) => Some(true),
-            (Base::Function, Base::Function) => None,
+            (Base::Function, Base::Function)
+            | (Base::Number, Base::Number | Base::Primitive(_))
+            | (Base::Primitive(_), Base::Number) => None,
             _ => Some(false),
         }
+    }
+
+    /// What is certain of a name that the arms of an `#if` give these two meanings.
+    pub fn or_else(self, other: Type) -> Type {
+        let base = match (&self.base, &other.base) {
+            _ if self.pointers != other.pointers => return Type::default(),
+            (Base::Class(a), Base::Class(b)) if a.name == b.name => return self,
+            (Base::Library(a), Base::Library(b)) if a.family() == b.family() || !b.is_known() => {
+                return self;
+            }
+            (Base::Library(a), Base::Library(_)) if !a.is_known() => return other,
+            _ if self.is_same(&other) == Some(true) => return self,
+            (Base::Primitive(_) | Base::Number, Base::Primitive(_) | Base::Number) => Base::Number,
+            (Base::Class(class), Base::Library(_)) | (Base::Library(_), Base::Class(class)) => {
+                Base::Class(class.doubtful())
+            }
+            _ => Base::Unknown,
+        };
+        Type { base, ..self }
     }
 
     /// It might be anything: a name from a library may be an alias.
@@ -130,6 +153,7 @@ impl Type {
 }
 
 /// A class, or an instance of a class template.
+#[derive(Clone)]
 pub struct Class {
     pub symbol: Rc<Symbol>,
     /// Qualified.
@@ -137,6 +161,19 @@ pub struct Class {
     /// Empty inside the template itself.
     pub arguments: Vec<Type>,
     pub outer: Scope,
+    /// The name may instead stand for a specialisation, or for a library's type.
+    pub is_doubtful: bool,
+}
+
+impl Class {
+    pub fn new(symbol: Rc<Symbol>, outer: Scope, arguments: Vec<Type>) -> Rc<Self> {
+        let name = qualify(outer.name(), &symbol.name).into();
+        Rc::new(Self { symbol, name, arguments, outer, is_doubtful: false })
+    }
+
+    pub fn doubtful(&self) -> Rc<Self> {
+        Rc::new(Self { is_doubtful: true, ..self.clone() })
+    }
 }
 
 #[derive(Clone)]
@@ -206,8 +243,8 @@ pub enum Meaning {
     Type(Type),
     Values {
         found: Vec<Found>,
-        /// The file does not seem to include them.
-        is_distant: bool,
+        /// Something outside the project may be meant instead.
+        is_doubtful: bool,
     },
 }
 
@@ -220,13 +257,15 @@ impl Meaning {
     pub fn merge(first: Option<Self>, second: Option<Self>) -> Option<Self> {
         match (first, second) {
             (
-                Some(Self::Values { mut found, is_distant }),
+                Some(Self::Values { mut found, is_doubtful }),
                 Some(Self::Values { found: more, .. }),
             ) => {
                 found.extend(more);
-                Some(Self::Values { found, is_distant })
+                Some(Self::Values { found, is_doubtful })
             }
-            (Some(Self::Type(first)), Some(second)) if first.is_unknown() => Some(second),
+            (Some(Self::Type(first)), Some(second @ Self::Values { .. })) if first.is_unknown() => {
+                Some(second)
+            }
             // `using std::swap;` beside overloads of the project's own.
             (Some(Self::Type(first)), Some(second @ Self::Values { .. }))
                 if first.library().is_some() =>

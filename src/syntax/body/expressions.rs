@@ -120,7 +120,15 @@ impl<'a> Builder<'a, '_> {
                 Expression::Member {
                     object: self.field(node, "argument")?,
                     is_arrow,
-                    path: self.path(child("field")?),
+                    // Past any `template`.
+                    path: child("field").map(|field| {
+                        self.path(
+                            field
+                                .named_child(0)
+                                .filter(|_| field.kind() == "dependent_name")
+                                .unwrap_or(field),
+                        )
+                    })?,
                 }
             }
             "call_expression" => self.call(child("function")?, child("arguments")),

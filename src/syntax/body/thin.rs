@@ -129,6 +129,28 @@ fn starts_statement(tokens: &Tokens, index: usize) -> bool {
         || matches!(tokens.text(index - 1), "else" | "do")
 }
 
+/// The token after an attribute or an `asm` statement, which hold no calls.
+fn end_of_extension(tokens: &Tokens, word: usize) -> Option<usize> {
+    let is_asm = tokens.text(word).trim_matches('_') == "asm";
+    let is_modifier = |at: &usize| {
+        is_asm && matches!(tokens.text(*at).trim_matches('_'), "volatile" | "goto" | "inline")
+    };
+    let open = (word + 1..word + 4).find(|at| !is_modifier(at))?;
+    let is_it = is_asm
+        || tokens.text(word) != "throw" && keyword(tokens.text(word)) == Some(Keyword::Attribute);
+    (is_it && tokens.kind(open).opens()).then(|| tokens.after(open))
+}
+
+/// The last token of the name that `operator` starts.
+fn end_of_operator(tokens: &Tokens, word: usize) -> Option<usize> {
+    let open = (word + 2..tokens.code_end.min(word + 16))
+        .find(|&at| tokens.kind(at) == TokenKind::OpenParen)?;
+    // Brackets are skipped in pairs only.
+    (word + 1..open)
+        .all(|at| !matches!(tokens.kind(at), TokenKind::OpenBrace | TokenKind::CloseBrace))
+        .then_some(open - 1)
+}
+
 /// All arms of an `#if` follow each other, with a separator where one ends in the middle of a statement.
 fn without_markers(mut tokens: Tokens) -> Tokens {
     use TokenKind::*;
@@ -169,6 +191,17 @@ impl Writer<'_> {
         let mut next = index + 1;
         match kind {
             Word if EMPTY_WORDS.contains(&text) && tokens.kind(next) == Word => return next,
+            Word if let Some(end) = end_of_extension(tokens, index) => return end,
+            Word if text == "operator"
+                && let Some(last) = end_of_operator(tokens, index) =>
+            {
+                // One identifier that spans its tokens: the grammar knows few of them in a call.
+                self.edits[index].instead = Some("o");
+                self.write(index);
+                self.out.places.push((self.out.text.len(), last));
+                self.out.text.push('p');
+                return last + 1;
+            }
             Word if matches!(text, "class" | "struct" | "union") => self.is_in_class_head = true,
             // A macro between strings, as `PRIu64`, is one more.
             Text => {
@@ -200,6 +233,16 @@ impl Writer<'_> {
                 }
             }
             CloseBrace => drop(self.braces.pop()),
+            // The grammar would take `size() = 0;` for a pure virtual function.
+            Number
+                if text == "0"
+                    && index > 1
+                    && tokens.kind(index - 1) == Equals
+                    && tokens.kind(index - 2) == CloseParen
+                    && self.braces.last() != Some(&true) =>
+            {
+                self.edits[index].instead = Some("1")
+            }
             Semicolon | Equals | OpenParen | CloseParen => self.is_in_class_head = false,
             Other if text == "#" => return next,
             _ => {}
@@ -236,12 +279,34 @@ impl Writer<'_> {
             word == self.statement || starts_statement(tokens, word),
         );
         let next = tokens[word + 1];
+        let is_member = word > 0 && matches!(tokens.text(word - 1), "." | "->");
+        let list_end =
+            angle_end(tokens, word + 1, tokens.code_end).filter(|_| is_member && !next.is_spaced);
+        if list_end
+            .is_some_and(|close| tokens.kind(close + 1) == OpenParen && !tokens[close].is_spaced)
+        {
+            // Or `a.get<0>(b)` would be two comparisons.
+            self.edits[word].before = "template ";
+        }
         if next.kind != OpenParen {
             let is_alone = next.kind == Word
                 && (next.starts_line || leads_expression(tokens.text(word + 1)))
-                || next.kind == OpenBrace && next.is_spaced;
+                || next.kind == OpenBrace && next.is_spaced
+                || self.ends_block(word, word + 1)
+                || matches!(tokens.text(word + 1), "static" | "constexpr" | "thread_local");
+            // As in `char *RESTRICT name` and `struct state FAR *name`.
+            let is_in_declarator = word > 0
+                && (tokens.kind(word - 1) == Star
+                    && is_name(tokens, word + 1)
+                    && !next.starts_line
+                    || next.kind == Star
+                        && word > self.statement
+                        && is_name(tokens, word - 1)
+                        && grade(tokens.text(word - 1)) == Grade::Plain);
             if is_macro && is_first && is_alone && !self.is_in_class_head {
                 (self.edits[word].instead, self.statement) = (Some(""), word + 1);
+            } else if is_macro && is_in_declarator {
+                self.edits[word].instead = Some("");
             }
             return;
         }
@@ -256,6 +321,7 @@ impl Writer<'_> {
         }
         let lacks_semicolon = is_first
             && (tokens.kind(close + 1) == OpenBrace
+                || is_macro && self.ends_block(word, close + 1)
                 || tokens.kind(close + 1) == Word
                     && !matches!(tokens.text(close + 1), "and" | "or"));
         if lacks_semicolon {
@@ -265,6 +331,17 @@ impl Writer<'_> {
         for argument in tokens.arguments(open).collect::<Vec<_>>() {
             self.argument(argument, may_declare);
         }
+    }
+
+    /// Whether `close` ends a block of statements, not a list, whose last statement starts at `word`.
+    fn ends_block(&self, word: usize, close: usize) -> bool {
+        use TokenKind::*;
+        let tokens = &self.out.tokens;
+        tokens.kind(close) == CloseBrace
+            && word > 0
+            && (tokens.kind(word - 1) != OpenBrace
+                || word == 1
+                || tokens.kind(word - 2) == CloseParen)
     }
 
     /// Whether the name with parentheses at `word` is that of a variable after its type.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::types::items;
-use super::{Core, Path, Primitive, WrittenType, angle_end, tokenize, typed};
+use super::{Core, Path, Primitive, WrittenType, angle_end, path_at, tokenize, typed};
 use crate::syntax::facts::{Declaration, Kind};
 use crate::syntax::lex::{TokenKind, Tokens};
 use crate::syntax::limits::CUT_MARK;
@@ -16,6 +16,8 @@ pub struct Head {
     /// It may drop out of an overload set for reasons that syntax does not show.
     pub is_constrained: bool,
     pub is_specialisation: bool,
+    /// The arguments after the name of a specialised class.
+    pub specialised: Vec<WrittenType>,
     /// A function's result, the type of data, or what an alias stands for.
     pub written: WrittenType,
     pub parameters: Vec<Parameter>,
@@ -137,6 +139,8 @@ impl Head {
             .filter(|&index| tokens.text(index) == name)
             .last();
         self.is_specialisation = own.is_some_and(|own| tokens.kind(own + 1) == TokenKind::Less);
+        let named = own.and_then(|own| path_at(tokens, own..range.end, 0).0.parts.pop());
+        self.specialised = named.and_then(|part| part.arguments).unwrap_or_default();
         let bases = items(tokens, colon.map_or(range.end, |colon| colon + 1)..range.end);
         self.bases = bases.into_iter().map(|base| typed(tokens, base, false).0).collect();
     }
