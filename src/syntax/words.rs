@@ -20,6 +20,13 @@ pub fn is_word_byte(byte: u8) -> bool {
     FOLDED[byte as usize] != 0
 }
 
+pub fn has_word(text: &str, word: &str) -> bool {
+    let is_edge = |byte: Option<&u8>| byte.is_none_or(|&byte| !is_word_byte(byte));
+    let bytes = text.as_bytes();
+    memchr::memmem::find_iter(bytes, word)
+        .any(|at| is_edge(bytes[..at].last()) && is_edge(bytes.get(at + word.len())))
+}
+
 /// Calls `found` with the bucket of each word. Numbers are left out: tables hold millions.
 pub fn for_each_bucket(text: &str, mut found: impl FnMut(u32)) {
     let mut bytes = text.bytes().map(|byte| FOLDED[byte as usize]);

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use anyhow::Result;
 use foldhash::HashSet;
 
-use super::mentions::{Coverage, has_word};
+use super::mentions::Coverage;
 use crate::navigate::resolve::{Catalog, Symbol, Unit, is_alias};
 use crate::navigate::{Entity, View};
 use crate::syntax::facts::Kind;
+use crate::syntax::words::has_word;
 
 pub struct Relative {
     pub entity: Entity,

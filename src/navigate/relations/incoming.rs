@@ -7,12 +7,13 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::bodies::{body_of, code_of};
-use super::mentions::{Coverage, has_word};
+use super::mentions::Coverage;
 use super::outgoing::{Reference, Target, among};
 use crate::navigate::resolve::{Callee, Catalog, Class, Found, Resolver, Spelling, Symbol, Unit};
 use crate::navigate::{Entity, View};
 use crate::syntax::body::{Body, Role, Site};
 use crate::syntax::facts::Kind;
+use crate::syntax::words::has_word;
 
 /// Files whose bodies are parsed in parallel before they are resolved.
 const BATCH: usize = 64;

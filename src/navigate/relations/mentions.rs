@@ -5,12 +5,10 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use foldhash::HashSet;
-use memchr::memmem;
 
 use crate::navigate::text::required_words;
 use crate::navigate::{Outline, View};
 use crate::project::RelativePath;
-use crate::syntax::words::is_word_byte;
 
 /// Counted in work, not time, so that answers repeat. Each comes to about a second.
 const MOST_FILES: usize = 1500;
@@ -38,13 +36,6 @@ impl Coverage {
         self.searched_files += usize::from(has_room);
         has_room
     }
-}
-
-pub fn has_word(text: &str, word: &str) -> bool {
-    let is_edge = |byte: Option<&u8>| byte.is_none_or(|&byte| !is_word_byte(byte));
-    let bytes = text.as_bytes();
-    memmem::find_iter(bytes, word)
-        .any(|at| is_edge(bytes[..at].last()) && is_edge(bytes.get(at + word.len())))
 }
 
 impl View<'_> {

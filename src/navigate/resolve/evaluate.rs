@@ -11,6 +11,7 @@ use super::types::{Base, Class, Context, Found, Meaning, Scope, Type};
 use super::unit::Unit;
 use crate::syntax::body::{Body, Expression, Id, expand};
 use crate::syntax::facts::Kind;
+use crate::syntax::words::has_word;
 use crate::syntax::written::{Core, Path, Primitive};
 
 /// Of expressions within expressions, and of `auto` from `auto`.
@@ -178,9 +179,19 @@ impl<'a> Resolver<'a> {
             .filter(|(index, _)| *index < 8 || index + 8 >= earlier)
             .take(if path.is_qualified() { 0 } else { 16 });
         near.filter(|(_, (used, _))| used.reach.contains(&at)).find_map(|(_, (used, locals))| {
-            let declare = || {
+            let (definition, code) = self.unit.declaring_macros.get(&used.name, || {
                 let definition = self.unit.macros(&used.name).into_iter().next()?;
                 let code = self.unit.catalog.code(&definition).filter(|code| may_declare(code))?;
+                Some((definition, code.into()))
+            })?;
+            let name = path.last();
+            if !has_word(&code, name)
+                && !code.contains("##")
+                && !used.arguments.iter().any(|it| it == name)
+            {
+                return None;
+            }
+            let declare = || {
                 let body = Body::of_statements(&expand(&code, &definition.head, &used.arguments));
                 let each = |inner: &Resolver| {
                     body.locals
@@ -189,9 +200,9 @@ impl<'a> Resolver<'a> {
                         .map(|(index, local)| (local.name.clone(), inner.local(index)))
                         .collect()
                 };
-                Some(self.inside(&body, &self.context, each))
+                self.inside(&body, &self.context, each)
             };
-            let locals = locals.get_or_init(|| declare().unwrap_or_default());
+            let locals = locals.get_or_init(declare);
             Some(locals.iter().find(|(name, _)| name == path.last())?.1.clone())
         })
     }

@@ -4,14 +4,12 @@ use std::rc::Rc;
 
 use super::catalog::Symbol;
 use super::library;
-use super::types::{Base, Class, Context, Found, Meaning, Scope, Type};
+use super::types::{Base, Context, Meaning, Scope, Type};
 use super::unit::{Reach, Unit};
 use crate::syntax::body::LocalName;
 use crate::syntax::facts::{Kind, UsingKind, qualify, split_scope};
 use crate::syntax::is_in_capitals;
 use crate::syntax::written::{Core, Path, WrittenType};
-
-const MOST_SPECIALISATIONS: usize = 100;
 
 /// One part of a name to look up.
 #[derive(Clone, Copy)]
@@ -37,16 +35,12 @@ impl<'a> Query<'a> {
     }
 }
 
-fn is_value(kind: Kind) -> bool {
+pub fn is_value(kind: Kind) -> bool {
     kind.is_callable() || kind.is_data()
 }
 
 pub fn is_alias(kind: Kind) -> bool {
     matches!(kind, Kind::TypeAlias | Kind::TypeAliasTemplate | Kind::TypedefDeclaration)
-}
-
-fn names_itself(alias: &Symbol) -> bool {
-    alias.head.written.path().is_some_and(|path| !path.is_qualified() && path.last() == alias.name)
 }
 
 pub fn is_forward(kind: Kind) -> bool {
@@ -155,7 +149,7 @@ impl Unit<'_> {
         }
     }
 
-    fn unqualified(&self, query: Query, context: &Context) -> Meaning {
+    pub(super) fn unqualified(&self, query: Query, context: &Context) -> Meaning {
         let outwards = |query: Query| {
             context.scope.outwards().find_map(|scope| match &scope {
                 Scope::Class(_) if query.reach == Reach::Anywhere => None,
@@ -278,7 +272,8 @@ impl Unit<'_> {
             );
             next += 1;
         }
-        meaning
+        let mut all = [namespace].into_iter().chain(reached.iter().map(|it| &**it));
+        meaning.or_else(|| all.find_map(|namespace| self.implied(namespace, query)))
     }
 
     /// The namespaces whose names `namespace` takes in.
@@ -316,9 +311,8 @@ impl Unit<'_> {
             places.iter().any(|&(file, kind)| test(kind) && is_near(file))
         };
         let scope = || Scope::Namespace(namespace.into());
-        let as_namespace = || Meaning::Namespace(qualify(namespace, query.name).into());
         if has(&|kind| kind == Some(Kind::Namespace)) {
-            return Some(as_namespace());
+            return Some(Meaning::Namespace(qualify(namespace, query.name).into()));
         }
         let mut symbols =
             self.declared(Some(namespace), query.name, query.reach, |kind| query.accepts(kind));
@@ -344,19 +338,18 @@ impl Unit<'_> {
                 };
             }
         }
-        meaning.or_else(|| match () {
-            _ if has(&|kind| kind.is_some_and(is_forward)) => {
-                Some(self.defined_elsewhere(&scope(), query))
-            }
-            // The `a` of `namespace a::b`, or a class that a macro declares.
-            _ if query.is_type
-                && has(&|_| true)
-                && places.iter().all(|(_, kind)| kind.is_none_or(|it| it == Kind::Namespace)) =>
-            {
-                Some(as_namespace())
-            }
-            _ => None,
-        })
+        let is_declared = || has(&|kind| kind.is_some_and(is_forward));
+        meaning.or_else(|| is_declared().then(|| self.defined_elsewhere(&scope(), query)))
+    }
+
+    /// A name that is only seen as a scope: the `a` of `namespace a::b`, or a class that a macro declares.
+    fn implied(&self, namespace: &str, query: Query) -> Option<Meaning> {
+        let places = self.catalog.places(Some(namespace), query.name);
+        let is_near =
+            places.iter().any(|(file, _)| query.reach == Reach::Anywhere || self.sees(*file));
+        let is_scope = places.iter().all(|(_, kind)| kind.is_none_or(|it| it == Kind::Namespace));
+        (query.is_type && is_near && is_scope)
+            .then(|| Meaning::Namespace(qualify(namespace, query.name).into()))
     }
 
     /// Of a class that the file only declares.
@@ -386,212 +379,6 @@ impl Unit<'_> {
         let file = self.catalog.file(enumerator.file)?;
         file.named(Some(scope), name)
             .find(|it| it.kind == Kind::Enum && it.lines.contains(enumerator.lines))
-    }
-
-    /// What the declarations of one name in one scope amount to.
-    pub(super) fn choose(
-        &self,
-        mut symbols: Vec<Rc<Symbol>>,
-        scope: &Scope,
-        query: Query,
-    ) -> Option<Meaning> {
-        if symbols.iter().any(|symbol| is_value(symbol.kind)) {
-            symbols.retain(|symbol| is_value(symbol.kind));
-            // Any library may have a global of the same name.
-            let is_doubtful =
-                scope.name().is_empty() && !symbols.iter().any(|symbol| self.sees(symbol.file));
-            let found = symbols.into_iter().map(|symbol| Found { symbol, scope: scope.clone() });
-            return Some(Meaning::Values { found: found.collect(), is_doubtful });
-        }
-        let rank = |it: &Symbol| {
-            (
-                it.head.is_specialisation,
-                !it.kind.is_class() && it.kind != Kind::Enum,
-                it.file != self.file,
-                !self.sees(it.file),
-            )
-        };
-        let best = symbols.iter().min_by_key(|symbol| rank(symbol))?.clone();
-        let is_rival = |other: &Rc<Symbol>| rank(other) == rank(&best) && other.file != best.file;
-        if !self.sees(best.file) && symbols.iter().any(is_rival) {
-            return Some(Meaning::unknown());
-        }
-        let arguments = query.arguments.unwrap_or_default();
-        if let Some(instance) = self.specialised(&symbols, &best, scope, arguments) {
-            return Some(Meaning::Type(Base::Class(instance).into()));
-        }
-        let named = |symbol: &Rc<Symbol>| match symbol.kind {
-            Kind::Enum => Base::Enum(symbol.clone()).into(),
-            kind if kind.is_class() => {
-                Base::Class(Class::new(symbol.clone(), scope.clone(), arguments.to_vec())).into()
-            }
-            _ => self.aliased(symbol, scope, arguments),
-        };
-        // Apart from `typedef struct a a;`, a second declaration means an `#if`.
-        let is_alternative = |it: &&Rc<Symbol>| {
-            !it.is(&best)
-                && it.file == best.file
-                && is_alias(it.kind)
-                && !names_itself(it)
-                && !it.lines.overlaps(best.lines)
-                && scope.class().is_none_or(|class| class.symbol.lines.contains(it.lines))
-        };
-        let either = |first: Type, second: Type| match (first.class(), second.class()) {
-            (Some(heir), Some(base))
-                if self.base_classes(heir).iter().any(|it| it.name == base.name) =>
-            {
-                second
-            }
-            _ => first.or_else(second),
-        };
-        Some(Meaning::Type(
-            symbols.iter().filter(is_alternative).take(8).map(named).fold(named(&best), either),
-        ))
-    }
-
-    /// Nothing if no specialisation among `symbols` can take the place of `primary`.
-    fn specialised(
-        &self,
-        symbols: &[Rc<Symbol>],
-        primary: &Rc<Symbol>,
-        scope: &Scope,
-        arguments: &[Type],
-    ) -> Option<Rc<Class>> {
-        let mut possible = Vec::new();
-        for symbol in symbols
-            .iter()
-            .filter(|it| it.head.is_specialisation && !arguments.is_empty())
-            .take(MOST_SPECIALISATIONS)
-        {
-            let context = Context::of(symbol, scope.clone());
-            let matches = |(pattern, argument): (&WrittenType, &Type)| match self
-                .type_of(pattern, &context)
-            {
-                pattern if pattern.pointers > argument.pointers && !argument.is_opaque() => {
-                    Some(false)
-                }
-                pattern => pattern
-                    .is_same(argument)
-                    .map(|is_same| is_same && pattern.is_const == argument.is_const),
-            };
-            let each: Vec<_> = symbol.head.specialised.iter().zip(arguments).map(matches).collect();
-            let class = Class::new(symbol.clone(), scope.clone(), arguments.to_vec());
-            if symbol.head.template.is_empty() && each.iter().all(|it| *it == Some(true)) {
-                return Some(class);
-            }
-            possible.extend((!each.contains(&Some(false))).then_some(class));
-        }
-        match primary.head.is_specialisation {
-            true if possible.len() == 1 => possible.pop(),
-            true => Some(possible.first()?.doubtful()),
-            false => possible
-                .first()
-                .map(|_| Class::new(primary.clone(), scope.clone(), arguments.to_vec()).doubtful()),
-        }
-    }
-
-    fn aliased(&self, alias: &Symbol, scope: &Scope, arguments: &[Type]) -> Type {
-        // `typedef struct a a;` with no definition in sight.
-        if names_itself(alias) {
-            let query = Query { is_type: true, ..Query::value(&alias.name) };
-            let outer = scope.outwards().nth(1).filter(|_| scope.class().is_some());
-            let meaning = match outer {
-                Some(outer) => self.meaning(
-                    alias.head.written.path().unwrap_or(&Path::default()),
-                    &Context::at(outer),
-                    true,
-                ),
-                None => {
-                    let classes = self.declared(
-                        Some(scope.name()),
-                        query.name,
-                        Reach::Anywhere,
-                        Kind::is_class,
-                    );
-                    self.choose(classes, scope, query).unwrap_or_else(Meaning::unknown)
-                }
-            };
-            return if let Meaning::Type(named) = meaning { named } else { Type::default() };
-        }
-        self.type_of(&alias.head.written, &self.bound(alias, scope.clone(), arguments))
-    }
-
-    /// The context of a template's signature, given its first arguments.
-    pub(super) fn bound<'s>(
-        &self,
-        template: &'s Symbol,
-        scope: Scope,
-        arguments: &[Type],
-    ) -> Context<'s> {
-        let mut context = Context::at(scope);
-        for (index, parameter) in template.head.template.iter().enumerate() {
-            let argument = match arguments.get(index) {
-                _ if parameter.is_pack || template.head.is_specialisation => Type::default(),
-                Some(given) => given.clone(),
-                None if arguments.is_empty() => Type::default(),
-                None => self.type_of(&parameter.written, &context),
-            };
-            context.bindings.extend(parameter.name.as_deref().map(|name| (name, argument)));
-        }
-        context
-    }
-
-    /// The scope that `symbol` belongs to, which an out-of-line definition may spell only in part.
-    pub(super) fn scope_of(&self, symbol: &Symbol) -> Scope {
-        // Specialisations and the arms of an `#if` give several classes one name.
-        let around = || {
-            let file = self.catalog.file(symbol.file)?;
-            let (outer, name) = split_scope(symbol.container());
-            let own = file
-                .named(Some(outer), name)
-                .find(|it| it.kind.is_class() && it.lines.contains(symbol.lines))?;
-            Some(Scope::Class(self.class(&own)))
-        };
-        around().unwrap_or_else(|| self.scope_named(symbol.container()))
-    }
-
-    fn scope_named(&self, qualified: &str) -> Scope {
-        if qualified.is_empty() {
-            return Scope::Namespace("".into());
-        }
-        self.scopes.get(qualified, || {
-            let (outer, name) = split_scope(qualified);
-            let outer = self.scope_named(outer);
-            let query = Query { is_type: true, ..Query::value(name) };
-            let inner = self.step(|| match &outer {
-                Scope::Class(class) => self.in_class(class, query),
-                Scope::Namespace(_) => Some(self.unqualified(query, &Context::at(outer.clone()))),
-            });
-            let plain = qualify(outer.name(), name);
-            let is_namespace = || {
-                self.catalog
-                    .places(Some(outer.name()), name)
-                    .iter()
-                    .any(|&(file, kind)| kind == Some(Kind::Namespace) && self.sees(file))
-            };
-            let defined_class = || {
-                // The scope is itself a place of its name, which hides a class that `using` brings.
-                let near = outer.outwards().flat_map(|it| {
-                    [vec![it.name().into()], self.directives(it.name()).to_vec()].concat()
-                });
-                let mut near = near.map(|it: Rc<str>| {
-                    (self.declared(Some(&it), name, Reach::Included, Kind::is_class), it)
-                });
-                near.find_map(|(classes, it)| self.choose(classes, &Scope::Namespace(it), query))
-            };
-            let inner = match inner {
-                Some(Meaning::Namespace(_)) if !is_namespace() => defined_class().or(inner),
-                _ => inner,
-            };
-            match inner {
-                // Its own members are compiled only where it is the one that is meant.
-                Some(Meaning::Type(Type { base: Base::Class(class), .. })) => {
-                    Scope::Class(Rc::new(Class { is_doubtful: false, ..Class::clone(&class) }))
-                }
-                Some(Meaning::Namespace(name)) => Scope::Namespace(name),
-                _ => Scope::Namespace(plain.into()),
-            }
-        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod calls;
 mod catalog;
+mod declared;
 mod evaluate;
 mod fit;
 mod identity;
@@ -9,7 +10,9 @@ mod includes;
 mod library;
 mod lookup;
 mod members;
+mod operators;
 mod overload;
+mod scopes;
 mod types;
 mod unit;
 

@@ -44,6 +44,8 @@ pub struct Unit<'a> {
     pub(super) directives: Memo<String, Rc<[Rc<str>]>>,
     pub(super) scopes: Memo<String, Scope>,
     pub(super) bases: Memo<(FileRef, usize), Rc<[Type]>>,
+    /// With their text, if that may declare a local.
+    pub(super) declaring_macros: Memo<String, Option<(Rc<Symbol>, Rc<str>)>>,
     steps: Cell<u32>,
     depth: Cell<u32>,
 }
@@ -77,9 +79,20 @@ impl<'a> Unit<'a> {
                 usings.entry(scope).or_default().push((node.clone(), index));
             }
         }
-        let (directives, scopes, bases, depth) = Default::default();
+        let (directives, scopes, bases, declaring_macros, depth) = Default::default();
         let (file, steps) = (symbol.file, Cell::new(STEPS));
-        Self { catalog, file, sights, usings, directives, scopes, bases, steps, depth }
+        Self {
+            catalog,
+            file,
+            sights,
+            usings,
+            directives,
+            scopes,
+            bases,
+            declaring_macros,
+            steps,
+            depth,
+        }
     }
 
     pub(super) fn sees(&self, file: FileRef) -> bool {

@@ -31,8 +31,6 @@ pub struct Body {
     pub sites: Vec<Site>,
     /// Each keyword with its line, counted like a site's.
     pub flow: Vec<(&'static str, u32)>,
-    /// The expression of the last call or operator that is not inside another.
-    pub value: Option<Id>,
 }
 
 /// An index into [`Body::expressions`].
@@ -227,16 +225,38 @@ fn captures<'tree>(tree: &'tree Tree, text: &str) -> Vec<(Capture, Node<'tree>)>
 /// What `definition`, the text after a macro's parameters, becomes with these arguments.
 pub fn expand(definition: &str, head: &Head, arguments: &[String]) -> String {
     let tokens = super::lex::tokenize(definition, &mut super::damage::Damage::default()).0;
-    let (mut text, mut is_pasted) = (String::new(), false);
+    let (mut text, mut hashes) = (String::new(), 0);
     for index in 0..tokens.code_end {
         let word = tokens.text(index);
+        if word == "#" {
+            hashes += 1;
+            continue;
+        }
         let position =
             head.parameters.iter().position(|parameter| parameter.name.as_deref() == Some(word));
-        if word != "#" {
-            text.extend((tokens[index].is_spaced && !is_pasted).then_some(' '));
-            text.push_str(position.and_then(|at| arguments.get(at)).map_or(word, String::as_str));
-        }
-        is_pasted = word == "#";
+        let word = position.and_then(|at| arguments.get(at)).map_or(word, String::as_str);
+        text.extend((tokens[index].is_spaced && hashes < 2).then_some(' '));
+        text.push_str(if std::mem::take(&mut hashes) == 1 { "\"\"" } else { word });
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_pattern_of_the_query_matches_in_the_call_cases() {
+        let text = [
+            include_str!("../../../tests/calls/lookup.cc"),
+            include_str!("../../../tests/calls/receivers.cc"),
+        ]
+        .concat();
+        let tree = SkeletonParser::new(stock_language()).parse_text(&text, None).unwrap();
+        let (query, mut cursor) = (&QUERY.0, QueryCursor::new());
+        let mut unused: Vec<usize> = (0..query.pattern_count()).collect();
+        let matches = cursor.matches(query, tree.root_node(), text.as_bytes());
+        matches.for_each(|found| unused.retain(|pattern| *pattern != found.pattern_index));
+        assert!(unused.is_empty(), "{unused:?}");
+    }
 }

@@ -95,9 +95,6 @@ impl<'tree> Builder<'_, 'tree> {
                 _ if role == Role::Write => self.mark_written(expression, &mut written),
                 _ => {}
             }
-            self.body.value = matches!(capture, Capture::Call | Capture::Operator | Capture::Read)
-                .then_some(expression)
-                .or(self.body.value);
             places.push(Place { role, expression, at: self.last_name(tokens.clone()), tokens });
         }
         for (local, type_node, list) in std::mem::take(&mut self.scopes.constructed) {

@@ -1,0 +1,2 @@
+export module oven:timer;
+export namespace oven { void Ring(); }

@@ -1,0 +1,4 @@
+module oven;
+namespace oven {
+void Clean() { Ring(); }  //> Ring=oven::Ring
+}

@@ -1,0 +1,341 @@
+//! The five graph tools.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, strings};
+use crate::server::Server;
+
+const SHAPES: &str = "\
+struct Shape {
+  explicit Shape(int sides);
+  virtual double Area() const;
+  bool operator==(const Shape& other) const;
+  void Grow(int by);
+  void Grow(const char* how);
+  int sides;
+};
+using Figure = Shape;
+struct Square : Figure { double Area() const override; };
+struct Tile : Square { double Area() const; };
+struct Circle : Shape { double Area() const override; double Area(int scale); };
+template <class Base> struct Named : Base {};
+struct Label : Named<Circle> {};
+struct Field { double Area() const; int sides; };
+";
+
+const SOURCE: &str = "\
+#include \"shapes.h\"
+Shape::Shape(int count) : sides(count) {}
+double Square::Area() const { return sides * sides; }
+void Shape::Grow(int by) {
+  if (by < 0) throw by;
+  sides += by;
+  this->Area();
+  printf(\"%d\", sides);
+}
+double Direct(Square& square) { return square.Area(); }
+double Virtual(Shape* shape) { return shape->Area(); }
+double Sibling(Circle& circle, Field field) { return circle.Area() + field.Area() + field.sides; }
+double Fixed(Shape* shape) { return shape->Shape::Area(); }
+template <class T> double Generic(T it) { return it.Area() + it.Area(2); }
+auto pointer = &Square::Area;
+#define AREA_OF(it) (it).Area()
+double Outer(Square& square) { return Direct(square); }
+bool Make(Shape& other) { Shape made(3); std::make_unique<Shape>(4); return made == other; }
+";
+
+const TEST: &str = "\
+#include \"shapes.h\"
+double Outer(Square& square);
+struct ShapeTest { Square square; };
+TEST_F(ShapeTest, Reaches) { EXPECT_EQ(Outer(square), 4); }
+TEST_F(ShapeTest, DoesNot) { square.Grow(1); }
+";
+
+fn start(flags: &str) -> (Sandbox, Server) {
+    let sandbox = Sandbox::new(&[("shapes.h", SHAPES), ("shapes.cc", SOURCE), ("test.cc", TEST)]);
+    let server = Server::start(&sandbox, flags);
+    (sandbox, server)
+}
+
+fn id_at(server: &mut Server, file: &str, line: u32, name: &str) -> Value {
+    let symbols = server.json("list_file_symbols", json!({"file": file}));
+    let mut symbols = symbols.as_array().unwrap().iter();
+    symbols.find(|it| it["startLine"] == line && it["shortName"] == name).unwrap()["symbolId"]
+        .clone()
+}
+
+/// Each incoming edge as its caller, with the reason for any doubt.
+fn callers(server: &mut Server, arguments: Value) -> Vec<String> {
+    let reply = server.json("get_call_xrefs_to", arguments);
+    let describe = |edge: &Value| {
+        let name = edge["fromName"].as_str().unwrap();
+        match edge["resolutionStatus"] == "ambiguous" {
+            true => format!(
+                "{name}? {}",
+                edge["basis"].as_array().unwrap().last().unwrap().as_str().unwrap()
+            ),
+            false => name.into(),
+        }
+    };
+    reply["edges"].as_array().unwrap().iter().map(describe).collect()
+}
+
+fn edges(reply: &Value) -> Vec<String> {
+    let each = reply["edges"].as_array().unwrap().iter();
+    each.map(|it| {
+        format!(
+            "{} {} {}",
+            it["line"],
+            it["edgeKind"].as_str().unwrap(),
+            it["toText"].as_str().unwrap()
+        )
+    })
+    .collect()
+}
+
+#[test]
+fn a_body_graph_lists_calls_then_data_then_control_flow() {
+    let (_sandbox, mut server) = start("");
+    let id = id_at(&mut server, "shapes.cc", 4, "Grow");
+    let mut graph = |mut arguments: Value| {
+        arguments["symbolId"] = id.clone();
+        server.json("get_function_body_graph", arguments)
+    };
+    let missed = graph(json!({"mode": "cache_only"}));
+    assert_eq!((&missed["status"], edges(&missed).len()), (&json!("cache_miss"), 0));
+    let whole = graph(json!({}));
+    let all = [
+        "7 calls_resolved this->Area",
+        "8 calls_external printf",
+        "6 writes_data_candidate sides",
+        "8 reads_data_candidate sides",
+        "5 control_flow_marker if",
+        "5 control_flow_marker throw",
+    ];
+    assert_eq!(
+        (edges(&whole), &whole["fromCache"]),
+        (all.map(String::from).to_vec(), &json!(false))
+    );
+    assert_eq!(whole["edges"][0]["candidates"][0]["qualifiedName"], "Shape::Area");
+    assert_eq!(whole["edges"][2]["candidates"][0]["typeText"], "int");
+    assert_eq!(graph(json!({"mode": "cache_only"}))["edges"], whole["edges"]);
+    assert_eq!(graph(json!({}))["fromCache"], true);
+    assert_eq!(graph(json!({"mode": "refresh"}))["fromCache"], false);
+    assert_eq!(edges(&graph(json!({"includeControlFlow": false}))), all[..4]);
+    assert_eq!(
+        edges(&graph(json!({"includeDataAccess": false, "includeExternal": false}))),
+        [all[0], all[4], all[5]]
+    );
+    let cut = graph(json!({"maxEdges": 0}));
+    assert_eq!(
+        (edges(&cut).len(), &cut["truncated"], &cut["totalEdges"]),
+        (0, &json!(true), &json!(6))
+    );
+}
+
+#[test]
+fn callers_separate_the_certain_from_the_possible() {
+    let (_sandbox, mut server) = start("");
+    let expected = [
+        "Direct",
+        "Shape::Grow? virtual_dispatch",
+        "Virtual? virtual_dispatch",
+        "pointer? address_taken",
+        "Generic? member_call_without_object_type",
+        "AREA_OF? member_call_without_object_type",
+    ];
+    for (file, line) in [("shapes.h", 10), ("shapes.cc", 3)] {
+        let id = id_at(&mut server, file, line, "Area");
+        assert_eq!(callers(&mut server, json!({"symbolId": id})), expected);
+        let reply = server.json("get_call_xrefs_to", json!({"symbolId": id, "limit": 1}));
+        assert_eq!(
+            (&reply["returnedEdges"], &reply["totalEdges"], &reply["truncated"]),
+            (&json!(1), &json!(6), &json!(true))
+        );
+        assert_eq!(reply["search"]["complete"], true);
+    }
+    let (by_number, by_text) =
+        (id_at(&mut server, "shapes.h", 5, "Grow"), id_at(&mut server, "shapes.h", 6, "Grow"));
+    assert_eq!(callers(&mut server, json!({"symbolId": by_number})), ["ShapeTest.DoesNot"]);
+    assert_eq!(callers(&mut server, json!({"symbolId": by_text})), [""; 0]);
+}
+
+#[test]
+fn callers_are_followed_to_a_depth_and_to_tests() {
+    let (_sandbox, mut server) = start("");
+    let id = server.symbol_id("Direct");
+    assert_eq!(callers(&mut server, json!({"symbolId": id})), ["Outer"]);
+    assert_eq!(
+        callers(&mut server, json!({"symbolId": id, "depth": 2})),
+        ["Outer", "ShapeTest.Reaches"]
+    );
+    assert_eq!(
+        callers(&mut server, json!({"symbolId": id, "testsOnly": true, "depth": 1})),
+        [""; 0]
+    );
+    let id = id_at(&mut server, "shapes.cc", 3, "Area");
+    let tests = callers(&mut server, json!({"symbolId": id, "testsOnly": true}));
+    assert_eq!(tests, ["ShapeTest.Reaches", "ShapeTest.DoesNot? virtual_dispatch"]);
+}
+
+#[test]
+fn constructors_and_operators_have_callers_that_may_be_incomplete() {
+    let (_sandbox, mut server) = start("");
+    for (line, name, expected) in
+        [(2, "Shape", &["Make", "Make"][..]), (4, "operator==", &["Make"])]
+    {
+        let arguments = json!({"symbolId": id_at(&mut server, "shapes.h", line, name)});
+        assert_eq!(callers(&mut server, arguments.clone()), expected);
+        assert_eq!(server.json("get_call_xrefs_to", arguments)["search"]["complete"], false);
+    }
+}
+
+#[test]
+fn a_field_has_readers_and_writers() {
+    let (_sandbox, mut server) = start("");
+    let id = server.json("find_data", json!({"query": "Shape::sides"}))[0]["dataId"].clone();
+    let (read, write) = ("reads_data_candidate sides", "writes_data_candidate sides");
+    let expected = [(2, write), (3, read), (3, read), (6, write), (8, read)]
+        .map(|(line, what)| format!("{line} {what}"));
+    assert_eq!(edges(&server.json("get_call_xrefs_to", json!({"symbolId": id}))), expected);
+}
+
+#[test]
+fn the_hierarchy_is_transitive_through_aliases_and_mixins() {
+    let (_sandbox, mut server) = start("");
+    let mut family = |line, name| {
+        let arguments = json!({"symbolId": id_at(&mut server, "shapes.h", line, name), "includeHierarchy": true});
+        let reply = server.json("get_symbol_neighborhood", arguments);
+        ["above", "below"].map(|side| strings(&reply["hierarchy"][side], "qualifiedName").join(" "))
+    };
+    assert_eq!(family(1, "Shape"), ["", "Square Circle Tile Label"]);
+    assert_eq!(family(11, "Tile"), ["Square Shape", ""]);
+    assert_eq!(family(14, "Label"), ["Named Circle Shape", ""]);
+    assert_eq!(family(3, "Area"), ["", "Square::Area Circle::Area Tile::Area"]);
+    assert_eq!(family(11, "Area"), ["Square::Area Shape::Area", ""]);
+    assert_eq!(family(15, "Area"), ["", ""]);
+}
+
+#[test]
+fn a_neighborhood_and_outgoing_edges_go_by_the_definition() {
+    let (_sandbox, mut server) = start("");
+    let (declared, defined) =
+        (id_at(&mut server, "shapes.h", 5, "Grow"), id_at(&mut server, "shapes.cc", 4, "Grow"));
+    assert_eq!(
+        server.json("get_function_body_graph", json!({"symbolId": declared}))["edges"],
+        json!([])
+    );
+    let from = server.json("get_call_xrefs_from", json!({"symbolId": declared, "limit": 2}));
+    assert_eq!(edges(&from), ["8 calls_external printf", "7 calls_resolved this->Area"]);
+    assert_eq!(from["edges"][0]["fromSymbolId"], defined);
+    let id = server.symbol_id("Direct");
+    let around = server.json("get_symbol_neighborhood", json!({"symbolId": id}));
+    assert_eq!(strings(&around["callers"], "name"), ["Outer"]);
+    assert_eq!(
+        (&around["callees"][0]["file"], &around["callees"][0]["startLine"]),
+        (&json!("shapes.cc"), &json!(3))
+    );
+    let cut = server.json(
+        "get_symbol_neighborhood",
+        json!({"symbolId": id, "incomingLimit": 0, "outgoingLimit": 1}),
+    );
+    assert_eq!(
+        (&cut["incomingEdgeCount"], &cut["outgoingEdgeCount"], &cut["truncated"]),
+        (&json!(0), &json!(1), &json!(true))
+    );
+}
+
+#[test]
+fn edges_follow_edits_to_the_caller_and_to_the_callee() {
+    for flags in ["", "--no-watch-index"] {
+        let (sandbox, mut server) = start(flags);
+        let arguments = json!({"symbolId": id_at(&mut server, "shapes.h", 5, "Grow")});
+        assert_eq!(callers(&mut server, arguments.clone()), ["ShapeTest.DoesNot"]);
+        sandbox.write("new.cc", "#include \"shapes.h\"\nvoid Added(Shape s) { s.Grow(2); }");
+        assert_eq!(callers(&mut server, arguments.clone()), ["Added", "ShapeTest.DoesNot"]);
+        // The caller's text stays the same, and its call now means something else.
+        sandbox.edit("shapes.h", "Figure {", "Figure { void Grow(long by);");
+        assert_eq!(callers(&mut server, arguments), ["Added"]);
+    }
+}
+
+#[test]
+fn a_common_name_says_how_much_was_searched() {
+    let sandbox = Sandbox::new(&[
+        ("z/a.h", "void Log();"),
+        ("z/near.cc", "#include \"a.h\"\nvoid Near() { Log(); }"),
+    ]);
+    (0..1600).for_each(|number| sandbox.write(&format!("{number}.cc"), "// Log"));
+    let mut server = Server::start(&sandbox, "");
+    let arguments = json!({"symbolId": server.symbol_id("Log")});
+    let reply = server.json("get_call_xrefs_to", arguments);
+    let search = &reply["search"];
+    assert_eq!(
+        (&search["complete"], &search["searchedFiles"], &search["candidateFiles"]),
+        (&json!(false), &json!(1500), &json!(1602))
+    );
+    assert_eq!(strings(&reply["edges"], "fromName"), ["Near"]);
+}
+
+#[test]
+fn a_context_pack_joins_source_graph_and_neighbours() {
+    let (_sandbox, mut server) = start("");
+    let pack = server.json(
+        "get_context_pack",
+        json!({"query": "Shape::Grow", "maxSourceLines": 2, "maxEdges": 1}),
+    );
+    assert_eq!(pack["selectedSymbol"]["relativePath"], "shapes.cc");
+    assert!(pack["source"].as_str().unwrap().trim_end().ends_with("5:   if (by < 0) throw by;"));
+    assert_eq!(edges(&pack["graph"]), ["7 calls_resolved this->Area"]);
+    assert_eq!(strings(&pack["neighborhood"]["callers"], "name"), ["ShapeTest.DoesNot"]);
+    assert_eq!(
+        (&pack["stepCount"], &pack["neighborhood"]["request"]["incomingLimit"]),
+        (&json!(4), &json!(20))
+    );
+    let normal = server.json("get_context_pack", json!({"symbolId": pack["symbolId"], "budget": "normal", "includeSource": false, "includeNeighborhood": false}));
+    assert_eq!(
+        (&normal["graph"]["request"]["maxEdges"], &normal["source"]),
+        (&json!(120), &Value::Null)
+    );
+    assert_eq!(
+        strings(&normal["stepsSkipped"], "step"),
+        ["read_symbol", "get_symbol_neighborhood"]
+    );
+    let class = id_at(&mut server, "shapes.h", 1, "Shape");
+    let partial = server.json("get_context_pack", json!({"symbolId": class}));
+    assert!(
+        partial["source"].is_string()
+            && partial["graphError"].as_str().unwrap().contains("not_callable_symbol")
+    );
+}
+
+#[test]
+fn failures_are_json_with_a_code() {
+    let (_sandbox, mut server) = start("");
+    let class = id_at(&mut server, "shapes.h", 1, "Shape");
+    let mut failure =
+        |tool, arguments| serde_json::from_str::<Value>(&server.error(tool, arguments)).unwrap();
+    for tool in [
+        "get_function_body_graph",
+        "get_call_xrefs_from",
+        "get_call_xrefs_to",
+        "get_symbol_neighborhood",
+    ] {
+        let unknown = failure(tool, json!({"symbolId": "s_0"}));
+        assert_eq!(
+            [&unknown["code"], &unknown["symbolId"], &unknown["symbol_id"]],
+            ["symbol_not_found", "s_0", "s_0"]
+        );
+        assert_eq!(failure(tool, json!({"symbolId": class}))["code"], "not_callable_symbol");
+    }
+    assert_eq!(
+        failure("get_context_pack", json!({"query": "Nowhere"}))["status"],
+        "symbol_not_found"
+    );
+    let refused = server.request(
+        "tools/call",
+        json!({"name": "get_context_pack", "arguments": {"query": "Direct", "steps": []}}),
+    );
+    assert_eq!(refused["error"]["code"], -32602);
+}
