@@ -14,12 +14,14 @@
 (assignment_expression left: (_) @write)
 (update_expression argument: (_) @write)
 (field_initializer) @initializer
+(field_designator) @designator
 
 [(declaration) (parameter_declaration) (optional_parameter_declaration) (field_declaration)
  (function_definition) (for_range_loop) (lambda_capture_initializer) (enumerator)] @local
 
 [(type_definition) (alias_declaration) (using_declaration) (namespace_alias_definition)
- (class_specifier) (struct_specifier) (union_specifier) (enum_specifier)] @local_name
+ (class_specifier) (struct_specifier) (union_specifier) (enum_specifier)
+ (type_parameter_declaration)] @local_name
 
 ; A local ends with the innermost of these.
 [(compound_statement) (for_statement) (for_range_loop) (if_statement) (while_statement)

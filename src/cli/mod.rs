@@ -42,7 +42,7 @@ enum Command {
     Summary(report::Summary),
     /// List what could not be parsed, or what was skipped
     Diagnostics(report::Diagnostics),
-    /// Write all symbols or all data as JSON Lines
+    /// Write all symbols, data or calls as JSON Lines
     Export(export::Export),
     /// Write the facts of one file as JSON
     File(file::File),

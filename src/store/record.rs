@@ -20,7 +20,7 @@ impl Record {
         }
         let plain = postcard::to_extend(facts, Vec::with_capacity(facts.declarations.len() * 96))
             .expect("facts hold nothing that postcard refuses");
-        let buckets = WORDS.with_borrow_mut(|words| words.buckets(text));
+        let buckets = WORDS.with_borrow_mut(|words| words.buckets(text, facts));
         Self { file, packed: compress(&plain), names: Names::of(facts), buckets }
     }
 

@@ -228,6 +228,10 @@ impl Kind {
         matches!(self, Kind::Class | Kind::Struct | Kind::Union)
     }
 
+    pub fn is_alias(self) -> bool {
+        matches!(self, Kind::TypeAlias | Kind::TypeAliasTemplate | Kind::TypedefDeclaration)
+    }
+
     pub fn is_callable(self) -> bool {
         (Kind::Function..=Kind::Test).contains(&self)
     }

@@ -22,7 +22,7 @@ pub mod written;
 
 use tree_sitter::{QueryCursor, Tree};
 
-pub use prescan::{MacroRules, is_in_capitals};
+pub use prescan::{FIXTURE_METHODS, MacroRules, is_in_capitals};
 pub use queries::Queries;
 pub use reparse::{Previous, Reuse};
 

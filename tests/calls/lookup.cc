@@ -67,3 +67,45 @@ void Shadowed(void (*Audit)()) {
     if (Audit) throw (Helper());        //> Helper=#own helper
   } catch (...) {}
 }
+
+namespace first_shop { void Close(); }
+namespace second_shop { void Close(); struct Crate {}; void Pack(Crate); }
+void Close();
+void Pack(int);
+
+void Blocks(bool early) {
+  if (early) {
+    using first_shop::Close;
+    Close();                            //> Close=first_shop::Close
+  } else {
+    using second_shop::Close;
+    Close();                            //> Close=second_shop::Close
+  }
+  Close();                              //> Close=Close
+  void (*Close)(Shelf early) = nullptr;
+  Close({});                            //> operator()!
+  []<class Item>(Item any) { any.Ref(); };  //> Ref?
+#ifdef SHELVED
+  Shelf place;
+#else
+  Item place;
+#endif
+  place.Ref();                          //> Ref?
+}
+
+template <class T> void Ship(T thing) { Pack(thing); }  //> Pack?
+
+struct Outer {
+  void Ref();
+  void Nest() {
+    struct Inner : Counter {
+      void Ref() { Reset(); this->Ref(); }  //> Reset=shop::Counter::Reset, Ref?
+    };
+    struct Options { int speed; } options = {.speed = 1};
+  }
+};
+
+struct Items : std::vector<Item> {
+  void Drop() { clear(); }              //> clear?
+};
+void clear();

@@ -339,3 +339,109 @@ fn failures_are_json_with_a_code() {
     );
     assert_eq!(refused["error"]["code"], -32602);
 }
+
+fn serve(files: &[(&str, &str)]) -> (Sandbox, Server) {
+    let sandbox = Sandbox::new(files);
+    let server = Server::start(&sandbox, "");
+    (sandbox, server)
+}
+
+#[test]
+fn namesakes_in_other_programs_and_modules_are_kept_apart() {
+    let (_sandbox, mut server) = serve(&[
+        ("a.cc", "void usage() {}\nvoid a() { usage(); }"),
+        ("b.cc", "void usage() {}\nvoid b() { usage(); }"),
+        ("m.cppm", "export module m;\nvoid same();\nvoid m() { same(); }"),
+        ("n.cppm", "export module n;\nvoid same();\nvoid n() { same(); }"),
+        ("old.h", "int legacy();"),
+        ("old.c", "int legacy(int a) { return a; }"),
+        ("user.c", "#include \"old.h\"\nint user() { return legacy(1); }"),
+    ]);
+    let cases = [
+        ("a.cc", 1, "usage", "a"),
+        ("m.cppm", 2, "same", "m"),
+        ("old.c", 1, "legacy", "user? overload_not_chosen"),
+    ];
+    for (file, line, name, caller) in cases {
+        let id = id_at(&mut server, file, line, name);
+        assert_eq!(callers(&mut server, json!({"symbolId": id})), [caller]);
+    }
+}
+
+#[test]
+fn what_lookup_cannot_follow_is_possible_or_mentioned() {
+    let source = "\
+namespace geo { struct P {}; int area(P); }
+template <class T> int generic(T it) { return area(it); }
+static Registration first(geo::area);
+BENCHMARK(geo::area);
+/* area(1)
+   area(2) */
+void unrelated(int area) { connect(area); }
+void wired() { connect(SLOT(area(P))); }
+void split() {
+#ifdef WIDE
+  if (wide()) {
+#else
+  if (geo::area({})) {
+#endif
+  }
+}
+";
+    let (_sandbox, mut server) = serve(&[("a.cc", source)]);
+    let arguments = json!({"symbolId": id_at(&mut server, "a.cc", 1, "area")});
+    assert_eq!(callers(&mut server, arguments.clone()), ["generic? name_not_in_sight"]);
+    let search = &server.json("get_call_xrefs_to", arguments)["search"];
+    assert_eq!(
+        (&search["complete"], &search["otherMentions"]),
+        (&json!(false), &json!(["a.cc:3", "a.cc:4", "a.cc:8", "a.cc:13"]))
+    );
+}
+
+#[test]
+fn tests_are_reached_through_macros_variables_and_fixtures() {
+    let source = "\
+void target();
+#define WRAP() target()
+auto stored = [] { target(); };
+struct Base { void SetUp() { target(); } };
+struct Derived : Base {};
+TEST(A, Macro) { WRAP(); }
+TEST(A, Variable) { stored(); }
+TEST_F(Base, Own) {}
+TEST_F(Derived, Inherited) {}
+TEST(A, Unrelated) {}
+";
+    let (_sandbox, mut server) = serve(&[("a.cc", source)]);
+    let arguments = json!({"symbolId": server.symbol_id("target"), "testsOnly": true});
+    let expected = [
+        "Base.Own",
+        "Derived.Inherited? virtual_dispatch",
+        "A.Variable? address_taken",
+        "A.Macro? macro_body",
+    ];
+    assert_eq!(callers(&mut server, arguments), expected);
+}
+
+#[test]
+fn a_field_is_written_by_a_designator_and_read_by_a_call() {
+    let source = "struct ops { int (*open)(int); };\nstruct ops all = {.open = 0};\nint use(struct ops* p) { return p->open(1); }";
+    let (_sandbox, mut server) = serve(&[("a.c", source)]);
+    let id = server.json("find_data", json!({"query": "ops::open"}))[0]["dataId"].clone();
+    let found = edges(&server.json("get_call_xrefs_to", json!({"symbolId": id})));
+    assert_eq!(found, ["3 reads_data_candidate p->open", "2 writes_data_candidate .open"]);
+}
+
+#[test]
+fn several_bases_are_side_by_side() {
+    let source = "struct M;\nstruct A { virtual void h(); }; struct B { virtual void h(); }; struct C { void h(); };\nstruct M : A, C, B { void h(); };\nvoid value() { A a; a.h(); }";
+    let (_sandbox, mut server) = serve(&[("a.cc", source)]);
+    for (line, name, expected) in [(3, "h", &["A::h", "B::h"][..]), (1, "M", &["A", "C", "B"])] {
+        let arguments =
+            json!({"symbolId": id_at(&mut server, "a.cc", line, name), "includeHierarchy": true});
+        let reply = server.json("get_symbol_neighborhood", arguments);
+        assert_eq!(strings(&reply["hierarchy"]["above"], "qualifiedName"), expected);
+        assert!(strings(&reply["hierarchy"]["above"], "depth").iter().all(|depth| depth == "1"));
+        assert_eq!(reply["incomingEdges"], json!([]));
+    }
+}

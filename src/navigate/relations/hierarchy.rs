@@ -6,10 +6,9 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use super::mentions::Coverage;
-use crate::navigate::resolve::{Catalog, Symbol, Unit, is_alias};
+use crate::navigate::resolve::{Catalog, Symbol, Unit};
 use crate::navigate::{Entity, View};
-use crate::syntax::facts::Kind;
-use crate::syntax::words::has_word;
+use crate::syntax::words::{as_base, built_on, has_word};
 
 pub struct Relative {
     pub entity: Entity,
@@ -33,12 +32,14 @@ fn relative(symbol: &Symbol, through: &Symbol, depth: usize) -> Relative {
 }
 
 impl View<'_> {
-    /// Of a class or a method. Empty for anything else.
+    /// Of a method, or of a class, which may be given by a declaration or an alias.
     pub fn hierarchy(&self, subject: &Entity) -> Result<Hierarchy> {
         Catalog::ask(self, |catalog| match catalog.symbol(subject) {
             class if class.kind.is_class() => of_class(catalog, &class),
             method if method.kind.is_callable() => of_method(catalog, &method),
-            _ => Ok(Hierarchy::default()),
+            other => catalog
+                .class_declared_by(&other)
+                .map_or(Ok(Hierarchy::default()), |class| of_class(catalog, &class)),
         })
     }
 }
@@ -76,16 +77,15 @@ fn heirs(
 ) -> Result<Vec<(usize, Rc<Symbol>)>> {
     let (mut heirs, mut names, mut next) = (Vec::new(), vec![base.name.clone()], 0);
     while let Some(name) = names.get(next).cloned() {
-        let paths = catalog.view.mentions(&[&name], base.path())?;
-        coverage.candidate_files += paths.len();
-        for path in paths.iter().take_while(|_| coverage.admit_file()) {
+        let paths = catalog.view.mentions(&[&name], as_base, base.path())?;
+        for path in paths.iter().filter(|path| coverage.admit(path)) {
             let (outline, mut unit) = (catalog.view.outline_at(path)?, None);
             let declarations = outline.iter().flat_map(|outline| outline.entities());
-            for entity in declarations.filter(|it| {
-                !it.kind.is_callable() && !it.kind.is_data() && has_word(&it.signature, &name)
-            }) {
+            for entity in
+                declarations.filter(|it| built_on(it).is_some_and(|bases| has_word(bases, &name)))
+            {
                 let symbol = catalog.symbol(&entity);
-                let is_alias = is_alias(symbol.kind) || symbol.kind == Kind::Macro;
+                let is_alias = !symbol.kind.is_class();
                 if is_alias
                     && symbol.head.written.pointers == 0
                     && symbol.head.written.path().is_some_and(|path| path.last() == name)
@@ -119,9 +119,15 @@ fn heirs(
 fn of_method(catalog: &Catalog, subject: &Rc<Symbol>) -> Result<Hierarchy> {
     let unit = Unit::of(catalog, subject);
     let (own, overridden) = (catalog.declarations_of(subject), unit.overridden(subject));
-    let chain = [subject].into_iter().chain(&overridden).zip(&overridden);
-    let above =
-        chain.zip(1..).map(|((lower, upper), depth)| relative(upper, lower, depth)).collect();
+    let mut above: Vec<Relative> = Vec::new();
+    for (index, upper) in overridden.iter().enumerate() {
+        let overrides_it =
+            |lower: &Rc<Symbol>| unit.overridden(lower).iter().any(|it| it.is(upper));
+        above.push(match overridden[..index].iter().rposition(overrides_it) {
+            Some(lower) => relative(upper, &overridden[lower], above[lower].depth + 1),
+            None => relative(upper, subject, 1),
+        });
+    }
     let mut hierarchy = Hierarchy { above, ..Hierarchy::default() };
     let Some(class) = unit
         .owner(subject)
@@ -144,18 +150,21 @@ fn of_method(catalog: &Catalog, subject: &Rc<Symbol>) -> Result<Hierarchy> {
         catalog.methods_named(&subject.name)
     };
     for in_file in namesakes.chunk_by(|a, b| a.path() == b.path()) {
-        hierarchy.coverage.candidate_files += 1;
-        let Some(unit) = hierarchy.coverage.admit_file().then(|| Unit::of(catalog, &in_file[0]))
+        let Some(unit) =
+            hierarchy.coverage.admit(in_file[0].path()).then(|| Unit::of(catalog, &in_file[0]))
         else {
             continue;
         };
         for method in in_file {
-            let upper = unit.overridden(method);
-            if let Some(at) = upper.iter().position(|it| own.iter().any(|own| own.is(it))) {
+            let reaches_subject =
+                |uppers: &[Rc<Symbol>]| uppers.iter().any(|it| own.iter().any(|own| own.is(it)));
+            let mut between = unit.overridden(method);
+            if reaches_subject(&between) {
+                between.retain(|it| reaches_subject(&unit.overridden(it)));
                 hierarchy.below.push(relative(
                     method,
-                    if at == 0 { subject } else { &upper[0] },
-                    at + 1,
+                    between.first().unwrap_or(subject),
+                    between.len() + 1,
                 ));
             }
         }

@@ -1,6 +1,7 @@
 //! Who calls a function, and who reads or writes a field or a variable.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use foldhash::HashSet;
@@ -8,12 +9,13 @@ use rayon::prelude::*;
 
 use super::bodies::{body_of, code_of};
 use super::mentions::Coverage;
-use super::outgoing::{Reference, Target, among};
-use crate::navigate::resolve::{Callee, Catalog, Class, Found, Resolver, Spelling, Symbol, Unit};
-use crate::navigate::{Entity, View};
-use crate::syntax::body::{Body, Role, Site};
-use crate::syntax::facts::Kind;
-use crate::syntax::words::has_word;
+use super::outgoing::{Access, Reference, Target, first_line};
+use super::subject::Subject;
+use crate::navigate::resolve::{Catalog, Memo, Resolver, Spelling, Unit};
+use crate::navigate::{Entity, Outline, View};
+use crate::project::RelativePath;
+use crate::syntax::body::{Body, lines_with_use};
+use crate::syntax::facts::{Kind, Lines};
 
 /// Files whose bodies are parsed in parallel before they are resolved.
 const BATCH: usize = 64;
@@ -37,6 +39,8 @@ pub enum Doubt {
     InMacro,
     Overloaded,
     UnknownReceiver,
+    /// Lookup finds nothing of that name, and may have missed it.
+    NotFound,
 }
 
 pub struct Use {
@@ -55,251 +59,174 @@ pub struct Uses {
     pub coverage: Coverage,
 }
 
-/// What is searched for.
-struct Subject {
-    symbol: Rc<Symbol>,
-    declarations: Vec<Rc<Symbol>>,
-    overridden: Vec<Rc<Symbol>>,
-    /// Its class, then the bases of that.
-    lineage: Vec<Rc<Class>>,
-    is_constructor: bool,
-    is_operator: bool,
-}
-
 impl View<'_> {
     pub fn uses(&self, subject: &Entity, search: UseSearch) -> Result<Uses> {
         rayon::spawn(Body::prepare);
         Catalog::ask(self, |catalog| {
-            let (mut uses, mut coverage, mut seen) =
-                (Vec::new(), Coverage::default(), HashSet::default());
+            let mut finder =
+                Finder { catalog, coverage: Coverage::default(), texts: Memo::default() };
+            let (mut uses, mut seen) = (Vec::new(), HashSet::default());
             let mut level = vec![(subject.clone(), None)];
             for depth in 1..=search.depth {
                 let first = uses.len();
                 for (entity, doubt) in level {
-                    let subject = Subject::new(catalog, catalog.symbol(&entity));
-                    if subject.declarations.iter().filter(|it| seen.insert(it.key())).count() > 0 {
-                        let found = subject.uses(catalog, &mut coverage)?.into_iter();
-                        uses.extend(found.map(|it| Use {
-                            doubt: it.doubt.max(doubt),
-                            depth,
-                            ..it
-                        }));
+                    let symbol = catalog.symbol(&entity);
+                    if seen.contains(&symbol.key()) {
+                        continue;
                     }
+                    let subject = Subject::new(catalog, symbol);
+                    seen.extend(subject.declarations.iter().map(|it| it.key()));
+                    let found = finder.uses(&subject)?.into_iter();
+                    uses.extend(found.map(|it| Use { doubt: it.doubt.max(doubt), depth, ..it }));
                 }
                 // Following every namesake would soon reach the whole project.
                 let onward = uses[first..].iter().filter(|it| {
-                    it.doubt <= Some(Doubt::AddressTaken)
-                        && it.user.kind.is_callable()
-                        && it.user.kind != Kind::Test
+                    it.doubt <= Some(Doubt::InMacro)
+                        && !matches!(it.user.kind, Kind::Test | Kind::Field)
                 });
-                level = onward.map(|it| (it.user.clone(), it.doubt)).collect();
+                let further =
+                    |it: &Use| it.doubt.max(it.user.kind.is_data().then_some(Doubt::AddressTaken));
+                level = onward.map(|it| (it.user.clone(), further(it))).collect();
                 level.sort_by_key(|(_, doubt)| *doubt);
-                let mut users = HashSet::default();
-                level.retain(|(user, _)| users.insert((user.path().clone(), user.index)));
             }
             uses.retain(|it| !search.tests_only || it.user.kind == Kind::Test);
             uses.sort_by_cached_key(|it| {
                 (it.doubt, it.depth, it.user.path().clone(), it.reference.line)
             });
-            Ok(Uses { uses, coverage })
+            Ok(Uses { uses, coverage: finder.coverage })
         })
     }
 }
 
-impl Subject {
-    fn new(catalog: &Catalog, symbol: Rc<Symbol>) -> Self {
-        let unit = Unit::of(catalog, &symbol);
-        let lineage = unit.owner(&symbol).map(|class| unit.ancestry(&class)).unwrap_or_default();
-        let after_keyword = symbol.name.strip_prefix("operator");
-        Self {
-            declarations: catalog.declarations_of(&symbol),
-            overridden: unit.overridden(&symbol),
-            is_constructor: lineage
-                .first()
-                .is_some_and(|(_, class)| class.symbol.name == symbol.name),
-            is_operator: after_keyword.is_some_and(|rest| {
-                rest.starts_with(|next: char| !next.is_alphanumeric() && next != '_')
-            }),
-            lineage: lineage.into_iter().map(|(_, class)| class).collect(),
-            symbol,
-        }
+struct Finder<'a> {
+    catalog: &'a Catalog<'a>,
+    coverage: Coverage,
+    texts: Memo<RelativePath, Option<Rc<Outline>>>,
+}
+
+/// A declaration whose code may use the subject.
+type User = (Entity, Arc<Body>);
+
+impl Finder<'_> {
+    /// With its text, if the budget allows.
+    fn open(&mut self, path: &RelativePath) -> Option<Rc<Outline>> {
+        let read = || self.catalog.or_note(self.catalog.view.outline_with_text(path));
+        self.coverage.admit(path).then(|| self.texts.get(path, read))?
     }
 
-    /// A file with a use has one of these words, or for an operator most likely has.
-    fn words(&self) -> Vec<&str> {
-        if !self.is_operator {
-            return vec![self.symbol.name.trim_start_matches('~')];
-        }
-        let parameters =
-            self.symbol.head.parameters.iter().filter_map(|it| Some(it.written.path()?.last()));
-        self.lineage
-            .iter()
-            .map(|class| class.symbol.name.as_str())
-            .chain(parameters)
-            .take(if self.lineage.is_empty() { 2 } else { 1 })
-            .collect()
-    }
-
-    fn may_be_in(&self, user: &Entity, code: &str) -> bool {
-        let name = self.symbol.name.as_str();
-        match name.strip_prefix("operator").filter(|_| self.is_operator) {
-            Some(symbol) => code.contains(symbol.trim_end_matches([')', ']'])),
-            // An initialiser names the field, not its class.
-            None => {
-                has_word(code, name)
-                    || self.is_constructor && user.kind.is_callable() && code.starts_with(':')
-            }
-        }
-    }
-
-    fn uses(&self, catalog: &Catalog, coverage: &mut Coverage) -> Result<Vec<Use>> {
-        let view = catalog.view;
-        let paths = view.mentions(&self.words(), self.symbol.path())?;
-        coverage.candidate_files += paths.len();
-        coverage.misses_implicit_uses |=
-            self.is_operator || self.is_constructor || self.symbol.name.starts_with('~');
-        let mut uses = Vec::new();
+    fn uses(&mut self, subject: &Subject) -> Result<Vec<Use>> {
+        let paths =
+            self.catalog.view.mentions(&subject.words(), |bucket| bucket, subject.symbol.path())?;
+        self.coverage.misses_implicit_uses |= subject.has_implicit_uses();
+        let mut uses = self.tests_with(subject)?;
         for batch in paths.chunks(BATCH) {
-            let mut users: Vec<Entity> = Vec::new();
+            let mut files = Vec::new();
             for path in batch {
-                let outline =
-                    if coverage.admit_file() { view.outline_with_text(path)? } else { None };
-                for user in outline.iter().flat_map(|outline| outline.entities()) {
-                    let code = code_of(&user, user.outline.text());
-                    if !code.is_empty() && self.may_be_in(&user, code) {
-                        coverage.code_bytes += code.len();
-                        users.push(user);
-                    }
-                }
+                let Some(outline) = self.open(path) else { continue };
+                let may_use = |it: &Entity| {
+                    it.code.is_some() && subject.may_be_in(it, code_of(it, outline.text()))
+                };
+                let users: Vec<Entity> = outline.entities().filter(may_use).collect();
+                self.coverage.code_bytes +=
+                    users.iter().map(|it| code_of(it, outline.text()).len()).sum::<usize>();
+                files.push((outline, users));
             }
-            let codes: Vec<_> =
-                users.iter().map(|user| (&**user, code_of(user, user.outline.text()))).collect();
+            let users = files.iter().flat_map(|(_, users)| users);
+            let codes: Vec<_> = users.map(|it| (&**it, code_of(it, it.outline.text()))).collect();
             let bodies: Vec<_> =
                 codes.into_par_iter().map(|(user, code)| body_of(user, code)).collect();
-            let users: Vec<_> = users.iter().zip(bodies).collect();
-            for in_file in users.chunk_by(|a, b| Rc::ptr_eq(&a.0.outline, &b.0.outline)) {
-                let mut unit = None;
-                for (user, body) in in_file
-                    .iter()
-                    .filter(|(_, body)| body.sites.iter().any(|site| self.may_be_at(site)))
-                {
-                    let owner = catalog.symbol(user);
-                    let unit = unit.get_or_insert_with(|| Unit::of(catalog, &owner));
-                    let resolver = Resolver::new(unit, &owner, body);
-                    let sites = body.sites.iter().filter(|site| self.may_be_at(site));
-                    uses.extend(sites.filter_map(|site| self.use_at(site, user, unit, &resolver)));
-                }
+            let mut bodies = bodies.into_iter();
+            for (outline, users) in files {
+                let users: Vec<User> = users.into_iter().zip(&mut bodies).collect();
+                uses.extend(self.resolve(subject, &users));
+                self.note_other_mentions(subject, &outline, &users);
             }
         }
         Ok(uses)
     }
 
-    fn may_be_at(&self, site: &Site) -> bool {
-        match self.is_constructor {
-            true => {
-                matches!(site.role, Role::Call | Role::Implicit)
-                    && !site.name.starts_with("operator")
-            }
-            // The call of a functor that is a field has the field's name.
-            false => {
-                site.name == self.symbol.name
-                    || self.symbol.name == "operator()" && site.role == Role::Call
+    /// `users` are of one file.
+    fn resolve(&self, subject: &Subject, users: &[User]) -> Vec<Use> {
+        let (mut unit, mut uses) = (None, Vec::new());
+        for (user, body) in users {
+            let mut sites = body.sites.iter().filter(|site| subject.may_be_at(site)).peekable();
+            if sites.peek().is_some() {
+                let owner = self.catalog.symbol(user);
+                let unit = unit.get_or_insert_with(|| Unit::of(self.catalog, &owner));
+                let resolver = Resolver::new(unit, &owner, body);
+                uses.extend(sites.filter_map(|site| subject.use_at(site, user, unit, &resolver)));
             }
         }
+        uses
     }
 
-    fn is(&self, found: &Found) -> bool {
-        self.declarations.iter().any(|it| it.is(&found.symbol))
-    }
-
-    fn specialises(&self, template: &Symbol) -> bool {
-        let own = &self.symbol;
-        own.head.is_specialisation
-            && own.container() == template.container()
-            && own.head.parameters.len() == template.head.parameters.len()
-            && own.name == template.name
-    }
-
-    fn use_at(&self, site: &Site, user: &Entity, unit: &Unit, resolver: &Resolver) -> Option<Use> {
-        let is_call = matches!(site.role, Role::Call | Role::Implicit);
-        let is_data = self.symbol.kind.is_data();
-        if is_data && site.role == Role::Implicit {
-            return None;
+    /// Whatever the parser missed, or lies outside any code, must not pass for "no caller".
+    fn note_other_mentions(&mut self, subject: &Subject, outline: &Rc<Outline>, users: &[User]) {
+        let name = &subject.symbol.name;
+        if !subject.symbol.kind.is_callable() || subject.has_implicit_uses() {
+            return;
         }
-        let callee = if is_call && !is_data {
-            resolver.callee(site.expression)
-        } else {
-            resolver.referent(site.expression)
-        };
-        let spelling = resolver.spelling(site.expression);
-        let dispatches_here = |found: &Found| {
-            // An object of a sibling class cannot have this override.
-            let is_related = |class: Rc<Class>| {
-                self.lineage.iter().any(|it| it.symbol.is(&class.symbol))
-                    || unit
-                        .ancestry(&class)
-                        .iter()
-                        .any(|(_, it)| it.symbol.is(&self.lineage[0].symbol))
-            };
-            self.overridden.iter().any(|it| it.is(&found.symbol))
-                && (!is_call
-                    || spelling != Spelling::Qualified
-                        && resolver.receiver_class(site.expression).is_none_or(is_related))
-        };
-        let is_plausible = site.name == self.symbol.name
-            && !self.is_constructor
-            && match resolver.argument_count(site.expression) {
-                Some(count) if !is_data => self.declarations.iter().any(|it| it.head.takes(count)),
-                _ => true,
-            };
-        let only =
-            || Target::Ambiguous { candidates: vec![self.symbol.entity.clone()], is_cut: false };
-        let is_in_macro = user.kind == Kind::Macro;
-        let (doubt, target) = match &callee {
-            Callee::Resolved(found) | Callee::Forwarded(found) if self.is(found) => {
-                (None, Target::Resolved(self.symbol.entity.clone()))
-            }
-            Callee::Resolved(found) if dispatches_here(found) => {
-                (Some(Doubt::VirtualDispatch), Target::Resolved(found.symbol.entity.clone()))
-            }
-            Callee::Resolved(found) if self.specialises(&found.symbol) => {
-                (Some(Doubt::Overloaded), only())
-            }
-            Callee::Ambiguous(found)
-                if found.iter().any(|it| self.is(it) || dispatches_here(it)) =>
-            {
-                (Some(Doubt::Overloaded), among(found))
-            }
-            Callee::UnknownReceiver
-                if is_plausible
-                    && !self.lineage.is_empty()
-                    && (is_call || is_data || spelling == Spelling::Qualified) =>
-            {
-                (Some(Doubt::UnknownReceiver), only())
-            }
-            Callee::Outside
-                if is_in_macro
-                    && is_plausible
-                    && spelling == Spelling::Plain
-                    && (is_call || is_data) =>
-            {
-                (None, only())
-            }
-            _ => return None,
-        };
-        let doubt = doubt
-            .max((!is_call && !is_data).then_some(Doubt::AddressTaken))
-            .max(is_in_macro.then_some(Doubt::InMacro));
-        let mut reference = Reference::at(site, user, resolver, target);
-        if is_data && is_call {
-            reference.access = super::Access::Read;
+        let (mut lines, mut ranges) = (HashSet::default(), Vec::new());
+        for (user, body) in users {
+            let sites = body.sites.iter().filter(|site| site.name == *name);
+            lines.extend(sites.map(|site| first_line(user) + site.line));
+            ranges
+                .extend(body.locals.iter().any(|local| local.name == *name).then_some(user.lines));
         }
-        Some(Use {
-            user: user.clone(),
-            used: self.symbol.entity.clone(),
-            reference,
-            doubt,
-            depth: 1,
-        })
+        for it in outline.entities().filter(|it| it.name == *name) {
+            ranges.push(Lines::new(
+                it.lines.start_line,
+                if it.code.is_some() { first_line(&it) } else { it.lines.end_line },
+            ));
+        }
+        let is_unexplained = |line| {
+            !lines.contains(&line)
+                && !ranges.iter().any(|range| range.contains(Lines::new(line, line)))
+        };
+        let others = lines_with_use(outline.text(), name, is_unexplained);
+        self.coverage
+            .other_mentions
+            .extend(others.into_iter().map(|line| (outline.file.path.clone(), line)));
+    }
+
+    /// The tests for which a framework runs the subject, as part of their fixture.
+    fn tests_with(&mut self, subject: &Subject) -> Result<Vec<Use>> {
+        let Some(fixture) = subject.fixture() else { return Ok(Vec::new()) };
+        let view = self.catalog.view;
+        let heirs = view.hierarchy(&fixture.symbol)?.below;
+        let classes: Vec<_> = heirs
+            .iter()
+            .map(|it| self.catalog.symbol(&it.entity))
+            .chain([fixture.symbol.clone()])
+            .collect();
+        let (names, mut uses) =
+            (classes.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(), Vec::new());
+        for path in view.mentions(&names, |bucket| bucket, fixture.symbol.path())? {
+            let (outline, mut unit) = (self.open(&path), None);
+            for test in outline
+                .iter()
+                .flat_map(|outline| outline.entities())
+                .filter(|it| it.kind == Kind::Test)
+            {
+                let symbol = self.catalog.symbol(&test);
+                let own =
+                    unit.get_or_insert_with(|| Unit::of(self.catalog, &symbol)).fixture_of(&symbol);
+                let Some(own) = own.filter(|own| classes.iter().any(|it| it.is(&own.symbol)))
+                else {
+                    continue;
+                };
+                let used = subject.symbol.entity.clone();
+                let reference = Reference {
+                    access: Access::Call,
+                    spelling: Spelling::Plain,
+                    text: used.name.clone(),
+                    line: test.lines.start_line,
+                    target: Target::Resolved(used.clone()),
+                };
+                let doubt = (!own.symbol.is(&fixture.symbol)).then_some(Doubt::VirtualDispatch);
+                uses.push(Use { user: test, used, reference, doubt, depth: 1 });
+            }
+        }
+        Ok(uses)
     }
 }

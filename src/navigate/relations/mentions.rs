@@ -10,44 +10,66 @@ use crate::navigate::text::required_words;
 use crate::navigate::{Outline, View};
 use crate::project::RelativePath;
 
-/// Counted in work, not time, so that answers repeat. Each comes to about a second.
+/// Counted in work, not time, so that answers repeat. Each comes to a second or two.
 const MOST_FILES: usize = 1500;
 const MOST_CODE_BYTES: usize = 4 << 20;
+/// A file is visited once for each name that it may mention.
+const MOST_VISITS: usize = 20_000;
 
 /// How much of the project a question looked at.
 #[derive(Debug, Default)]
 pub struct Coverage {
-    /// Those that may mention a name that was searched for. A file counts once for each name.
-    pub candidate_files: usize,
-    pub searched_files: usize,
+    /// Those that may mention a name that was searched for.
+    candidates: HashSet<RelativePath>,
+    admitted: HashSet<RelativePath>,
+    /// Not searched for at least one of the names.
+    refused: HashSet<RelativePath>,
+    visits: usize,
+    pub(super) code_bytes: usize,
     /// Some uses need not spell any name, as with operators, constructors and destructors.
     pub misses_implicit_uses: bool,
-    pub(super) code_bytes: usize,
+    /// Lines that seem to use a name, where no body or initialiser was read.
+    pub other_mentions: Vec<(RelativePath, u32)>,
 }
 
 impl Coverage {
-    pub fn is_complete(&self) -> bool {
-        self.searched_files == self.candidate_files && !self.misses_implicit_uses
+    pub fn candidate_files(&self) -> usize {
+        self.candidates.len()
     }
 
-    /// Counts one more file as searched, unless the budget is spent.
-    pub(super) fn admit_file(&mut self) -> bool {
-        let has_room = self.searched_files < MOST_FILES && self.code_bytes < MOST_CODE_BYTES;
-        self.searched_files += usize::from(has_room);
+    pub fn searched_files(&self) -> usize {
+        self.candidates.len() - self.refused.len()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.refused.is_empty() && !self.misses_implicit_uses && self.other_mentions.is_empty()
+    }
+
+    /// Counts a candidate, and says whether the budget allows to search it.
+    pub(super) fn admit(&mut self, path: &RelativePath) -> bool {
+        let has_room = (self.admitted.len() < MOST_FILES || self.admitted.contains(path))
+            && self.visits < MOST_VISITS
+            && self.code_bytes < MOST_CODE_BYTES;
+        self.visits += usize::from(has_room);
+        self.candidates.insert(path.clone());
+        if has_room { &mut self.admitted } else { &mut self.refused }.insert(path.clone());
         has_room
     }
 }
 
 impl View<'_> {
-    /// The files that may hold any of `words`, nearest to `origin` first.
+    /// The files that may hold any of `words`, nearest to `origin` first. `role` gives the
+    /// bucket to look in for a word's own.
     pub(super) fn mentions(
         &self,
         words: &[&str],
+        role: fn(u32) -> u32,
         origin: &RelativePath,
     ) -> Result<Vec<RelativePath>> {
         let mut stored = HashSet::default();
         for word in words {
-            match self.store.files_with_words(&required_words(word, true))? {
+            let buckets: Vec<_> = required_words(word, true).into_iter().map(role).collect();
+            match self.store.files_with_words(&buckets)? {
                 Some(files) => {
                     for file in files {
                         stored.extend(self.store.path(file)?);

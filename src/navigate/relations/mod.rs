@@ -5,6 +5,7 @@ mod hierarchy;
 mod incoming;
 mod mentions;
 mod outgoing;
+mod subject;
 
 pub use bodies::is_body_cached;
 pub use hierarchy::Relative;

@@ -55,7 +55,7 @@ impl Reference {
     }
 }
 
-fn first_line(owner: &Entity) -> u32 {
+pub(super) fn first_line(owner: &Entity) -> u32 {
     owner.lines.start_line + owner.code.map_or(0, |code| code.line_offset)
 }
 

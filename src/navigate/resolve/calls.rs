@@ -11,6 +11,8 @@ use crate::syntax::facts::Kind;
 use crate::syntax::is_in_capitals;
 use crate::syntax::written::Path;
 
+const MOST_NAMESAKE_FILES: usize = 8;
+
 #[derive(Clone, Default)]
 pub enum Callee {
     Resolved(Found),
@@ -65,7 +67,8 @@ impl Resolver<'_> {
             Expression::Name { path, at } if self.macro_local(path, *at).is_some() => {
                 return Callee::Nothing;
             }
-            Expression::Name { path, .. } => match self.unit.meaning(path, &self.context, false) {
+            Expression::Call { callee, .. } => return self.referent(*callee),
+            Expression::Name { path, at } => match self.meaning(path, *at) {
                 Meaning::Type(named) if named.is_unknown() && path.is_qualified() => {
                     return Callee::UnknownReceiver;
                 }
@@ -134,6 +137,15 @@ impl Resolver<'_> {
         object.class().cloned()
     }
 
+    /// Whether a method is called on a local that is neither a pointer nor a reference.
+    pub fn is_on_value(&self, call: Id) -> bool {
+        let expression = |id: Id| &self.body.expressions[id];
+        matches!(expression(call), Expression::Call { callee, .. }
+            if matches!(expression(*callee), Expression::Member { object, is_arrow: false, .. }
+                if matches!(expression(*object), Expression::Local(local)
+                    if self.body.locals[*local].written.reference.is_none() && self.body.locals[*local].value.is_none())))
+    }
+
     fn is_open(&self, arguments: &[Id]) -> bool {
         arguments.iter().any(|&id| matches!(self.body.expressions[id], Expression::Several))
     }
@@ -156,7 +168,7 @@ impl Resolver<'_> {
     pub(super) fn call(&self, callee: Id, ids: &[Id]) -> Outcome {
         match &self.body.expressions[callee] {
             Expression::Name { path, at } if self.macro_local(path, *at).is_none() => {
-                self.call_by_name(callee, path, ids)
+                self.call_by_name(callee, path, self.meaning(path, *at), ids)
             }
             Expression::Member { object, is_arrow, path } => {
                 let object = self.receiver(*object, *is_arrow);
@@ -179,19 +191,25 @@ impl Resolver<'_> {
 
     fn missing_member(&self, object: &Type) -> Callee {
         let has_unknown_base = |class| self.unit.foreign_bases(class).iter().any(Type::is_unknown);
-        if object.is_unknown() || object.class().is_some_and(has_unknown_base) {
+        if object.is_unknown()
+            || object.library().is_some_and(|it| self.may_macro_declare(&it.name))
+            || object.class().is_some_and(has_unknown_base)
+        {
             Callee::UnknownReceiver
         } else {
             Callee::Outside
         }
     }
 
-    fn call_by_name(&self, callee: Id, path: &Path, ids: &[Id]) -> Outcome {
-        let (name, meaning) = (path.last(), self.unit.meaning(path, &self.context, false));
+    fn call_by_name(&self, callee: Id, path: &Path, meaning: Meaning, ids: &[Id]) -> Outcome {
+        let name = path.last();
         let is_macro =
             || !path.is_qualified() && self.unit.macros(name).iter().any(|it| it.head.is_open);
         let arguments = || self.arguments(ids, Some(path), self.this_class().map(|_| self.this()));
         let (mut found, is_doubtful) = match meaning {
+            Meaning::Values { found, .. } if found[0].symbol.kind.is_data() && is_macro() => {
+                return Outcome::default();
+            }
             Meaning::Values { found, .. } if found[0].symbol.kind.is_data() => {
                 return self.call_object(callee, ids);
             }
@@ -240,12 +258,53 @@ impl Resolver<'_> {
         }
         let outcome = self.choose(found, &arguments);
         match outcome.callee {
+            Callee::Resolved(free)
+                if !path.is_qualified()
+                    && free.scope.class().is_none()
+                    && let Some(rivals) = self.unseen_rivals(&free, &arguments) =>
+            {
+                Outcome { callee: Callee::Ambiguous([vec![free], rivals].concat()), ..outcome }
+            }
             // An `#if` may choose the macro.
             Callee::Resolved(only) if is_doubtful || is_macro() => {
                 Callee::Ambiguous(vec![only]).into()
             }
             _ => outcome,
         }
+    }
+
+    /// What else a plain call of `free` may mean, if anything: a member of a library's base class,
+    /// or in a template the functions that its arguments will bring.
+    fn unseen_rivals(&self, free: &Found, arguments: &Arguments) -> Option<Vec<Found>> {
+        let class = self.this_class();
+        let is_template = !self.owner.head.template.is_empty()
+            || class.is_some_and(|it| !it.symbol.head.template.is_empty());
+        if is_template && arguments.types.iter().any(Type::is_unknown) {
+            let is_function = |_, kind: Kind| kind.without_body() == Kind::FunctionDeclaration;
+            let mut namesakes = self.unit.catalog.declared(
+                None,
+                &free.symbol.name,
+                MOST_NAMESAKE_FILES,
+                is_function,
+            );
+            namesakes.retain(|it| {
+                it.container() != free.symbol.container() && it.head.takes(arguments.types.len())
+            });
+            let rivals: Vec<_> = namesakes
+                .into_iter()
+                .map(|symbol| Found { scope: self.unit.scope_of(&symbol), symbol })
+                .filter(|it| it.scope.class().is_none())
+                .collect();
+            if !rivals.is_empty() {
+                return Some(rivals);
+            }
+        }
+        let is_later = free.symbol.file == self.owner.file
+            && free.symbol.lines.start_line > self.owner.lines.end_line;
+        let may_have_it = |base: &Type| {
+            base.library().is_some_and(|it| is_later || it.is_known() && arguments.types.is_empty())
+        };
+        self.unit.foreign_bases(class?).iter().any(may_have_it).then(Vec::new)
     }
 
     /// Outside templates, an overload further down the file is not yet declared.
@@ -384,10 +443,10 @@ impl Resolver<'_> {
 
     /// A field or a base among a constructor's initialisers.
     pub(super) fn initialize(&self, subject: Id, ids: &[Id]) -> Outcome {
-        let Expression::Name { path, .. } = &self.body.expressions[subject] else {
+        let Expression::Name { path, at } = &self.body.expressions[subject] else {
             return Outcome::default();
         };
-        match self.unit.meaning(path, &self.context, false) {
+        match self.meaning(path, *at) {
             Meaning::Values { found, .. } if found[0].symbol.head.written.reference.is_some() => {
                 Outcome::default()
             }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::catalog::Symbol;
-use super::lookup::{Query, is_alias, is_value};
+use super::lookup::{Query, is_value};
 use super::types::{Base, Class, Context, Found, Meaning, Scope, Type};
 use super::unit::{Reach, Unit};
 use crate::syntax::facts::Kind;
@@ -59,7 +59,7 @@ impl Unit<'_> {
         let is_alternative = |it: &&Rc<Symbol>| {
             !it.is(&best)
                 && it.file == best.file
-                && is_alias(it.kind)
+                && it.kind.is_alias()
                 && !names_itself(it)
                 && !it.lines.overlaps(best.lines)
                 && scope.class().is_none_or(|class| class.symbol.lines.contains(it.lines))

@@ -8,9 +8,10 @@ use super::catalog::Symbol;
 use super::library::Family;
 use super::lookup::Query;
 use super::types::{Base, Class, Context, Found, Meaning, Scope, Type};
-use super::unit::Unit;
+use super::unit::{MacroWithText, Unit};
 use crate::syntax::body::{Body, Expression, Id, expand};
 use crate::syntax::facts::Kind;
+use crate::syntax::is_in_capitals;
 use crate::syntax::words::has_word;
 use crate::syntax::written::{Core, Path, Primitive};
 
@@ -36,8 +37,7 @@ impl<'a> Resolver<'a> {
         let scope = unit.befriender(owner).map_or_else(|| unit.scope_of(owner), Scope::Class);
         let mut context = Context::of(owner, scope);
         if owner.kind == Kind::Test {
-            let named = owner.head.bases.iter().map(|name| unit.type_of(name, &context));
-            context.fixture = named.filter_map(|named| named.class().cloned()).next();
+            context.fixture = unit.fixture_of(owner);
         }
         Self::within(unit, owner, body, Context { locals: Some(&body.names), ..context }, 0)
     }
@@ -136,7 +136,21 @@ impl<'a> Resolver<'a> {
         result.into()
     }
 
+    /// What a name at a token of the body stands for.
+    pub(super) fn meaning(&self, path: &Path, at: usize) -> Meaning {
+        self.unit.meaning(path, &Context { token: Some(at), ..self.context.clone() }, false)
+    }
+
     fn local(&self, index: usize) -> Type {
+        let rivals =
+            std::iter::successors(self.body.locals[index].rival, |&it| self.body.locals[it].rival);
+        rivals
+            .take(8)
+            .map(|rival| self.declared_type(rival))
+            .fold(self.declared_type(index), Type::or_else)
+    }
+
+    fn declared_type(&self, index: usize) -> Type {
         let local = &self.body.locals[index];
         let (Core::Auto, Some(value)) = (&local.written.core, local.value) else {
             return self.unit.type_of(&local.written, &self.context);
@@ -155,7 +169,7 @@ impl<'a> Resolver<'a> {
         if let Some(local) = self.macro_local(path, at) {
             return local;
         }
-        match self.unit.meaning(path, &self.context, false) {
+        match self.meaning(path, at) {
             Meaning::Type(named) if matches!(named.base, Base::Null) => named,
             Meaning::Type(_) if !path.is_qualified() => {
                 self.macro_value(path.last()).unwrap_or_default()
@@ -179,11 +193,7 @@ impl<'a> Resolver<'a> {
             .filter(|(index, _)| *index < 8 || index + 8 >= earlier)
             .take(if path.is_qualified() { 0 } else { 16 });
         near.filter(|(_, (used, _))| used.reach.contains(&at)).find_map(|(_, (used, locals))| {
-            let (definition, code) = self.unit.declaring_macros.get(&used.name, || {
-                let definition = self.unit.macros(&used.name).into_iter().next()?;
-                let code = self.unit.catalog.code(&definition).filter(|code| may_declare(code))?;
-                Some((definition, code.into()))
-            })?;
+            let (definition, code) = self.declaring_macro(&used.name)?;
             let name = path.last();
             if !has_word(&code, name)
                 && !code.contains("##")
@@ -205,6 +215,33 @@ impl<'a> Resolver<'a> {
             let locals = locals.get_or_init(declare);
             Some(locals.iter().find(|(name, _)| name == path.last())?.1.clone())
         })
+    }
+
+    fn declaring_macro(&self, name: &str) -> Option<MacroWithText> {
+        self.unit.declaring_macros.get(name, || {
+            let definition = self.unit.macros(name).into_iter().next()?;
+            let code = self.unit.catalog.code(&definition).filter(|code| may_declare(code))?;
+            Some((definition, code.into()))
+        })
+    }
+
+    /// Whether one of the body's first macros may declare a type of this name.
+    pub(super) fn may_macro_declare(&self, name: &str) -> bool {
+        let mut definitions =
+            self.body.macros.iter().take(8).filter_map(|used| self.declaring_macro(&used.name));
+        definitions.any(|(_, code)| {
+            has_word(&code, name) && ["using", "typedef"].iter().any(|word| has_word(&code, word))
+        })
+    }
+
+    /// Whether the body may be in a class, or have a base, that lookup does not see.
+    pub fn has_hidden_scope(&self) -> bool {
+        let is_made_by_macro = self.owner.kind == Kind::Macro || is_in_capitals(&self.owner.name);
+        is_made_by_macro
+            || match self.this_class() {
+                Some(class) => self.unit.foreign_bases(class).iter().any(Type::is_unknown),
+                None => !self.owner.head.bases.is_empty(),
+            }
     }
 
     /// `#define LOGGER (Logger::instance())`
@@ -230,11 +267,26 @@ impl<'a> Resolver<'a> {
 
     /// The type of a variable, a field, an enumerator or a function.
     pub(super) fn value(&self, meaning: &Meaning) -> Type {
-        let Found { symbol, scope } = match meaning {
-            Meaning::Values { found, .. } => &found[0],
-            Meaning::Type(known) => return known.clone(),
-            Meaning::Namespace(_) => return Type::default(),
-        };
+        match meaning {
+            Meaning::Values { found, .. } => {
+                // Data that one file declares twice is in the arms of an `#if`.
+                let is_rival = |it: &&Found| {
+                    it.symbol.kind.is_data()
+                        && it.symbol.kind == found[0].symbol.kind
+                        && it.symbol.file == found[0].symbol.file
+                };
+                found[1..]
+                    .iter()
+                    .filter(is_rival)
+                    .map(|it| self.type_of_found(it))
+                    .fold(self.type_of_found(&found[0]), Type::or_else)
+            }
+            Meaning::Type(known) => known.clone(),
+            Meaning::Namespace(_) => Type::default(),
+        }
+    }
+
+    fn type_of_found(&self, Found { symbol, scope }: &Found) -> Type {
         let context = Context::of(symbol, scope.clone());
         match symbol.kind {
             Kind::Enumerator => Type::from(

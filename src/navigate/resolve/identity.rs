@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::catalog::{Catalog, Symbol};
 use super::types::{Class, Context, Found, Scope};
 use super::unit::Unit;
-use crate::syntax::facts::Kind;
-use crate::syntax::written::{Core, WrittenType};
+use crate::syntax::facts::{Kind, Storage};
+use crate::syntax::written::{Core, Path, WrittenType};
 
 /// Of the files that declare one name in one scope, as `main` or a test's helper may be.
 const MOST_FILES: usize = 500;
@@ -44,6 +44,30 @@ fn is_spelled_alike(a: &WrittenType, b: &WrittenType) -> bool {
             }
             (a, b) => a == b,
         }
+}
+
+fn is_definition(symbol: &Symbol) -> bool {
+    match &symbol.data {
+        Some(data) => {
+            symbol.kind == Kind::GlobalVariable && !data.storage.contains(&Storage::Extern)
+        }
+        None => symbol.kind.is_function_definition(),
+    }
+}
+
+/// In C, `int f();` declares a function of any parameters.
+fn is_in_c(symbol: &Symbol) -> bool {
+    symbol.path().as_str().ends_with(".c")
+}
+
+/// The module that it is attached to.
+fn module_of(symbol: &Symbol) -> Option<&str> {
+    let module = &symbol.outline.facts.module;
+    module
+        .declaration
+        .as_ref()
+        .filter(|it| it.lines.start_line <= symbol.lines.start_line)
+        .map(|it| it.name.as_str())
 }
 
 /// Declared inside its class's braces.
@@ -86,15 +110,17 @@ impl Unit<'_> {
     pub fn overridden(&self, method: &Rc<Symbol>) -> Vec<Rc<Symbol>> {
         let method = self.found(method);
         let Some(class) = method.scope.class() else { return Vec::new() };
-        let mut found: Vec<_> = self
-            .ancestry(class)
-            .iter()
-            .skip(1)
-            .filter_map(|(_, base)| self.counterpart(base, &method))
-            .collect();
+        let bases = self.ancestry(class).into_iter().skip(1);
+        let found: Vec<_> =
+            bases.filter_map(|(_, base)| Some((self.counterpart(&base, &method)?, base))).collect();
         // Being virtual is inherited.
-        found.truncate(found.iter().rposition(|it| it.head.is_virtual).map_or(0, |at| at + 1));
-        found
+        let is_virtual = |base: &Rc<Class>| {
+            let declares_it = |class: &Class| {
+                found.iter().any(|(it, own)| it.head.is_virtual && own.symbol.is(&class.symbol))
+            };
+            self.ancestry(base).iter().any(|(_, it)| declares_it(it))
+        };
+        found.iter().filter(|(_, base)| is_virtual(base)).map(|(it, _)| it.clone()).collect()
     }
 
     /// The method of `class` itself that would override `method`, or be overridden by it.
@@ -143,10 +169,26 @@ impl Catalog<'_> {
             };
             own.scope.class().is_none() && (it.is_internal || namesakes.iter().any(is_static))
         };
+        // Two files that each define it belong to different programs, or platforms.
+        let has_own = |it: &Symbol| {
+            namesakes.iter().any(|other| {
+                other.file == it.file && is_definition(other) && have_same_parameters(other, it)
+            })
+        };
+        let is_apart = |other: &Symbol| {
+            is_private(symbol)
+                || is_private(other)
+                || has_own(symbol) && has_own(other)
+                || module_of(symbol)
+                    .zip(module_of(other))
+                    .is_some_and(|(ours, theirs)| ours != theirs)
+        };
         let is_same = |other: &&Rc<Symbol>| {
+            let is_old_style = is_in_c(symbol) && other.head.parameters.is_empty()
+                || is_in_c(other) && symbol.head.parameters.is_empty();
             if other.is(symbol)
-                || !have_same_shape(other, symbol)
-                || other.file != symbol.file && (is_private(symbol) || is_private(other))
+                || !is_old_style && !have_same_shape(other, symbol)
+                || other.file != symbol.file && is_apart(other)
             {
                 return false;
             }
@@ -165,9 +207,16 @@ impl Catalog<'_> {
             };
             // The file with the definition sees both.
             let judge = if other_unit.sees(symbol.file) { other_unit } else { &unit };
-            is_same_scope && judge.have_same_signature(&own, &other)
+            is_same_scope && (is_old_style || judge.have_same_signature(&own, &other))
         };
         namesakes.iter().filter(is_same).chain([symbol]).cloned().collect()
+    }
+
+    /// The definition of a class that `symbol` only declares, if there is just one.
+    pub fn class_declared_by(&self, symbol: &Rc<Symbol>) -> Option<Rc<Symbol>> {
+        let unit = Unit::of(self, symbol);
+        let named = WrittenType::of(Core::Named(Path::word(&symbol.name)));
+        Some(unit.type_of(&named, &Context::at(unit.scope_of(symbol))).class()?.symbol.clone())
     }
 
     /// Its definition, or `symbol` itself if it has none, or several as for different platforms.

@@ -30,17 +30,13 @@ impl<'a> Query<'a> {
         match kind {
             Kind::Enum => true,
             Kind::Constructor | Kind::ConstructorDeclaration | Kind::Test => false,
-            _ => kind.is_class() || is_alias(kind) || !self.is_type && is_value(kind),
+            _ => kind.is_class() || kind.is_alias() || !self.is_type && is_value(kind),
         }
     }
 }
 
 pub fn is_value(kind: Kind) -> bool {
     kind.is_callable() || kind.is_data()
-}
-
-pub fn is_alias(kind: Kind) -> bool {
-    matches!(kind, Kind::TypeAlias | Kind::TypeAliasTemplate | Kind::TypedefDeclaration)
 }
 
 pub fn is_forward(kind: Kind) -> bool {
@@ -130,7 +126,18 @@ impl Unit<'_> {
                 )
             }
             Meaning::Type(outer) => match &outer.base {
-                Base::Class(class) => self.in_class(class, query),
+                Base::Class(class) => Some(match self.in_class(class, query)? {
+                    Meaning::Type(ref inner)
+                        if class.is_doubtful
+                            && let Base::Class(nested) = &inner.base =>
+                    {
+                        Meaning::Type(Type {
+                            base: Base::Class(nested.doubtful()),
+                            ..inner.clone()
+                        })
+                    }
+                    meaning => meaning,
+                }),
                 Base::Enum(symbol) => {
                     let name = symbol.qualified_name();
                     let scope = Scope::Namespace(symbol.container().into());
@@ -162,7 +169,7 @@ impl Unit<'_> {
         };
         let bound = || context.bindings.iter().rfind(|(name, _)| *name == query.name);
         let directed = || {
-            let directives = context.locals.into_iter().flatten().filter_map(|local| match local {
+            let directives = context.locals_in_reach().filter_map(|(_, local)| match local {
                 LocalName::Directive(path) => {
                     Some(self.meaning(path, &Context::at(context.scope.clone()), true))
                 }
@@ -205,23 +212,29 @@ impl Unit<'_> {
     }
 
     fn local_name(&self, query: Query, context: &Context) -> Option<Meaning> {
-        let locals = context.locals?;
-        let is_it = |local: &LocalName| matches!(local, LocalName::Type(name, _) | LocalName::Synonym(name, _) if name == query.name);
-        let at = locals.iter().position(is_it)?;
-        let earlier = Context { locals: Some(&locals[..at]), ..context.clone() };
-        Some(match &locals[at] {
-            // Blocks may each give the name a meaning of their own.
-            LocalName::Type(_, written)
-                if locals[at..].iter().any(|other| {
-                    is_it(other) && !matches!(other, LocalName::Type(_, same) if same == written)
-                }) =>
-            {
-                Meaning::unknown()
+        let mut each = context.locals_in_reach().rev().filter_map(|(index, local)| {
+            let earlier =
+                || Context { locals: context.locals.map(|all| &all[..index]), ..context.clone() };
+            match local {
+                LocalName::Type(name, written) if name == query.name => {
+                    Some(Meaning::Type(self.type_of(written, &earlier())))
+                }
+                LocalName::Synonym(name, path) if name == query.name => {
+                    Some(self.synonym(path, &earlier(), query))
+                }
+                LocalName::Bases(bases) if context.token.is_some() => bases
+                    .iter()
+                    .find_map(|base| self.in_class(self.type_of(base, &earlier()).class()?, query)),
+                _ => None,
             }
-            LocalName::Type(_, written) => Meaning::Type(self.type_of(written, &earlier)),
-            LocalName::Synonym(_, path) | LocalName::Directive(path) => {
-                self.synonym(path, &earlier, query)
+        });
+        let innermost = each.next()?;
+        // Blocks, or the arms of an `#if`, may each give a type's name a meaning of their own.
+        Some(match (innermost, each.next()) {
+            (Meaning::Type(inner), Some(Meaning::Type(other))) => {
+                Meaning::Type(inner.or_else(other))
             }
+            (innermost, _) => innermost,
         })
     }
 

@@ -39,6 +39,11 @@ impl Unit<'_> {
         )
     }
 
+    pub fn fixture_of(&self, test: &Symbol) -> Option<Rc<Class>> {
+        let context = Context::at(self.scope_of(test));
+        test.head.bases.iter().find_map(|name| self.type_of(name, &context).class().cloned())
+    }
+
     /// One for each base as written.
     pub(super) fn bases(&self, class: &Class) -> Rc<[Type]> {
         let compute = || {

@@ -19,6 +19,5 @@ mod unit;
 pub use calls::{Callee, Spelling};
 pub use catalog::{Catalog, Memo, Symbol};
 pub use evaluate::Resolver;
-pub use lookup::is_alias;
 pub use types::{Class, Found};
 pub use unit::Unit;

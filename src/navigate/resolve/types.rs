@@ -1,5 +1,6 @@
 //! Types and scopes after lookup.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::catalog::Symbol;
@@ -129,6 +130,10 @@ impl Type {
         let base = match (&self.base, &other.base) {
             _ if self.pointers != other.pointers => return Type::default(),
             (Base::Class(a), Base::Class(b)) if a.name == b.name => return self,
+            // A stand-in, such as one smart pointer for another, most likely gives the same types.
+            (Base::Class(a), Base::Class(b)) if a.symbol.name == b.symbol.name => {
+                Base::Class(a.doubtful())
+            }
             (Base::Library(a), Base::Library(b)) if a.family() == b.family() || !b.is_known() => {
                 return self;
             }
@@ -220,12 +225,21 @@ pub struct Context<'a> {
     /// Template parameters.
     pub bindings: Vec<(&'a str, Type)>,
     /// Present inside a body.
-    pub locals: Option<&'a [LocalName]>,
+    pub locals: Option<&'a [(LocalName, Range<usize>)]>,
+    /// The token of the body, where that is known.
+    pub token: Option<usize>,
 }
 
 impl<'a> Context<'a> {
     pub fn at(scope: Scope) -> Self {
-        Self { scope, fixture: None, bindings: Vec::new(), locals: None }
+        Self { scope, fixture: None, bindings: Vec::new(), locals: None, token: None }
+    }
+
+    /// With their indexes. Where the token is not known, all of them.
+    pub fn locals_in_reach(&self) -> impl DoubleEndedIterator<Item = (usize, &'a LocalName)> {
+        let all = self.locals.unwrap_or_default().iter().enumerate();
+        all.filter(|(_, (_, reach))| self.token.is_none_or(|at| reach.contains(&at)))
+            .map(|(index, (name, _))| (index, name))
     }
 
     /// In the signature of `symbol`, whose template parameters are not known.

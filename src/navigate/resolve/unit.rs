@@ -35,6 +35,8 @@ pub enum Reach {
     Anywhere,
 }
 
+pub type MacroWithText = (Rc<Symbol>, Rc<str>);
+
 pub struct Unit<'a> {
     pub catalog: &'a Catalog<'a>,
     pub(super) file: FileRef,
@@ -44,8 +46,8 @@ pub struct Unit<'a> {
     pub(super) directives: Memo<String, Rc<[Rc<str>]>>,
     pub(super) scopes: Memo<String, Scope>,
     pub(super) bases: Memo<(FileRef, usize), Rc<[Type]>>,
-    /// With their text, if that may declare a local.
-    pub(super) declaring_macros: Memo<String, Option<(Rc<Symbol>, Rc<str>)>>,
+    /// Nothing for one that cannot declare a local.
+    pub(super) declaring_macros: Memo<String, Option<MacroWithText>>,
     steps: Cell<u32>,
     depth: Cell<u32>,
 }

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 
 use super::locals::Scopes;
 use super::thin::Thinned;
-use super::{Body, Expression, Id};
+use super::{Body, Expression, Id, LocalName};
 use crate::syntax::grammar::stock_language;
 use crate::syntax::prescan::{Grade, grade};
 use crate::syntax::written::{Core, Path, Primitive, WrittenType, path_at, typed};
@@ -111,7 +111,14 @@ impl<'a> Builder<'a, '_> {
         Some(match node.kind() {
             "identifier" if self.text(node) == "_" => None?,
             "identifier" | "qualified_identifier" | "template_function" => self.name(node),
+            "this" if self.is_in_local_class(node) => None?,
             "this" => Expression::This,
+            // Which class the braces build is not followed.
+            "field_designator" => Expression::Member {
+                object: self.add(Expression::Unknown),
+                is_arrow: false,
+                path: self.path(node.named_child(0)?),
+            },
             "field_expression" => {
                 let is_arrow = match child("operator")?.kind() {
                     ".*" => None?,
@@ -183,6 +190,14 @@ impl<'a> Builder<'a, '_> {
             "parameter_pack_expansion" => Expression::Several,
             _ => None?,
         })
+    }
+
+    fn is_in_local_class(&self, node: Node) -> bool {
+        let at = self.tokens(node).start;
+        self.body
+            .names
+            .iter()
+            .any(|(name, reach)| matches!(name, LocalName::Bases(_)) && reach.contains(&at))
     }
 
     fn name(&mut self, node: Node) -> Expression {

@@ -53,7 +53,7 @@ impl<'tree> Builder<'_, 'tree> {
             match (capture, blocks.last()) {
                 (Capture::Block, _) => blocks.push(node),
                 (Capture::Local, Some(&block)) => self.local(node, block),
-                (Capture::LocalName, _) => _ = self.local_name(node),
+                (Capture::LocalName, Some(&block)) => _ = self.local_name(node, block),
                 _ => {}
             }
         }
@@ -78,8 +78,10 @@ impl<'tree> Builder<'_, 'tree> {
 
     fn add_local(&mut self, local: Local, reach: Range<usize>) -> usize {
         let index = self.body.locals.len();
-        self.scopes.by_name.entry(local.name.clone()).or_default().push((reach, index));
-        self.body.locals.push(local);
+        let namesakes = self.scopes.by_name.entry(local.name.clone()).or_default();
+        let rival = namesakes.last().filter(|(earlier, _)| earlier.end == reach.end).map(|it| it.1);
+        namesakes.push((reach, index));
+        self.body.locals.push(Local { rival: rival.filter(|_| self.thinned.has_arms), ..local });
         index
     }
 
@@ -90,7 +92,9 @@ impl<'tree> Builder<'_, 'tree> {
         let mut declarators: Vec<Node> =
             node.children_by_field_name("declarator", &mut node.walk()).collect();
         declarators.extend(child("left").or(child("name")));
-        let Some(&first) = declarators.first() else { return };
+        let Some(&first) = declarators.first().filter(|_| !is_in_function_type(node)) else {
+            return;
+        };
         let specifiers = child("type").map(|written| {
             self.tokens(if is_range { written } else { node }).start..self.tokens(first).start
         });
@@ -125,8 +129,7 @@ impl<'tree> Builder<'_, 'tree> {
             for (position, name) in
                 if is_binding { children(name) } else { vec![name] }.into_iter().enumerate()
             {
-                let local =
-                    Local { name: self.text(name).into(), written: written.clone(), value: None };
+                let local = Local::new(self.text(name).into(), written.clone());
                 let local = self.add_local(local, start..block.end_byte());
                 if let Some(type_node) = child("type")
                     .filter(|_| is_constructed && value.is_none_or(|value| is_list(&value)))
@@ -147,8 +150,18 @@ impl<'tree> Builder<'_, 'tree> {
         }
     }
 
-    fn local_name(&mut self, node: Node) -> Option<()> {
+    fn local_name(&mut self, node: Node, block: Node) -> Option<()> {
         let child = |name: &str| node.child_by_field_name(name);
+        if let Some(body) = child("body").filter(|body| body.kind() == "field_declaration_list") {
+            let clause = children(node).into_iter().find(|it| it.kind() == "base_class_clause");
+            let bases = clause
+                .map(children)
+                .unwrap_or_default()
+                .into_iter()
+                .filter(|it| it.kind() != "access_specifier");
+            let bases = LocalName::Bases(bases.map(|base| self.written(base)).collect());
+            self.body.names.push((bases, self.tokens(node).start..self.tokens(body).end));
+        }
         let name = match node.kind() {
             "type_definition" => {
                 let (written, name) = declared(self.written(child("type")?), child("declarator")?);
@@ -167,12 +180,15 @@ impl<'tree> Builder<'_, 'tree> {
                     (path, false) => LocalName::Directive(path),
                 }
             }
+            "type_parameter_declaration" => {
+                LocalName::Type(self.text(node.named_child(0)?).into(), WrittenType::default())
+            }
             _ => LocalName::Type(
                 self.text(child("body").and(child("name"))?).into(),
                 WrittenType::default(),
             ),
         };
-        self.body.names.push(name);
+        self.body.names.push((name, self.tokens(node).start..self.tokens(block).end));
         Some(())
     }
 }
@@ -194,4 +210,11 @@ fn declared(mut written: WrittenType, mut node: Node) -> (WrittenType, Node) {
             None => return (written, node),
         }
     }
+}
+
+/// A parameter that only names part of a type, as `size` in `void (*done)(int size);`.
+fn is_in_function_type(node: Node) -> bool {
+    let owner = || node.parent()?.parent()?.child_by_field_name("declarator");
+    node.kind().ends_with("parameter_declaration")
+        && owner().is_some_and(|it| it.kind() == "parenthesized_declarator")
 }

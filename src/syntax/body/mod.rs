@@ -5,9 +5,11 @@
 mod expressions;
 mod locals;
 mod sites;
+mod strays;
 mod thin;
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use strum::EnumString;
@@ -18,6 +20,7 @@ use super::grammar::stock_language;
 use super::parse::SkeletonParser;
 use super::written::{Head, Path, WrittenType};
 use expressions::Builder;
+pub use strays::lines_with_use;
 use thin::Thinned;
 
 #[derive(Debug, Default)]
@@ -25,7 +28,8 @@ pub struct Body {
     /// Each after its operands.
     pub expressions: Vec<Expression>,
     pub locals: Vec<Local>,
-    pub names: Vec<LocalName>,
+    /// Each with the tokens for which it holds.
+    pub names: Vec<(LocalName, Range<usize>)>,
     pub macros: Vec<MacroUse>,
     /// In source order.
     pub sites: Vec<Site>,
@@ -95,6 +99,14 @@ pub struct Local {
     pub written: WrittenType,
     /// What `auto` takes its type from.
     pub value: Option<Id>,
+    /// The same name earlier in the same block, and so in another arm of an `#if`.
+    pub rival: Option<usize>,
+}
+
+impl Local {
+    fn new(name: String, written: WrittenType) -> Self {
+        Self { name, written, value: None, rival: None }
+    }
 }
 
 /// A local declaration that is no variable.
@@ -105,6 +117,8 @@ pub enum LocalName {
     /// `using a::b;` or `namespace b = a;`
     Synonym(String, Path),
     Directive(Path),
+    /// Of a local class, whose methods can name their members.
+    Bases(Vec<WrittenType>),
 }
 
 /// A statement that may be a macro which declares locals.
@@ -113,7 +127,7 @@ pub struct MacroUse {
     pub name: String,
     pub arguments: Vec<String>,
     /// The tokens for which those locals would hold.
-    pub reach: std::ops::Range<usize>,
+    pub reach: Range<usize>,
 }
 
 #[derive(Debug)]
@@ -148,6 +162,7 @@ enum Capture {
     Read,
     Write,
     Initializer,
+    Designator,
     Flow,
 }
 
@@ -177,9 +192,8 @@ impl Body {
             _ => "_(){auto _",
         };
         let parameters = Head::of(declaration).parameters.into_iter();
-        let named = parameters.filter_map(|parameter| {
-            Some(Local { name: parameter.name?, written: parameter.written, value: None })
-        });
+        let named =
+            parameters.filter_map(|parameter| Some(Local::new(parameter.name?, parameter.written)));
         Self::read(
             &Thinned::new(opening, code, if is_function { "" } else { ";}" }),
             named.collect(),

@@ -70,7 +70,7 @@ impl<'tree> Builder<'_, 'tree> {
                 Capture::Call => (Role::Call, child("function").or(child("type"))),
                 Capture::Operator => (Role::Implicit, child("argument").or(child("operator"))),
                 Capture::Read => (Role::Read, Some(node)),
-                Capture::Write => (Role::Write, Some(node)),
+                Capture::Write | Capture::Designator => (Role::Write, Some(node)),
                 Capture::Initializer => {
                     places.extend(self.initializer(node).into_iter().flatten());
                     continue;

@@ -5,13 +5,15 @@ use std::ops::Range;
 use super::MacroUse;
 use crate::syntax::damage::Damage;
 use crate::syntax::lex::{self, Token, TokenKind, Tokens};
-use crate::syntax::prescan::{EMPTY_WORDS, Grade, Keyword, grade, keyword};
+use crate::syntax::prescan::{EMPTY_WORDS, Grade, Keyword, NAMING_MACROS, grade, keyword};
 use crate::syntax::written::angle_end;
 
 pub struct Thinned<'a> {
     /// Without the markers of `#if`.
     pub tokens: Tokens<'a>,
     pub text: String,
+    /// It had an `#if`.
+    pub has_arms: bool,
     /// Where in `text` each written token starts, and which it is.
     places: Vec<(usize, usize)>,
 }
@@ -68,9 +70,11 @@ pub fn is_name(tokens: &Tokens, index: usize) -> bool {
 
 impl<'a> Thinned<'a> {
     pub fn new(opening: &str, code: &'a str, closing: &str) -> Self {
-        let tokens = without_markers(lex::tokenize(code, &mut Damage::default()).0);
+        let marked = lex::tokenize(code, &mut Damage::default()).0;
+        let has_arms = marked.list.iter().any(|token| token.kind.is_marker());
+        let tokens = without_markers(marked);
         let edits = vec![Edit::default(); tokens.list.len() + 2];
-        let out = Self { tokens, text: opening.into(), places: Vec::new() };
+        let out = Self { tokens, text: opening.into(), has_arms, places: Vec::new() };
         let mut writer =
             Writer { out, edits, statement: 0, braces: Vec::new(), is_in_class_head: false };
         let mut index = 0;
@@ -141,6 +145,16 @@ fn end_of_extension(tokens: &Tokens, word: usize) -> Option<usize> {
     (is_it && tokens.kind(open).opens()).then(|| tokens.after(open))
 }
 
+/// `Result (*name)(…) =` or `void (*name)(…);`
+fn is_function_pointer(tokens: &Tokens, word: usize) -> bool {
+    use TokenKind::*;
+    let is_primitive = keyword(tokens.text(word)) == Some(Keyword::Primitive);
+    (1..)
+        .zip([OpenParen, Star, Word, CloseParen, OpenParen])
+        .all(|(offset, kind)| tokens.kind(word + offset) == kind)
+        && (is_primitive || is_name(tokens, word) && tokens.kind(tokens.after(word + 5)) == Equals)
+}
+
 /// The last token of the name that `operator` starts.
 fn end_of_operator(tokens: &Tokens, word: usize) -> Option<usize> {
     let open = (word + 2..tokens.code_end.min(word + 16))
@@ -202,6 +216,18 @@ impl Writer<'_> {
                 self.out.text.push('p');
                 return last + 1;
             }
+            // The grammar would take `void (*done)() = f;` for an assignment to a call.
+            Word if index == self.statement && is_function_pointer(tokens, index) => {
+                let end = tokens.after(index + 5);
+                (index + 1..end)
+                    .filter(|&at| at != index + 3)
+                    .for_each(|at| self.edits[at].instead = Some(""));
+                (self.edits[index].instead, self.edits[index].after) = (Some("void"), " *");
+            }
+            // They name a method without calling it.
+            Word if NAMING_MACROS.contains(&text) && tokens.kind(next) == OpenParen => {
+                (self.edits[index].instead, next) = (Some("_"), tokens.after(next));
+            }
             Word if matches!(text, "class" | "struct" | "union") => self.is_in_class_head = true,
             // A macro between strings, as `PRIu64`, is one more.
             Text => {
@@ -223,6 +249,7 @@ impl Writer<'_> {
             {
                 self.edits[index].instead = Some("")
             }
+            Word if self.edits[index].instead == Some("") => {}
             Word if is_name(tokens, index) && self.braces.last() != Some(&true) => self.name(index),
             OpenBrace => {
                 self.braces.push(std::mem::take(&mut self.is_in_class_head));

@@ -147,6 +147,19 @@ pub fn is_in_capitals(word: &str) -> bool {
 /// Qt's words before the call of a signal.
 pub const EMPTY_WORDS: &[&str] = &["emit", "Q_EMIT"];
 
+/// Qt's macros around the signature of a method.
+pub const NAMING_MACROS: &[&str] = &["SIGNAL", "SLOT"];
+
+/// GoogleTest runs these for each test of their class.
+pub const FIXTURE_METHODS: &[&str] = &[
+    "SetUp",
+    "TearDown",
+    "SetUpTestSuite",
+    "TearDownTestSuite",
+    "SetUpTestCase",
+    "TearDownTestCase",
+];
+
 /// Whether the test that this macro heads derives from a class among its arguments.
 pub fn has_fixture(name: &str) -> bool {
     name.split('_').any(|word| matches!(word, "F" | "P" | "TYPED" | "FIXTURE"))

@@ -21,7 +21,10 @@ mod types;
 
 use foldhash::HashSet;
 
-pub use conventions::{EMPTY_WORDS, Grade, MacroRules, grade, has_fixture, is_in_capitals};
+pub use conventions::{
+    EMPTY_WORDS, FIXTURE_METHODS, Grade, MacroRules, NAMING_MACROS, grade, has_fixture,
+    is_in_capitals,
+};
 pub use keywords::{Keyword, keyword};
 pub use skeleton::{Piece, Place, Rendered, Skeleton, Spelling, Unit};
 

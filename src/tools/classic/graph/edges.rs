@@ -191,7 +191,7 @@ impl StoredEdge {
             reference.target =
                 Target::Ambiguous { candidates: vec![found.used.clone()], is_cut: false };
         }
-        if found.used.kind.is_callable() {
+        if !found.used.kind.is_data() {
             reference.access = Access::Call;
         }
         let mut edge = Edge::new(&found.user, &reference);
@@ -200,6 +200,7 @@ impl StoredEdge {
             Doubt::AddressTaken => "address_taken",
             Doubt::InMacro => "macro_body",
             Doubt::Overloaded => "overload_not_chosen",
+            Doubt::NotFound => "name_not_in_sight",
             Doubt::UnknownReceiver => "member_call_without_object_type",
         }));
         Self {

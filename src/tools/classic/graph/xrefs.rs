@@ -16,7 +16,8 @@ use crate::tools::reply::Reply;
 const DIRECT: UseSearch = UseSearch { depth: 1, tests_only: false };
 const DEEPEST: u32 = 20;
 /// Of the classes or methods on either side of a hierarchy.
-const MOST_RELATIVES: usize = 500;
+const MOST_RELATIVES: usize = 2000;
+const MOST_MENTIONS: usize = 50;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -58,17 +59,35 @@ struct Searched {
     candidate_files: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    other_mentions: Vec<String>,
 }
 
 impl From<&Coverage> for Searched {
     fn from(coverage: &Coverage) -> Self {
-        let Coverage { searched_files, candidate_files, .. } = *coverage;
+        let (searched_files, candidate_files) =
+            (coverage.searched_files(), coverage.candidate_files());
+        let others = &coverage.other_mentions;
         let note = if searched_files < candidate_files {
             Some("The search stopped at its budget. The files nearest to the symbol came first.")
+        } else if !others.is_empty() {
+            Some(
+                "The name also occurs where calls are not resolved; otherMentions has the first lines.",
+            )
         } else {
             coverage.misses_implicit_uses.then_some("Only files that name its class were searched, and uses that the compiler adds are not listed.")
         };
-        Self { complete: coverage.is_complete(), searched_files, candidate_files, note }
+        Self {
+            complete: coverage.is_complete(),
+            searched_files,
+            candidate_files,
+            note,
+            other_mentions: others
+                .iter()
+                .take(MOST_MENTIONS)
+                .map(|(path, line)| format!("{path}:{line}"))
+                .collect(),
+        }
     }
 }
 
@@ -213,7 +232,7 @@ pub fn neighborhood(
     incoming_limit: u32,
     outgoing_limit: u32,
 ) -> Result<Neighborhood> {
-    let is_class = symbol.kind.is_class();
+    let is_class = !symbol.kind.is_callable();
     let Uses { uses, coverage } =
         view.uses(symbol, UseSearch { depth: u32::from(!is_class), ..DIRECT })?;
     let (inward, outward) =
@@ -250,8 +269,10 @@ pub fn neighborhood(
 
 pub fn around(view: &View, arguments: &Arguments) -> Result<Reply> {
     let wants_hierarchy = arguments.flag("includeHierarchy");
-    let symbol =
-        subject(view, arguments.text("symbolId"), |it| wants_hierarchy && it.kind.is_class())?;
+    let symbol = subject(view, arguments.text("symbolId"), |it| {
+        wants_hierarchy
+            && (it.kind.is_alias() || (Kind::Class..=Kind::UnionDeclaration).contains(&it.kind))
+    })?;
     let mut reply = neighborhood(
         view,
         &symbol,
