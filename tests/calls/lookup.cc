@@ -21,6 +21,7 @@ int Outside(shop::Item item) {
 }
 
 int first = Helper();                   //> Helper=#own helper
+int second(Helper());                   //> Helper=#own helper
 
 using namespace shop;
 

@@ -387,6 +387,7 @@ void split() {
 #endif
   }
 }
+TEST(Geometry, area) {}
 ";
     let (_sandbox, mut server) = serve(&[("a.cc", source)]);
     let arguments = json!({"symbolId": id_at(&mut server, "a.cc", 1, "area")});

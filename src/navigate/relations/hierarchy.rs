@@ -8,7 +8,8 @@ use foldhash::HashSet;
 use super::mentions::Coverage;
 use crate::navigate::resolve::{Catalog, Symbol, Unit};
 use crate::navigate::{Entity, View};
-use crate::syntax::words::{as_base, built_on, has_word};
+use crate::syntax::facts::Kind;
+use crate::syntax::words::{built_on, has_word};
 
 pub struct Relative {
     pub entity: Entity,
@@ -77,7 +78,7 @@ fn heirs(
 ) -> Result<Vec<(usize, Rc<Symbol>)>> {
     let (mut heirs, mut names, mut next) = (Vec::new(), vec![base.name.clone()], 0);
     while let Some(name) = names.get(next).cloned() {
-        let paths = catalog.view.mentions(&[&name], as_base, base.path())?;
+        let paths = catalog.view.mentions(&[&name], true, base.path())?;
         for path in paths.iter().filter(|path| coverage.admit(path)) {
             let (outline, mut unit) = (catalog.view.outline_at(path)?, None);
             let declarations = outline.iter().flat_map(|outline| outline.entities());
@@ -90,6 +91,8 @@ fn heirs(
                     && symbol.head.written.pointers == 0
                     && symbol.head.written.path().is_some_and(|path| path.last() == name)
                     && !names.contains(&symbol.name)
+                    && (symbol.kind == Kind::Macro
+                        || catalog.class_declared_by(&symbol).is_some_and(|it| it.is(base)))
                 {
                     names.push(symbol.name.clone());
                 } else if symbol.kind.is_class() && !symbol.head.bases.is_empty() {

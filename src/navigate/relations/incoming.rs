@@ -115,8 +115,7 @@ impl Finder<'_> {
     }
 
     fn uses(&mut self, subject: &Subject) -> Result<Vec<Use>> {
-        let paths =
-            self.catalog.view.mentions(&subject.words(), |bucket| bucket, subject.symbol.path())?;
+        let paths = self.catalog.view.mentions(&subject.words(), false, subject.symbol.path())?;
         self.coverage.misses_implicit_uses |= subject.has_implicit_uses();
         let mut uses = self.tests_with(subject)?;
         for batch in paths.chunks(BATCH) {
@@ -173,10 +172,14 @@ impl Finder<'_> {
             ranges
                 .extend(body.locals.iter().any(|local| local.name == *name).then_some(user.lines));
         }
-        for it in outline.entities().filter(|it| it.name == *name) {
+        for it in outline.entities().filter(|it| it.name == *name || it.kind == Kind::Test) {
             ranges.push(Lines::new(
                 it.lines.start_line,
-                if it.code.is_some() { first_line(&it) } else { it.lines.end_line },
+                if it.code.is_some() || it.kind == Kind::Test {
+                    first_line(&it)
+                } else {
+                    it.lines.end_line
+                },
             ));
         }
         let is_unexplained = |line| {
@@ -201,7 +204,7 @@ impl Finder<'_> {
             .collect();
         let (names, mut uses) =
             (classes.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(), Vec::new());
-        for path in view.mentions(&names, |bucket| bucket, fixture.symbol.path())? {
+        for path in view.mentions(&names, false, fixture.symbol.path())? {
             let (outline, mut unit) = (self.open(&path), None);
             for test in outline
                 .iter()

@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use crate::navigate::text::required_words;
 use crate::navigate::{Outline, View};
 use crate::project::RelativePath;
+use crate::syntax::words::as_base;
 
 /// Counted in work, not time, so that answers repeat. Each comes to a second or two.
 const MOST_FILES: usize = 1500;
@@ -58,17 +59,17 @@ impl Coverage {
 }
 
 impl View<'_> {
-    /// The files that may hold any of `words`, nearest to `origin` first. `role` gives the
-    /// bucket to look in for a word's own.
+    /// The files that may hold any of `words`, nearest to `origin` first.
     pub(super) fn mentions(
         &self,
         words: &[&str],
-        role: fn(u32) -> u32,
+        only_as_base: bool,
         origin: &RelativePath,
     ) -> Result<Vec<RelativePath>> {
         let mut stored = HashSet::default();
         for word in words {
-            let buckets: Vec<_> = required_words(word, true).into_iter().map(role).collect();
+            let mut buckets = required_words(word, true);
+            buckets.extend(buckets.first().copied().filter(|_| only_as_base).map(as_base));
             match self.store.files_with_words(&buckets)? {
                 Some(files) => {
                     for file in files {

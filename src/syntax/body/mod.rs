@@ -189,6 +189,8 @@ impl Body {
         let opening = match declaration.kind {
             _ if is_function => "_()",
             Kind::Macro => "_(){",
+            // Or `name(make())` would declare a function.
+            _ if code.starts_with('(') => "_(){auto _=",
             _ => "_(){auto _",
         };
         let parameters = Head::of(declaration).parameters.into_iter();
