@@ -89,7 +89,7 @@ impl Resolver<'_> {
         let is_between_statements = self.output.last().is_none_or(|token| {
             use TokenKind::*;
             matches!(token.kind, Semicolon | OpenBrace | CloseBrace) || token.kind.is_marker()
-        });
+        }) || self.ends_with_lone_macro();
         let mut lost = Vec::new();
         for arm in (0..arms.len()).filter(|&arm| Some(arm) != followed).map(inside) {
             if is_between_statements && let Some(open) = self.open_namespaces(arm) {
@@ -116,6 +116,23 @@ impl Resolver<'_> {
         self.output.extend(followed.map(inside).unwrap_or_default());
         self.output.extend(lost);
         followed.map_or((0, 0), |arm| (arms[arm].lowest, arms[arm].depth))
+    }
+
+    /// Whether the last line is just `NAME` or `NAME(word)`, as a macro that opens or closes a namespace is.
+    fn ends_with_lone_macro(&self) -> bool {
+        use TokenKind::*;
+        let name = match &self.output[..] {
+            [.., name, open, _, close] if (open.kind, close.kind) == (OpenParen, CloseParen) => {
+                name
+            }
+            [.., name] => name,
+            [] => return false,
+        };
+        let word = &self.source[name.start as usize..name.end as usize];
+        name.kind == Word
+            && name.starts_line
+            && word.contains('_')
+            && !word.contains(char::is_lowercase)
     }
 
     /// How many namespaces an arm leaves open, if that is all that is unfinished in it.
