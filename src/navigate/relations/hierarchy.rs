@@ -57,7 +57,9 @@ fn of_class(catalog: &Catalog, subject: &Rc<Symbol>) -> Result<Hierarchy> {
     let mut hierarchy = Hierarchy { above: above.collect(), ..Hierarchy::default() };
     let mut seen = HashSet::from_iter([subject.key()]);
     let (mut pending, mut next) = (vec![(0, subject.clone())], 0);
-    while let Some((depth, base)) = pending.get(next).cloned() {
+    while let Some((depth, base)) =
+        pending.get(next).cloned().filter(|_| hierarchy.coverage.is_complete())
+    {
         for (distance, heir) in heirs(catalog, &base, &mut hierarchy.coverage)? {
             if seen.insert(heir.key()) {
                 hierarchy.below.push(relative(&heir, &base, depth + distance));

@@ -181,23 +181,27 @@ impl<'a> Catalog<'a> {
 
     /// Where `name` is declared, and as what, without opening a file. Without a scope, in any.
     /// The kind is absent where it is only known as the scope of something.
-    pub(super) fn places(&self, scope: Option<&str>, name: &str) -> Vec<(FileRef, Option<Kind>)> {
+    pub(super) fn places(
+        &self,
+        scope: Option<&str>,
+        name: &str,
+    ) -> impl Iterator<Item = (FileRef, Option<Kind>)> + Clone + use<> {
         let store = self.view.store;
         let postings = self.postings.get(name, || {
             let mut spellings = self.or_note(store.postings(name)).into_iter();
             spellings.find(|(spelling, _)| spelling == name).unwrap_or_default().1.into()
         });
-        let stored = match scope.filter(|_| !postings.is_empty()) {
-            None => &postings[..],
+        let range = match scope.filter(|_| !postings.is_empty()) {
+            None => 0..postings.len(),
             Some(scope) => {
                 let id = self.scopes.get(scope, || self.or_note(store.scope_id(scope)));
-                let rest = &postings[postings.partition_point(|it| Some(it.scope) < id)..];
-                &rest[..rest.partition_point(|it| Some(it.scope) == id)]
+                postings.partition_point(|it| Some(it.scope) < id)
+                    ..postings.partition_point(|it| Some(it.scope) <= id)
             }
         };
         let changed = self.changed.iter().flat_map(|file| file.named(scope, name));
-        let stored = stored.iter().map(|posting| (FileRef::Stored(posting.file), posting.kind));
-        stored.chain(changed.map(|symbol| (symbol.file, Some(symbol.kind)))).collect()
+        let changed: Vec<_> = changed.map(|symbol| (symbol.file, Some(symbol.kind))).collect();
+        range.map(move |at| (FileRef::Stored(postings[at].file), postings[at].kind)).chain(changed)
     }
 
     /// The declarations that `accepts` takes, from at most `most_files` files.
@@ -224,7 +228,7 @@ impl<'a> Catalog<'a> {
     }
 
     pub fn has_method(&self, name: &str) -> bool {
-        self.places(None, name).iter().any(|(_, kind)| kind.is_some_and(is_method))
+        self.places(None, name).any(|(_, kind)| kind.is_some_and(is_method))
     }
 
     /// As their classes declare them, by path.

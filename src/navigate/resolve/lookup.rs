@@ -11,6 +11,9 @@ use crate::syntax::facts::{Kind, UsingKind, qualify, split_scope};
 use crate::syntax::is_in_capitals;
 use crate::syntax::written::{Core, Path, WrittenType};
 
+/// A namespace that this many files open is taken to be in sight, which spares looking at thousands.
+const COMMON_NAMESPACE: usize = 500;
+
 /// One part of a name to look up.
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
@@ -321,10 +324,12 @@ impl Unit<'_> {
         let places = self.catalog.places(Some(namespace), query.name);
         let is_near = |file| query.reach == Reach::Anywhere || self.sees(file);
         let has = |test: &dyn Fn(Option<Kind>) -> bool| {
-            places.iter().any(|&(file, kind)| test(kind) && is_near(file))
+            places.clone().any(|(file, kind)| test(kind) && is_near(file))
         };
         let scope = || Scope::Namespace(namespace.into());
-        if has(&|kind| kind == Some(Kind::Namespace)) {
+        let mut openers =
+            places.clone().filter(|(_, kind)| *kind == Some(Kind::Namespace)).enumerate();
+        if openers.any(|(count, (file, _))| count == COMMON_NAMESPACE || is_near(file)) {
             return Some(Meaning::Namespace(qualify(namespace, query.name).into()));
         }
         let mut symbols =
@@ -359,8 +364,8 @@ impl Unit<'_> {
     fn implied(&self, namespace: &str, query: Query) -> Option<Meaning> {
         let places = self.catalog.places(Some(namespace), query.name);
         let is_near =
-            places.iter().any(|(file, _)| query.reach == Reach::Anywhere || self.sees(*file));
-        let is_scope = places.iter().all(|(_, kind)| kind.is_none_or(|it| it == Kind::Namespace));
+            places.clone().any(|(file, _)| query.reach == Reach::Anywhere || self.sees(file));
+        let is_scope = places.clone().all(|(_, kind)| kind.is_none_or(|it| it == Kind::Namespace));
         (query.is_type && is_near && is_scope)
             .then(|| Meaning::Namespace(qualify(namespace, query.name).into()))
     }

@@ -198,8 +198,7 @@ impl Unit<'_> {
         let mut is_cut = false;
         if found.is_empty() {
             let places = self.catalog.places(None, name);
-            is_cut =
-                places.iter().filter(|(_, kind)| kind.is_some_and(is_member)).count() > 4 * most;
+            is_cut = places.filter(|(_, kind)| kind.is_some_and(is_member)).count() > 4 * most;
             found = self.catalog.declared(None, name, 4 * most, |_, kind| is_member(kind));
             found.retain(|it| fits(it));
         }
