@@ -69,6 +69,12 @@ pub fn qualify<'a>(scope: &str, name: &'a str) -> Cow<'a, str> {
     if scope.is_empty() { name.into() } else { [scope, "::", name].concat().into() }
 }
 
+/// `operator==` or `operator bool`, but not `operator_count`.
+pub fn is_operator_name(name: &str) -> bool {
+    name.strip_prefix("operator")
+        .is_some_and(|rest| rest.starts_with(|next: char| !next.is_alphanumeric() && next != '_'))
+}
+
 /// Splits `a::b::c` into `a::b` and `c`.
 pub fn split_scope(scope: &str) -> (&str, &str) {
     scope.rsplit_once("::").unwrap_or(("", scope))

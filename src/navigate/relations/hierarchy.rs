@@ -1,5 +1,6 @@
 //! Bases and derived classes, and the methods that override one another.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -38,14 +39,14 @@ impl View<'_> {
         Catalog::ask(self, |catalog| match catalog.symbol(subject) {
             class if class.kind.is_class() => of_class(catalog, &class),
             method if method.kind.is_callable() => of_method(catalog, &method),
-            other => catalog
+            other => Unit::of(catalog, &other)
                 .class_declared_by(&other)
                 .map_or(Ok(Hierarchy::default()), |class| of_class(catalog, &class)),
         })
     }
 }
 
-fn of_class(catalog: &Catalog, subject: &Rc<Symbol>) -> Result<Hierarchy> {
+pub(super) fn of_class(catalog: &Catalog, subject: &Rc<Symbol>) -> Result<Hierarchy> {
     let unit = Unit::of(catalog, subject);
     let ancestry = unit.ancestry(&unit.class(subject));
     let above = ancestry.iter().skip(1).filter_map(|(depth, base)| {
@@ -82,37 +83,25 @@ fn heirs(
     while let Some(name) = names.get(next).cloned() {
         let paths = catalog.view.mentions(&[&name], true, base.path())?;
         for path in paths.iter().filter(|path| coverage.admit(path)) {
-            let (outline, mut unit) = (catalog.view.outline_at(path)?, None);
+            let (outline, unit) = (catalog.view.outline_at(path)?, OnceCell::new());
             let declarations = outline.iter().flat_map(|outline| outline.entities());
             for entity in
                 declarations.filter(|it| built_on(it).is_some_and(|bases| has_word(bases, &name)))
             {
                 let symbol = catalog.symbol(&entity);
-                let is_alias = !symbol.kind.is_class();
-                if is_alias
-                    && symbol.head.written.pointers == 0
+                let unit = || unit.get_or_init(|| Unit::of(catalog, &symbol));
+                if symbol.kind.is_class() {
+                    heirs.extend(
+                        distance_to(unit(), &symbol, base)
+                            .map(|distance| (distance, symbol.clone())),
+                    );
+                } else if symbol.head.written.pointers == 0
                     && symbol.head.written.path().is_some_and(|path| path.last() == name)
                     && !names.contains(&symbol.name)
                     && (symbol.kind == Kind::Macro
-                        || catalog.class_declared_by(&symbol).is_some_and(|it| it.is(base)))
+                        || unit().class_declared_by(&symbol).is_some_and(|it| it.is(base)))
                 {
                     names.push(symbol.name.clone());
-                } else if symbol.kind.is_class() && !symbol.head.bases.is_empty() {
-                    let unit = unit.get_or_insert_with(|| Unit::of(catalog, &symbol));
-                    let ancestry = unit.ancestry(&unit.class(&symbol));
-                    // One that a nearer base would also give is found from that base, in its right place.
-                    let is_direct =
-                        |distance: usize| {
-                            distance == 1
-                                || symbol.head.bases.iter().filter_map(|it| it.path()).any(|path| {
-                                    path.parts.iter().any(|part| part.arguments.is_some())
-                                })
-                        };
-                    let found = ancestry
-                        .iter()
-                        .skip(1)
-                        .find(|(distance, it)| it.symbol.is(base) && is_direct(*distance));
-                    heirs.extend(found.map(|(distance, _)| (*distance, symbol.clone())));
                 }
             }
         }
@@ -121,9 +110,18 @@ fn heirs(
     Ok(heirs)
 }
 
+/// Nothing also if a nearer base leads to `class`, which is then found in its right place.
+fn distance_to(unit: &Unit, class: &Rc<Symbol>, base: &Symbol) -> Option<usize> {
+    let mut parts = class.head.bases.iter().filter_map(|it| it.path()).flat_map(|it| &it.parts);
+    let has_mixin = parts.any(|part| part.arguments.is_some());
+    let mut ancestors = unit.ancestry(&unit.class(class)).into_iter().skip(1);
+    let (distance, _) = ancestors.find(|(_, it)| it.symbol.is(base))?;
+    (distance == 1 || has_mixin).then_some(distance)
+}
+
 fn of_method(catalog: &Catalog, subject: &Rc<Symbol>) -> Result<Hierarchy> {
     let unit = Unit::of(catalog, subject);
-    let (own, overridden) = (catalog.declarations_of(subject), unit.overridden(subject));
+    let (own, overridden) = (unit.declarations_of(subject), unit.overridden(subject));
     let mut above: Vec<Relative> = Vec::new();
     for (index, upper) in overridden.iter().enumerate() {
         let overrides_it =

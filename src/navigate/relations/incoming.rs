@@ -8,6 +8,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::bodies::{body_of, code_of};
+use super::hierarchy::of_class;
 use super::mentions::Coverage;
 use super::outgoing::{Access, Reference, Target, first_line};
 use super::subject::Subject;
@@ -196,7 +197,7 @@ impl Finder<'_> {
     fn tests_with(&mut self, subject: &Subject) -> Result<Vec<Use>> {
         let Some(fixture) = subject.fixture() else { return Ok(Vec::new()) };
         let view = self.catalog.view;
-        let heirs = view.hierarchy(&fixture.symbol)?.below;
+        let heirs = of_class(self.catalog, &fixture.symbol)?.below;
         let classes: Vec<_> = heirs
             .iter()
             .map(|it| self.catalog.symbol(&it.entity))

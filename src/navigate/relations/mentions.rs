@@ -20,8 +20,6 @@ const MOST_VISITS: usize = 20_000;
 /// How much of the project a question looked at.
 #[derive(Debug, Default)]
 pub struct Coverage {
-    /// Those that may mention a name that was searched for.
-    candidates: HashSet<RelativePath>,
     admitted: HashSet<RelativePath>,
     /// Not searched for at least one of the names.
     refused: HashSet<RelativePath>,
@@ -34,12 +32,13 @@ pub struct Coverage {
 }
 
 impl Coverage {
+    /// Those that may mention a name that was searched for.
     pub fn candidate_files(&self) -> usize {
-        self.candidates.len()
+        self.admitted.union(&self.refused).count()
     }
 
     pub fn searched_files(&self) -> usize {
-        self.candidates.len() - self.refused.len()
+        self.admitted.difference(&self.refused).count()
     }
 
     pub fn is_complete(&self) -> bool {
@@ -52,7 +51,6 @@ impl Coverage {
             && self.visits < MOST_VISITS
             && self.code_bytes < MOST_CODE_BYTES;
         self.visits += usize::from(has_room);
-        self.candidates.insert(path.clone());
         if has_room { &mut self.admitted } else { &mut self.refused }.insert(path.clone());
         has_room
     }

@@ -8,7 +8,7 @@ use crate::navigate::Entity;
 use crate::navigate::resolve::{Callee, Catalog, Class, Found, Resolver, Spelling, Symbol, Unit};
 use crate::syntax::FIXTURE_METHODS;
 use crate::syntax::body::{Role, Site};
-use crate::syntax::facts::Kind;
+use crate::syntax::facts::{Kind, is_operator_name};
 use crate::syntax::words::has_word;
 
 /// What is searched for.
@@ -26,16 +26,13 @@ impl Subject {
     pub fn new(catalog: &Catalog, symbol: Rc<Symbol>) -> Self {
         let unit = Unit::of(catalog, &symbol);
         let lineage = unit.owner(&symbol).map(|class| unit.ancestry(&class)).unwrap_or_default();
-        let after_keyword = symbol.name.strip_prefix("operator");
         Self {
-            declarations: catalog.declarations_of(&symbol),
+            declarations: unit.declarations_of(&symbol),
             overridden: unit.overridden(&symbol),
             is_constructor: lineage
                 .first()
                 .is_some_and(|(_, class)| class.symbol.name == symbol.name),
-            is_operator: after_keyword.is_some_and(|rest| {
-                rest.starts_with(|next: char| !next.is_alphanumeric() && next != '_')
-            }),
+            is_operator: is_operator_name(&symbol.name),
             lineage: lineage.into_iter().map(|(_, class)| class).collect(),
             symbol,
         }

@@ -139,11 +139,14 @@ impl Resolver<'_> {
 
     /// Whether a method is called on a local that is neither a pointer nor a reference.
     pub fn is_on_value(&self, call: Id) -> bool {
-        let expression = |id: Id| &self.body.expressions[id];
-        matches!(expression(call), Expression::Call { callee, .. }
-            if matches!(expression(*callee), Expression::Member { object, is_arrow: false, .. }
-                if matches!(expression(*object), Expression::Local(local)
-                    if self.body.locals[*local].written.reference.is_none() && self.body.locals[*local].value.is_none())))
+        let expressions = &self.body.expressions;
+        let Expression::Call { callee, .. } = expressions[call] else { return false };
+        let Expression::Member { object, is_arrow: false, .. } = expressions[callee] else {
+            return false;
+        };
+        let Expression::Local(local) = expressions[object] else { return false };
+        let local = &self.body.locals[local];
+        local.written.reference.is_none() && local.value.is_none()
     }
 
     fn is_open(&self, arguments: &[Id]) -> bool {
@@ -206,6 +209,9 @@ impl Resolver<'_> {
         let is_macro =
             || !path.is_qualified() && self.unit.macros(name).iter().any(|it| it.head.is_open);
         let arguments = || self.arguments(ids, Some(path), self.this_class().map(|_| self.this()));
+        let associated = |arguments: &Arguments| {
+            if path.is_qualified() { Vec::new() } else { self.associated(name, &arguments.types) }
+        };
         let (mut found, is_doubtful) = match meaning {
             Meaning::Values { found, .. } if found[0].symbol.kind.is_data() && is_macro() => {
                 return Outcome::default();
@@ -222,12 +228,7 @@ impl Resolver<'_> {
                     return Outcome::default();
                 }
                 let arguments = arguments();
-                let associated = if path.is_qualified() {
-                    Vec::new()
-                } else {
-                    self.associated(name, &arguments.types)
-                };
-                return match (name, self.unit.overload(associated, &arguments)) {
+                return match (name, self.unit.overload(associated(&arguments), &arguments)) {
                     ("make_unique" | "make_shared", _) if library.argument(0).class().is_some() => {
                         let callee = match self.construct(library.argument(0), ids).callee {
                             Callee::Resolved(constructor) => Callee::Forwarded(constructor),
@@ -249,11 +250,7 @@ impl Resolver<'_> {
         }
         let arguments = arguments();
         if found[0].scope.class().is_none() {
-            found.extend(
-                self.associated(name, &arguments.types)
-                    .into_iter()
-                    .filter(|_| !path.is_qualified()),
-            );
+            found.extend(associated(&arguments));
             self.drop_later(&mut found);
         }
         let outcome = self.choose(found, &arguments);

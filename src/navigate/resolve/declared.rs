@@ -7,7 +7,7 @@ use super::lookup::{Query, is_value};
 use super::types::{Base, Class, Context, Found, Meaning, Scope, Type};
 use super::unit::{Reach, Unit};
 use crate::syntax::facts::Kind;
-use crate::syntax::written::{Path, WrittenType};
+use crate::syntax::written::WrittenType;
 
 const MOST_SPECIALISATIONS: usize = 100;
 
@@ -120,15 +120,11 @@ impl Unit<'_> {
 
     fn aliased(&self, alias: &Symbol, scope: &Scope, arguments: &[Type]) -> Type {
         // `typedef struct a a;` with no definition in sight.
-        if names_itself(alias) {
+        if let Some(path) = alias.head.written.path().filter(|_| names_itself(alias)) {
             let query = Query { is_type: true, ..Query::value(&alias.name) };
             let outer = scope.outwards().nth(1).filter(|_| scope.class().is_some());
             let meaning = match outer {
-                Some(outer) => self.meaning(
-                    alias.head.written.path().unwrap_or(&Path::default()),
-                    &Context::at(outer),
-                    true,
-                ),
+                Some(outer) => self.meaning(path, &Context::at(outer), true),
                 None => {
                     let classes = self.declared(
                         Some(scope.name()),

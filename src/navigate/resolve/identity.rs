@@ -136,17 +136,15 @@ impl Unit<'_> {
             symbol.kind.is_callable() && self.have_same_signature(&own, method)
         })
     }
-}
 
-impl Catalog<'_> {
     /// Every declaration and definition of what `symbol` declares, itself included.
+    /// This is the unit of `symbol`.
     pub fn declarations_of(&self, symbol: &Rc<Symbol>) -> Vec<Rc<Symbol>> {
         let is_function = symbol.kind.is_callable();
         if symbol.kind == Kind::Test || !is_function && !symbol.kind.is_data() {
             return vec![symbol.clone()];
         }
-        let unit = Unit::of(self, symbol);
-        let own = unit.found(symbol);
+        let own = self.found(symbol);
         // Under `using namespace`, a definition spells only the end of its scope.
         let full = own.scope.name();
         let ends = full
@@ -161,7 +159,9 @@ impl Catalog<'_> {
         };
         let namesakes: Vec<_> = scopes
             .iter()
-            .flat_map(|scope| self.declared(Some(scope), &symbol.name, MOST_FILES, is_alike))
+            .flat_map(|scope| {
+                self.catalog.declared(Some(scope), &symbol.name, MOST_FILES, is_alike)
+            })
             .collect();
         let is_private = |it: &Symbol| {
             let is_static = |other: &Rc<Symbol>| {
@@ -192,8 +192,8 @@ impl Catalog<'_> {
             {
                 return false;
             }
-            let elsewhere = (other.file != symbol.file).then(|| Unit::of(self, other));
-            let other_unit = elsewhere.as_ref().unwrap_or(&unit);
+            let elsewhere = (other.file != symbol.file).then(|| Unit::of(self.catalog, other));
+            let other_unit = elsewhere.as_ref().unwrap_or(self);
             let other = other_unit.found(other);
             let is_same_scope = match (own.scope.class(), other.scope.class()) {
                 (Some(a), Some(b))
@@ -206,7 +206,7 @@ impl Catalog<'_> {
                 _ => own.scope.name() == other.scope.name(),
             };
             // The file with the definition sees both.
-            let judge = if other_unit.sees(symbol.file) { other_unit } else { &unit };
+            let judge = if other_unit.sees(symbol.file) { other_unit } else { self };
             is_same_scope && (is_old_style || judge.have_same_signature(&own, &other))
         };
         namesakes.iter().filter(is_same).chain([symbol]).cloned().collect()
@@ -214,17 +214,18 @@ impl Catalog<'_> {
 
     /// The definition of a class that `symbol` only declares, if there is just one.
     pub fn class_declared_by(&self, symbol: &Rc<Symbol>) -> Option<Rc<Symbol>> {
-        let unit = Unit::of(self, symbol);
         let named = WrittenType::of(Core::Named(Path::word(&symbol.name)));
-        Some(unit.type_of(&named, &Context::at(unit.scope_of(symbol))).class()?.symbol.clone())
+        Some(self.type_of(&named, &Context::at(self.scope_of(symbol))).class()?.symbol.clone())
     }
+}
 
+impl Catalog<'_> {
     /// Its definition, or `symbol` itself if it has none, or several as for different platforms.
     pub fn definition_of(&self, symbol: &Rc<Symbol>) -> Rc<Symbol> {
         if symbol.kind.is_function_definition() || !symbol.kind.is_callable() {
             return symbol.clone();
         }
-        let mut definitions = self.declarations_of(symbol);
+        let mut definitions = Unit::of(self, symbol).declarations_of(symbol);
         definitions.retain(|it| it.kind.is_function_definition());
         if definitions.len() == 1 { definitions.remove(0) } else { symbol.clone() }
     }

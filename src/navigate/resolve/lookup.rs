@@ -362,11 +362,13 @@ impl Unit<'_> {
 
     /// A name that is only seen as a scope: the `a` of `namespace a::b`, or a class that a macro declares.
     fn implied(&self, namespace: &str, query: Query) -> Option<Meaning> {
-        let places = self.catalog.places(Some(namespace), query.name);
-        let is_near =
-            places.clone().any(|(file, _)| query.reach == Reach::Anywhere || self.sees(file));
-        let is_scope = places.clone().all(|(_, kind)| kind.is_none_or(|it| it == Kind::Namespace));
-        (query.is_type && is_near && is_scope)
+        if !query.is_type {
+            return None;
+        }
+        let mut places = self.catalog.places(Some(namespace), query.name);
+        let is_near = |(file, _)| query.reach == Reach::Anywhere || self.sees(file);
+        let is_scope = |(_, kind): (_, Option<Kind>)| kind.is_none_or(|it| it == Kind::Namespace);
+        (places.clone().all(is_scope) && places.any(is_near))
             .then(|| Meaning::Namespace(qualify(namespace, query.name).into()))
     }
 

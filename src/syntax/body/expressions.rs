@@ -9,7 +9,7 @@ use super::locals::Scopes;
 use super::thin::Thinned;
 use super::{Body, Expression, Id, LocalName};
 use crate::syntax::grammar::stock_language;
-use crate::syntax::prescan::{Grade, grade};
+use crate::syntax::prescan::stands_for_arguments;
 use crate::syntax::written::{Core, Path, Primitive, WrittenType, path_at, typed};
 
 /// Captures are taken from the inside out, so only what none of them covers can nest this deep.
@@ -233,12 +233,6 @@ impl<'a> Builder<'a, '_> {
         }
         Expression::Call { callee, arguments: self.arguments(arguments) }
     }
-}
-
-/// `__VA_ARGS__`, or a project's macro such as `PASS_ARGS`.
-fn stands_for_arguments(word: &str) -> bool {
-    grade(word) == Grade::Capitals
-        && word.split('_').any(|part| matches!(part, "ARG" | "ARGS" | "PARAMS"))
 }
 
 fn number(literal: &str) -> Primitive {

@@ -69,10 +69,12 @@ impl Scanner<'_, '_> {
                     return Contents::Parameters;
                 }
                 TokenKind::OpenParen if has_type => {
+                    // `TEXT("a")` is a value, where `UNUSED(int a)` is a parameter.
+                    let holds_literal =
+                        matches!(self.tokens.kind(at + 1), TokenKind::Text | TokenKind::Number);
                     let follows_name = verdict == Contents::Names
                         && !has_name
-// `TEXT("a")` is a value, where `UNUSED(int a)` is a parameter.
-&& (self.grade(at - 1) == Grade::Plain || matches!(self.tokens.kind(at + 1), TokenKind::Text | TokenKind::Number));
+                        && (self.grade(at - 1) == Grade::Plain || holds_literal);
                     if follows_name && self.tokens.kind(self.tokens.after(at)) != TokenKind::Word {
                         return Contents::Values;
                     }

@@ -165,3 +165,8 @@ pub fn has_fixture(name: &str) -> bool {
     name.split('_').any(|word| matches!(word, "F" | "P" | "TYPED" | "FIXTURE"))
         || name.ends_with("_METHOD") && name != "TEST_METHOD"
 }
+
+/// `__VA_ARGS__`, or a project's macro such as `PASS_ARGS`.
+pub fn stands_for_arguments(word: &str) -> bool {
+    is_in_capitals(word) && word.split('_').any(|part| matches!(part, "ARG" | "ARGS" | "PARAMS"))
+}

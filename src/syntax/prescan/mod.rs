@@ -23,7 +23,7 @@ use foldhash::HashSet;
 
 pub use conventions::{
     EMPTY_WORDS, FIXTURE_METHODS, Grade, MacroRules, NAMING_MACROS, grade, has_fixture,
-    is_in_capitals,
+    is_in_capitals, stands_for_arguments,
 };
 pub use keywords::{Keyword, keyword};
 pub use skeleton::{Piece, Place, Rendered, Skeleton, Spelling, Unit};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::types::items;
 use super::{Core, Path, Primitive, WrittenType, angle_end, path_at, tokenize, typed};
-use crate::syntax::facts::{Declaration, Kind};
+use crate::syntax::facts::{Declaration, Kind, is_operator_name};
 use crate::syntax::lex::{TokenKind, Tokens};
 use crate::syntax::limits::CUT_MARK;
 use crate::syntax::prescan::{Grade, grade, has_fixture};
@@ -249,9 +249,7 @@ fn outer(tokens: &Tokens, range: Range<usize>) -> impl Iterator<Item = usize> {
 
 /// The function's name, or its `operator`, and the `(` of its parameters.
 fn find_parameters(tokens: &Tokens, range: Range<usize>, name: &str) -> Option<(usize, usize)> {
-    let is_operator = name
-        .strip_prefix("operator")
-        .is_some_and(|rest| !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_'));
+    let is_operator = is_operator_name(name);
     let word = if is_operator { "operator" } else { name.trim_start_matches('~') };
     let list_after = |at: usize| {
         let mut next = at + 1;

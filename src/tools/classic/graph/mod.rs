@@ -132,6 +132,14 @@ struct Failure {
 }
 
 impl Failure {
+    fn not_callable(symbol: &Entity, id: &str) -> Self {
+        Self::new(
+            "not_callable_symbol",
+            id,
+            format!("The symbol is a {}, not a function", symbol.kind.name()),
+        )
+    }
+
     fn new(code: &'static str, id: &str, message: impl Into<String>) -> Self {
         let id = &id[..id.floor_char_boundary(100)];
         Self { code, message: message.into(), id: id.into(), symbol_id: id.into() }
@@ -155,11 +163,7 @@ fn subject(view: &View, id: &str, also: impl Fn(&Entity) -> bool) -> Result<Enti
             "Symbol not found; get an id from find_symbol",
         ))?,
         Some(entity) if entity.kind.is_callable() || also(&entity) => Ok(entity),
-        Some(other) => Err(Failure::new(
-            "not_callable_symbol",
-            id,
-            format!("The symbol is a {}, not a function", other.kind.name()),
-        ))?,
+        Some(other) => Err(Failure::not_callable(&other, id))?,
     }
 }
 

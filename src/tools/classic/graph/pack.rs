@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::body::{self, Graph, Request};
 use super::xrefs::{self, Neighborhood};
-use super::{CLAIM, Claim, Failure, callable};
-use crate::navigate::{Entity, NameSearch, View};
+use super::{CLAIM, Claim, Failure};
+use crate::navigate::{NameSearch, View};
 use crate::project::RelativePath;
 use crate::store::EntityId;
 use crate::syntax::facts::{Kind, Lines};
@@ -169,18 +169,21 @@ pub fn pack(view: &View, arguments: &Arguments) -> Result<Reply> {
     let (lines, edges, neighbours) =
         if budget == "compact" { (80, 80, 20) } else { (160, 120, 50) };
     let count = |name, default| if arguments.has(name) { arguments.count(name) } else { default };
-    let function = || -> Result<Entity> { callable(view, &symbol.id().to_string()) };
+    let function = || match symbol.kind.is_callable() {
+        true => Ok(symbol),
+        false => Err(Failure::not_callable(symbol, &symbol.id().to_string())),
+    };
     let (source, source_error) = steps.run(READ, arguments.flag("includeSource"), || {
         Ok(symbol_source(symbol, symbol.lines, count("maxSourceLines", lines))?
             .render(arguments)
             .join("\n"))
     })?;
     let (graph, graph_error) = steps.run(GRAPH, arguments.flag("includeGraph"), || {
-        body::graph(view, &function()?, Request::new(arguments, count("maxEdges", edges)))
+        body::graph(view, function()?, Request::new(arguments, count("maxEdges", edges)))
     })?;
     let (neighborhood, neighborhood_error) =
         steps.run(NEIGHBORHOOD, arguments.flag("includeNeighborhood"), || {
-            xrefs::neighborhood(view, &function()?, neighbours, neighbours)
+            xrefs::neighborhood(view, function()?, neighbours, neighbours)
         })?;
     Reply::json(Pack {
         step_count: steps.executed.len(),
