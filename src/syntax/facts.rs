@@ -136,6 +136,11 @@ pub struct Declaration {
 }
 
 impl Declaration {
+    /// Never, unless it is data.
+    pub fn has_storage(&self, storage: Storage) -> bool {
+        self.data.as_ref().is_some_and(|data| data.storage.contains(&storage))
+    }
+
     /// What, beside kind and qualified name, tells this declaration from others.
     ///
     /// Overloads and specialisations differ in their signature. For everything else the signature

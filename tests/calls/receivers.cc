@@ -41,6 +41,11 @@ int Counter::Total() const {
   return std::make_unique<Item>()->size() + total;  //> make_unique!, size=shop::Item::size
 }
 
+struct Store {
+  inline static Shelf shared;
+  void Look() const { shared.top(); }   //> top=#top
+};
+
 template <class T>
 int Unknown(T& anything) {
   anything.Ref();                       //> Ref?

@@ -10,7 +10,7 @@ use super::lookup::Query;
 use super::types::{Base, Class, Context, Found, Meaning, Scope, Type};
 use super::unit::{MacroWithText, Unit};
 use crate::syntax::body::{Body, Expression, Id, expand};
-use crate::syntax::facts::Kind;
+use crate::syntax::facts::{Kind, Storage};
 use crate::syntax::is_in_capitals;
 use crate::syntax::words::has_word;
 use crate::syntax::written::{Core, Path, Primitive};
@@ -176,7 +176,12 @@ impl<'a> Resolver<'a> {
             }
             Meaning::Type(_) => Type::default(),
             meaning => {
-                let is_own_field = matches!(&meaning, Meaning::Values { found, .. } if found[0].symbol.kind == Kind::Field && !found[0].symbol.head.is_static && !found[0].symbol.signature.starts_with("mutable "));
+                let follows_this = |it: &Symbol| {
+                    it.kind == Kind::Field
+                        && !it.head.is_static
+                        && !it.has_storage(Storage::Mutable)
+                };
+                let is_own_field = matches!(&meaning, Meaning::Values { found, .. } if follows_this(&found[0].symbol));
                 self.value(&meaning).within(is_own_field && self.owner.head.is_const)
             }
         }
@@ -377,7 +382,7 @@ impl<'a> Resolver<'a> {
         let inside =
             class.symbol.outline.entities().filter(|it| class.symbol.lines.contains(it.lines));
         let mut fields = inside.filter(|it| {
-            it.kind == Kind::Field && it.container() == name && !it.signature.starts_with("static ")
+            it.kind == Kind::Field && it.container() == name && !it.has_storage(Storage::Static)
         });
         Some(self.value(&self.unit.in_class(class, Query::value(&fields.nth(position)?.name))?))
     }

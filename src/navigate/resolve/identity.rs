@@ -47,12 +47,8 @@ fn is_spelled_alike(a: &WrittenType, b: &WrittenType) -> bool {
 }
 
 fn is_definition(symbol: &Symbol) -> bool {
-    match &symbol.data {
-        Some(data) => {
-            symbol.kind == Kind::GlobalVariable && !data.storage.contains(&Storage::Extern)
-        }
-        None => symbol.kind.is_function_definition(),
-    }
+    symbol.kind.is_function_definition()
+        || symbol.kind == Kind::GlobalVariable && !symbol.has_storage(Storage::Extern)
 }
 
 /// In C, `int f();` declares a function of any parameters.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::types::items;
 use super::{Core, Path, Primitive, WrittenType, angle_end, path_at, tokenize, typed};
-use crate::syntax::facts::{Declaration, Kind, is_operator_name};
+use crate::syntax::facts::{Declaration, Kind, Storage, is_operator_name};
 use crate::syntax::lex::{TokenKind, Tokens};
 use crate::syntax::limits::CUT_MARK;
 use crate::syntax::prescan::{Grade, grade, has_fixture};
@@ -55,7 +55,7 @@ impl Head {
             (_, Some(data)) => {
                 let tokens = tokenize(&data.type_text);
                 head.written = typed(&tokens, 0..tokens.code_end, false).0;
-                head.is_static = signature.starts_with("static ");
+                head.is_static = declaration.has_storage(Storage::Static);
             }
             (Kind::Test, _) if has_fixture(tokens.text(start)) => {
                 let arguments = items(&tokens, start + 2..tokens.partner(start + 1));
