@@ -6,10 +6,12 @@
 mod cli;
 mod index;
 mod navigate;
+mod operate;
 mod project;
 mod serve;
 mod store;
 mod syntax;
 mod tools;
+mod tui;
 
 pub use cli::run;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::index::Project;
 use crate::project::{DEFAULT_INDEX_FOLDER, OptionChanges, decode};
@@ -98,6 +99,19 @@ fn folder_name(text: &str) -> Result<String> {
     let name = text.trim().trim_start_matches("./").trim_matches(['/', '\\']);
     ensure!(!name.contains(['/', '\\', '*']), "give a folder's name, not a path or a pattern");
     Ok(name.into())
+}
+
+/// For an enum of a module that does not know clap.
+pub fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: strum::VariantNames
+        + std::str::FromStr<Err = strum::ParseError>
+        + Clone
+        + Send
+        + Sync
+        + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
 }
 
 /// 0 for all cores; a negative number means one.

@@ -7,12 +7,14 @@ mod export;
 mod file;
 mod flags;
 mod hook;
+mod http;
 mod modules;
 mod output;
 mod question;
 mod report;
 mod serve;
 mod setup;
+mod tui;
 mod update;
 
 use std::process::ExitCode;
@@ -42,8 +44,10 @@ enum Command {
     Update(update::Update),
     /// Keep the index current until interrupted
     Watch(serve::Watch),
-    /// Serve the index over MCP on stdin and stdout
+    /// Serve the index over MCP, on stdio or HTTP
     Serve(Box<serve::Serve>),
+    /// Build, watch and serve from one screen
+    Tui(tui::Tui),
     /// Update the file that a coding agent's post-edit JSON on stdin names
     Hook(hook::Hook),
     /// Show the size of the index
@@ -91,6 +95,7 @@ pub fn run() -> ExitCode {
         Command::Update(update) => update.run(),
         Command::Watch(watch) => watch.run(),
         Command::Serve(serve) => serve.run(),
+        Command::Tui(tui) => tui.run(),
         Command::Hook(hook) => hook.run(),
         Command::Summary(summary) => summary.run(),
         Command::Diagnostics(diagnostics) => diagnostics.run(),

@@ -12,6 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::index::{Progress, printable};
+use crate::operate::PROGRESS_VARIABLE;
 use crate::store::replace_file;
 
 pub fn line(text: impl Display) -> Result<()> {
@@ -58,9 +59,10 @@ pub fn file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Re
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Runs `work`, with a bar on stderr if that is a terminal and the work takes a while.
+/// Runs `work`, with a bar on stderr if that is a terminal, or with lines for a parent that asks.
 pub fn with_progress<T>(is_wanted: bool, progress: &Progress, work: impl FnOnce() -> T) -> T {
-    if !is_wanted || !io::stderr().is_terminal() {
+    let mark = std::env::var(PROGRESS_VARIABLE).ok();
+    if !is_wanted || !io::stderr().is_terminal() && mark.is_none() {
         return work();
     }
     let (running, ended) = channel::<()>();
@@ -73,6 +75,10 @@ pub fn with_progress<T>(is_wanted: bool, progress: &Progress, work: impl FnOnce(
                 .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
             loop {
                 let (done, total) = progress.get();
+                // The bar draws nothing off a terminal. If the parent has gone, the work goes on.
+                if let Some(mark) = &mark {
+                    let _ = io::stderr().write_all(format!("{mark} {done} {total}\n").as_bytes());
+                }
                 bar.set_length(total as u64);
                 bar.set_position(done as u64);
                 bar.set_message(if total == 0 {

@@ -6,18 +6,18 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use strum::VariantNames;
 
-use super::flags::{Discovery, Jobs, Location, jobs, seconds, switch};
+use super::flags::{Discovery, Jobs, Location, jobs, one_of, seconds, switch};
+use super::http::HttpFlags;
 use super::output;
-use crate::index::{Project, Session, Sweeping, UpdateReport, WatchSettings, notice};
+use crate::index::{Project, Session, Sweeping, WatchSettings, notice};
+use crate::operate::Watcher;
 use crate::project::OptionChanges;
 use crate::tools::Toolset;
 
 /// How long a tool call waits for a missing index before it reports progress instead.
 const BUILD_PATIENCE: Duration = Duration::from_secs(20);
-const SHORTEST_POLL: Duration = Duration::from_millis(100);
+pub const TOKEN_VARIABLE: &str = "MCP_CPP_MANAGEMENT_TOKEN";
 
 switch!(ModuleMap, "module-map", "Accepted for compatibility; module facts are always current");
 switch!(WatchIndex, "watch-index", "Keep the index current while serving (default)");
@@ -39,18 +39,38 @@ switch!(
 );
 
 #[derive(Args)]
-pub struct Serve {
+pub struct Roots {
     /// The project's folder [default: $MCP_CPP_PROJECT_ROOT, else that of the index, else the current one]
     #[arg(long, visible_alias = "root", value_name = "DIR")]
     project_root: Option<PathBuf>,
     /// The index's folder [default: $MCP_CPP_INDEX_ROOT, else <project root>/.mcp-cpp-project-indexer]
     #[arg(long, value_name = "DIR")]
     index_root: Option<PathBuf>,
+}
+
+impl Roots {
+    pub fn project(&self, jobs: usize) -> Result<Project> {
+        let root = self
+            .project_root
+            .clone()
+            .or_else(|| variable("MCP_CPP_PROJECT_ROOT").map(PathBuf::from));
+        let index =
+            self.index_root.clone().or_else(|| variable("MCP_CPP_INDEX_ROOT").map(PathBuf::from));
+        let project = Project::existing(root.as_deref(), index.as_deref(), jobs)?;
+        refuse_unmeant_root(&project, root.is_some(), "--project-root")?;
+        Ok(project)
+    }
+}
+
+#[derive(Args)]
+pub struct Serve {
+    #[command(flatten)]
+    roots: Roots,
     /// How clients connect
-    #[arg(long, default_value = "stdio", value_parser = ["stdio"])]
+    #[arg(long, default_value = "stdio", value_parser = ["stdio", "http"])]
     transport: String,
     /// The set of tools
-    #[arg(long, default_value = "classic", value_parser = PossibleValuesParser::new(Toolset::VARIANTS).try_map(|name| name.parse::<Toolset>()))]
+    #[arg(long, default_value = "classic", value_parser = one_of::<Toolset>())]
     tools: Toolset,
     #[command(flatten)]
     watch_index: WatchIndex,
@@ -75,69 +95,33 @@ pub struct Serve {
     http: HttpFlags,
 }
 
-switch!(ManagementApi, "enable-management-api", "Refused, since it needs HTTP");
-switch!(AutoCert, "management-auto-cert", "Generate a certificate");
-switch!(ClientCert, "management-require-client-cert", "Ask clients for a certificate");
-
-/// A configuration for stdio may carry these from one for HTTP.
-#[derive(Args)]
-#[command(next_help_heading = "Options for HTTP, which have no effect on stdio")]
-struct HttpFlags {
-    #[arg(long, value_name = "HOST")]
-    http_host: Option<String>,
-    #[arg(long, value_name = "PORT")]
-    http_port: Option<u16>,
-    #[command(flatten)]
-    management_api: ManagementApi,
-    #[command(flatten)]
-    auto_cert: AutoCert,
-    #[command(flatten)]
-    client_cert: ClientCert,
-    #[arg(long, value_name = "TOKEN")]
-    management_token: Option<String>,
-    #[arg(long, value_name = "PATH")]
-    management_cert: Option<PathBuf>,
-    #[arg(long, value_name = "PATH")]
-    management_key: Option<PathBuf>,
-    #[arg(long, value_name = "PATH")]
-    management_client_ca: Option<PathBuf>,
-    #[arg(long, value_name = "NAME", value_parser = ["local-dev", "trusted-lan", "production"])]
-    management_security_profile: Option<String>,
-    #[arg(long, value_name = "MODE", value_parser = ["off", "cert", "self-signed"])]
-    management_tls: Option<String>,
-    #[arg(long, value_name = "ORIGIN")]
-    management_cors_origin: Option<String>,
-    #[arg(long, value_name = "ADDRESS")]
-    management_allow_ip: Vec<String>,
-}
-
 impl Serve {
     pub fn run(self) -> Result<()> {
-        let wants_api = Option::from(&self.http.management_api).unwrap_or(false);
-        ensure!(!wants_api, "--enable-management-api needs HTTP, and this server speaks stdio");
-        let root = self.project_root.or_else(|| path_in_variable("MCP_CPP_PROJECT_ROOT"));
-        let index = self.index_root.or_else(|| path_in_variable("MCP_CPP_INDEX_ROOT"));
-        let project = Project::existing(root.as_deref(), index.as_deref(), self.watch_jobs)?;
-        refuse_unmeant_root(&project, root.is_some(), "--project-root")?;
         let options = OptionChanges {
             git_ignore: (&self.git_ignore).into(),
             include_extensionless_headers: (&self.extensionless).into(),
             emit_diagnostics: (&self.detail).into(),
             ..OptionChanges::default()
         };
-        let session = Session::new(project, Sweeping::WhenQuick(BUILD_PATIENCE), options.clone());
-        let settings = Option::from(&self.watch_index)
-            .unwrap_or(true)
-            .then(|| settings(self.watch_debounce, self.watch_poll_interval, options));
-        let background = session.clone();
-        std::thread::spawn(move || {
-            let ended = settings.map_or_else(
-                || background.ensure_index(),
-                |settings| background.watch(&settings, true, &log_update),
-            );
-            // Each question still checks the tree itself.
-            ended.unwrap_or_else(|error| notice(format!("{error:#}")));
-        });
+        let watch =
+            WatchSettings::new(self.watch_debounce, self.watch_poll_interval, options.clone());
+        let settings = self.http.settings(watch, Option::from(&self.watch_index).unwrap_or(true));
+        let session = Session::new(
+            self.roots.project(self.watch_jobs)?,
+            Sweeping::WhenQuick(BUILD_PATIENCE),
+            options,
+        );
+        if self.transport == "http" {
+            return crate::serve::serve_http(session, self.tools, settings);
+        }
+        ensure!(
+            !settings.has_management,
+            "--enable-management-api needs HTTP; add --transport http"
+        );
+        match settings.starts_watcher {
+            true => Watcher::default().start(&session, self.watch_jobs, settings.watch),
+            false => session.prepare(),
+        }
         crate::serve::serve_stdio(session, self.tools)
     }
 }
@@ -174,10 +158,10 @@ impl Watch {
         output::with_progress(true, &session.progress, || session.ensure_index())?;
         let is_first = std::cell::Cell::new(true);
         session.watch(
-            &settings(self.debounce, self.poll_interval, self.discovery.changes()),
+            &WatchSettings::new(self.debounce, self.poll_interval, self.discovery.changes()),
             false,
             &|report| {
-                log_update(report);
+                report.log();
                 if is_first.replace(false) {
                     notice(format!("watching {}", report.root.display()));
                 }
@@ -187,31 +171,8 @@ impl Watch {
 }
 
 /// An empty variable counts as unset.
-fn path_in_variable(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
-fn settings(
-    debounce: Duration,
-    poll_interval: Option<Duration>,
-    options: OptionChanges,
-) -> WatchSettings {
-    WatchSettings {
-        debounce,
-        poll_interval: poll_interval.map(|interval| interval.max(SHORTEST_POLL)),
-        options,
-    }
-}
-
-fn log_update(report: &UpdateReport) {
-    if report.change_count() > 0 {
-        let (added, modified, deleted) =
-            (report.added.len(), report.modified.len(), report.deleted.len());
-        notice(format!(
-            "updated: {added} added, {modified} modified ({} by edit), {deleted} deleted",
-            report.trees_reused
-        ));
-    }
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 /// Clients often start a server in one of these folders, and nobody means to index all of it.

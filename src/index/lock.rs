@@ -1,5 +1,6 @@
 //! Advisory locks in the index folder. The system frees them when their process ends, however it ends.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Seek, Write};
 use std::path::PathBuf;
@@ -7,6 +8,7 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
 
+use super::Project;
 use crate::store::IndexFolder;
 
 /// How long a command waits for another that is writing.
@@ -30,7 +32,7 @@ impl Purpose {
         }
     }
 
-    fn path(self, folder: &IndexFolder) -> PathBuf {
+    pub fn path(self, folder: &IndexFolder) -> PathBuf {
         folder.own_file(&format!(".{}.lock", self.name()))
     }
 
@@ -40,6 +42,37 @@ impl Purpose {
             Ok(()) => file.unlock().is_err(),
             Err(error) => matches!(error, TryLockError::WouldBlock),
         })
+    }
+
+    /// What its holder says of itself, if it is held.
+    pub fn owner(self, folder: &IndexFolder) -> Option<BTreeMap<String, String>> {
+        let text = self
+            .is_held(folder)
+            .then(|| fs::read_to_string(self.path(folder)).unwrap_or_default())?;
+        let pairs = text.trim_start_matches('\0').lines().filter_map(|line| line.split_once('='));
+        Some(pairs.map(|(key, value)| (key.into(), value.into())).collect())
+    }
+}
+
+/// Held by the HTTP server of one index on one address, and deleted when that ends.
+pub struct PortLock(Lock);
+
+impl PortLock {
+    pub fn take(project: &Project, host: &str, port: u16) -> Result<Self> {
+        project.create_folder()?;
+        let host =
+            host.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_");
+        let path = project.folder.own_file(&format!(".http-{host}-{port}.lock"));
+        let lock = Lock::at(path, "http", Duration::ZERO)?;
+        lock.map(Self)
+            .with_context(|| format!("another server of this index holds the lock for port {port}"))
+    }
+}
+
+impl Drop for PortLock {
+    fn drop(&mut self) {
+        // A leftover file means nothing.
+        let _ = fs::remove_file(&self.0.path);
     }
 }
 
@@ -55,7 +88,10 @@ impl Lock {
         purpose: Purpose,
         patience: Duration,
     ) -> Result<Option<Self>> {
-        let path = purpose.path(folder);
+        Self::at(purpose.path(folder), purpose.name(), patience)
+    }
+
+    fn at(path: PathBuf, label: &str, patience: Duration) -> Result<Option<Self>> {
         let attempt = || -> io::Result<Option<File>> {
             let file = OpenOptions::new()
                 .read(true)
@@ -77,7 +113,7 @@ impl Lock {
             }
         };
         let file = attempt().with_context(|| format!("cannot lock {}", path.display()))?;
-        Ok(file.map(|file| Self { file, path }).inspect(|lock| drop(lock.describe(purpose))))
+        Ok(file.map(|file| Self { file, path }).inspect(|lock| drop(lock.describe(label))))
     }
 
     /// The write lock, waited for as long as a command should.
@@ -88,12 +124,11 @@ impl Lock {
     }
 
     /// For people who look into the file. A full disk must not keep the lock from being taken.
-    fn describe(&self, purpose: Purpose) -> io::Result<()> {
+    fn describe(&self, label: &str) -> io::Result<()> {
         let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
         let host = gethostname::gethostname();
         let text = format!(
-            "\0label={}\npid={}\nhost={}\ntime={time}\n",
-            purpose.name(),
+            "\0label={label}\npid={}\nhost={}\ntime={time}\n",
             std::process::id(),
             host.display()
         );

@@ -15,6 +15,7 @@ mod snapshots;
 mod tree_cache;
 mod update;
 mod watch;
+mod watch_control;
 mod watches;
 
 use std::path::Path;
@@ -24,6 +25,7 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 pub use build::Progress;
+pub use lock::{PortLock, Purpose};
 pub use notice::{notice, printable, silence_notices};
 pub use orientation::read_document;
 pub use plan::{DocumentChange, Scope};
@@ -34,7 +36,7 @@ pub use snapshots::{
     PROJECT_SCHEMA, diagnostics, file_id,
 };
 pub use update::{UpdateReport, UpdateRequest};
-pub use watch::WatchSettings;
+pub use watch_control::WatchSettings;
 
 use crate::project::{DEFAULT_INDEX_FOLDER, Root};
 use crate::store::{IndexFolder, StoreError};
@@ -88,6 +90,31 @@ impl Project {
             );
         }
         Ok(project)
+    }
+
+    /// What deleting the index deletes, the Python indexer's files included. Nothing if the folder holds no index.
+    pub fn index_files(&self) -> Vec<std::path::PathBuf> {
+        let own = self
+            .folder
+            .store_files()
+            .chain(["index.sqlite".into()])
+            .map(|name| self.folder.file(&name));
+        let mut files: Vec<_> = own.collect();
+        if files
+            .iter()
+            .any(|path| path.extension().is_some_and(|it| it == "sqlite") && path.exists())
+        {
+            let rest = snapshots::SNAPSHOT_FILES
+                .into_iter()
+                .chain([watch::SUMMARY_FILE, update::LAST_CHECK_FILE]);
+            let old = ["update_state.json", "files"]
+                .into_iter()
+                .filter(|_| self.folder.file("update_state.json").exists());
+            files.extend(rest.chain(old).map(|name| self.folder.file(name)));
+            files.retain(|path| path.exists());
+            return files;
+        }
+        Vec::new()
     }
 
     pub fn threads(&self) -> usize {

@@ -37,7 +37,7 @@ pub struct Plan {
 }
 
 /// Either side is absent for a file that comes or goes.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct DocumentChange {
     pub old: Option<DocumentRow>,
     pub new: Option<DocumentRow>,

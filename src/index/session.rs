@@ -26,7 +26,7 @@ const GLANCE_PATIENCE: Duration = Duration::from_secs(2);
 const SLOW_SWEEP: Duration = Duration::from_secs(1);
 
 /// How the index stands to the tree.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct Freshness {
     /// Changed, but not yet in the index.
     pub unwritten: Vec<RelativePath>,
@@ -50,11 +50,18 @@ pub struct Session {
     options: OptionChanges,
     idle_stores: Mutex<Vec<Store>>,
     /// Also keeps two questions from sweeping at once.
-    no_sweep_before: Mutex<Instant>,
+    last_sweep: Mutex<Sweep>,
     last_served: Mutex<Option<Summary>>,
     pub progress: Progress,
     building: Mutex<Building>,
     build_ended: Condvar,
+}
+
+#[derive(Default)]
+struct Sweep {
+    /// When it began, and what it found.
+    outcome: Option<(Instant, Freshness)>,
+    none_before: Option<Instant>,
 }
 
 #[derive(Default)]
@@ -74,7 +81,7 @@ impl Session {
             sweeping,
             options,
             idle_stores: Mutex::default(),
-            no_sweep_before: Mutex::new(Instant::now()),
+            last_sweep: Mutex::default(),
             last_served: Mutex::default(),
             progress: Progress::default(),
             building: Mutex::default(),
@@ -145,7 +152,15 @@ impl Session {
         self.await_build(self.reason_to_build(&error).ok_or(error)?, None, Duration::MAX)
     }
 
-    /// Watches for good. With `takes_over`, waits its turn if another process is watching.
+    /// Builds a missing index in the background.
+    pub fn prepare(self: &Arc<Self>) {
+        let session = self.clone();
+        std::thread::spawn(move || {
+            session.ensure_index().unwrap_or_else(|error| notice(format!("{error:#}")))
+        });
+    }
+
+    /// Watches until it is stopped. With `takes_over`, waits its turn if another process is watching.
     pub fn watch(
         self: &Arc<Self>,
         settings: &WatchSettings,
@@ -155,21 +170,25 @@ impl Session {
         // Also gives whoever deleted the index folder time to finish.
         const PAUSE: Duration = Duration::from_millis(250);
         let (mut pause, mut has_run) = (PAUSE, takes_over);
-        loop {
+        while !settings.control.is_stopped() {
             let watch =
                 |()| self.project.watch(settings, takes_over.then_some(Duration::ZERO), on_update);
             match self.ensure_index().and_then(watch) {
                 Ok(()) => (pause, has_run) = (PAUSE, true),
                 Err(error) if !has_run => return Err(error),
                 Err(error) => {
+                    settings.control.note(|state| state.failure = Some(format!("{error:#}")));
                     if pause == PAUSE {
                         notice(format!("not watching for now: {error:#}"));
                     }
                     pause = (pause * 2).min(Duration::from_secs(60));
                 }
             }
-            std::thread::sleep(pause);
+            let naps = (0..pause.as_millis() / PAUSE.as_millis())
+                .take_while(|_| !settings.control.is_stopped());
+            naps.for_each(|_| std::thread::sleep(PAUSE));
         }
+        Ok(())
     }
 
     /// Compares the whole tree with the index, however large. Returns false if that cannot be written just now.
@@ -262,11 +281,26 @@ impl Session {
         if barrier::pass(&project.folder) || self.sweeping == Sweeping::Never {
             return Ok(Freshness::default());
         }
+        let (asked, mut last) = (Instant::now(), locked(&self.last_sweep));
+        // A sweep that began after the question was asked has seen all that it must.
+        if let Some((_, freshness)) = last.outcome.as_ref().filter(|(began, _)| *began > asked) {
+            return Ok(freshness.clone());
+        }
+        let (began, freshness) = (Instant::now(), self.sweep(slot, &mut last.none_before)?);
+        last.outcome = Some((began, freshness.clone()));
+        Ok(freshness)
+    }
+
+    fn sweep(
+        &self,
+        slot: &mut Option<Store>,
+        none_before: &mut Option<Instant>,
+    ) -> Result<Freshness> {
+        let project = &self.project;
         let unchecked =
             || Freshness { unchecked_since: Some(project.last_check()), ..Freshness::default() };
-        let mut no_sweep_before = locked(&self.no_sweep_before);
         let (store, start) = (project.current_store(slot)?, Instant::now());
-        if start < *no_sweep_before || store.summary()?.counts.files > MOST_FILES_TO_SWEEP {
+        if Some(start) < *none_before || store.summary()?.counts.files > MOST_FILES_TO_SWEEP {
             return Ok(unchecked());
         }
         let (plan, ..) =
@@ -274,7 +308,7 @@ impl Session {
         let changed: Vec<RelativePath> = plan.changed_paths().cloned().collect();
         if start.elapsed() > SLOW_SWEEP && changed.is_empty() && plan.restamped.is_empty() {
             // As on a network drive.
-            *no_sweep_before = Instant::now() + start.elapsed() * 10;
+            *none_before = Some(Instant::now() + start.elapsed() * 10);
         }
         // A few touched files are cheaper to hash again each time than to write.
         if changed.is_empty() && plan.documents.is_empty() && plan.restamped.len() < 16

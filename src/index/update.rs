@@ -17,7 +17,7 @@ use crate::syntax::{Queries, Reader, Reuse};
 /// Up to this many files are parsed on the calling thread, where their trees can be kept.
 const FEW_FILES: usize = 16;
 /// Its modification time says when the whole tree was last compared with the index.
-const LAST_CHECK_FILE: &str = "last-check";
+pub(super) const LAST_CHECK_FILE: &str = "last-check";
 
 #[derive(Debug, Clone, Default)]
 pub struct UpdateRequest {
@@ -86,6 +86,17 @@ fn as_count<S: serde::Serializer>(
 impl UpdateReport {
     pub fn change_count(&self) -> usize {
         self.added.len() + self.modified.len() + self.deleted.len()
+    }
+
+    pub fn log(&self) {
+        if self.change_count() > 0 {
+            let (added, modified, deleted) =
+                (self.added.len(), self.modified.len(), self.deleted.len());
+            notice(format!(
+                "updated: {added} added, {modified} modified ({} by edit), {deleted} deleted",
+                self.trees_reused
+            ));
+        }
     }
 
     fn set_totals(&mut self, summary: &Summary) {

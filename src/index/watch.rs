@@ -14,26 +14,17 @@ use super::plan::{Scope, outermost};
 use super::tree_cache::TreeCache;
 use super::update::Means;
 use super::watches::Watches;
-use super::{Progress, Project, UpdateReport, UpdateRequest, barrier, notice};
+use super::{Progress, Project, UpdateReport, UpdateRequest, WatchSettings, barrier, notice};
 use crate::project::{OptionChanges, RelativePath};
 use crate::store::{Store, replace_file};
 
-const SUMMARY_FILE: &str = ".watch_update_summary.json";
+pub(super) const SUMMARY_FILE: &str = ".watch_update_summary.json";
 /// How often an idle watcher looks up, polls if it must, and retries a failed update.
 const TICK: Duration = Duration::from_secs(1);
 /// Outlasts a hook's update, and anyone who is only asking whether a lock is held.
 const SHORT_WAIT: Duration = Duration::from_millis(500);
 /// More dirty paths than this are cheaper to find again by a sweep.
 const MOST_DIRTY_PATHS: usize = 5000;
-
-#[derive(Debug, Clone)]
-pub struct WatchSettings {
-    /// How long the tree must be quiet before an update. A question never waits for this.
-    pub debounce: Duration,
-    /// Poll instead of relying on events.
-    pub poll_interval: Option<Duration>,
-    pub options: OptionChanges,
-}
 
 struct Owner<'a> {
     project: &'a Project,
@@ -50,14 +41,13 @@ struct Owner<'a> {
     snapshots_due: Option<Instant>,
     /// A cookie of our own that no event has announced yet.
     probe: Option<(PathBuf, Instant)>,
-    last_failure: String,
     /// The flags that it was started with, until they are in the index. A later build may change them.
     options: OptionChanges,
     root_identity: Option<u64>,
 }
 
 impl Project {
-    /// Watches until the index folder is deleted. Fails if another process is watching after `patience`.
+    /// Watches until it is stopped or the index folder is deleted. Fails if another process is watching after `patience`.
     pub(super) fn watch(
         &self,
         settings: &WatchSettings,
@@ -74,9 +64,11 @@ impl Project {
             });
         };
         let (mut owner, events) = Owner::new(self, settings);
-        while lock.is_in_place() {
+        settings.control.note(|state| state.is_owner = true);
+        while lock.is_in_place() && !settings.control.is_stopped() {
             owner.turn(&events, on_update);
         }
+        settings.control.note(|state| state.is_owner = false);
         Ok(())
     }
 }
@@ -106,7 +98,6 @@ impl<'a> Owner<'a> {
             due: Some((Instant::now(), Instant::now())),
             snapshots_due: None,
             probe: barrier::new_cookie(&project.folder).map(|cookie| (cookie, Instant::now())),
-            last_failure: String::new(),
             options: settings.options.clone(),
             root_identity: project.root.identity(),
         };
@@ -222,7 +213,11 @@ impl<'a> Owner<'a> {
             return true;
         }
         let started = Instant::now();
-        let (is_committed, pause) = match self.update() {
+        let control = &self.settings.control;
+        control.note(|state| state.is_updating = true);
+        let updated = self.update();
+        control.note(|state| state.is_updating = false);
+        let (is_committed, pause) = match updated {
             Ok(Some(report)) => {
                 if report.change_count() + report.changed_documents > 0
                     || self.poll_interval.is_none() && report.unchanged > 0
@@ -234,17 +229,19 @@ impl<'a> Owner<'a> {
                     self.snapshots_due.or(self.poll_interval.map(|_| Instant::now()));
                 on_update(&report);
                 self.dirty.clear();
-                self.last_failure.clear();
+                control.note_update(&report);
                 self.options = OptionChanges::default();
                 (true, None)
             }
             Ok(None) => (false, Some(TICK / 10)),
             Err(error) => {
                 let failure = format!("the update failed and will be tried again: {error:#}");
-                if failure != self.last_failure {
+                if control.note(|state| state.failure.replace(failure.clone())).as_ref()
+                    != Some(&failure)
+                {
                     notice(&failure);
                 }
-                self.last_failure = failure;
+
                 (false, Some(TICK))
             }
         };

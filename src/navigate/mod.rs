@@ -34,7 +34,7 @@ pub use near::{Nearness, did_you_mean, not_found};
 pub use position::Relation;
 pub use relations::{
     Access, BodyGraph, CallRow, Coverage, Doubt, Reference, Relative, Target, Use, UseSearch, Uses,
-    is_body_cached,
+    cache_contents, clear_cache, is_body_cached,
 };
 pub use resolve::Spelling;
 pub use search::{FileFilter, NameSearch, Order, Sort, in_container};

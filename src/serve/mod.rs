@@ -1,5 +1,7 @@
-//! The MCP server. The only module that knows rmcp and tokio.
+//! The MCP server. The only module that knows rmcp, tokio and axum.
 
+mod http;
+mod message;
 mod stdio;
 
 use std::sync::Arc;
@@ -13,7 +15,9 @@ use rmcp::model::{
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Semaphore};
+
+pub use http::{HttpSettings, Profile, Security, TlsMode, serve_http};
 
 use crate::index::Session;
 use crate::tools::{self, AnyTool, Outcome, Toolset};
@@ -22,22 +26,16 @@ use crate::tools::{self, AnyTool, Outcome, Toolset};
 const TOOL_CHECK: Duration = Duration::from_secs(1);
 /// More calls than this wait their turn, which bounds threads and open databases.
 const CONCURRENT_CALLS: usize = 16;
+const LONGEST_REQUEST: u64 = 4 << 20;
 
 /// Serves until stdin ends.
 pub fn serve_stdio(session: Arc<Session>, toolset: Toolset) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_time()
-        .max_blocking_threads(CONCURRENT_CALLS)
-        .build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     // Served directly, because clients of the Python indexer may call tools without `initialize`.
     let ended = runtime.block_on(async {
-        rmcp::service::serve_directly(
-            Server { session, toolset, listed: Arc::default() },
-            stdio::Stdio::open(),
-            None,
-        )
-        .waiting()
-        .await
+        rmcp::service::serve_directly(Server::new(session, toolset), stdio::Stdio::open(), None)
+            .waiting()
+            .await
     });
     runtime.shutdown_background();
     Ok(ended.map(drop)?)
@@ -49,9 +47,46 @@ struct Server {
     session: Arc<Session>,
     /// Whether the client's last list had the tools that come and go with the index.
     listed: Arc<Mutex<Option<bool>>>,
+    calls: Arc<Semaphore>,
 }
 
 impl Server {
+    fn new(session: Arc<Session>, toolset: Toolset) -> Self {
+        Self {
+            toolset,
+            session,
+            listed: Arc::default(),
+            calls: Arc::new(Semaphore::new(CONCURRENT_CALLS)),
+        }
+    }
+
+    fn for_another_client(&self) -> Self {
+        Self { listed: Arc::default(), ..self.clone() }
+    }
+
+    /// Waits its turn. A call keeps its place until it ends, even if its client has gone.
+    async fn work<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(&Arc<Session>) -> T + Send + 'static,
+    ) -> Result<T, ErrorData> {
+        let (session, place) = (self.session.clone(), self.calls.clone().acquire_owned().await);
+        blocking(move || (call(&session), place).0).await
+    }
+
+    /// Over HTTP the list was another request's, and is taken to be current.
+    async fn assume_listed(&self) {
+        let mut listed = self.listed.lock().await;
+        if listed.is_none() && self.toolset != Toolset::Lean {
+            *listed = Some(
+                self.work(|session| tools::has_optional_tools(session))
+                    .await
+                    .ok()
+                    .flatten()
+                    .unwrap_or(false),
+            );
+        }
+    }
+
     /// Returns once the client's list is out of date.
     async fn list_changed(&self) {
         loop {
@@ -90,8 +125,8 @@ impl ServerHandler for Server {
             Tool::new(tool.name(), tool.description(), tool.input_schema())
                 .with_annotations(annotations.clone())
         };
-        let (session, toolset) = (self.session.clone(), self.toolset);
-        let offer = blocking(move || toolset.offered(&session)).await?;
+        let toolset = self.toolset;
+        let offer = self.work(move |session| toolset.offered(session)).await?;
         *self.listed.lock().await = offer.has_optional_tools;
         Ok(ListToolsResult::with_all_items(offer.tools.into_iter().map(describe).collect()))
     }
@@ -114,6 +149,7 @@ impl ServerHandler for Server {
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        self.assume_listed().await;
         loop {
             tokio::select! {
                 () = context.cancelled() => return Ok(()),
@@ -145,19 +181,19 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (session, toolset, name) = (self.session.clone(), self.toolset, request.name);
+        let (toolset, name) = (self.toolset, request.name);
         let arguments = request.arguments.unwrap_or_default();
-        let call = move || {
+        let call = move |session: &Arc<Session>| {
             let refusal = |message| ErrorData::invalid_params(message, None);
             let tool = toolset
-                .find(&session, &name)
+                .find(session, &name)
                 .ok_or_else(|| refusal(format!("Unknown tool: {name:.200}")))?;
             match tool.refused_argument(&arguments) {
                 Some(argument) => Err(refusal(format!("{name} does not take {argument}"))),
-                None => Ok(result(tool.call(&session, &arguments)).into()),
+                None => Ok(result(tool.call(session, &arguments)).into()),
             }
         };
-        blocking(call).await?
+        self.work(call).await?
     }
 }
 

@@ -11,10 +11,11 @@ use rmcp::model::{
     ServerJsonRpcMessage,
 };
 use rmcp::transport::Transport;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::sync::mpsc::{Receiver, Sender, channel};
 
-const LONGEST_REQUEST: u64 = 4 << 20;
+use super::LONGEST_REQUEST;
+use super::message::{Incoming, check, error, parse, with_defaults};
 
 pub struct Stdio {
     incoming: Receiver<ClientJsonRpcMessage>,
@@ -82,61 +83,22 @@ fn read_messages(sender: &Sender<ClientJsonRpcMessage>) -> io::Result<()> {
             return Ok(());
         } else if line.len() as u64 > LONGEST_REQUEST && !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
-            refuse(
+            write_line(&error(
                 &Value::Null,
                 ErrorCode::INVALID_REQUEST,
                 "the request is larger than the limit of 4 MiB",
-            )?;
-            continue;
-        }
-        let text = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line).trim_ascii();
-        match serde_json::from_slice(text).map(with_defaults) {
-            _ if text.is_empty() => {}
-            Err(error) => {
-                refuse(&Value::Null, ErrorCode::PARSE_ERROR, &format!("not JSON: {error}"))?
-            }
-            Ok(value) => match serde::Deserialize::deserialize(&value) {
-                Ok(message) => {
-                    sender.blocking_send(message).map_err(|_| io::ErrorKind::BrokenPipe)?
+            ))?;
+        } else if !line.trim_ascii().is_empty() {
+            match parse(&line).map_or_else(Incoming::Refused, |value| check(&with_defaults(value)))
+            {
+                Incoming::Message(message) => {
+                    sender.blocking_send(*message).map_err(|_| io::ErrorKind::BrokenPipe)?
                 }
-                // A notification gets no reply, whatever is wrong with it.
-                Err(_) if value["method"].is_string() && value.get("id").is_none() => {}
-                Err(_) => refuse(
-                    &value["id"],
-                    ErrorCode::INVALID_REQUEST,
-                    "expected one JSON-RPC 2.0 request",
-                )?,
-            },
+                Incoming::Ignored => {}
+                Incoming::Refused(reply) => write_line(&reply)?,
+            }
         }
     }
-}
-
-/// Fills in what scripts written for the Python indexer leave out.
-fn with_defaults(mut message: Value) -> Value {
-    let defaults = match message["method"].as_str() {
-        Some("initialize") => {
-            json!({"protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": {"name": "", "version": ""}})
-        }
-        Some("tools/call") => json!({"arguments": {}}),
-        _ => return message,
-    };
-    fill(&mut message["params"], &defaults);
-    message
-}
-
-fn fill(value: &mut Value, defaults: &Value) {
-    match defaults.as_object() {
-        _ if value.is_null() => *value = defaults.clone(),
-        Some(members) if value.is_object() => {
-            members.iter().for_each(|(key, default)| fill(&mut value[key], default))
-        }
-        _ => {}
-    }
-}
-
-fn refuse(id: &Value, code: ErrorCode, message: &str) -> io::Result<()> {
-    let id = if id.is_string() || id.is_number() { id } else { &Value::Null };
-    write_line(&json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}}))
 }
 
 fn write_line(message: &impl serde::Serialize) -> io::Result<()> {

@@ -56,6 +56,17 @@ impl IndexFolder {
         path
     }
 
+    /// Where a generated pair is kept.
+    pub fn certificate_and_key(&self) -> (PathBuf, PathBuf) {
+        let folder = self.own_file("certs");
+        (folder.join("management-cert.pem"), folder.join("management-key.pem"))
+    }
+
+    /// The pointer and the databases.
+    pub fn store_files(&self) -> impl Iterator<Item = String> {
+        [POINTER_FILE.into()].into_iter().chain(self.generation_files())
+    }
+
     /// Fails if one of `replaced`, or the pointer, is somebody else's file.
     pub fn create(&self, replaced: &[&str]) -> io::Result<()> {
         let is_index = self.0.ends_with(DEFAULT_INDEX_FOLDER)
@@ -221,4 +232,12 @@ pub fn replace_file<E: From<io::Error>>(
         Ok(fs::rename(&part, path)?)
     };
     attempt().inspect_err(|_| drop(fs::remove_file(&part)))
+}
+
+/// Before a secret is written. Elsewhere than on Unix, a file takes the access rules of its folder.
+pub fn keep_private(file: &File) -> io::Result<()> {
+    #[cfg(unix)]
+    return file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600));
+    #[cfg(not(unix))]
+    file.metadata().map(drop)
 }

@@ -23,7 +23,7 @@ pub use bulk::BulkWriter;
 pub use documents::{DocumentContent, DocumentRow};
 pub use edit::Edit;
 pub use files::{FileId, FileRow};
-pub use folder::{IndexFolder, Pointer, replace_file};
+pub use folder::{IndexFolder, Pointer, keep_private, replace_file};
 pub use ids::{EntityId, FileKey, hex, public_file_id, sha256};
 pub use modules::ImportRow;
 pub use names::{Posting, ScopeId};

@@ -1,5 +1,6 @@
 //! The tables of tools, which feed the listing and the dispatch. Knows no transport.
 
+mod capabilities;
 mod classic;
 pub mod lean;
 mod offer;
@@ -12,6 +13,7 @@ use std::time::SystemTime;
 use anyhow::Result;
 use serde_json::{Map, Value};
 
+pub use capabilities::Capabilities;
 pub use classic::{FileDocument, record_json};
 pub use offer::{Toolset, has_optional_tools};
 pub use parameters::{Form, Parameter};

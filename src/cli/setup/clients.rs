@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::ValueEnum;
 use serde_json::{Value, json};
+
+use crate::project::{application_data, folder_in, home};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Client {
@@ -31,23 +33,6 @@ pub struct Hook {
     pub item: Value,
     /// The file must say which version of its format it has.
     pub is_versioned: bool,
-}
-
-fn home() -> Result<PathBuf> {
-    std::env::home_dir().context("there is no home folder; name the file with --config")
-}
-
-fn folder_in(variable: &str, default: &str) -> Result<PathBuf> {
-    let named = std::env::var_os(variable).filter(|value| !value.is_empty());
-    named.map_or_else(|| Ok(home()?.join(default)), |folder| Ok(folder.into()))
-}
-
-fn application_data() -> Result<PathBuf> {
-    match std::env::consts::OS {
-        "windows" => folder_in("APPDATA", "AppData/Roaming"),
-        "macos" => Ok(home()?.join("Library/Application Support")),
-        _ => folder_in("XDG_CONFIG_HOME", ".config"),
-    }
 }
 
 impl Client {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::store::replace_file;
+use crate::store::{keep_private, replace_file};
 
 const BOM: char = '\u{FEFF}';
 
@@ -69,23 +69,12 @@ impl TextFile {
         let path = dunce::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone());
         fs::create_dir_all(path.parent().unwrap_or(&path))?;
         let text = if self.has_crlf { self.text.replace('\n', "\r\n") } else { self.text.clone() };
-        let permissions = owner_only()
-            .filter(|_| self.holds_secret)
-            .or(path.metadata().ok().map(|it| it.permissions()));
+        let permissions = path.metadata().ok().map(|it| it.permissions());
         replace_file(&path, |file| {
             permissions
                 .map_or(Ok(()), |permissions| file.get_ref().set_permissions(permissions))?;
+            self.holds_secret.then(|| keep_private(file.get_ref())).transpose()?;
             write!(file, "{}{text}", String::from_iter(self.has_bom.then_some(BOM)))
         })
     }
-}
-
-#[cfg(unix)]
-fn owner_only() -> Option<fs::Permissions> {
-    Some(std::os::unix::fs::PermissionsExt::from_mode(0o600))
-}
-
-#[cfg(not(unix))]
-fn owner_only() -> Option<fs::Permissions> {
-    None
 }

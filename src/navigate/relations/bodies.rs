@@ -1,11 +1,13 @@
 //! Parsed bodies, kept by their content for the life of the process.
 
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 
 use foldhash::HashMap;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::navigate::Entity;
+use crate::store::EntityId;
 use crate::syntax::body::Body;
 use crate::syntax::facts::Declaration;
 
@@ -17,6 +19,16 @@ struct Cache {
     recent: HashMap<u128, Arc<Body>>,
     older: HashMap<u128, Arc<Body>>,
     recent_bytes: usize,
+    /// For the bodies that were resolved as a whole, for as long as they are kept.
+    graphs: HashMap<u128, GraphNote>,
+}
+
+#[derive(Clone, Copy)]
+pub struct GraphNote {
+    pub key: u128,
+    pub function: EntityId,
+    pub edges: usize,
+    pub time: SystemTime,
 }
 
 fn cache() -> MutexGuard<'static, Cache> {
@@ -55,10 +67,37 @@ pub fn body_of(declaration: &Declaration, code: &str) -> Arc<Body> {
     });
     let mut cache = cache();
     if cache.recent_bytes > GENERATION_BYTES {
-        *cache = Cache { older: std::mem::take(&mut cache.recent), ..Cache::default() };
+        let Cache { recent, mut graphs, .. } = std::mem::take(&mut *cache);
+        graphs.retain(|key, _| recent.contains_key(key));
+        *cache = Cache { older: recent, graphs, ..Cache::default() };
     }
     if code.len() <= GENERATION_BYTES && cache.recent.insert(key, body.clone()).is_none() {
         cache.recent_bytes += code.len() + declaration.signature.len();
     }
     body
+}
+
+/// `function` has its text.
+pub fn note_graph(function: &Entity, edges: usize) {
+    let key = key(function, code_of(function, function.outline.text()));
+    cache()
+        .graphs
+        .insert(key, GraphNote { key, function: function.id(), edges, time: SystemTime::now() });
+}
+
+/// How many bodies are kept, and their graphs with the newest first.
+pub fn cache_contents() -> (usize, Vec<GraphNote>) {
+    let cache = cache();
+    let mut graphs: Vec<GraphNote> = cache.graphs.values().copied().collect();
+    graphs.sort_by_key(|graph| std::cmp::Reverse(graph.time));
+    (
+        cache.recent.len()
+            + cache.older.keys().filter(|key| !cache.recent.contains_key(key)).count(),
+        graphs,
+    )
+}
+
+pub fn clear_cache(with_bodies: bool) {
+    let mut cache = cache();
+    if with_bodies { *cache = Cache::default() } else { cache.graphs.clear() }
 }

@@ -7,7 +7,7 @@ mod mentions;
 mod outgoing;
 mod subject;
 
-pub use bodies::is_body_cached;
+pub use bodies::{cache_contents, clear_cache, is_body_cached};
 pub use hierarchy::Relative;
 pub use incoming::{Doubt, Use, UseSearch, Uses};
 pub use mentions::Coverage;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::bodies::{body_of, code_of};
+use super::bodies::{body_of, code_of, note_graph};
 use crate::navigate::resolve::{Callee, Catalog, Found, Memo, Resolver, Spelling, Symbol, Unit};
 use crate::navigate::{Entity, View};
 use crate::project::RelativePath;
@@ -148,6 +148,9 @@ impl View<'_> {
                     .map(|&(word, line)| (word, first_line(function) + line))
                     .collect(),
             })
+        })
+        .inspect(|graph| {
+            note_graph(function, graph.calls.len() + graph.accesses.len() + graph.flow.len())
         })
     }
 

@@ -1,0 +1,30 @@
+//! What an operator sees and steers, from the management API or the terminal: jobs, the watcher, logs and status.
+
+mod job;
+mod log;
+mod process;
+mod runner;
+pub mod status;
+mod watcher;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use job::Job;
+pub use log::{Event, Log};
+pub use process::Process;
+pub use runner::{Line, PROGRESS_VARIABLE, Runner, RunnerState, Stream};
+pub use watcher::Watcher;
+
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Local time, to the second.
+pub fn now() -> String {
+    local_time(std::time::SystemTime::now())
+}
+
+fn local_time(time: std::time::SystemTime) -> String {
+    let stamp = jiff::Timestamp::try_from(time).unwrap_or_default();
+    stamp.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%dT%H:%M:%S%:z").to_string()
+}

@@ -1,0 +1,89 @@
+//! What the control centre remembers of one project. Users also edit the file by hand.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::index::Project;
+use crate::project::{application_data, decode};
+use crate::store::{hex, keep_private, replace_file, sha256};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Settings {
+    pub theme: String,
+    pub http_url: String,
+    pub management_api_enabled: bool,
+    pub management_token: Option<String>,
+    pub jobs: usize,
+    pub emit_diagnostic_file_indexes: bool,
+    /// With whatever else the user has put there.
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+    #[serde(skip)]
+    pub path: PathBuf,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            theme: "textual-dark".into(),
+            http_url: "http://127.0.0.1:8765".into(),
+            management_api_enabled: false,
+            management_token: None,
+            jobs: 0,
+            emit_diagnostic_file_indexes: false,
+            rest: Map::new(),
+            path: PathBuf::new(),
+        }
+    }
+}
+
+impl Settings {
+    /// A file that cannot be read is an error, since it would be overwritten on leaving.
+    pub fn load(project: &Project, indexer_root: Option<&Path>) -> Result<Self> {
+        let [root, index] = [project.root.path(), project.folder.path()]
+            .map(|path| path.to_string_lossy().replace('\\', "/"));
+        let name = root
+            .rsplit('/')
+            .next()
+            .unwrap_or_default()
+            .replace(|it: char| !it.is_alphanumeric() && it != '-', "_");
+        let key = format!("{name}-{}", hex(&sha256(format!("{root}\n{index}").as_bytes())[..8]));
+        let folder = indexer_root
+            .map_or_else(|| application_data().map(|it| it.join("cppidx")), |it| Ok(it.into()))?;
+        let path = folder.join(".ui-settings").join(format!("{key}.json"));
+        let read = || -> Result<Self> {
+            Ok(serde_json::from_str(&decode(std::fs::read(&path)?, None)?.text)?)
+        };
+        let saved = path.exists().then(read).transpose();
+        let mut settings = saved
+            .with_context(|| format!("cannot read {}; mend or delete it", path.display()))?
+            .unwrap_or_default();
+        let own = [
+            ("schema", "mcp-cpp-project-indexer.ui_settings.v1"),
+            ("lastProjectRoot", &root),
+            ("lastIndexRoot", &index),
+            ("settingsKey", &key),
+        ];
+        settings.rest.extend(own.map(|(name, value)| (name.into(), value.into())));
+        Ok(Self { path, ..settings })
+    }
+
+    pub fn token(&self) -> Option<&str> {
+        self.management_token.as_deref().map(str::trim).filter(|token| !token.is_empty())
+    }
+
+    pub fn save(&self) -> Result<()> {
+        let write = || -> std::io::Result<()> {
+            std::fs::create_dir_all(self.path.parent().unwrap_or(&self.path))?;
+            replace_file(&self.path, |file| {
+                keep_private(file.get_ref())?;
+                Ok(serde_json::to_writer_pretty(file, self)?)
+            })
+        };
+        write().with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
