@@ -12,7 +12,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use job::Job;
 pub use log::{Event, Log};
 pub use process::Process;
-pub use runner::{Line, PROGRESS_VARIABLE, Runner, RunnerState, Stream};
+pub use runner::{PROGRESS_VARIABLE, Runner, RunnerState, Stream};
 pub use watcher::Watcher;
 
 pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -26,5 +26,5 @@ pub fn now() -> String {
 
 fn local_time(time: std::time::SystemTime) -> String {
     let stamp = jiff::Timestamp::try_from(time).unwrap_or_default();
-    stamp.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%dT%H:%M:%S%:z").to_string()
+    stamp.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%dT%H:%M:%S%:z").to_string()
 }

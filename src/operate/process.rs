@@ -20,7 +20,7 @@ pub struct Process {
 }
 
 fn with_process<T>(pid: u32, look: impl FnOnce(&sysinfo::Process) -> T) -> Option<T> {
-    let (mut system, pid) = (System::new(), Pid::from_u32(pid));
+    let (mut system, pid) = (System::new().ok()?, Pid::from_u32(pid));
     let wanted = ProcessRefreshKind::nothing().with_memory().with_cpu().with_tasks();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
     system.process(pid).map(look)

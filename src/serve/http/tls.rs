@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use rcgen::{CertificateParams, DnType, KeyPair};
 use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
@@ -28,14 +29,16 @@ pub fn acceptor(
     }
     let named = security.certificate.clone().zip(security.key.clone());
     let (chain, key) = named.map_or_else(|| generated(host, folder), Ok)?;
+    let provider = Arc::new(ring::default_provider());
+    let builder = ServerConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions()?;
     let builder =
         match security.client_authority.as_ref().filter(|_| security.requires_client_certificate) {
-            None => ServerConfig::builder().with_no_client_auth(),
+            None => builder.with_no_client_auth(),
             Some(authority) => {
                 let mut roots = RootCertStore::empty();
                 roots.add_parsable_certificates(certificates(authority)?);
-                let verifier = WebPkiClientVerifier::builder(roots.into()).build();
-                ServerConfig::builder().with_client_cert_verifier(
+                let verifier = WebPkiClientVerifier::builder_with_provider(roots.into(), provider).build();
+                builder.with_client_cert_verifier(
                     verifier.with_context(|| format!("cannot use {}", authority.display()))?,
                 )
             }
@@ -78,7 +81,7 @@ fn generated(host: &str, folder: &IndexFolder) -> Result<(PathBuf, PathBuf)> {
     let mut parameters = CertificateParams::new(names)?;
     parameters.distinguished_name.push(DnType::CommonName, "mcp-cpp-project-indexer.local");
     // From yesterday, for a client whose clock is behind.
-    let today = jiff::Timestamp::now().to_zoned(jiff::tz::TimeZone::UTC).date();
+    let today = jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::UTC).date();
     [parameters.not_before, parameters.not_after] = [-1, DAYS_VALID - 1].map(|days| {
         let day = today.saturating_add(jiff::Span::new().days(days));
         rcgen::date_time_ymd(day.year().into(), day.month() as u8, day.day() as u8)
