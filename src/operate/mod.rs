@@ -26,5 +26,8 @@ pub fn now() -> String {
 
 fn local_time(time: std::time::SystemTime) -> String {
     let stamp = jiff::Timestamp::try_from(time).unwrap_or_default();
-    stamp.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%dT%H:%M:%S%:z").to_string()
+    stamp
+        .to_zoned_datetime(jiff::tz::TimeZone::system())
+        .strftime("%Y-%m-%dT%H:%M:%S%:z")
+        .to_string()
 }

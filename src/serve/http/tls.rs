@@ -30,14 +30,16 @@ pub fn acceptor(
     let named = security.certificate.clone().zip(security.key.clone());
     let (chain, key) = named.map_or_else(|| generated(host, folder), Ok)?;
     let provider = Arc::new(ring::default_provider());
-    let builder = ServerConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions()?;
+    let builder = ServerConfig::builder_with_provider(provider.clone())
+        .with_safe_default_protocol_versions()?;
     let builder =
         match security.client_authority.as_ref().filter(|_| security.requires_client_certificate) {
             None => builder.with_no_client_auth(),
             Some(authority) => {
                 let mut roots = RootCertStore::empty();
                 roots.add_parsable_certificates(certificates(authority)?);
-                let verifier = WebPkiClientVerifier::builder_with_provider(roots.into(), provider).build();
+                let verifier =
+                    WebPkiClientVerifier::builder_with_provider(roots.into(), provider).build();
                 builder.with_client_cert_verifier(
                     verifier.with_context(|| format!("cannot use {}", authority.display()))?,
                 )
