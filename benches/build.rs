@@ -1,24 +1,19 @@
-//! `cargo bench --bench build -- TREE` times a full build against Universal Ctags, in turn.
+//! `build TREE` times a full build against Universal Ctags, in turn.
 //!
 //! `CTAGS` names the ctags program, and `ROUNDS` how often each runs.
-
-mod support;
 
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use support::{arguments, cppidx, percentile, run};
+
+use crate::measure::{cppidx, percentile, run};
 
 const CTAGS_FLAGS: [&str; 5] =
     ["-R", "--languages=C,C++", "--kinds-C++=+p", "--kinds-C=+p", "--fields=+neKZS"];
 
-fn main() -> Result<()> {
-    let [tree] = &arguments()[..] else {
-        eprintln!("usage: cargo bench --bench build -- TREE");
-        return Ok(());
-    };
+pub fn bench(tree: &Path) -> Result<()> {
     let rounds = std::env::var("ROUNDS").map_or(Ok(5), |rounds| rounds.parse::<usize>())?.max(1);
     let program = std::env::var_os("CTAGS").unwrap_or("ctags".into());
     let scratch = tempfile::tempdir()?;

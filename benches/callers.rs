@@ -1,48 +1,30 @@
-//! `cargo bench --bench callers -- TREE` times "who calls this?" as a new server's first question.
+//! `callers TREE` times "who calls this?" as a new server's first question.
 //!
 //! It samples the functions whose name between 2 and 50 files mention.
 
-#[path = "support/server.rs"]
-mod server;
-mod support;
-
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
 use serde_json::json;
-use server::{Server, located};
-use support::{arguments, percentile, run};
+
+use crate::measure::percentile;
+use crate::project::Indexed;
 
 const SAMPLES: usize = 1500;
 const BANDS: [(u64, u64); 3] = [(2, 10), (11, 25), (26, 50)];
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Symbol {
-    symbol_id: String,
-    r#type: String,
-}
-
-fn main() -> Result<()> {
-    let [tree] = &arguments()[..] else {
-        eprintln!("usage: cargo bench --bench callers -- TREE");
-        return Ok(());
-    };
-    let index = tempfile::tempdir()?;
-    let located = |command: &str| located(command, tree, index.path());
-    run(&mut located("build"))?;
-    let export = located("export").args(["--kind", "symbols", "--output", "-"]).output()?.stdout;
-    let symbols = serde_json::Deserializer::from_slice(&export).into_iter::<Symbol>();
-    let mut functions = symbols.collect::<Result<Vec<_>, _>>()?;
-    functions.retain(|symbol| matches!(&*symbol.r#type, "function" | "method"));
+pub fn bench(tree: &Path) -> Result<()> {
+    let indexed = Indexed::new(tree)?;
+    let functions =
+        indexed.sample(SAMPLES, |symbol| matches!(&*symbol.r#type, "function" | "method"))?;
 
     // It owns the watcher, so the timed servers do not check the whole tree first.
-    let mut owner = Server::start(tree, index.path())?;
+    let mut owner = indexed.serve()?;
     owner.call("get_project_summary", json!({}))?;
     let mut times = BANDS.map(|_| Vec::new());
-    for function in functions.iter().step_by(functions.len().div_ceil(SAMPLES).max(1)) {
-        let mut server = Server::start(tree, index.path())?;
+    for function in &functions {
+        let mut server = indexed.serve()?;
         server.call("get_project_summary", json!({}))?;
         let start = Instant::now();
         let reply = server.call("get_call_xrefs_to", json!({"symbolId": function.symbol_id}))?;

@@ -1,10 +1,6 @@
-//! `cargo bench --bench modules` times each module tool on a generated project.
+//! `modules` times each module tool on a generated project.
 //!
 //! It has 4,000 modules in 7,000 files. Every file imports six modules, and one hub that all import.
-
-#[path = "support/server.rs"]
-mod server;
-mod support;
 
 use std::fs;
 use std::path::Path;
@@ -12,8 +8,9 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use server::{Server, located};
-use support::{arguments, percentile, run};
+
+use crate::measure::percentile;
+use crate::project::Indexed;
 
 const MODULES: usize = 4000;
 const FILES: usize = 7000;
@@ -58,12 +55,11 @@ fn generate(root: &Path) -> Result<()> {
     Ok(())
 }
 
-fn main() -> Result<()> {
-    ensure!(arguments().is_empty(), "usage: cargo bench --bench modules");
-    let (tree, index) = (tempfile::tempdir()?, tempfile::tempdir()?);
+pub fn bench() -> Result<()> {
+    let tree = tempfile::tempdir()?;
     generate(tree.path())?;
-    run(&mut located("build", tree.path(), index.path()))?;
-    let mut server = Server::start(tree.path(), index.path())?;
+    let indexed = Indexed::new(tree.path())?;
+    let mut server = indexed.serve()?;
     let counts = server.call("get_project_summary", json!({}))?["counts"].take();
     ensure!(counts["files"] == FILES && counts["modules"] == MODULES, "indexed {counts}");
     println!("{:28}{:>10}{:>10}{:>10}", "tool", "median", "95%", "slowest");

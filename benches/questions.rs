@@ -1,4 +1,4 @@
-//! `cargo bench --bench questions -- LEVELDB GODOT INFINITY` asks the same questions of cppidx and
+//! `questions LEVELDB GODOT INFINITY` asks the same questions of cppidx and
 //! of rg and sed, and counts calls and bytes. It needs a Unix shell, rg, GNU sed and git.
 //!
 //! Each line of a file in `questions/` starts with a mark:
@@ -16,7 +16,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -113,13 +113,7 @@ fn shell(command: &str, folder: &Path, scratch: &Path) -> Result<String> {
     Ok(String::from_utf8_lossy(&shell.output()?.stdout).into_owned())
 }
 
-fn main() -> Result<()> {
-    let trees: Vec<String> =
-        std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
-    if trees.len() != PROJECTS.len() {
-        eprintln!("usage: cargo bench --bench questions -- LEVELDB GODOT INFINITY");
-        return Ok(());
-    }
+pub fn bench(trees: &[PathBuf]) -> Result<()> {
     let (mut totals, mut files, mut asked) = ([Score::default(); 2], 0, 0);
     println!("{:>19}{:>19}{:>9}", "cppidx", "rg and sed", "files");
     for ((project, text), source) in PROJECTS.iter().zip(trees) {
@@ -127,8 +121,9 @@ fn main() -> Result<()> {
         let tree = scratch.path().join(project);
         fs::write(scratch.path().join("rg"), RG_OPTIONS)?;
         ensure!(
-            Command::new("cp").arg("-RH").arg(&source).arg(&tree).status()?.success(),
-            "cannot copy {source}"
+            Command::new("cp").arg("-RH").arg(source).arg(&tree).status()?.success(),
+            "cannot copy {}",
+            source.display()
         );
         let run = |command: &str| shell(command, &tree, scratch.path());
         for block in text.split("\n\n") {

@@ -1,9 +1,7 @@
-//! `cargo bench --bench update -- FILE TREE...` times how soon an edit of FILE is in the index.
+//! `update FILE TREE...` times how soon an edit of FILE is in the index.
 //!
 //! Each tree is copied into a scratch git repository and given a copy of FILE, so the same edits
 //! are timed in projects of different sizes.
-
-mod support;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,18 +10,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
-use support::{arguments, cppidx, percentile, run};
+
+use crate::measure::{cppidx, percentile, run};
 
 const ROUNDS: usize = 41;
 const EDITED: &str = "edited.cc";
 /// Lets the watcher finish with one save before the next.
 const PAUSE: Duration = Duration::from_millis(30);
 
-fn main() -> Result<()> {
-    let [file, trees @ ..] = &arguments()[..] else {
-        eprintln!("usage: cargo bench --bench update -- FILE TREE...");
-        return Ok(());
-    };
+pub fn bench(file: &Path, trees: &[PathBuf]) -> Result<()> {
     let text = fs::read_to_string(file)?;
     let scratch = tempfile::tempdir()?;
     let prepare = |(number, tree): (usize, &PathBuf)| {

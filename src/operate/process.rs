@@ -12,6 +12,8 @@ pub struct Process {
     pub threads: Option<usize>,
     /// In seconds since 1970.
     pub create_time: Option<f64>,
+    cpu_user_seconds: Option<f64>,
+    cpu_system_seconds: Option<f64>,
     pub cpu_time_seconds: Option<f64>,
     pub cpu_time_text: String,
     pub cpu_cores_average: Option<f64>,
@@ -26,6 +28,14 @@ fn with_process<T>(pid: u32, look: impl FnOnce(&sysinfo::Process) -> T) -> Optio
     system.process(pid).map(look)
 }
 
+/// Of its CPU time, the share outside the kernel. Only Linux tells this way.
+fn user_share(pid: u32) -> Option<f64> {
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+    let mut ticks = stat.rsplit_once(") ")?.1.split(' ').skip(11).flat_map(str::parse::<f64>);
+    let (user, system) = ticks.next().zip(ticks.next())?;
+    Some(user / (user + system).max(1.0))
+}
+
 impl Process {
     pub fn of(pid: u32) -> Self {
         let measured = with_process(pid, |process| {
@@ -33,8 +43,11 @@ impl Process {
             let cores = seconds / process.run_time().max(1) as f64;
             let percent =
                 cores * 100.0 / std::thread::available_parallelism().map_or(1, usize::from) as f64;
+            let share = user_share(pid);
             Self {
                 pid,
+                cpu_user_seconds: share.map(|share| seconds * share),
+                cpu_system_seconds: share.map(|share| seconds * (1.0 - share)),
                 rss_bytes: Some(process.memory()),
                 vms_bytes: Some(process.virtual_memory()),
                 threads: process.tasks().map(|others| others.len() + 1),

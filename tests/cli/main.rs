@@ -11,6 +11,7 @@ mod file;
 mod flags;
 mod freshness;
 mod graph;
+mod http;
 mod lean;
 mod manual;
 mod modules;

@@ -79,6 +79,8 @@ impl Sandbox {
             "XDG_CONFIG_HOME",
             "MCP_CPP_PROJECT_ROOT",
             "MCP_CPP_INDEX_ROOT",
+            "MCP_CPP_MANAGEMENT_TOKEN",
+            "MCP_CPP_MANAGEMENT_CORS_ORIGIN",
             "CLAUDE_PROJECT_DIR",
             "CLAUDE_CONFIG_DIR",
             "CODEX_HOME",

@@ -105,11 +105,18 @@ pub async fn post(app: State, head: Parts, body: Bytes) -> Response {
             );
         }
     };
-    let trace = Trace::of(&message);
-    if is_stateless(&head, &message) {
+    let trace = app.requests.trace(&message);
+    let is_stateless = is_stateless(&head, &message);
+    if is_stateless && stream_id(&head).is_none() {
         return stateless(&app, &head, &message, trace).await;
     }
     let reply = match message {
+        // So that a client of `/sse` falls back to `initialize`.
+        _ if is_stateless => Some(error(
+            &message["id"],
+            ErrorCode::METHOD_NOT_FOUND,
+            "this revision is served at /mcp",
+        )),
         Value::Array(batch) if (1..=LONGEST_BATCH).contains(&batch.len()) => {
             let mut replies = Vec::new();
             for message in batch {
@@ -155,16 +162,14 @@ fn count_errors(reply: &Value) -> usize {
         .count()
 }
 
+fn stream_id(head: &Parts) -> Option<&str> {
+    head.uri.query()?.split('&').find_map(|pair| pair.strip_prefix("sessionId="))
+}
+
 /// A client of `/sse` reads the reply on its stream, and a relay in the body.
 fn finish(app: &App, head: &Parts, trace: Trace, reply: Option<Value>) -> Response {
     let trace = trace.with_errors(reply.as_ref().map_or(0, count_errors));
-    let stream = head
-        .uri
-        .query()
-        .into_iter()
-        .flat_map(|query| query.split('&'))
-        .find_map(|pair| pair.strip_prefix("sessionId="));
-    if let Some((id, reply)) = stream.zip(reply.as_ref()) {
+    if let Some((id, reply)) = stream_id(head).zip(reply.as_ref()) {
         let mut listeners = locked(&app.rpc.listeners);
         // One that has fallen so far behind is ended, which its client notices.
         if listeners.get(id).is_some_and(|listener| listener.try_send(reply.to_string()).is_err()) {

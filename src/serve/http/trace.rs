@@ -1,5 +1,6 @@
 //! The log of requests, which is also mirrored to stderr.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::sync::mpsc::{SyncSender, sync_channel};
 
@@ -62,7 +63,7 @@ impl Trace {
         Self { detail: "parse_error".into(), mcp: json!({"parseError": error}) }
     }
 
-    pub fn of(message: &Value) -> Self {
+    fn of(message: &Value) -> Self {
         let mut room = ARGUMENT_BYTES;
         let Some(batch) = message.as_array() else { return Self::of_one(message, &mut room) };
         let items: Vec<Self> =
@@ -169,6 +170,15 @@ impl RequestLog {
         self.token.as_ref().map_or_else(|| text.into(), |token| text.replace(token, "<token>"))
     }
 
+    /// The token goes first, since a cut could leave half of it.
+    pub fn trace(&self, message: &Value) -> Trace {
+        let mut message = Cow::Borrowed(message);
+        if self.token.is_some() {
+            self.redact(message.to_mut());
+        }
+        Trace::of(&message)
+    }
+
     fn redact(&self, value: &mut Value) {
         match value {
             Value::String(text) => *text = self.without_token(text),
@@ -190,8 +200,7 @@ impl RequestLog {
     ) {
         let is_rpc =
             trace.is_some() || matches!(path.trim_end_matches('/'), "/mcp" | "/rpc" | "/messages");
-        let (detail, mut mcp) = trace.map(|trace| (trace.detail, trace.mcp)).unzip();
-        mcp.iter_mut().filter(|_| self.token.is_some()).for_each(|mcp| self.redact(mcp));
+        let (detail, mcp) = trace.map(|trace| (trace.detail, trace.mcp)).unzip();
         let clean = |text: &str| printable(&cut(&self.without_token(text), LONGEST_TEXT));
         let (method, path, detail, status) = (
             clean(method.as_str()),

@@ -17,15 +17,25 @@ let latestSource = 0;
 async function showSource(place) {
   const { path, startLine = 1, endLine = startLine } = place;
   const turn = ++latestSource;
-  const sheet = await ask("show", `./${path}:${Math.max(1, startLine - LINES_AROUND)}-${endLine + LINES_AROUND}`);
+  const sheet = await ask(
+    "show",
+    `./${path}:${Math.max(1, startLine - LINES_AROUND)}-${endLine + LINES_AROUND}`,
+  );
   if (turn !== latestSource) return;
   shown = place;
   showView("explore");
-  const lines = sheet.rows.filter((row) => row.role === "source").map((row) => {
-    const number = row.places?.[0].startLine ?? 0;
-    const isMarked = number >= startLine && number <= endLine;
-    return make("div", isMarked ? "line marked" : "line", make("span", "", String(number)), row.text);
-  });
+  const lines = sheet.rows
+    .filter((row) => row.role === "source")
+    .map((row) => {
+      const number = row.places?.[0].startLine ?? 0;
+      const isMarked = number >= startLine && number <= endLine;
+      return make(
+        "div",
+        isMarked ? "line marked" : "line",
+        make("span", "", String(number)),
+        row.text,
+      );
+    });
   const source = element("source");
   element("source-title").textContent = `${path}:${startLine}`;
   source.replaceChildren(...lines);
@@ -70,8 +80,11 @@ export function search() {
 export async function showDiagnostics() {
   /** @type {{total: number, diagnostics: {relativePath: string, message: string, range: object | null}[]}} */
   const { total, diagnostics } = await request("/diagnostics");
-  const cut = total > diagnostics.length ? `, of which the first ${diagnostics.length} are shown` : "";
-  element("diagnostics-title").textContent = total ? `Places that could not be parsed: ${total}${cut}` : "Everything was parsed";
+  const cut =
+    total > diagnostics.length ? `, of which the first ${diagnostics.length} are shown` : "";
+  element("diagnostics-title").textContent = total
+    ? `Places that could not be parsed: ${total}${cut}`
+    : "Everything was parsed";
   const rows = diagnostics.map(({ relativePath, message, range }) => {
     /** @type {Place} */
     const place = { path: relativePath, ...range };
@@ -88,5 +101,9 @@ on(element("query"), "input", async () => {
   await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
   if (turn === latestList) await search();
 });
-on(element("show-callers"), "click", () => shown && list("callers", `./${shown.path}:${shown.startLine}`));
+on(
+  element("show-callers"),
+  "click",
+  () => shown && list("callers", `./${shown.path}:${shown.startLine}`),
+);
 on(element("show-graph"), "click", () => shown && draw(`./${shown.path}`));

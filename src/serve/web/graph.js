@@ -29,11 +29,20 @@ function shape(tag, attributes, ...content) {
 function box({ label, query }, x, y, className) {
   const text = label.length > LONGEST_LABEL ? `…${label.slice(1 - LONGEST_LABEL)}` : label;
   const frame = shape("rect", { x, y: y - 12, width: BOX, height: 24, rx: 6 });
-  const group = shape("g", { class: className }, shape("title", {}, label), frame, shape("text", { x: x + BOX / 2, y: y + 4 }, text));
+  const group = shape(
+    "g",
+    { class: className },
+    shape("title", {}, label),
+    frame,
+    shape("text", { x: x + BOX / 2, y: y + 4 }, text),
+  );
   if (query) {
     group.setAttribute("tabindex", "0");
     on(group, "click", () => draw(query));
-    group.addEventListener("keydown", (event) => event.key === "Enter" && group.dispatchEvent(new Event("click")));
+    group.addEventListener(
+      "keydown",
+      (event) => event.key === "Enter" && group.dispatchEvent(new Event("click")),
+    );
   }
   return group;
 }
@@ -60,7 +69,9 @@ export async function draw(query) {
     else choices.push(itemOf(row));
   }
   const head = [sheet.title, ...sheet.notes].map((text) => make("div", "row quiet", text));
-  const longest = Math.max(...Object.values(sides).map((items) => Math.min(items.length, MOST_ITEMS + 1)));
+  const longest = Math.max(
+    ...Object.values(sides).map((items) => Math.min(items.length, MOST_ITEMS + 1)),
+  );
   if (longest === 0) {
     const buttons = choices.map(({ label, query }) => {
       const button = make("button", "row", label);
@@ -71,16 +82,28 @@ export async function draw(query) {
   }
   const middle = TOP + (Math.min(longest - 1, 16) * STEP) / 2;
   const centre = (WIDTH - BOX) / 2;
-  const picture = shape("svg", { viewBox: `0 0 ${WIDTH} ${TOP + longest * STEP}`, role: "img", "aria-label": sheet.title });
+  const picture = shape("svg", {
+    viewBox: `0 0 ${WIDTH} ${TOP + longest * STEP}`,
+    role: "img",
+    "aria-label": sheet.title,
+  });
   Object.entries(sides).forEach(([caption, all], side) => {
-    const items = all.length > MOST_ITEMS ? [...all.slice(0, MOST_ITEMS), { label: `${all.length - MOST_ITEMS} more` }] : all;
+    const items =
+      all.length > MOST_ITEMS
+        ? [...all.slice(0, MOST_ITEMS), { label: `${all.length - MOST_ITEMS} more` }]
+        : all;
     const x = side ? WIDTH - BOX - 1 : 1;
     const [from, to] = side ? [centre + BOX, x] : [centre, x + BOX];
     const start = Math.max(TOP, middle - ((items.length - 1) * STEP) / 2);
-    picture.append(shape("text", { class: "caption", x: x + BOX / 2, y: 14 }, `${caption} ${all.length}`));
+    picture.append(
+      shape("text", { class: "caption", x: x + BOX / 2, y: 14 }, `${caption} ${all.length}`),
+    );
     items.forEach((item, index) => {
       const [y, bend] = [start + index * STEP, (from + to) / 2];
-      picture.append(shape("path", { d: `M${from} ${middle}C${bend} ${middle} ${bend} ${y} ${to} ${y}` }), box(item, x, y, item.query ? "" : "outside"));
+      picture.append(
+        shape("path", { d: `M${from} ${middle}C${bend} ${middle} ${bend} ${y} ${to} ${y}` }),
+        box(item, x, y, item.query ? "" : "outside"),
+      );
     });
   });
   picture.append(box({ label: name }, centre, middle, "centre"));

@@ -1,6 +1,16 @@
 // Logging in, the header, and the poll that keeps the page current.
 
-import { complain, element, input, make, on, request, setToken, showView, Unauthorised } from "./api.js";
+import {
+  complain,
+  element,
+  input,
+  make,
+  on,
+  request,
+  setToken,
+  showView,
+  Unauthorised,
+} from "./api.js";
 import { search, showDiagnostics } from "./explore.js";
 import { follow, showCache } from "./manage.js";
 
@@ -22,15 +32,37 @@ function showStatus(status) {
   const { counts, stats, watcher, server, project } = status.dashboard;
   const runner = status.management?.runner;
   const figures = {
-    Files: counts.filesText, Symbols: counts.symbolsText, Data: counts.dataText, Modules: counts.modulesText,
-    Lines: stats.codeLinesText, Diagnostics: counts.diagnosticsText, Watcher: watcher.runningText, Updates: watcher.updateCountText,
-    Command: runner?.running ? "running" : runner?.lastExitCode ? `failed (${runner.lastExitCode})` : "idle",
-    RAM: server.ramText, Heap: server.heapText, CPU: server.cpuText, "CPU time": server.cpuTimeText,
-    Uptime: server.uptimeText, Threads: server.threadsText,
+    Files: counts.filesText,
+    Symbols: counts.symbolsText,
+    Data: counts.dataText,
+    Modules: counts.modulesText,
+    Lines: stats.codeLinesText,
+    Diagnostics: counts.diagnosticsText,
+    Watcher: watcher.runningText,
+    Updates: watcher.updateCountText,
+    Command: runner?.running
+      ? "running"
+      : runner?.lastExitCode
+        ? `failed (${runner.lastExitCode})`
+        : "idle",
+    RAM: server.ramText,
+    Heap: server.heapText,
+    CPU: server.cpuText,
+    "CPU time": server.cpuTimeText,
+    Uptime: server.uptimeText,
+    Threads: server.threadsText,
   };
-  element("figures").replaceChildren(...Object.entries(figures).map(([name, text]) => make("div", "", make("dt", "", name), make("dd", "", text))));
+  element("figures").replaceChildren(
+    ...Object.entries(figures).map(([name, text]) =>
+      make("div", "", make("dt", "", name), make("dd", "", text)),
+    ),
+  );
   element("root").textContent = project.text;
-  element("details").textContent = JSON.stringify({ ...status, dashboard: undefined, management: undefined }, null, 2);
+  element("details").textContent = JSON.stringify(
+    { ...status, dashboard: undefined, management: undefined },
+    null,
+    2,
+  );
   isManaged = Boolean(runner);
   element("managed").hidden = !isManaged;
   element("unmanaged").hidden = isManaged;
@@ -104,16 +136,31 @@ on(element("refresh"), "click", poll);
 on(window, "hashchange", takeTokenFromAddress);
 on(element("theme"), "click", () => {
   const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = dataset.theme
+    ? dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = isDark ? "light" : "dark";
 });
 if (window.parent !== window) {
   window.addEventListener("message", ({ source, data }) => {
-    if (source === window.parent && TOKEN_MESSAGES.includes(data?.type) && typeof data.token === "string") logIn(data.token);
+    if (
+      source === window.parent &&
+      TOKEN_MESSAGES.includes(data?.type) &&
+      typeof data.token === "string"
+    )
+      logIn(data.token);
   });
   new ResizeObserver(() => {
     const height = document.body.scrollHeight;
-    window.parent.postMessage({ type: "managed-mcp-ui-height", height, contentHeight: height, scrollHeight: document.documentElement.scrollHeight }, "*");
+    window.parent.postMessage(
+      {
+        type: "managed-mcp-ui-height",
+        height,
+        contentHeight: height,
+        scrollHeight: document.documentElement.scrollHeight,
+      },
+      "*",
+    );
   }).observe(document.body);
 }
 showView("explore");

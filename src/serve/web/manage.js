@@ -60,7 +60,12 @@ class LogView {
     const isAtEnd = box.scrollHeight - box.scrollTop - box.clientHeight < 30;
     const lines = this.events.filter(this.admits).map((event) => {
       const time = make("span", "quiet", `${event.time.slice(11, 19)} `);
-      return make("div", isError(event) ? "error" : event.stream, time, event.message.replace(/^\[\S+\] /, ""));
+      return make(
+        "div",
+        isError(event) ? "error" : event.stream,
+        time,
+        event.message.replace(/^\[\S+\] /, ""),
+      );
     });
     box.replaceChildren(...lines);
     if (isAtEnd) box.scrollTop = box.scrollHeight;
@@ -70,7 +75,8 @@ class LogView {
 const commandLog = new LogView("log", () => true);
 const serverLog = new LogView("server-log", (event) => {
   const level = input("level").value;
-  const isOfLevel = level === "all" || (level === "error" ? isError(event) : event.stream === level);
+  const isOfLevel =
+    level === "all" || (level === "error" ? isError(event) : event.stream === level);
   return isOfLevel && event.message.toLowerCase().includes(input("filter").value.toLowerCase());
 });
 
@@ -80,7 +86,11 @@ const serverLog = new LogView("server-log", (event) => {
  */
 export async function follow(runner, isWatching) {
   /** @type {Record<string, boolean>} */
-  const isIdle = { stop_command: !runner.running, start_watcher: isWatching, stop_watcher: !isWatching };
+  const isIdle = {
+    stop_command: !runner.running,
+    start_watcher: isWatching,
+    stop_watcher: !isWatching,
+  };
   for (const button of element("commands").querySelectorAll("button")) {
     const name = button.dataset.command ?? "";
     button.disabled = isIdle[name] ?? (runner.running && JOBS.includes(name));
@@ -97,9 +107,13 @@ export async function showCache() {
   const reply = await run("function_graph_cache_stats");
   const stats = reply.functionGraphCache.stats;
   /** @type {(tag: string, cells: unknown[]) => HTMLElement} */
-  const row = (tag, cells) => make("tr", "", ...cells.map((cell) => make(tag, "", String(cell ?? ""))));
+  const row = (tag, cells) =>
+    make("tr", "", ...cells.map((cell) => make(tag, "", String(cell ?? ""))));
   /** @type {(kind: string, all: Version[]) => HTMLElement[]} */
-  const versions = (kind, all) => all.map((it) => row("td", [`${kind} ${it.version}`, it.astExtracts, it.graphResults, "", it.newestUpdatedAt]));
+  const versions = (kind, all) =>
+    all.map((it) =>
+      row("td", [`${kind} ${it.version}`, it.astExtracts, it.graphResults, "", it.newestUpdatedAt]),
+    );
   element("cache").replaceChildren(
     row("th", ["", "Bodies", "Graphs", "Edges", "Newest (UTC)"]),
     row("td", ["All", stats.astExtracts, stats.graphResults, stats.graphEdges, ""]),
@@ -109,7 +123,11 @@ export async function showCache() {
 }
 
 function kept() {
-  const [keepParserVersions, keepResolverVersions] = ["keep-parsers", "keep-resolvers"].map((id) => input(id).value.split(/[\s,]+/).filter(Boolean));
+  const [keepParserVersions, keepResolverVersions] = ["keep-parsers", "keep-resolvers"].map((id) =>
+    input(id)
+      .value.split(/[\s,]+/)
+      .filter(Boolean),
+  );
   return { keepCurrent: input("keep-current").checked, keepParserVersions, keepResolverVersions };
 }
 
@@ -119,7 +137,8 @@ async function prune(dryRun) {
   /** @type {{functionGraphCache: {pruned: {astExtractsPruned: number, graphResultsPruned: number}}}} */
   const reply = await run("function_graph_cache_prune_versions", { ...options, dryRun });
   const { astExtractsPruned, graphResultsPruned } = reply.functionGraphCache.pruned;
-  element("pruned").textContent = `${dryRun ? "Would drop" : "Dropped"} ${astExtractsPruned} bodies and ${graphResultsPruned} graphs.`;
+  element("pruned").textContent =
+    `${dryRun ? "Would drop" : "Dropped"} ${astExtractsPruned} bodies and ${graphResultsPruned} graphs.`;
   input("prune").disabled = !dryRun || JSON.stringify(options) !== JSON.stringify(kept());
   await showCache();
 }

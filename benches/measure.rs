@@ -1,6 +1,5 @@
-//! What the benchmarks share.
+//! Times commands.
 
-use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -8,15 +7,6 @@ use anyhow::{Context, Result, ensure};
 
 pub fn cppidx() -> Command {
     Command::new(env!("CARGO_BIN_EXE_cppidx"))
-}
-
-/// The paths after `--`; cargo adds flags of its own.
-pub fn arguments() -> Vec<PathBuf> {
-    std::env::args_os()
-        .skip(1)
-        .filter(|word| !word.to_string_lossy().starts_with("--"))
-        .map(PathBuf::from)
-        .collect()
 }
 
 /// The wall time of a command, and its peak memory in bytes where the system tells.
