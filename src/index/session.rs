@@ -18,7 +18,7 @@ use crate::store::{Store, StoreError, Summary};
 /// A sweep of this many files takes about 0.3 s.
 const MOST_FILES_TO_SWEEP: u64 = 40_000;
 /// How many changed files are parsed for one question when the index cannot be written.
-const MOST_UNWRITTEN_FILES: usize = 200;
+pub(super) const MOST_UNWRITTEN_FILES: usize = 200;
 /// A sweep of this many takes about 20 ms.
 const MOST_FILES_FOR_A_GLANCE: u64 = 2000;
 /// Clients allow a server 10 s to list its tools.
@@ -278,8 +278,12 @@ impl Session {
 
     fn freshen(&self, slot: &mut Option<Store>) -> Result<Freshness> {
         let project = &self.project;
-        if barrier::pass(&project.folder) || self.sweeping == Sweeping::Never {
-            return Ok(Freshness::default());
+        let vouched = barrier::pass(&project.folder);
+        if vouched.is_some() || self.sweeping == Sweeping::Never {
+            return Ok(Freshness {
+                unwritten: vouched.unwrap_or_default(),
+                ..Freshness::default()
+            });
         }
         let (asked, mut last) = (Instant::now(), locked(&self.last_sweep));
         // A sweep that began after the question was asked has seen all that it must.

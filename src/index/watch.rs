@@ -11,6 +11,7 @@ use notify::event::{EventKind, ModifyKind};
 
 use super::lock::{Lock, Purpose};
 use super::plan::{Scope, outermost};
+use super::session::MOST_UNWRITTEN_FILES;
 use super::tree_cache::TreeCache;
 use super::update::Means;
 use super::watches::Watches;
@@ -34,6 +35,8 @@ struct Owner<'a> {
     store: Option<Store>,
     trees: TreeCache,
     dirty: HashSet<RelativePath>,
+    /// What the dirty paths came to when they could not be written; see [`Self::unwritten`].
+    planned: Option<Option<Vec<RelativePath>>>,
     cookie_folder: PathBuf,
     cookies: Vec<PathBuf>,
     /// When the next update is to start, if nobody asks sooner, and the latest that events may put it off to.
@@ -93,6 +96,7 @@ impl<'a> Owner<'a> {
             store: None,
             trees: TreeCache::default(),
             dirty: HashSet::from([RelativePath::default()]),
+            planned: None,
             cookies: earlier.filter(|path| barrier::is_waiting_cookie(path)).collect(),
             cookie_folder: folder,
             due: Some((Instant::now(), Instant::now())),
@@ -143,7 +147,12 @@ impl<'a> Owner<'a> {
         }
         if !self.cookies.is_empty() || self.due.is_some_and(|(due, _)| due <= Instant::now()) {
             let is_committed = self.commit(on_update);
-            self.cookies.drain(..).for_each(|cookie| barrier::answer(&cookie, is_committed));
+            let unwritten = if is_committed || self.cookies.is_empty() {
+                Some(Vec::new())
+            } else {
+                self.unwritten()
+            };
+            self.cookies.drain(..).for_each(|it| barrier::answer(&it, unwritten.as_deref()));
         } else if self.due.is_none() || self.poll_interval.is_some() {
             self.write_snapshots_when_idle();
         }
@@ -190,6 +199,7 @@ impl<'a> Owner<'a> {
             self.dirty = HashSet::from([RelativePath::default()]);
         }
         self.dirty.insert(path);
+        self.planned = None;
         // A tree that is never quiet, as under a running compiler, must still be updated.
         let now = Instant::now();
         let latest =
@@ -255,20 +265,37 @@ impl<'a> Owner<'a> {
         is_committed
     }
 
+    /// For the dirty paths. Planning it sets their watches anew.
+    fn request(&self) -> UpdateRequest {
+        let paths = outermost(&self.dirty.iter().cloned().collect::<Vec<_>>());
+        self.watches.forget(&paths);
+        let is_whole = paths.iter().any(RelativePath::is_root);
+        let scope = if is_whole { Scope::Everything } else { Scope::Paths(paths) };
+        UpdateRequest { scope, options: self.options.clone(), ..UpdateRequest::default() }
+    }
+
+    /// The changed sources, if they are few and all that has changed. This spares each question
+    /// a sweep while another process builds.
+    fn unwritten(&mut self) -> Option<Vec<RelativePath>> {
+        let known = self.planned.take();
+        let plan = || {
+            let request = self.request();
+            let store = self.project.current_store(&mut self.store).ok()?;
+            let (plan, ..) =
+                store.snapshot(|| self.project.plan_update(store, &request, &self.watches)).ok()?;
+            let changed: Vec<RelativePath> = plan.changed_paths().cloned().collect();
+            (changed.len() <= MOST_UNWRITTEN_FILES && plan.documents.is_empty()).then_some(changed)
+        };
+        let planned = known.unwrap_or_else(plan);
+        self.planned.insert(planned).clone()
+    }
+
     /// Nothing if another process is writing.
     fn update(&mut self) -> Result<Option<UpdateReport>> {
         let folder = &self.project.folder;
         let patience = if Purpose::Build.is_held(folder) { Duration::ZERO } else { SHORT_WAIT };
         let Some(lock) = Lock::acquire(folder, Purpose::Update, patience)? else { return Ok(None) };
-        let paths = outermost(&self.dirty.iter().cloned().collect::<Vec<_>>());
-        self.watches.forget(&paths);
-        let scope = if paths.iter().any(RelativePath::is_root) {
-            Scope::Everything
-        } else {
-            Scope::Paths(paths)
-        };
-        let request =
-            UpdateRequest { scope, options: self.options.clone(), ..UpdateRequest::default() };
+        let request = self.request();
         let mut means = Means {
             store: &mut self.store,
             trees: &mut self.trees,

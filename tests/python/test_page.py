@@ -46,6 +46,8 @@ def test_log_in_search_update_and_watch_the_log(project, serve, page):
     page.get_by_label("Token").fill("sesame")
     click(page, "Log in")
 
+    page.locator("#results button", has_text="src/oven.h").first.click()
+    expect(page.locator("#source")).to_contain_text("class Oven")
     page.get_by_label("Search").fill("Garnish")
     expect(page.locator("#source-title")).to_have_text("src/markup.cc:1")
     expect(page.locator("#source .marked").nth(1)).to_have_text(f"2  // {MARKUP}")
@@ -64,7 +66,7 @@ def test_log_in_search_update_and_watch_the_log(project, serve, page):
 
     click(page, "Diagnostics")
     page.locator("#diagnostic-list button").first.click()
-    expect(page.locator("#source .marked")).to_have_text("1struct Cut {")
+    expect(page.locator("#source .marked")).to_have_text(["1struct Cut {"])
     assert page.locator("main img, main script").count() == 0
 
 

@@ -6,12 +6,32 @@ import { draw } from "./graph.js";
 /** @import {Place, Row, Sheet} from "./api.js" */
 
 const LINES_AROUND = 30;
+const KEYWORDS =
+  "auto bool break case char class const constexpr continue default delete do double else enum explicit export false float for if import inline int long module namespace new nullptr override private protected public return static struct switch template this true typedef typename unsigned using virtual void while";
+const COLOURED = new RegExp(
+  String.raw`(//.*|/\*.*?(?:\*/|$)|"(?:\\.|[^"\\])*"|'\\?.'|^\s*#\s*\w+|\b(?:${KEYWORDS.replaceAll(" ", "|")})\b)`,
+);
 const TYPING_PAUSE_MS = 150;
 /** @type {Place | undefined} */
 let shown;
 // Replies may come out of order; only the latest counts.
 let latestList = 0;
 let latestSource = 0;
+
+/**
+ * Only a help to the eye: each line is read alone.
+ * @param {string} line
+ */
+function coloured(line) {
+  return line.split(COLOURED).map((part, index) => {
+    if (index % 2 === 0) return part;
+    return make(
+      "span",
+      part[0] === "/" ? "quiet" : /^["']/.test(part) ? "literal" : "system",
+      part,
+    );
+  });
+}
 
 /** @param {Place} place */
 async function showSource(place) {
@@ -33,7 +53,7 @@ async function showSource(place) {
         "div",
         isMarked ? "line marked" : "line",
         make("span", "", String(number)),
-        row.text,
+        ...coloured(row.text),
       );
     });
   const source = element("source");
@@ -49,12 +69,13 @@ function listed(row) {
   // The last place is the definition.
   const place = row.places?.at(-1);
   const className = `row ${row.role}${row.depth ? " nested" : ""}`;
-  if (!place?.startLine) return make("div", className, row.text);
+  if (!place) return make("div", className, row.text);
   const button = make("button", className, row.text);
   on(button, "click", () => {
     element("results").querySelector("[aria-current]")?.removeAttribute("aria-current");
     button.setAttribute("aria-current", "true");
-    return showSource(place);
+    if (place.startLine) return showSource(place);
+    return list(row.text.startsWith(`${place.path}/`) ? "overview" : "outline", `./${place.path}`);
   });
   return button;
 }
@@ -69,7 +90,8 @@ async function list(tool, query) {
   if (turn !== latestList) return;
   const head = [sheet.title, ...sheet.notes].map((text) => make("div", "row quiet", text));
   element("results").replaceChildren(...head, ...sheet.rows.map(listed));
-  if (tool === "find" && sheet.found) element("results").querySelector("button")?.click();
+  const first = element("results").querySelector("button:not(.file)");
+  if (["find", "outline"].includes(tool) && sheet.found) first?.dispatchEvent(new Event("click"));
 }
 
 export function search() {

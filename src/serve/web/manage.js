@@ -43,6 +43,9 @@ class LogView {
       this.events = [];
       this.render();
     });
+    // A hidden box cannot be scrolled, so this is made up for when it is shown.
+    const box = element(name);
+    new ResizeObserver(() => box.scrollTo(0, box.scrollHeight)).observe(box);
   }
 
   async poll() {

@@ -166,7 +166,7 @@ fn calls_go_on_during_a_build_and_stopping_it_leaves_the_index() {
     // This git holds up a job, which by then has the lock, for as long as the job lives.
     let (git, mark) = (sandbox.outside("git"), sandbox.outside("held"));
     let script = "#!/bin/sh\n[ -n \"$CPPIDX_PROGRESS_MARK\" ] || PATH=${PATH#*:} exec git \"$@\"\n\
-        touch \"$HOME/held\"\nwhile kill -0 $PPID; do sleep 0.05; done\n";
+        touch \"$HOME/held\"\nwhile kill -0 $PPID && [ -d \"$HOME\" ]; do sleep 0.05; done\n";
     std::fs::write(&git, script).unwrap();
     std::fs::set_permissions(&git, PermissionsExt::from_mode(0o755)).unwrap();
     let mut command = sandbox.command(&format!("{} {MANAGED}", super::SERVE));
@@ -182,7 +182,10 @@ fn calls_go_on_during_a_build_and_stopping_it_leaves_the_index() {
             site.get("/status").json()["locks"]["updateLockOwner"]["pid"],
             runner["pid"].to_string()
         );
-        assert_eq!(site.count("Heat"), 3);
+        sandbox.write("meanwhile.cc", "int meanwhile();");
+        assert_eq!([site.count("Heat"), site.count("meanwhile")], [3, 1]);
+        sandbox.remove("meanwhile.cc");
+        assert_eq!(site.count("meanwhile"), 0);
         for name in ["build", "update", "fast_update", "module_map"] {
             let busy = site.command(name, json!({}));
             assert_eq!((busy.status, &busy.json()["code"]), (409, &json!(-32010)));
