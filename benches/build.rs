@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use crate::measure::{cppidx, percentile, run};
+use crate::measure::{percentile, run};
+use crate::project::Indexed;
 
 const CTAGS_FLAGS: [&str; 5] =
     ["-R", "--languages=C,C++", "--kinds-C++=+p", "--kinds-C=+p", "--fields=+neKZS"];
@@ -17,25 +18,23 @@ pub fn bench(tree: &Path) -> Result<()> {
     let rounds = std::env::var("ROUNDS").map_or(Ok(5), |rounds| rounds.parse::<usize>())?.max(1);
     let program = std::env::var_os("CTAGS").unwrap_or("ctags".into());
     let scratch = tempfile::tempdir()?;
-    let (index, tags) = (scratch.path().join("index"), scratch.path().join("tags"));
-    let build =
-        || run(cppidx().args(["build", "--root"]).arg(tree).arg("--output-root").arg(&index));
+    let (indexed, tags) = (Indexed::place(tree)?, scratch.path().join("tags"));
+    let (index, build) = (&indexed.index, || run(&mut indexed.command("build")));
     let tag =
         || run(Command::new(&program).args(CTAGS_FLAGS).arg("-f").arg(&tags).current_dir(tree));
 
-    // Also brings the sources into the page cache, for both alike.
-    build()?;
+    // Brings the sources into the page cache, for both alike.
+    Indexed::new(tree)?;
+    let (files, source_bytes) = indexed.read_sources()?;
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for _ in 0..rounds {
-        std::fs::remove_dir_all(&index)?;
+        std::fs::remove_dir_all(index)?;
         ours.push(build()?);
         theirs.push(tag().context("set CTAGS to the path of Universal Ctags")?);
     }
 
-    let (files, source_bytes) = sources(tree, &index)?;
-    let index_bytes = std::fs::read_dir(&index)?
-        .map(|entry| Ok(entry?.metadata()?.len()))
-        .sum::<Result<u64>>()?;
+    let index_bytes =
+        std::fs::read_dir(index)?.map(|entry| Ok(entry?.metadata()?.len())).sum::<Result<u64>>()?;
     let (ours, theirs) = (figures(ours, index_bytes), figures(theirs, tags.metadata()?.len()));
     println!(
         "{}: {files} files, {:.1} MB; median of {rounds} rounds",
@@ -64,16 +63,6 @@ fn figures(runs: Vec<(Duration, u64)>, index_bytes: u64) -> [f64; 3] {
         megabytes(peaks.into_iter().max().unwrap_or(0)),
         megabytes(index_bytes),
     ]
-}
-
-/// The number and size of the indexed files.
-fn sources(tree: &Path, index: &Path) -> Result<(usize, u64)> {
-    let manifest: serde_json::Value =
-        serde_json::from_slice(&std::fs::read(index.join("manifest.json"))?)?;
-    let files = manifest["files"].as_array().context("the manifest lists no files")?;
-    let sizes =
-        files.iter().filter_map(|file| tree.join(file["relativePath"].as_str()?).metadata().ok());
-    Ok((files.len(), sizes.map(|metadata| metadata.len()).sum()))
 }
 
 fn megabytes(bytes: u64) -> f64 {

@@ -20,7 +20,7 @@ const PARTS: usize = 10;
 
 pub fn bench(tree: &Path) -> Result<()> {
     let indexed = Indexed::new(tree)?;
-    let symbols = indexed.sample(2000, |_| true)?;
+    let symbols = indexed.sample(2000)?;
     let mut command = indexed.command("serve");
     command.args(["--transport=http", "--http-port=0", "--enable-management-api"]);
     let mut child = command.stderr(Stdio::piped()).spawn()?;

@@ -3,11 +3,15 @@
 mod build;
 mod callers;
 mod clients;
+mod lookups;
 mod measure;
 mod modules;
 mod project;
 mod questions;
+mod scale;
+mod text;
 mod update;
+mod worst;
 
 use std::path::PathBuf;
 
@@ -29,6 +33,14 @@ enum Benchmark {
     Build { tree: PathBuf },
     /// From an edit of FILE to the index
     Update { file: PathBuf, trees: Vec<PathBuf> },
+    /// A server's start, its idle memory, and searches by name
+    Lookups { tree: PathBuf },
+    /// Text search against rg, and an update with nothing to do against find
+    Text { tree: PathBuf },
+    /// Every tool with its worst arguments
+    Worst { tree: PathBuf },
+    /// Builds of ever more of TREE, and of ever longer files
+    Scale { file: PathBuf, tree: PathBuf },
     /// Callers, with nothing cached
     Callers { tree: PathBuf },
     /// The module tools, on a generated project
@@ -43,6 +55,10 @@ fn main() -> anyhow::Result<()> {
     match Arguments::parse().benchmark {
         Benchmark::Build { tree } => build::bench(&tree),
         Benchmark::Update { file, trees } => update::bench(&file, &trees),
+        Benchmark::Lookups { tree } => lookups::bench(&tree),
+        Benchmark::Text { tree } => text::bench(&tree),
+        Benchmark::Worst { tree } => worst::bench(&tree),
+        Benchmark::Scale { file, tree } => scale::bench(&file, &tree),
         Benchmark::Callers { tree } => callers::bench(&tree),
         Benchmark::Modules => modules::bench(),
         Benchmark::Clients { tree } => clients::bench(&tree),

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
+/// `CPPIDX` names another build to measure.
 pub fn cppidx() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_cppidx"))
+    Command::new(std::env::var_os("CPPIDX").unwrap_or(env!("CARGO_BIN_EXE_cppidx").into()))
 }
 
 /// The wall time of a command, and its peak memory in bytes where the system tells.
@@ -44,3 +45,18 @@ pub fn percentile(mut times: Vec<Duration>, share: f64) -> Duration {
     times.sort();
     times[((times.len() - 1) as f64 * share).round() as usize]
 }
+
+pub fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<Duration> {
+    let start = Instant::now();
+    work().map(|_| start.elapsed())
+}
+
+/// A row under [`HEADING`], in milliseconds.
+pub fn print_spread(label: &str, times: &[Duration]) {
+    let [median, slow, slowest] =
+        [0.5, 0.95, 1.0].map(|share| percentile(times.into(), share).as_secs_f64() * 1e3);
+    println!("{label:40}{:>8}{median:>9.2}{slow:>9.2}{slowest:>9.2}", times.len());
+}
+
+pub const HEADING: &str =
+    "milliseconds                             samples   median      95%  slowest";

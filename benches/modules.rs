@@ -9,7 +9,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use crate::measure::percentile;
+use crate::measure::{HEADING, print_spread};
 use crate::project::Indexed;
 
 const MODULES: usize = 4000;
@@ -58,11 +58,11 @@ fn generate(root: &Path) -> Result<()> {
 pub fn bench() -> Result<()> {
     let tree = tempfile::tempdir()?;
     generate(tree.path())?;
-    let indexed = Indexed::new(tree.path())?;
-    let mut server = indexed.serve()?;
+    let indexed = Indexed { tree: tree.path().into(), index: tree.path().join(".index") };
+    let mut server = indexed.serve_watching("classic")?;
     let counts = server.call("get_project_summary", json!({}))?["counts"].take();
     ensure!(counts["files"] == FILES && counts["modules"] == MODULES, "indexed {counts}");
-    println!("{:28}{:>10}{:>10}{:>10}", "tool", "median", "95%", "slowest");
+    println!("{HEADING}");
     for tool in TOOLS {
         let mut times = Vec::new();
         for call in 0..CALLS {
@@ -75,9 +75,7 @@ pub fn bench() -> Result<()> {
             server.call(tool, json!({"moduleName": name(module), "pattern": pattern}))?;
             times.push(start.elapsed());
         }
-        let [median, slow, slowest] =
-            [0.5, 0.95, 1.0].map(|share| percentile(times.clone(), share).as_secs_f64() * 1e3);
-        println!("{tool:28}{median:>7.1} ms{slow:>7.1} ms{slowest:>7.1} ms");
+        print_spread(tool, &times);
     }
     Ok(())
 }

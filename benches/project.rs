@@ -1,71 +1,121 @@
-//! A tree with its index in a scratch folder, and a minimal MCP client of it.
+//! A tree with its index below `target`, and a minimal MCP client of it.
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 use crate::measure::{cppidx, run};
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Symbol {
     pub symbol_id: String,
     pub r#type: String,
+    pub short_name: String,
     pub qualified_name: String,
     pub relative_path: String,
     pub start_line: u32,
 }
 
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct File {
+    pub relative_path: String,
+    pub symbols: usize,
+}
+
 pub struct Indexed {
-    tree: PathBuf,
-    index: TempDir,
+    pub tree: PathBuf,
+    pub index: PathBuf,
 }
 
 impl Indexed {
+    /// The index is kept for the next benchmark.
+    pub fn place(tree: &Path) -> Result<Self> {
+        let name = tree.file_name().context("the tree has no name")?;
+        Ok(Self { tree: tree.into(), index: Path::new(env!("CARGO_TARGET_TMPDIR")).join(name) })
+    }
+
     pub fn new(tree: &Path) -> Result<Self> {
-        let indexed = Self { tree: tree.into(), index: tempfile::tempdir()? };
-        run(&mut indexed.command("build"))?;
+        let indexed = Self::place(tree)?;
+        run(&mut indexed.command("update")).or_else(|_| run(&mut indexed.command("build")))?;
         Ok(indexed)
     }
 
     pub fn command(&self, name: &str) -> Command {
         let mut command = cppidx();
-        command.arg(name).arg("--root").arg(&self.tree).arg("--index-root").arg(self.index.path());
+        command.arg(name).arg("--root").arg(&self.tree).arg("--index-root").arg(&self.index);
         command
     }
 
-    /// Up to `count` of the wanted symbols, chosen by a hash of their ids.
-    pub fn sample(&self, count: usize, is_wanted: impl Fn(&Symbol) -> bool) -> Result<Vec<Symbol>> {
-        let mut export = self.command("export");
-        let mut child = export
-            .args(["--kind=symbols", "--output=-"])
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let mut chosen = std::collections::BTreeMap::new();
-        for line in BufReader::new(child.stdout.take().context("no output")?).lines() {
-            let symbol: Symbol = serde_json::from_str(&line?)?;
-            if is_wanted(&symbol) {
-                chosen.insert(xxhash_rust::xxh3::xxh3_64(symbol.symbol_id.as_bytes()), symbol);
-            }
-            if chosen.len() > count {
-                chosen.pop_last();
-            }
+    pub fn files(&self) -> Result<Vec<File>> {
+        #[derive(Deserialize)]
+        struct Manifest {
+            files: Vec<File>,
         }
-        child.wait()?;
-        Ok(chosen.into_values().collect())
+        let bytes = std::fs::read(self.index.join("manifest.json"))?;
+        Ok(serde_json::from_slice::<Manifest>(&bytes)?.files)
     }
 
-    pub fn serve(&self) -> Result<Server> {
+    /// The number and size of the indexed files.
+    pub fn read_sources(&self) -> Result<(usize, u64)> {
+        let files = self.files()?;
+        let sizes = files
+            .iter()
+            .map(|it| Ok(std::fs::read(self.tree.join(&it.relative_path))?.len() as u64));
+        Ok((files.len(), sizes.sum::<Result<_>>()?))
+    }
+
+    /// Gives `folder` every `step`th source, as a link where that is possible.
+    pub fn copy_sources(&self, folder: &Path, step: usize) -> Result<()> {
+        for File { relative_path, .. } in self.files()?.iter().step_by(step) {
+            let (from, to) = (self.tree.join(relative_path), folder.join(relative_path));
+            std::fs::create_dir_all(to.parent().unwrap_or(folder))?;
+            std::fs::hard_link(&from, &to).or_else(|_| std::fs::copy(&from, &to).map(drop))?;
+        }
+        Ok(())
+    }
+
+    /// About `count` symbols, evenly spread over all.
+    pub fn sample(&self, count: usize) -> Result<Vec<Symbol>> {
+        let files = self.files()?;
+        let step = (files.iter().map(|file| file.symbols).sum::<usize>() / count).max(1);
+        let (mut server, mut before, mut chosen) = (self.serve("classic")?, 0, Vec::new());
+        for File { relative_path, symbols } in files {
+            let first = (step - before % step) % step;
+            before += symbols;
+            if first < symbols {
+                let listed = server.call("list_file_symbols", json!({"file": relative_path}))?;
+                let listed: Vec<Symbol> = serde_json::from_value(listed)?;
+                // A long list is cut.
+                let picks = (first..symbols).step_by(step);
+                chosen.extend(picks.map(|at| listed[at % listed.len()].clone()));
+            }
+        }
+        Ok(chosen)
+    }
+
+    pub fn serve(&self, tools: &str) -> Result<Server> {
         let mut command = self.command("serve");
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        command.args(["--tools", tools]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.stderr(Stdio::null()).spawn()?;
         Ok(Server { output: BufReader::new(child.stdout.take().context("no output")?), child })
+    }
+
+    /// Returns once its watcher has caught up with the tree.
+    pub fn serve_watching(&self, tools: &str) -> Result<Server> {
+        let report = self.index.join(".watch_update_summary.json");
+        let _ = std::fs::remove_file(&report);
+        let mut server = self.serve(tools)?;
+        while !report.exists() {
+            ensure!(server.child.try_wait()?.is_none(), "the server ended");
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        Ok(server)
     }
 }
 
@@ -75,18 +125,33 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn call(&mut self, tool: &str, arguments: Value) -> Result<Value> {
-        let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}});
-        self.child
-            .stdin
-            .as_mut()
-            .context("no input")?
-            .write_all(format!("{request}\n").as_bytes())?;
+    pub fn request(&mut self, method: &str, params: Value) -> Result<Value> {
+        let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+        let input = self.child.stdin.as_mut().context("no input")?;
+        input.write_all(format!("{request}\n").as_bytes())?;
         let mut line = String::new();
         self.output.read_line(&mut line)?;
-        let reply: Value = serde_json::from_str(&line)?;
-        let text = reply["result"]["content"][0]["text"].as_str().with_context(|| line.clone())?;
-        serde_json::from_str(text).with_context(|| line.clone())
+        let result = serde_json::from_str::<Value>(&line)?["result"].take();
+        ensure!(!result.is_null(), "{request}: {line}");
+        Ok(result)
+    }
+
+    /// The first text of a call that must succeed.
+    pub fn text(&mut self, tool: &str, arguments: Value) -> Result<String> {
+        let result = self.request("tools/call", json!({"name": tool, "arguments": arguments}))?;
+        ensure!(result["isError"] == false, "{tool} {arguments}: {result}");
+        Ok(result["content"][0]["text"].as_str().context("no text")?.into())
+    }
+
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Result<Value> {
+        Ok(serde_json::from_str(&self.text(tool, arguments)?)?)
+    }
+
+    /// Resident now, in megabytes.
+    pub fn memory(&self) -> Result<f64> {
+        let (mut system, pid) = (sysinfo::System::new()?, sysinfo::Pid::from_u32(self.child.id()));
+        system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[pid]), false);
+        Ok(system.process(pid).context("the server ended")?.memory() as f64 / 1e6)
     }
 }
 

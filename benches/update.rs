@@ -12,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use crate::measure::{cppidx, percentile, run};
+use crate::project::Indexed;
 
 const ROUNDS: usize = 41;
 const EDITED: &str = "edited.cc";
@@ -78,19 +79,10 @@ struct Copy<'a> {
 
 impl<'a> Copy<'a> {
     fn new(tree: &Path, root: PathBuf, text: &'a str) -> Result<Self> {
-        for entry in ignore::WalkBuilder::new(tree).standard_filters(false).hidden(true).build() {
-            let entry = entry?;
-            let target = root.join(entry.path().strip_prefix(tree)?);
-            match entry.file_type() {
-                Some(kind) if kind.is_dir() => fs::create_dir_all(target)?,
-                Some(kind) if kind.is_file() => drop(fs::copy(entry.path(), target)?),
-                _ => {}
-            }
-        }
+        Indexed::new(tree)?.copy_sources(&root, 1)?;
         let copy = Self { root, text };
         copy.save(EDITED, "")?;
         run(Command::new("git").arg("init").current_dir(&copy.root))?;
-        run(Command::new("git").args(["add", "."]).current_dir(&copy.root))?;
         run(cppidx().arg("build").current_dir(&copy.root))?;
         Ok(copy)
     }

@@ -5,6 +5,7 @@
 
 mod cli;
 mod index;
+mod memory;
 mod navigate;
 mod operate;
 mod project;

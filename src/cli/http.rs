@@ -28,7 +28,7 @@ pub struct HttpFlags {
     #[arg(long, value_name = "PORT", default_value = "8765")]
     http_port: u16,
     /// Also answer to this name in Host, as behind a proxy; may be repeated
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = host_name)]
     http_allow_host: Vec<String>,
     #[command(flatten)]
     management_api: ManagementApi,
@@ -62,12 +62,17 @@ pub struct HttpFlags {
     management_allow_ip: Vec<IpAddr>,
 }
 
+/// A port is allowed, and does not count.
+fn host_name(text: &str) -> Result<String, &'static str> {
+    let authority = text.parse::<ureq::http::uri::Authority>();
+    authority.map(|it| it.host().into()).map_err(|_| "expected a name such as index.example.com")
+}
+
 impl HttpFlags {
     pub fn settings(self, watch: WatchSettings, starts_watcher: bool) -> HttpSettings {
         let text = |flag: Option<String>, name| {
-            flag.or_else(|| variable(name))
-                .map(|it| it.trim().to_owned())
-                .filter(|it| !it.is_empty())
+            let given = flag.into_iter().chain(variable(name));
+            given.map(|it| it.trim().to_owned()).find(|it| !it.is_empty())
         };
         let security = Security {
             profile: self.management_security_profile,
@@ -78,7 +83,8 @@ impl HttpFlags {
             generates_certificate: Option::from(&self.auto_cert).unwrap_or(false),
             client_authority: self.management_client_ca,
             requires_client_certificate: Option::from(&self.client_cert).unwrap_or(false),
-            cors_origin: text(self.management_cors_origin, "MCP_CPP_MANAGEMENT_CORS_ORIGIN"),
+            cors_origin: text(self.management_cors_origin, "MCP_CPP_MANAGEMENT_CORS_ORIGIN")
+                .map(|it| it.trim_end_matches('/').into()),
             allowed_addresses: self.management_allow_ip,
             allowed_hosts: self.http_allow_host,
         };

@@ -31,7 +31,7 @@ pub struct Tui {
     http_url: Option<String>,
     #[command(flatten)]
     management_api: ManagementApi,
-    /// The server's token [default: as saved, else $MCP_CPP_MANAGEMENT_TOKEN]
+    /// The server's token [default: $MCP_CPP_MANAGEMENT_TOKEN, else as saved]
     #[arg(long, value_name = "TOKEN")]
     management_token: Option<String>,
     #[command(flatten)]
@@ -48,10 +48,9 @@ impl Tui {
         settings.http_url = self.http_url.unwrap_or(settings.http_url);
         settings.management_api_enabled =
             Option::from(&self.management_api).unwrap_or(settings.management_api_enabled);
-        settings.management_token = self
-            .management_token
-            .or(settings.token().map(String::from))
-            .or_else(|| variable(TOKEN_VARIABLE));
+        settings.passing_token =
+            variable(TOKEN_VARIABLE).filter(|_| self.management_token.is_none());
+        settings.management_token = self.management_token.or(settings.management_token);
         settings.emit_diagnostic_file_indexes = Option::from(&self.detail)
             .or(as_built)
             .unwrap_or(settings.emit_diagnostic_file_indexes);

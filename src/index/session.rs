@@ -152,6 +152,11 @@ impl Session {
         self.await_build(self.reason_to_build(&error).ok_or(error)?, None, Duration::MAX)
     }
 
+    /// Files done and files in all, while this session is building a missing index.
+    pub fn building(&self) -> Option<(usize, usize)> {
+        locked(&self.building).is_running.then(|| self.progress.get())
+    }
+
     /// Builds a missing index in the background.
     pub fn prepare(self: &Arc<Self>) {
         let session = self.clone();

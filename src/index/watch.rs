@@ -58,6 +58,7 @@ impl Project {
         on_update: &dyn Fn(&UpdateReport),
     ) -> Result<()> {
         let lock = Lock::acquire(&self.folder, Purpose::Watcher, patience.unwrap_or(SHORT_WAIT))?;
+        settings.control.note(|state| state.has_rival = lock.is_none());
         let Some(lock) = lock else {
             return patience.map(drop).with_context(|| {
                 format!(
@@ -124,6 +125,7 @@ impl<'a> Owner<'a> {
                 .chain(events.try_iter().take(MOST_DIRTY_PATHS))
                 .for_each(|event| self.note(event)),
             Err(RecvTimeoutError::Disconnected) => std::thread::sleep(wait),
+            Err(RecvTimeoutError::Timeout) if self.due.is_none() => crate::memory::return_freed(),
             Err(RecvTimeoutError::Timeout) => {}
         }
         let is_silent = self.probe.as_ref().is_some_and(|(_, sent)| sent.elapsed() > 3 * TICK);

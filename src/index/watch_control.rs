@@ -34,6 +34,8 @@ impl WatchSettings {
 pub struct WatchState {
     /// It holds the lock.
     pub is_owner: bool,
+    /// Another process held the lock at the last try.
+    pub has_rival: bool,
     pub is_updating: bool,
     pub last_scan: Option<SystemTime>,
     pub last_change: Option<SystemTime>,

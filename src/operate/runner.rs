@@ -49,6 +49,13 @@ pub struct Runner {
     ended: Condvar,
 }
 
+fn this_program() -> std::io::Result<Command> {
+    let path = std::env::current_exe()?;
+    // After an upgrade the path is gone, but Linux still has the program that is running.
+    let is_replaced = cfg!(target_os = "linux") && !path.exists();
+    Ok(Command::new(if is_replaced { "/proc/self/exe".into() } else { path }))
+}
+
 impl Runner {
     pub fn state(&self) -> RunnerState {
         locked(&self.current).0.clone()
@@ -69,7 +76,7 @@ impl Runner {
             return Ok(false);
         }
         let (output, writer) = std::io::pipe()?;
-        let child = Command::new(std::env::current_exe()?)
+        let child = this_program()?
             .args(arguments)
             .envs(variables.iter().copied())
             .env(PROGRESS_VARIABLE, PROGRESS_MARK)
@@ -77,7 +84,7 @@ impl Runner {
             .stdout(writer.try_clone()?)
             .stderr(writer)
             .spawn()
-            .context("cannot start cppidx again; was it replaced or removed?")?;
+            .context("cannot start another cppidx")?;
         let command = format!("cppidx {}", arguments.join(" "));
         self.say(format!("> {command}"));
         let state = RunnerState {

@@ -48,6 +48,7 @@ pub struct IndexStatus {
     pub stats: Stats,
     /// Absent while there is no index.
     pub state_fingerprint: Option<String>,
+    pub building: Option<(usize, usize)>,
     manifest_mtime: Option<f64>,
     sqlite_mtime: Option<f64>,
     module_map_mtime: Option<f64>,
@@ -145,6 +146,7 @@ impl Status {
                     .map(|it| Stats { total_code_lines: it.lines, total_tokens: it.tokens })
                     .unwrap_or_default(),
                 state_fingerprint: summary.map(|it| it.fingerprint()),
+                building: session.building(),
                 manifest_mtime: modified(MANIFEST_FILE),
                 sqlite_mtime: written,
                 module_map_mtime: modified(MODULE_MAP_FILE),

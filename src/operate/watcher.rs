@@ -64,10 +64,10 @@ impl Watcher {
         let Some(started) = &*locked(&self.0) else { return WatcherStatus::default() };
         let (settings, state) = (&started.settings, started.settings.control.state());
         let options = settings.options.applied_to(&started.project.folder.remembered().options);
-        let result = match (&state.failure, state.is_owner) {
+        let result = match (&state.failure, state.has_rival) {
             (Some(_), _) => Some("failed"),
             _ if state.is_updating => Some("updating"),
-            (_, false) if started.is_running() => Some("watcher_lock_unavailable"),
+            (_, true) if started.is_running() => Some("watcher_lock_unavailable"),
             _ if state.last_scan.is_none() => state.is_owner.then_some("watching"),
             _ if state.last_change == state.last_scan => Some("updated"),
             _ => Some(if state.updates == 0 { "watching" } else { "no_index_changes" }),

@@ -71,7 +71,13 @@ impl Server {
         call: impl FnOnce(&Arc<Session>) -> T + Send + 'static,
     ) -> Result<T, ErrorData> {
         let (session, place) = (self.session.clone(), self.calls.clone().acquire_owned().await);
-        blocking(move || (call(&session), place).0).await
+        blocking(move || {
+            let outcome = call(&session);
+            crate::memory::share_freed();
+            drop(place);
+            outcome
+        })
+        .await
     }
 
     /// Over HTTP the list was another request's, and is taken to be current.

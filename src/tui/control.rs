@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::poll::Reading;
 use super::settings::Settings;
-use crate::index::Project;
+use crate::index::{Project, Purpose};
 use crate::operate::{Job, Runner};
 use crate::project::OptionChanges;
 
@@ -102,20 +102,19 @@ impl Control {
     }
 
     fn serve(&mut self, is_managed: bool) -> Result<()> {
-        let url: ureq::http::Uri =
-            self.settings.http_url.parse().context("the HTTP URL is not valid")?;
+        let (scheme, host, port) = self.settings.address()?;
         let detail = if self.settings.emit_diagnostic_file_indexes { "" } else { "no-" };
         let mut arguments = vec![
             "serve".into(),
             "--transport=http".into(),
             format!("--project-root={}", self.project.root.path().display()),
             format!("--index-root={}", self.project.folder.path().display()),
-            format!("--http-host={}", url.host().context("the HTTP URL names no host")?),
-            format!("--http-port={}", url.port_u16().unwrap_or(8765)),
+            format!("--http-host={host}"),
+            format!("--http-port={port}"),
             format!("--watch-jobs={}", self.project.jobs),
             format!("--{detail}watch-emit-diagnostic-file-indexes"),
         ];
-        if url.scheme_str() == Some("https") {
+        if scheme == "https" {
             arguments
                 .extend(["--management-tls=self-signed".into(), "--management-auto-cert".into()]);
         }
@@ -140,6 +139,11 @@ impl Control {
         ensure!(
             !self.project.root.path().starts_with(folder.path()),
             "Not clearing: the index folder holds the project."
+        );
+        ensure!(
+            self.reading.absence.is_some()
+                && ![Purpose::Update, Purpose::Watcher].iter().any(|it| it.is_held(folder)),
+            "Not clearing: another process is using the index."
         );
         let files = self.project.index_files();
         ensure!(!files.is_empty(), "Not clearing: the folder holds no index.");

@@ -44,13 +44,14 @@ impl Drop for Cleanup {
 }
 
 pub fn run(project: Project, settings: Settings) -> Result<()> {
+    let (scheme, host, port) = settings.address()?;
     ensure!(stdin().is_terminal() && stdout().is_terminal(), "tui needs a terminal");
     static IS_ENDED: AtomicBool = AtomicBool::new(false);
     ctrlc::set_handler(|| IS_ENDED.store(true, Ordering::Relaxed))?;
     let session = Session::new(project.clone(), Sweeping::Never, OptionChanges::default());
     let poller = Poller {
         session,
-        url: settings.http_url.clone(),
+        url: format!("{scheme}://{host}:{port}/status"),
         token: settings.token().map(String::from),
     };
     let reading = poller.on_disk("off");

@@ -50,8 +50,7 @@ impl Poller {
             .timeout_global(Some(Duration::from_secs(2)));
         let agent =
             config.tls_config(TlsConfig::builder().root_certs(roots).build()).build().new_agent();
-        let request = agent
-            .get(format!("{}/status", self.url.trim_end_matches('/').trim_end_matches("/mcp")));
+        let request = agent.get(&self.url);
         let text = match self
             .token
             .iter()

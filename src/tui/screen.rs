@@ -85,7 +85,8 @@ pub fn draw(frame: &mut Frame, control: &Control) -> Vec<(Rect, Action)> {
     let [text, gauge] =
         Layout::horizontal([Length(state.chars().count() as u16), Fill(1)]).areas(bottom);
     frame.render_widget(state.fg(theme.quiet), text);
-    if let Some((done, total @ 1..)) = runner.progress {
+    let building = status.index.building.map(|(done, total)| (done as u64, total as u64));
+    if let Some((done, total @ 1..)) = runner.progress.or(building) {
         let bar = LineGauge::default()
             .ratio((done as f64 / total as f64).min(1.0))
             .filled_style(theme.accent)
@@ -157,7 +158,7 @@ fn panel_rows(control: &Control, status: &Status) -> [Panel; 4] {
                 .replace("no_index_changes", "no changes")
                 .replace("watcher_lock_unavailable", "waiting"),
         ),
-        ("updates", count_text(watcher.update_count())),
+        ("updates", or_dash(watcher.detail.as_ref(), |_| count_text(watcher.update_count()))),
         ("lock", holder(&status.locks.watcher_lock_owner)),
         ("writer", holder(&status.locks.update_lock_owner)),
     ];

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -24,6 +25,12 @@ pub struct Settings {
     rest: Map<String, Value>,
     #[serde(skip)]
     pub path: PathBuf,
+    /// From the environment. It beats the saved one, and is not saved.
+    #[serde(skip)]
+    pub passing_token: Option<String>,
+    /// As last read or written, to tell our changes from the user's.
+    #[serde(skip)]
+    saved: Map<String, Value>,
 }
 
 impl Default for Settings {
@@ -37,8 +44,17 @@ impl Default for Settings {
             emit_diagnostic_file_indexes: false,
             rest: Map::new(),
             path: PathBuf::new(),
+            passing_token: None,
+            saved: Map::new(),
         }
     }
+}
+
+fn read<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+    let parse =
+        || -> Result<T> { Ok(serde_json::from_str(&decode(std::fs::read(path)?, None)?.text)?) };
+    let saved = path.exists().then(parse).unwrap_or_else(|| Ok(T::default()));
+    saved.with_context(|| format!("cannot read {}; mend or delete it", path.display()))
 }
 
 impl Settings {
@@ -55,13 +71,8 @@ impl Settings {
         let folder = indexer_root
             .map_or_else(|| application_data().map(|it| it.join("cppidx")), |it| Ok(it.into()))?;
         let path = folder.join(".ui-settings").join(format!("{key}.json"));
-        let read = || -> Result<Self> {
-            Ok(serde_json::from_str(&decode(std::fs::read(&path)?, None)?.text)?)
-        };
-        let saved = path.exists().then(read).transpose();
-        let mut settings = saved
-            .with_context(|| format!("cannot read {}; mend or delete it", path.display()))?
-            .unwrap_or_default();
+        let mut settings: Self = read(&path)?;
+        settings.saved = settings.members()?;
         let own = [
             ("schema", "mcp-cpp-project-indexer.ui_settings.v1"),
             ("lastProjectRoot", &root),
@@ -73,15 +84,42 @@ impl Settings {
     }
 
     pub fn token(&self) -> Option<&str> {
-        self.management_token.as_deref().map(str::trim).filter(|token| !token.is_empty())
+        let tokens = self.passing_token.iter().chain(&self.management_token);
+        tokens.map(|token| token.trim()).find(|token| !token.is_empty())
     }
 
-    pub fn save(&self) -> Result<()> {
+    /// The server's scheme, host and port.
+    pub fn address(&self) -> Result<(&'static str, String, u16)> {
+        let parts = || {
+            let url: ureq::http::Uri = self.http_url.parse().ok()?;
+            let (scheme, port) = [("http", 80), ("https", 443)]
+                .into_iter()
+                .find(|it| Some(it.0) == url.scheme_str())?;
+            Some((scheme, url.host()?.into(), url.port_u16().unwrap_or(port)))
+        };
+        parts().with_context(|| {
+            format!("the HTTP URL {:?} is not like http://127.0.0.1:8765", self.http_url)
+        })
+    }
+
+    fn members(&self) -> Result<Map<String, Value>> {
+        Ok(serde_json::from_value(serde_json::to_value(self)?)?)
+    }
+
+    /// Keeps what the user has changed in the file meanwhile.
+    pub fn save(&mut self) -> Result<()> {
+        let (mut merged, ours): (Map<String, Value>, _) = (read(&self.path)?, self.members()?);
+        for (key, value) in &ours {
+            if self.saved.get(key) != Some(value) || !merged.contains_key(key) {
+                merged.insert(key.clone(), value.clone());
+            }
+        }
+        self.saved = ours;
         let write = || -> std::io::Result<()> {
             std::fs::create_dir_all(self.path.parent().unwrap_or(&self.path))?;
             replace_file(&self.path, |file| {
                 keep_private(file.get_ref())?;
-                Ok(serde_json::to_writer_pretty(file, self)?)
+                Ok(serde_json::to_writer_pretty(file, &merged)?)
             })
         };
         write().with_context(|| format!("cannot write {}", self.path.display()))

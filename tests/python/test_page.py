@@ -50,7 +50,7 @@ def test_log_in_search_update_and_watch_the_log(project, serve, page):
     expect(page.locator("#source")).to_contain_text("class Oven")
     page.get_by_label("Search").fill("Garnish")
     expect(page.locator("#source-title")).to_have_text("src/markup.cc:1")
-    expect(page.locator("#source .marked").nth(1)).to_have_text(f"2  // {MARKUP}")
+    assert page.locator("#source .marked").nth(1).inner_text() == f"2\n  // {MARKUP}"
 
     click(page, "Server")
     (project / "src/<img src=x onerror=alert(3)>.h").write_text("struct Cut {\n")
@@ -68,6 +68,19 @@ def test_log_in_search_update_and_watch_the_log(project, serve, page):
     page.locator("#diagnostic-list button").first.click()
     expect(page.locator("#source .marked")).to_have_text(["1struct Cut {"])
     assert page.locator("main img, main script").count() == 0
+
+
+def test_a_long_file_can_be_read_to_its_end(project, serve, page):
+    (project / "long.cc").write_text("void Long() {\n" + "  step();\n" * 600 + "  last();\n}\n")
+    page.goto(serve() + "/server/ui/")
+    page.get_by_label("Search").fill("Long")
+    click(page, "Later lines")
+    expect(page.locator("#source")).to_contain_text("602  last();")
+
+
+def test_it_says_why_it_is_refused(serve, page):
+    page.goto(serve("--management-allow-ip=192.0.2.1") + "/server/ui/#token=a%zz")
+    expect(page.get_by_role("alert")).to_have_text("Client IP not allowed")
 
 
 def test_dependencies_are_drawn_and_can_be_followed(project, serve, page):

@@ -121,14 +121,27 @@ def test_the_server_is_shown_and_ends_with_the_terminal(project, tui, url):
         socket.create_connection(("127.0.0.1", int(url.rsplit(":")[-1])))
 
 
+def test_it_follows_a_server_that_another_started(project, tui, serve, monkeypatch):
+    monkeypatch.setenv("MCP_CPP_MANAGEMENT_TOKEN", "sesame")
+    terminal = tui(f"--http-url={serve()}/mcp")
+    terminal.shows("from server")
+    terminal.press("c", "another process is using the index")
+    terminal.child.send("q")
+    terminal.assert_restored()
+    assert "sesame" not in settings_file(project).read_text()
+
+
 def test_settings_are_saved_and_flags_win(project, tui, url):
     terminal = tui("--jobs=3")
     terminal.press("s", "detail on")
     terminal.press("t", "textual-light")
+    edited = json.loads(settings_file(project).read_text()) | {"managementToken": "by hand"}
+    settings_file(project).write_text(json.dumps(edited))
     terminal.child.send("q")
     terminal.assert_restored()
     saved = json.loads(settings_file(project).read_text())
     assert (saved["jobs"], saved["httpUrl"], saved["emitDiagnosticFileIndexes"]) == (3, url, True)
+    assert saved["managementToken"] == "by hand"
     settings_file(project).write_text(json.dumps(saved | {"httpUrl": "http://127.0.0.1:0"}))
     terminal = tui("--no-emit-diagnostic-file-indexes")
     for wanted in ["jobs 3", "textual-light", "detail off", url]:
@@ -154,7 +167,10 @@ def test_it_survives_any_size_and_gives_the_terminal_back(tui, ending):
     assert terminal.child.exitstatus == 0
 
 
-def test_it_says_that_it_needs_a_terminal(project):
-    command = [CPPIDX, "tui", f"--indexer-root={project.parent}"]
+@pytest.mark.parametrize(
+    ("flag", "cause"), [("--jobs=1", "needs a terminal"), ("--http-url=a:1", "URL")]
+)
+def test_it_says_why_it_does_not_start(project, flag, cause):
+    command = [CPPIDX, "tui", f"--indexer-root={project.parent}", flag]
     ran = subprocess.run(command, cwd=project, capture_output=True, text=True, check=False)
-    assert ran.returncode == 1 and "needs a terminal" in ran.stderr
+    assert ran.returncode == 1 and cause in ran.stderr

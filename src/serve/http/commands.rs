@@ -54,7 +54,7 @@ enum Failure {
 }
 
 pub async fn run(app: State, body: Bytes) -> Response {
-    let Ok(request) = serde_json::from_slice::<Map<String, Value>>(&body) else {
+    let Ok(Value::Object(request)) = crate::serve::message::parse(&body) else {
         return refusal(
             StatusCode::BAD_REQUEST,
             "The body must be a JSON object, such as {\"command\": \"update\"}",
@@ -84,12 +84,12 @@ fn parse(request: &Map<String, Value>) -> Result<(Name, Fields), Failure> {
     let name = name.ok_or_else(|| {
         Failure::Invalid(format!("command must be one of: {}", Name::VARIANTS.join(", ")))
     })?;
-    let fields = Fields::deserialize(request).map_err(|_| {
+    let fields = Fields::deserialize(request).map_err(|cause| {
         // Serde does not say which.
         let is_wrong =
             |(key, value): &(&String, &Value)| Fields::deserialize(json!({*key: value})).is_err();
         Failure::Invalid(format!(
-            "{} has the wrong type",
+            "{}: {cause}",
             request.iter().find(is_wrong).map_or("a field", |(key, _)| key)
         ))
     })?;
@@ -127,7 +127,11 @@ fn execute(app: &App, request: &Map<String, Value>) -> Result<Value, Failure> {
         Name::Update => start(Job::Update),
         Name::FastUpdate => start(Job::FastUpdate),
         Name::ModuleMap => start(Job::ModuleMap),
-        Name::ReloadIndex => beside_runner("reloaded", reload(app)?),
+        Name::ReloadIndex => {
+            let reloaded = reload(app)?;
+            app.runner.say("The index is reloaded.");
+            beside_runner("reloaded", reloaded)
+        }
         Name::FunctionGraphCacheStats => beside_runner(
             "functionGraphCache",
             json!({"indexRoot": index_root, "stats": graph_cache::stats()}),

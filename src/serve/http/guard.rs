@@ -140,12 +140,9 @@ fn check(app: &App, request: &Request, path: &str) -> Option<Response> {
 /// Reads the whole body, and routes the request by its plain path. Also returns the body's size.
 async fn pass(request: Request, path: &str, next: Next) -> (Response, usize) {
     let (mut head, body) = request.into_parts();
-    // An open route is a GET, which needs no body.
-    let limit = if matches!(head.method, Method::GET | Method::HEAD) {
-        0
-    } else {
-        LONGEST_REQUEST as usize
-    };
+    // An open route is a GET, whose body is not worth waiting for.
+    let body = if matches!(head.method, Method::GET | Method::HEAD) { Body::empty() } else { body };
+    let limit = LONGEST_REQUEST as usize;
     let too_large = || {
         (
             refusal(

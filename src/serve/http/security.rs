@@ -9,6 +9,7 @@ use axum::http::header::AUTHORIZATION;
 use serde::Serialize;
 use subtle::ConstantTimeEq;
 
+use crate::index::notice;
 use crate::store::sha256;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::EnumString, strum::VariantNames)]
@@ -85,6 +86,20 @@ impl Security {
             self.token.iter().chain(&self.cors_origin).all(|it| !it.contains(char::is_control)),
             "the token and the CORS origin must not hold control characters"
         );
+        // The Python indexer starts with these too.
+        let names_pair = [&self.certificate, &self.key].map(Option::is_some);
+        if !has_tls && (self.generates_certificate || names_pair.contains(&true)) {
+            notice("serving plain HTTP: the certificate flags need --management-tls");
+        } else if names_pair[0] != names_pair[1] {
+            notice(
+                "using a generated certificate: --management-cert and --management-key go together",
+            );
+        }
+        if self.client_authority.is_some() && !self.requires_client_certificate {
+            notice(
+                "not asking for client certificates: that needs --management-require-client-cert",
+            );
+        }
         Ok(())
     }
 

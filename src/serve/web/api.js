@@ -34,6 +34,7 @@ export function setToken(value) {
  * @returns {Promise<T>}
  */
 export async function request(path, body) {
+  if (/[^ -~]/.test(token)) throw new Unauthorised("That token is not right.");
   const response = await fetch(`../..${path}`, {
     method: body ? "POST" : "GET",
     headers: token ? { "x-api-key": token } : {},
@@ -48,10 +49,11 @@ export async function request(path, body) {
 /**
  * @param {string} tool
  * @param {string} query
+ * @param {number} [offset]
  * @returns {Promise<Sheet>}
  */
-export function ask(tool, query) {
-  return request(`/lean/${tool}`, { query, maxBytes: 100000 });
+export function ask(tool, query, offset = 0) {
+  return request(`/lean/${tool}`, { query, offset, maxBytes: 200000 });
 }
 
 /** @param {string} id */

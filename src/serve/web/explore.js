@@ -5,7 +5,7 @@ import { draw } from "./graph.js";
 
 /** @import {Place, Row, Sheet} from "./api.js" */
 
-const LINES_AROUND = 30;
+const LINES_AROUND = 400;
 const KEYWORDS =
   "auto bool break case char class const constexpr continue default delete do double else enum explicit export false float for if import inline int long module namespace new nullptr override private protected public return static struct switch template this true typedef typename unsigned using virtual void while";
 const COLOURED = new RegExp(
@@ -33,34 +33,39 @@ function coloured(line) {
   });
 }
 
-/** @param {Place} place */
-async function showSource(place) {
+/**
+ * @param {string} label
+ * @param {() => unknown} action
+ */
+function more(label, action) {
+  const button = make("button", "row system", label);
+  on(button, "click", action);
+  return button;
+}
+
+/**
+ * @param {Place} place the lines to mark
+ * @param {number} [top] the line to scroll to
+ */
+async function showSource(place, top = place.startLine ?? 1) {
   const { path, startLine = 1, endLine = startLine } = place;
-  const turn = ++latestSource;
-  const sheet = await ask(
-    "show",
-    `./${path}:${Math.max(1, startLine - LINES_AROUND)}-${endLine + LINES_AROUND}`,
-  );
+  const [turn, from] = [++latestSource, Math.max(1, top - LINES_AROUND)];
+  const sheet = await ask("show", `./${path}:${from}-${top + LINES_AROUND}`);
   if (turn !== latestSource) return;
   shown = place;
-  showView("explore");
-  const lines = sheet.rows
-    .filter((row) => row.role === "source")
-    .map((row) => {
-      const number = row.places?.[0].startLine ?? 0;
-      const isMarked = number >= startLine && number <= endLine;
-      return make(
-        "div",
-        isMarked ? "line marked" : "line",
-        make("span", "", String(number)),
-        ...coloured(row.text),
-      );
-    });
-  const source = element("source");
+  const rows = sheet.rows.filter((row) => row.role === "source");
+  const lines = rows.map((row, index) => {
+    const isMarked = from + index >= startLine && from + index <= endLine;
+    const parts = [make("span", "", String(from + index)), make("span", "", ...coloured(row.text))];
+    return make("div", isMarked ? "line marked" : "line", ...parts);
+  });
+  const [source, last] = [element("source"), from + lines.length - 1];
   element("source-title").textContent = `${path}:${startLine}`;
   source.replaceChildren(...lines);
-  const first = lines.find((line) => line.classList.contains("marked"));
-  source.scrollTop = (first?.offsetTop ?? 0) - source.offsetTop - 80;
+  if (from > 1) source.prepend(more("Earlier lines", () => showSource(place, from)));
+  if (sheet.nextOffset || last === top + LINES_AROUND)
+    source.append(more("Later lines", () => showSource(place, last)));
+  source.scrollTop = (lines[top - from]?.offsetTop ?? 0) - source.offsetTop - 80;
   input("show-callers").disabled = input("show-graph").disabled = false;
 }
 
@@ -83,13 +88,17 @@ function listed(row) {
 /**
  * @param {string} tool
  * @param {string} query
+ * @param {number} [offset]
  */
-async function list(tool, query) {
+async function list(tool, query, offset = 0) {
   const turn = ++latestList;
-  const sheet = await ask(tool, query);
+  const sheet = await ask(tool, query, offset);
   if (turn !== latestList) return;
   const head = [sheet.title, ...sheet.notes].map((text) => make("div", "row quiet", text));
   element("results").replaceChildren(...head, ...sheet.rows.map(listed));
+  const { nextOffset } = sheet;
+  if (nextOffset) element("results").append(more("Next page", () => list(tool, query, nextOffset)));
+  element("results").scrollTop = 0;
   const first = element("results").querySelector("button:not(.file)");
   if (["find", "outline"].includes(tool) && sheet.found) first?.dispatchEvent(new Event("click"));
 }
@@ -112,7 +121,10 @@ export async function showDiagnostics() {
     const place = { path: relativePath, ...range };
     const name = range ? `${relativePath}:${place.startLine}` : relativePath;
     const button = make("button", "row", make("span", "system", name), ` ${message}`);
-    on(button, "click", () => showSource(place));
+    on(button, "click", () => {
+      showView("explore");
+      return showSource(place);
+    });
     return button;
   });
   element("diagnostic-list").replaceChildren(...rows);

@@ -17,6 +17,7 @@ import { follow, showCache } from "./manage.js";
 /**
  * @typedef {object} Status
  * @property {Record<string, Record<string, string>>} dashboard
+ * @property {{building: [number, number] | null}} index
  * @property {{running: boolean}} watcher
  * @property {{runner: import("./manage.js").Runner}} [management]
  */
@@ -26,6 +27,15 @@ let timer = 0;
 let isPolling = false;
 let isWanted = false;
 let isManaged = false;
+let wasBuilding = false;
+
+/** @param {Status} status */
+function activity({ index, management }) {
+  if (index.building) return `building ${index.building.join("/")}`;
+  const { running, lastExitCode: code } = management?.runner ?? {};
+  if (running) return "running";
+  return code ? (code < 0 ? "stopped" : `failed (${code})`) : "idle";
+}
 
 /** @param {Status} status */
 function showStatus(status) {
@@ -40,11 +50,7 @@ function showStatus(status) {
     Diagnostics: counts.diagnosticsText,
     Watcher: watcher.runningText,
     Updates: watcher.updateCountText,
-    Command: runner?.running
-      ? "running"
-      : runner?.lastExitCode
-        ? `failed (${runner.lastExitCode})`
-        : "idle",
+    Command: activity(status),
     RAM: server.ramText,
     Heap: server.heapText,
     CPU: server.cpuText,
@@ -58,11 +64,13 @@ function showStatus(status) {
     ),
   );
   element("root").textContent = project.text;
-  element("details").textContent = JSON.stringify(
-    { ...status, dashboard: undefined, management: undefined },
-    null,
-    2,
-  );
+  // Replacing the text would drop a selection in it.
+  if (!getSelection()?.containsNode(element("details"), true))
+    element("details").textContent = JSON.stringify(
+      { ...status, dashboard: undefined, management: undefined },
+      null,
+      2,
+    );
   isManaged = Boolean(runner);
   element("managed").hidden = !isManaged;
   element("unmanaged").hidden = isManaged;
@@ -80,22 +88,22 @@ async function pollOnce() {
     /** @type {Status} */
     const status = await request("/status");
     showStatus(status);
+    if (element("connection").textContent !== "connected") complain("");
     showConnection("connected");
     element("login").hidden = true;
-    if (main.hidden) {
+    if (main.hidden || (wasBuilding && !status.index.building)) {
       main.hidden = false;
       complain("");
       search().catch((error) => complain(error.message));
     }
+    wasBuilding = Boolean(status.index.building);
     if (status.management) await follow(status.management.runner, status.watcher.running);
     return true;
   } catch (error) {
     const needsToken = error instanceof Unauthorised;
     showConnection(needsToken ? "logged out" : "offline");
-    if (needsToken) {
-      [main.hidden, element("login").hidden] = [true, false];
-      complain(error.message);
-    }
+    if (needsToken) [main.hidden, element("login").hidden] = [true, false];
+    complain(error instanceof Error ? error.message : String(error));
     return !needsToken;
   }
 }
@@ -120,7 +128,7 @@ function takeTokenFromAddress() {
   const token = /[#&]token=([^&]*)/.exec(location.hash)?.[1];
   if (token === undefined) return poll();
   history.replaceState(null, "", location.pathname + location.search);
-  return logIn(decodeURIComponent(token));
+  return logIn(new URLSearchParams(`token=${token.replaceAll("+", "%2B")}`).get("token") ?? "");
 }
 
 for (const tab of document.querySelectorAll("nav button")) {

@@ -201,6 +201,9 @@ fn the_watcher_starts_stops_and_gets_over_a_failed_start() {
     let (sandbox, site) = built("--no-watch-index");
     let watcher = || site.status()["watcher"].clone();
     assert_eq!(watcher(), json!({"configured": false, "running": false, "lockHeld": false}));
+    let unopposed = site.command("start_watcher", json!({})).json();
+    assert_ne!(unopposed["watcher"]["lastUpdateResult"], "watcher_lock_unavailable");
+    site.command("stop_watcher", json!({}));
     let rival = sandbox.lock("watcher");
     let started = site.command("start_watcher", json!({"debounceSeconds": 0.01})).json();
     assert_eq!(started["watcher"]["debounceSeconds"], 0.01);
@@ -253,9 +256,9 @@ fn pruning_drops_only_what_a_list_leaves_out() {
     }
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
-fn a_failure_inside_is_one_line() {
+fn jobs_outlive_an_upgrade_and_a_failure_inside_is_one_line() {
     let sandbox = Sandbox::bakery();
     let program = sandbox.outside("cppidx");
     // Copied by a child, since a file that any thread here has open for writing cannot be run.
@@ -272,10 +275,13 @@ fn a_failure_inside_is_one_line() {
     command.args(super::SERVE.split(' ')).arg(MANAGED).env("RUST_BACKTRACE", "1");
     let site = Site::of(&sandbox, command);
     std::fs::remove_file(program).unwrap();
-    let reply = site.command("update", json!({}));
+    site.count("Heat");
+    site.job("update", json!({}));
+    std::fs::write(sandbox.index_file("current.json"), r#"{"format": 9999}"#).unwrap();
+    let reply = site.command("reload_index", json!({}));
     let error = reply.json()["error"].as_str().unwrap().to_owned();
     assert!(
-        reply.status == 500 && error.contains("removed") && error.lines().count() == 1,
+        reply.status == 500 && error.contains("newer") && error.lines().count() == 1,
         "{reply:?}"
     );
 }

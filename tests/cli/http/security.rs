@@ -53,6 +53,14 @@ fn unsafe_settings_do_not_start() {
 }
 
 #[test]
+fn a_security_flag_without_effect_is_pointed_out() {
+    let sandbox = Sandbox::bakery();
+    let site = Site::start(&sandbox, "--management-auto-cert --management-client-ca ca.pem");
+    let log = site.process.log();
+    assert!(log.contains("serving plain HTTP") && log.contains("not asking for client"), "{log}");
+}
+
+#[test]
 fn a_port_or_its_lock_that_is_taken_is_named() {
     let sandbox = Sandbox::bakery();
     let site = Site::start(&sandbox, "");
@@ -104,7 +112,7 @@ fn the_token_guards_all_but_the_open_routes() {
 fn the_variable_gives_the_token_without_the_management_api() {
     let sandbox = Sandbox::bakery();
     let mut command = sandbox.command(SERVE);
-    command.env("MCP_CPP_MANAGEMENT_TOKEN", "sesame");
+    command.env("MCP_CPP_MANAGEMENT_TOKEN", "sesame").arg("--management-token=");
     let site = Site::of(&sandbox, command);
     let token = [("x-api-key", "sesame")];
     assert_eq!(
@@ -166,7 +174,7 @@ fn foreign_origins_are_refused_unless_named() {
     }
     assert_eq!(site.send("POST /mcp", &[("origin", &site.url)], PING).status, 200);
 
-    let site = Site::start(&sandbox, "--management-cors-origin https://panel.example");
+    let site = Site::start(&sandbox, "--management-cors-origin https://panel.example/");
     let reply = site.send("OPTIONS /mcp", &[("origin", "https://panel.example")], "");
     assert_eq!(
         (reply.status, reply.header("access-control-allow-origin")),
@@ -183,7 +191,7 @@ fn foreign_origins_are_refused_unless_named() {
 #[test]
 fn foreign_hosts_are_refused_unless_named() {
     let sandbox = Sandbox::bakery();
-    let site = Site::start(&sandbox, "--http-allow-host proxy.example");
+    let site = Site::start(&sandbox, "--http-allow-host proxy.example:8443");
     let status = |host: &str| {
         rest(
             site.raw(&format!("GET /status HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n")),
