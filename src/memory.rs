@@ -1,13 +1,24 @@
 //! Hands freed memory back. The allocator would keep it for each thread that once needed it.
 
-/// Cheap: lets other threads use what this one has freed.
-pub fn share_freed() {
+use std::sync::atomic::{AtomicBool, Ordering};
+
+static HAS_WORKED: AtomicBool = AtomicBool::new(false);
+
+fn collect(returns_all: bool) {
     // SAFETY: it has no preconditions.
-    unsafe { libmimalloc_sys::mi_collect(false) }
+    unsafe { libmimalloc_sys::mi_collect(returns_all) }
 }
 
-/// Also returns all that is free to the system, for a process that is now idle.
-pub fn return_freed() {
-    // SAFETY: it has no preconditions.
-    unsafe { libmimalloc_sys::mi_collect(true) }
+/// Cheap: lets other threads use what this one has freed.
+pub fn after_work() {
+    HAS_WORKED.store(true, Ordering::Relaxed);
+    collect(false);
+}
+
+/// Returns all that is free to the system, once after each spell of work.
+pub fn when_idle() {
+    if HAS_WORKED.swap(false, Ordering::Relaxed) {
+        collect(true);
+        rayon::spawn_broadcast(|_| collect(true));
+    }
 }

@@ -33,11 +33,11 @@ impl Corpus {
         let options = BuildOptions { git_ignore: false, ..BuildOptions::default() };
         let mut found = Discovery::new(&root, &options).find(&RelativePath::default());
         ensure!(found.warnings.is_empty(), "{}", found.warnings.join("; "));
-        found.files.sort_by(|a, b| a.path.cmp(&b.path));
-        ensure!(!found.files.is_empty(), "{} holds no C or C++ file", self.folder.display());
+        let sources = found.take_sources();
+        ensure!(!sources.is_empty(), "{} holds no C or C++ file", self.folder.display());
         let mut reader = Reader::new(self.queries.load()?);
-        let mut failed = self.report_orphans(&root, &found.files)?;
-        for source in &found.files {
+        let mut failed = self.report_orphans(&root, &sources)?;
+        for source in &sources {
             failed += usize::from(!self.check(&root, source, &mut reader)?);
         }
         let advice = if self.bless {
@@ -45,8 +45,8 @@ impl Corpus {
         } else {
             "read the differences, and accept those that are right with --bless"
         };
-        ensure!(failed == 0, "{failed} of {} cases failed; {advice}", found.files.len());
-        output::line(format_args!("{} cases passed", found.files.len()))
+        ensure!(failed == 0, "{failed} of {} cases failed; {advice}", sources.len());
+        output::line(format_args!("{} cases passed", sources.len()))
     }
 
     /// Returns whether the case passes.
@@ -90,7 +90,7 @@ impl Corpus {
     fn report_orphans(&self, root: &Root, sources: &[SourceFile]) -> Result<usize> {
         let extensions = Some(vec![EXPECTATION_SUFFIX.into(), SNAPSHOT_SUFFIX.into()]);
         let options = BuildOptions { git_ignore: false, extensions, ..BuildOptions::default() };
-        let found = Discovery::new(root, &options).find(&RelativePath::default()).files;
+        let found = Discovery::new(root, &options).find(&RelativePath::default()).take_sources();
         let is_orphan = |file: &&SourceFile| {
             let path = file.path.as_str();
             let source =

@@ -66,17 +66,17 @@ impl Project {
         let mut found = Discovery::new(&self.root, options).find(&RelativePath::default());
         found.warnings.sort();
         found.warnings.iter().for_each(notice);
-        found.files.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        let files = found.take_sources();
         stopwatch.lap("discover");
 
-        progress.begin(found.files.len());
+        progress.begin(files.len());
         let mut writer =
             BulkWriter::new(&self.folder, Summary::new(self.root.path().into(), options.clone()))?;
-        pipeline::parse_all(self, options, &found.files, |_, record| {
+        pipeline::parse_all(self, options, &files, |_, record| {
             progress.advance();
             Ok(record.map_or(Ok(()), |record| writer.add(record))?)
         })?;
-        drop(found.files);
+        drop(files);
         let documents: Vec<_> =
             found.documents.par_iter().filter_map(|path| read_document(&self.root, path)).collect();
         documents.iter().try_for_each(|row| writer.add_document(row))?;

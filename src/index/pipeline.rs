@@ -13,7 +13,7 @@ use crate::syntax::{Queries, Reader};
 /// Enough to ride out a slow write, few enough to bound memory.
 const RECORDS_IN_FLIGHT: usize = 256;
 
-/// Hands each file's record to `write` on this thread, in no order. A file that is gone has none.
+/// Hands each file's record to `write` on this thread, in the order of `files`. A file that is gone has none.
 pub fn parse_all(
     project: &Project,
     options: &BuildOptions,
@@ -27,13 +27,15 @@ pub fn parse_all(
         let (sender, receiver) = sync_channel(RECORDS_IN_FLIGHT);
         let work = move || {
             let mut reader = Reader::new(Queries::built_in());
-            while let Some(source) = files.get(next.fetch_add(1, Ordering::Relaxed)) {
+            while let number = next.fetch_add(1, Ordering::Relaxed)
+                && let Some(source) = files.get(number)
+            {
                 let contents = project.root.read_discovered(&source.path);
                 let scanned = Scanned::new(&project.root, source, contents, |text| {
                     reader.read(text, &source.reading.macros)
                 });
                 if sender
-                    .send((source, scanned.map(|scanned| scanned.record(source, options))))
+                    .send((number, scanned.map(|scanned| scanned.record(source, options))))
                     .is_err()
                 {
                     return;
@@ -41,6 +43,15 @@ pub fn parse_all(
             }
         };
         std::iter::repeat_n(work, project.threads()).for_each(|work| scope.spawn(move |_| work()));
-        receiver.into_iter().try_for_each(|(source, record)| write(source, record))
+        // Those that overtook a slow file wait here.
+        let (mut early, mut due) = (foldhash::HashMap::default(), 0);
+        for (number, record) in receiver {
+            early.insert(number, record);
+            while let Some(record) = early.remove(&due) {
+                write(&files[due], record)?;
+                due += 1;
+            }
+        }
+        Ok(())
     })
 }

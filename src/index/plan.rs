@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use foldhash::HashMap;
 use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Project, read_document};
 use crate::project::{Discovery, Found, ReadError, RelativePath, Skipped, SourceFile, Stamp};
@@ -34,6 +35,7 @@ pub struct Plan {
     pub walked: Vec<RelativePath>,
     pub skipped: Vec<Skipped>,
     pub warnings: Vec<String>,
+    is_forced: bool,
 }
 
 /// Either side is absent for a file that comes or goes.
@@ -70,7 +72,7 @@ impl Project {
         force: bool,
     ) -> Result<Plan> {
         self.ensure_readable()?;
-        let (mut plan, mut known) = (Plan::default(), Vec::new());
+        let (mut plan, mut known) = (Plan { is_forced: force, ..Plan::default() }, Vec::new());
         match scope {
             Scope::Everything if !known_files_only => {
                 self.compare(store, discovery, &RelativePath::default(), &mut plan, &mut known)?
@@ -184,16 +186,37 @@ impl Project {
         plan: &mut Plan,
         known: &mut Vec<Known>,
     ) -> Result<()> {
-        let Found { files, documents, mut skipped, mut warnings } = discovery.find(folder);
-        let mut stored: HashMap<RelativePath, FileRow> =
-            store.files_within(folder)?.into_iter().map(|file| (file.path.clone(), file)).collect();
-        for source in files {
-            match stored.remove(&source.path) {
-                Some(file) => known.push((source, file, false)),
+        // The index is read while the tree is walked.
+        let (mut found, mut stored) = (Found::default(), Ok(HashMap::default()));
+        if folder.is_root() {
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| found = discovery.find(folder));
+                stored = store.stamps();
+            });
+        } else {
+            found = discovery.find(folder);
+            let entry = |it: FileRow| {
+                (xxh3_128(it.path.as_str().as_bytes()), (it.id, it.stamp, it.reading))
+            };
+            stored = store.files_within(folder).map(|all| all.into_iter().map(entry).collect());
+        }
+        let (Found { files, documents, mut skipped, mut warnings }, mut stored) = (found, stored?);
+        for (source, now) in files {
+            match stored.remove(&xxh3_128(source.path.as_str().as_bytes())) {
+                Some((_, stamp, reading))
+                    if !plan.is_forced
+                        && now.is_some_and(|now| now.vouches_for(stamp))
+                        && reading == source.reading.digest() =>
+                {
+                    plan.unchanged += 1
+                }
+                Some((id, ..)) => known.extend(store.file(id)?.map(|file| (source, file, false))),
                 None => plan.added.push(source),
             }
         }
-        plan.deleted.extend(stored.into_values());
+        for (id, ..) in stored.into_values() {
+            plan.deleted.extend(store.file(id)?);
+        }
         let mut stored: HashMap<RelativePath, DocumentRow> = store
             .documents_within(folder)?
             .into_iter()

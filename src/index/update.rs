@@ -238,7 +238,7 @@ impl Project {
         let scope = if is_rediscovery { &Scope::Everything } else { &request.scope };
         let plan = self.plan(
             store,
-            &Discovery::new(&self.root, &options).observed_by(observer),
+            &Discovery::new(&self.root, &options).observed_by(observer).with_stamps(),
             scope,
             request.known_files_only,
             request.force,

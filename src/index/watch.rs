@@ -125,7 +125,7 @@ impl<'a> Owner<'a> {
                 .chain(events.try_iter().take(MOST_DIRTY_PATHS))
                 .for_each(|event| self.note(event)),
             Err(RecvTimeoutError::Disconnected) => std::thread::sleep(wait),
-            Err(RecvTimeoutError::Timeout) if self.due.is_none() => crate::memory::return_freed(),
+            Err(RecvTimeoutError::Timeout) if self.due.is_none() => crate::memory::when_idle(),
             Err(RecvTimeoutError::Timeout) => {}
         }
         let is_silent = self.probe.as_ref().is_some_and(|(_, sent)| sent.elapsed() > 3 * TICK);
@@ -228,6 +228,7 @@ impl<'a> Owner<'a> {
         let control = &self.settings.control;
         control.note(|state| state.is_updating = true);
         let updated = self.update();
+        crate::memory::after_work();
         control.note(|state| state.is_updating = false);
         let (is_committed, pause) = match updated {
             Ok(Some(report)) => {

@@ -3,8 +3,8 @@
 //! The name index gives leads: files that hold a match, each with a bound on how early that match
 //! can sort. Files are opened in that order until no later lead can improve the page.
 
-use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -12,7 +12,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Entity, FileFilter, MatchKind, Order, Outline, View};
 use crate::project::RelativePath;
-use crate::store::FileId;
+use crate::store::{FileId, Tag, tag};
 use crate::syntax::facts::{Kind, qualify};
 
 /// Beyond the page, this many files are opened just to give an exact total.
@@ -51,15 +51,21 @@ pub struct Collector<'a> {
     /// For each place in the order, the files that hold a match there or later.
     leads: BTreeMap<(Rank, String), Vec<Lead>>,
     lead_count: usize,
+    /// The tags of the names and scopes that the leads stand for. Only those are unpacked.
+    wanted: HashSet<(Tag, Tag)>,
+    /// Files in which anything may match.
+    unspecific: HashSet<FileId>,
     best: BTreeMap<Key, (MatchKind, Entity)>,
     opened: HashSet<RelativePath>,
     total: usize,
     pub is_complete: bool,
+    /// Lets a filtered search end with its page.
+    pub skips_total: bool,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(view: &'a View<'a>, files: &'a FileFilter, order: Order, limit: usize) -> Self {
-        let (leads, best, opened) = Default::default();
+        let (leads, wanted, unspecific, best, opened) = Default::default();
         Self {
             view,
             files,
@@ -67,6 +73,9 @@ impl<'a> Collector<'a> {
             limit,
             leads,
             lead_count: 0,
+            wanted,
+            unspecific,
+            skips_total: false,
             best,
             opened,
             total: 0,
@@ -81,13 +90,26 @@ impl<'a> Collector<'a> {
         names: &[impl AsRef<str>],
         judge: impl Fn(Option<Kind>, &str, &str) -> Option<MatchKind>,
     ) -> Result<()> {
+        self.add_leads_among(names, |_, _| true, judge)
+    }
+
+    /// `may_hold` rules out a name in a file before its scope is looked up.
+    pub fn add_leads_among(
+        &mut self,
+        names: &[impl AsRef<str>],
+        may_hold: impl Fn(&str, FileId) -> bool,
+        judge: impl Fn(Option<Kind>, &str, &str) -> Option<MatchKind>,
+    ) -> Result<()> {
         let mut scopes = HashMap::default();
+        let names: BTreeSet<String> =
+            names.iter().map(|it| it.as_ref().to_ascii_lowercase()).collect();
         for name in names {
             if self.lead_count > MOST_LEADS {
                 self.is_complete = false;
                 break;
             }
-            for (name, postings) in self.view.store.postings(name.as_ref())? {
+            for (name, mut postings) in self.view.store.postings(&name)? {
+                postings.retain(|posting| may_hold(&name, posting.file));
                 for run in postings.chunk_by(|a, b| a.scope == b.scope) {
                     let scope = match scopes.entry(run[0].scope) {
                         Entry::Occupied(known) => known.into_mut(),
@@ -105,6 +127,10 @@ impl<'a> Collector<'a> {
                             .iter()
                             .filter(|posting| posting.kind == kind)
                             .map(|posting| (posting.file, kind.is_some()));
+                        match kind {
+                            Some(_) => drop(self.wanted.insert((tag(&name), tag(scope)))),
+                            None => self.unspecific.extend(files.clone().map(|(file, _)| file)),
+                        }
                         self.leads
                             .entry(place)
                             .or_default()
@@ -118,10 +144,12 @@ impl<'a> Collector<'a> {
 
     /// Adds files about which nothing is known but that they may hold matches.
     pub fn add_files(&mut self, files: impl IntoIterator<Item = FileId>) {
-        self.leads
-            .entry(Default::default())
-            .or_default()
-            .extend(files.into_iter().map(|file| (file, false)));
+        self.leads.entry(Default::default()).or_default().extend(
+            files
+                .into_iter()
+                .inspect(|file| _ = self.unspecific.insert(*file))
+                .map(|file| (file, false)),
+        );
     }
 
     pub fn finish(
@@ -131,16 +159,18 @@ impl<'a> Collector<'a> {
         if let FileFilter::One(outline) = self.files {
             self.leads.clear();
             self.is_complete = true;
-            self.open(outline, &judge);
+            self.open(outline, true, &judge);
         }
         for outline in self.view.changed_outlines() {
-            self.open(&outline, &judge);
+            self.open(&outline, true, &judge);
         }
         // A file that is passed over here may yet be opened for another lead, and is then counted in full.
-        let (mut seen, mut passed) = (HashSet::default(), Vec::new());
+        let mut seen: HashSet<FileId> =
+            self.view.outdated_files()?.iter().map(|it| it.id).collect();
+        let mut passed = Vec::new();
+        let is_filtered = matches!(self.files, FileFilter::Where(_)) && !self.skips_total;
         for ((rank, name), mut leads) in std::mem::take(&mut self.leads) {
             leads.retain(|(file, _)| !seen.contains(file));
-            let is_filtered = matches!(self.files, FileFilter::Where(_));
             let may_matter = is_filtered
                 || self.may_enter((rank, &name, None))
                 || self.opened.len() < FILES_FOR_A_TOTAL && leads.iter().any(|lead| !lead.1);
@@ -148,27 +178,29 @@ impl<'a> Collector<'a> {
                 passed.extend(leads);
                 continue;
             }
-            let mut located = Vec::with_capacity(leads.len());
+            // Once a file that is in path order comes too late for the page, so do all after it.
+            let (summary, mut is_past_page) = (&self.view.summary, false);
+            leads.sort_unstable_by_key(|&(file, _)| (summary.is_in_order(file), file));
             for (file, is_one) in leads {
-                located.extend(
-                    self.view
-                        .store
-                        .path(file)?
-                        .filter(|path| self.files.accepts(path))
-                        .map(|path| (path, is_one, file)),
-                );
-            }
-            located.sort_unstable();
-            for (path, is_one, file) in located {
-                if self.opened.contains(&path) {
+                if is_past_page
+                    && !is_filtered
+                    && (is_one || self.opened.len() >= FILES_FOR_A_TOTAL)
+                {
+                    passed.push((file, is_one));
                     continue;
                 }
+                let path = self.view.store.path(file)?.filter(|path| self.files.accepts(path));
+                let Some(path) = path.filter(|path| !self.opened.contains(path)) else { continue };
                 let may_enter = self.may_enter((rank, &name, Some(&path)));
+                is_past_page = !may_enter && summary.is_in_order(file);
                 if self.opened.len() < MOST_FILES && may_enter
                     || !is_one && self.opened.len() < FILES_FOR_A_TOTAL
                 {
                     seen.insert(file);
-                    self.view.outline_by_id(file)?.inspect(|outline| self.open(outline, &judge));
+                    let is_whole = self.unspecific.contains(&file);
+                    self.view.outline_by_id(file)?.inspect(|it| {
+                        self.open(it, is_whole || self.view.is_changed(&path), &judge)
+                    });
                 } else {
                     self.is_complete &= !may_enter;
                     passed.push((file, is_one));
@@ -191,12 +223,19 @@ impl<'a> Collector<'a> {
         last.is_none_or(|(key, _)| (rank, name, path) <= (key.0, key.1.as_str(), Some(&key.2)))
     }
 
-    fn open(&mut self, outline: &Rc<Outline>, judge: &impl Fn(&Entity) -> Option<MatchKind>) {
+    fn open(
+        &mut self,
+        outline: &Rc<Outline>,
+        is_whole: bool,
+        judge: &impl Fn(&Entity) -> Option<MatchKind>,
+    ) {
         if !self.files.accepts(&outline.file.path) || !self.opened.insert(outline.file.path.clone())
         {
             return;
         }
-        for (fit, entity) in outline.entities().filter_map(|entity| Some((judge(&entity)?, entity)))
+        let tagged: Vec<Entity> =
+            outline.tagged(|it| is_whole || self.wanted.contains(&(it.name, it.scope))).collect();
+        for (fit, entity) in tagged.into_iter().filter_map(|entity| Some((judge(&entity)?, entity)))
         {
             self.total += 1;
             let (rank, name) =

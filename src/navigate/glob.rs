@@ -61,6 +61,24 @@ impl Glob {
         self.regex.is_match(text)
     }
 
+    pub(super) fn literals(&self) -> impl Iterator<Item = &str> {
+        self.literals.iter().map(String::as_str)
+    }
+
+    /// Whether every match starts with `part`, which is not empty.
+    pub(super) fn starts_with(&self, part: &str) -> bool {
+        !part.is_empty() && self.literals[0].starts_with(part)
+    }
+
+    pub(super) fn may_start_with(&self, text: &str) -> bool {
+        self.literals[0].bytes().zip(text.bytes()).all(|(a, b)| a.eq_ignore_ascii_case(&b))
+    }
+
+    pub(super) fn may_end_with(&self, text: &str) -> bool {
+        let end = self.literals[self.literals.len() - 1].bytes();
+        end.rev().zip(text.bytes().rev()).all(|(a, b)| a.eq_ignore_ascii_case(&b))
+    }
+
     /// The longest ASCII run that every match holds and that `separator` does not split.
     pub(super) fn longest_literal(&self, separator: impl Fn(char) -> bool) -> &str {
         let runs = self.literals.iter().flat_map(|literal| literal.split(&separator));

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::syntax::facts::qualify;
+use crate::syntax::facts::{qualify, split_scope};
 use crate::syntax::words::is_word_byte;
 
 /// From the best fit to the worst.
@@ -55,6 +55,10 @@ impl Name {
 
     pub fn last_part(&self) -> &str {
         &self.whole[self.last..]
+    }
+
+    pub fn innermost_scope(&self) -> Option<&str> {
+        Some(split_scope(&self.whole[..self.last.checked_sub(2)?]).1).filter(|it| !it.is_empty())
     }
 
     pub fn is_qualified(&self) -> bool {

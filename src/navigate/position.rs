@@ -35,7 +35,8 @@ impl Outline {
         let holds = |it: &Declaration| {
             it.kind != Kind::Namespace && it.lines.contains(Lines::new(line, line)) && admits(it)
         };
-        let index = self.facts.declarations.iter().rposition(holds)?;
+        let all = &self.facts.declarations;
+        let index = all.indexes().rfind(|&at| holds(&all[at]))?;
         Some(Entity { outline: self.clone(), index })
     }
 

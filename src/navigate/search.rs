@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use anyhow::Result;
+use foldhash::HashSet;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::collect::{Collector, Rank};
@@ -12,6 +13,7 @@ use super::name::{Name, contains_in_any_case};
 use super::text::required_words;
 use super::{Entity, Glob, MatchKind, Outline, Page, View};
 use crate::project::RelativePath;
+use crate::store::{FileId, NameFilter};
 use crate::syntax::facts::{Kind, qualify, split_scope};
 
 /// How many distinct names one substring or glob may bring up.
@@ -100,6 +102,7 @@ pub struct NameSearch<'a> {
     pub hide_namespaces: bool,
     pub order: Order,
     pub limit: usize,
+    pub skips_total: bool,
 }
 
 /// The contract's `container` filter: the scope is or ends with it, or the qualified name starts with it.
@@ -152,30 +155,39 @@ impl View<'_> {
         let admits = |kind: Kind, scope: &str, name: &str| {
             search.admits(&asked, container.as_ref(), kind, scope, name)
         };
-        let by_own_name = |fit: &dyn Fn(&str, &str) -> Option<MatchKind>| {
-            let judge = |kind: Option<Kind>, scope: &str, name: &str| {
-                fit(scope, name).filter(|_| kind.is_some_and(|kind| admits(kind, scope, name)))
+        let by_own_name =
+            |holders: Option<HashSet<FileId>>, fit: &dyn Fn(&str, &str) -> Option<MatchKind>| {
+                let judge = |kind: Option<Kind>, scope: &str, name: &str| {
+                    fit(scope, name).filter(|_| kind.is_some_and(|kind| admits(kind, scope, name)))
+                };
+                let names = [asked.last_part(), &asked.written, split_scope(&asked.written).1];
+                let mut collector = Collector::new(self, &search.files, search.order, search.limit);
+                collector.skips_total = search.skips_total;
+                let may_hold = |name: &str, file| {
+                    holders.as_ref().is_none_or(|all| {
+                        all.contains(&file) || !name.eq_ignore_ascii_case(asked.last_part())
+                    })
+                };
+                collector.add_leads_among(&names, may_hold, judge)?;
+                collector
+                    .finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))
             };
-            let mut names: Vec<String> =
-                [asked.last_part(), &asked.written, split_scope(&asked.written).1]
-                    .map(str::to_ascii_lowercase)
-                    .into();
-            names.sort();
-            names.dedup();
-            let mut collector = Collector::new(self, &search.files, search.order, search.limit);
-            collector.add_leads(&names, judge)?;
-            collector.finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))
-        };
 
         let worst = if search.exact_only {
             MatchKind::CaseInsensitiveShortName
         } else {
             MatchKind::PartlyQualifiedInAnyCase
         };
-        let mut found =
-            by_own_name(&|scope, name| asked.fits_whole(scope, name).filter(|fit| *fit <= worst))?;
+        // Of the 60,000 `operator=` in a large tree, few are in files that know the scope.
+        let holders =
+            asked.innermost_scope().map(|scope| self.store.postings(scope)).transpose()?;
+        let holders =
+            holders.map(|all| all.into_iter().flat_map(|it| it.1).map(|it| it.file).collect());
+        let mut found = by_own_name(holders, &|scope, name| {
+            asked.fits_whole(scope, name).filter(|fit| *fit <= worst)
+        })?;
         if found.total == 0 && asked.is_qualified() && !search.exact_only {
-            found = by_own_name(&|scope, name| {
+            found = by_own_name(None, &|scope, name| {
                 asked.fits_with_scopes_left_out(scope, name).then_some(MatchKind::ScopesLeftOut)
             })?;
         }
@@ -226,7 +238,7 @@ impl View<'_> {
                         .max_by_key(|part| part.len())
                         .unwrap_or_default()
                 });
-                self.leads_by_part(collector(order), part, judge)?
+                self.leads_by_part(collector(order), part, &|_, _| true, judge)?
             }
         };
         let found =
@@ -260,10 +272,15 @@ impl View<'_> {
                     || !scope.is_empty()
                         && (glob.matches(scope) || glob.matches(&qualify(scope, name)))
             };
-            kind.is_none_or(|kind| !kind.is_data() && fits()).then_some(fit)
+            let may_hold_one = || glob.may_start_with(&format!("{}::", qualify(scope, name)));
+            kind.map_or_else(may_hold_one, |kind| !kind.is_data() && fits()).then_some(fit)
         };
-        let by_name =
-            self.leads_by_part(collector(), glob.longest_literal(|letter| letter == ':'), judge)?;
+        let part = glob.longest_literal(|letter| letter == ':');
+        let admits = |name: &str, is_scope| match glob.starts_with(part) {
+            true => glob.may_start_with(name) && is_scope || glob.matches(name),
+            false => is_scope || glob.may_end_with(name),
+        };
+        let by_name = self.leads_by_part(collector(), part, &admits, judge)?;
         let found =
             by_name.finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))?;
         if found.total > 0 {
@@ -305,13 +322,9 @@ impl View<'_> {
         Ok(Page { items: members, total: found.total, is_complete: found.is_complete })
     }
 
-    /// The names that `pattern` finds something in and `admits` takes, and whether those are all.
-    pub(super) fn names_like(
-        &self,
-        pattern: &Regex,
-        admits: impl Fn(&str) -> bool,
-    ) -> Result<(Vec<String>, bool)> {
-        let names = self.store.names_matching(pattern, admits, MOST_NAMES)?;
+    /// The names that pass the filter, and whether those are all.
+    pub(super) fn names_like(&self, filter: &NameFilter) -> Result<(Vec<String>, bool)> {
+        let names = self.store.names_matching(filter, MOST_NAMES)?;
         let is_complete = names.len() < MOST_NAMES;
         Ok((names, is_complete))
     }
@@ -320,9 +333,10 @@ impl View<'_> {
         &self,
         mut collector: Collector<'a>,
         part: &str,
+        admits: &dyn Fn(&str, bool) -> bool,
         judge: impl Fn(Option<Kind>, &str, &str) -> Option<MatchKind>,
     ) -> Result<Collector<'a>> {
-        let (names, is_complete) = self.names_like(&in_any_case(part)?, |_| true)?;
+        let (names, is_complete) = self.names_like(&NameFilter::holding(&[part], admits))?;
         collector.is_complete &= is_complete;
         collector.add_leads(&names, judge)?;
         Ok(collector)

@@ -1,21 +1,19 @@
 //! Line-by-line search of the files' text, narrowed by the word filter.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use foldhash::HashMap;
 use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
 
 use super::{FileFilter, Outline, View};
-use crate::project::{Reading, RelativePath, decode};
+use crate::project::{Discovery, FolderReader, RelativePath, decode_lazily};
 use crate::syntax::facts::Lines;
 use crate::syntax::limits::CUT_MARK;
 use crate::syntax::lines::LineTable;
 use crate::syntax::words::{for_each_bucket, is_word_byte};
 
-/// Files searched in parallel before the limit is checked again.
+/// Files searched in parallel before the limit is checked again. It grows as a search goes on.
 const BATCH: usize = 512;
 
 pub struct Pattern {
@@ -176,6 +174,7 @@ pub struct TextMatches {
     pub matches: Vec<TextMatch>,
     /// The files in scope, whether they were read or ruled out by the word filter.
     pub searched_files: usize,
+    pub read_files: usize,
     pub is_cut: bool,
 }
 
@@ -221,28 +220,28 @@ impl View<'_> {
                 let mut paths;
                 (paths, found.searched_files) = self.candidates(pattern, filter)?;
                 if matches!(scope, TextScope::Ranked(_)) {
-                    paths.sort_by_cached_key(RelativePath::origin);
+                    paths.par_sort_by_cached_key(RelativePath::origin);
                 }
-                let (root, mut readings) =
-                    (self.root, HashMap::<RelativePath, Arc<Reading>>::default());
-                for batch in paths.chunks(BATCH) {
-                    let mut encoding_of = |path: &RelativePath| {
-                        readings
-                            .entry(path.parent())
-                            .or_insert_with(|| self.source(path).reading)
-                            .encoding
+                let (root, options, mut rest) = (self.root, &self.summary.options, &paths[..]);
+                while !rest.is_empty() {
+                    let batch = rest
+                        .split_off(..found.read_files.clamp(BATCH, 16 * BATCH).min(rest.len()))
+                        .unwrap_or_default();
+                    found.read_files += batch.len();
+                    let in_file = |reader: &mut FolderReader, path| {
+                        let code_page = || {
+                            Discovery::new(root, options).reading(path, &mut Vec::new()).encoding
+                        };
+                        match reader.read(path).and_then(|bytes| decode_lazily(bytes, code_page)) {
+                            Ok(decoded) => search(path, &decoded.text, Lines::new(1, u32::MAX)),
+                            Err(_) => Ok(Vec::new()),
+                        }
                     };
-                    let batch: Vec<_> =
-                        batch.iter().map(|path| (path, encoding_of(path))).collect();
-                    let in_file = |(path, encoding)| match root
-                        .read(path)
-                        .and_then(|contents| decode(contents.bytes, encoding))
-                    {
-                        Ok(decoded) => search(path, &decoded.text, Lines::new(1, u32::MAX)),
-                        Err(_) => Ok(Vec::new()),
-                    };
-                    let per_file =
-                        batch.into_par_iter().map(in_file).collect::<Result<Vec<_>>>()?;
+                    let per_file = batch
+                        .par_iter()
+                        .with_max_len(64)
+                        .map_init(|| FolderReader::new(root), in_file);
+                    let per_file = per_file.collect::<Result<Vec<_>>>()?;
                     found.matches.extend(per_file.into_iter().flatten());
                     if found.matches.len() > limit {
                         break;
@@ -267,7 +266,8 @@ impl View<'_> {
         };
         let Some(files) = self.store.files_with_words(&pattern.words)? else {
             let paths = self.paths_where(accepts)?;
-            return Ok((paths.clone(), paths.len()));
+            let count = paths.len();
+            return Ok((paths, count));
         };
         let stored = files
             .into_iter()

@@ -10,8 +10,12 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 
 use crate::index::{self, DocumentChange, Freshness, Scanned, Session};
-use crate::project::{Contents, Discovery, ReadError, RelativePath, Root, SourceFile, Stamp};
-use crate::store::{EntityId, FileId, FileKey, FileRow, Store, Summary, hex, sha256};
+use crate::project::{
+    Contents, Discovery, ReadError, RelativePath, Root, SourceFile, Stamp, decode_lazily,
+};
+use crate::store::{
+    Declarations, EntityId, FileId, FileKey, FileRow, Store, Summary, Tags, hex, sha256, tag,
+};
 use crate::syntax::facts::{Declaration, Facts, Kind};
 use crate::syntax::{Queries, Reader};
 
@@ -19,14 +23,19 @@ use crate::syntax::{Queries, Reader};
 pub struct Outline {
     pub file: FileRow,
     pub file_id: String,
-    pub facts: Facts,
+    pub facts: Facts<Declarations>,
     /// The very text that `facts` describe, if it has been read.
     text: OnceCell<String>,
 }
 
 impl Outline {
     pub fn entities(self: &Rc<Self>) -> impl Iterator<Item = Entity> {
-        (0..self.facts.declarations.len()).map(|index| Entity { outline: self.clone(), index })
+        self.facts.declarations.indexes().map(|index| Entity { outline: self.clone(), index })
+    }
+
+    /// Those whose tags `accepts` takes, which is quicker than a look at each.
+    pub fn tagged(self: &Rc<Self>, accepts: impl Fn(Tags) -> bool) -> impl Iterator<Item = Entity> {
+        self.facts.declarations.tagged(accepts).map(|index| Entity { outline: self.clone(), index })
     }
 
     /// Empty unless the outline came from [`View::with_text`].
@@ -52,7 +61,7 @@ impl Deref for Entity {
 
 impl Entity {
     pub fn id(&self) -> EntityId {
-        EntityId::of(self.outline.file.key, self.path(), &self.outline.facts, self)
+        EntityId::of(self.outline.file.key, self.path(), self.container(), self)
     }
 
     pub fn path(&self) -> &RelativePath {
@@ -70,11 +79,14 @@ impl Entity {
     /// Without the namespaces that its file opens around it.
     pub fn local_name(&self) -> String {
         let (facts, name) = (&self.outline.facts, self.qualified_name());
-        let before = facts.declarations[..self.index].iter().rev();
-        let mut around =
+        let parts: Vec<_> = self.container().split("::").map(tag).collect();
+        let named = facts.declarations.tagged(|it| parts.contains(&it.name));
+        let before = named.take_while(|&at| at < self.index).map(|at| &facts.declarations[at]);
+        let around =
             before.filter(|it| it.kind == Kind::Namespace && it.lines.contains(self.lines));
-        let rest =
-            around.find_map(|it| name.strip_prefix(&*facts.qualified_name(it))?.strip_prefix("::"));
+        let rest = around
+            .filter_map(|it| name.strip_prefix(&*facts.qualified_name(it))?.strip_prefix("::"))
+            .last();
         rest.unwrap_or(&name).into()
     }
 
@@ -189,7 +201,7 @@ impl<'a> View<'a> {
             return Ok(None);
         }
         let (facts, file_id) =
-            (self.store.facts(file.id)?, index::file_id(self.store, &file.path)?);
+            (self.store.lazy_facts(file.id)?, index::file_id(self.store, &file.path)?);
         Ok(Some(Rc::new(Outline { file, file_id, facts, text: OnceCell::new() })))
     }
 
@@ -198,15 +210,20 @@ impl<'a> View<'a> {
         if outline.text.get().is_some() {
             return Ok(Some(outline.clone()));
         }
-        let source = self.source(&outline.file.path);
-        let unparsed =
-            Scanned::new(self.root, &source, self.root.read(&source.path), |_| Facts::default());
-        match unparsed.and_then(|scanned| scanned.content) {
-            Some((hash, decoded)) if Some(hash) == outline.file.hash => {
+        let FileRow { path, stamp, hash, .. } = &outline.file;
+        // A stamp taken after the bytes spares hashing them.
+        let is_same = |read: &Contents| {
+            self.root.stamp(path).is_some_and(|now| now.vouches_for(*stamp))
+                || Some(sha256(&read.bytes)) == *hash
+        };
+        let bytes = self.root.read(path).ok().filter(is_same).map(|read| read.bytes);
+        let code_page = || self.source(path).reading.encoding;
+        match bytes.and_then(|bytes| decode_lazily(bytes, code_page).ok()) {
+            Some(decoded) => {
                 outline.text.get_or_init(|| decoded.text);
                 Ok(Some(outline.clone()))
             }
-            _ => self.parse_changed(&source.path),
+            None => self.parse_changed(path),
         }
     }
 
@@ -262,7 +279,12 @@ impl<'a> View<'a> {
         let (file, file_id) =
             (scanned.row(&source, &self.summary.options), index::file_id(self.store, path)?);
         Ok(scanned.content.map(|(_, decoded)| {
-            Rc::new(Outline { file, file_id, facts: scanned.facts, text: decoded.text.into() })
+            Rc::new(Outline {
+                facts: Declarations::of(&file, scanned.facts),
+                file,
+                file_id,
+                text: decoded.text.into(),
+            })
         }))
     }
 
@@ -311,5 +333,5 @@ impl<'a> View<'a> {
 }
 
 fn entity_in(outline: &Rc<Outline>, id: EntityId) -> Option<Entity> {
-    outline.entities().find(|entity| entity.kind.is_data() == id.is_data && entity.id() == id)
+    outline.tagged(|it| it.id == id.tag()).find(|entity| entity.id() == id)
 }

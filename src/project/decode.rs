@@ -26,13 +26,21 @@ pub enum Newline {
 
 /// `legacy` is the code page for what is neither UTF-8 nor UTF-16.
 pub fn decode(bytes: Vec<u8>, legacy: Option<&'static Encoding>) -> Result<Decoded, ReadError> {
+    decode_lazily(bytes, || legacy)
+}
+
+/// Asks for the code page only if it is needed, since finding it out takes a look at each folder above.
+pub fn decode_lazily(
+    bytes: Vec<u8>,
+    legacy: impl FnOnce() -> Option<&'static Encoding>,
+) -> Result<Decoded, ReadError> {
     let marked = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
     let (text, encoding) = match marked.or_else(|| unmarked_utf16(&bytes)) {
         Some(encoding) => (encoding.decode_with_bom_removal(&bytes).0.into_owned(), encoding),
         None => match String::from_utf8(bytes) {
             Ok(text) => (text, UTF_8),
             Err(error) => {
-                let bytes = error.as_bytes();
+                let (bytes, legacy) = (error.as_bytes(), legacy());
                 let encoding = if is_mostly_utf8(bytes, if legacy.is_some() { 4 } else { 1 }) {
                     UTF_8
                 } else {
@@ -78,8 +86,8 @@ fn is_mostly_utf8(bytes: &[u8], weight: i64) -> bool {
 fn is_binary(text: &[u8]) -> bool {
     let end = text.iter().rposition(|&byte| byte != 0).map_or(text.len(), |last| last + 1);
     let sample = &text[..end.min(SAMPLE_BYTES)];
-    let controls =
-        sample.iter().filter(|&&byte| byte < b'\t' || (0x0E..0x1A).contains(&byte)).count();
+    let is_control = |&byte: &u8| u16::from((byte < b'\t') | (0x0E..0x1A).contains(&byte));
+    let controls = usize::from(sample.iter().map(is_control).sum::<u16>());
     controls * if sample.contains(&0) { 100 } else { 20 } > sample.len()
 }
 

@@ -1,6 +1,7 @@
 //! Decides which files are the project's sources. A whole walk and a single path follow the same rules.
 
-use std::fs::{self, FileType};
+use std::ffi::OsString;
+use std::fs::{self, DirEntry, FileType, Metadata};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -10,7 +11,7 @@ use strum::{EnumString, IntoStaticStr};
 
 use super::config::{CONFIG_FILE, Reading, Settings};
 use super::git::{IGNORE_FILE, Ignores};
-use super::{BuildOptions, DEFAULT_INDEX_FOLDER, RelativePath, Root, sniff};
+use super::{BuildOptions, DEFAULT_INDEX_FOLDER, RelativePath, Root, Stamp, sniff};
 
 #[derive(Debug, Clone)]
 pub struct SourceFile {
@@ -43,7 +44,8 @@ pub struct Skipped {
 
 #[derive(Default)]
 pub struct Found {
-    pub files: Vec<SourceFile>,
+    /// Each with its stamp, if those were asked for.
+    pub files: Vec<(SourceFile, Option<Stamp>)>,
     /// Those that may be orientation documents, going by their names.
     pub documents: Vec<RelativePath>,
     pub skipped: Vec<Skipped>,
@@ -53,6 +55,9 @@ pub struct Found {
 
 impl Found {
     pub fn merged(mut self, mut other: Found) -> Found {
+        if self.files.len() < other.files.len() {
+            std::mem::swap(&mut self, &mut other);
+        }
         self.files.append(&mut other.files);
         self.documents.append(&mut other.documents);
         self.skipped.append(&mut other.skipped);
@@ -60,10 +65,20 @@ impl Found {
         self
     }
 
+    /// In path order.
+    pub fn take_sources(&mut self) -> Vec<SourceFile> {
+        let files = std::mem::take(&mut self.files).into_iter();
+        let mut sources: Vec<_> = files.map(|(source, _)| source).collect();
+        sources.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        sources
+    }
+
     fn skip(&mut self, path: RelativePath, reason: SkipReason) {
         self.skipped.push(Skipped { path, reason });
     }
 }
+
+type Listing = Vec<(OsString, DirEntry)>;
 
 /// What holds inside one folder.
 #[derive(Clone)]
@@ -82,6 +97,7 @@ pub struct Discovery<'a> {
     /// The root folder and what opening it found, kept because that runs git.
     top: OnceLock<(Folder, Vec<String>)>,
     observer: &'a dyn Observer,
+    takes_stamps: bool,
 }
 
 /// Hears what a result depends on, before that is read, so that a watch set then misses nothing.
@@ -104,7 +120,13 @@ impl<'a> Discovery<'a> {
             settings: Arc::new(Settings::new(options)),
             top: OnceLock::new(),
             observer: &(),
+            takes_stamps: false,
         }
+    }
+
+    /// A stamp costs less while its folder is open.
+    pub fn with_stamps(self) -> Self {
+        Self { takes_stamps: true, ..self }
     }
 
     pub fn observed_by(self, observer: &'a dyn Observer) -> Self {
@@ -121,7 +143,13 @@ impl<'a> Discovery<'a> {
             let Ok(metadata) = fs::symlink_metadata(self.root.join(&child)) else { return found };
             if !metadata.is_dir() {
                 if child == *path {
-                    self.judge_file(&folder, name, metadata.file_type(), &mut found);
+                    self.judge_file(
+                        &folder,
+                        name,
+                        metadata.file_type(),
+                        || Some(metadata),
+                        &mut found,
+                    );
                 }
                 return found;
             }
@@ -133,7 +161,7 @@ impl<'a> Discovery<'a> {
                 }
             }
         }
-        found.merged(self.walk(&folder))
+        found.merged(self.walk(&folder, self.list(&folder)))
     }
 
     /// How a file is to be read, from the configuration files above it. Starts no git process.
@@ -185,9 +213,13 @@ impl<'a> Discovery<'a> {
         (folder, found.warnings)
     }
 
-    /// Adds the folder's own configuration and ignore rules to those it inherits.
-    fn open(&self, mut folder: Folder, found: &mut Found) -> Folder {
+    fn open(&self, folder: Folder, found: &mut Found) -> Folder {
         self.observer.folder(&folder.path);
+        self.with_own_rules(folder, found)
+    }
+
+    /// Adds the folder's own configuration and ignore rules to those it inherits.
+    fn with_own_rules(&self, mut folder: Folder, found: &mut Found) -> Folder {
         let absolute = self.root.join(&folder.path);
         if absolute.join(".git").exists()
             && let Some(ignores) = Ignores::of_repository(&absolute, self.observer)
@@ -225,15 +257,20 @@ impl<'a> Discovery<'a> {
         }
     }
 
-    fn walk(&self, folder: &Folder) -> Found {
+    fn list(&self, folder: &Folder) -> Option<Listing> {
+        let entries = fs::read_dir(self.root.join(&folder.path)).ok()?;
+        Some(entries.flatten().map(|entry| (entry.file_name(), entry)).collect())
+    }
+
+    fn walk(&self, folder: &Folder, listing: Option<Listing>) -> Found {
         let mut found = Found::default();
-        let Ok(entries) = fs::read_dir(self.root.join(&folder.path)) else {
+        let Some(entries) = listing else {
             found.skip(folder.path.clone(), SkipReason::UnreadableFolder);
             return found;
         };
         let mut inner = Vec::new();
-        for entry in entries.flatten() {
-            let (Ok(kind), name) = (entry.file_type(), entry.file_name()) else { continue };
+        for (name, entry) in entries {
+            let Ok(kind) = entry.file_type() else { continue };
             match name.to_str() {
                 Some(name) if kind.is_dir() => match self.judge_folder(folder, name) {
                     Ok(folder) => inner.push(folder),
@@ -241,7 +278,14 @@ impl<'a> Discovery<'a> {
                         reason.map(|reason| Skipped { path: folder.path.child(name), reason }),
                     ),
                 },
-                Some(name) => self.judge_file(folder, name, kind, &mut found),
+                // On Windows, the times in a listing may lag behind the file's.
+                Some(name) => self.judge_file(
+                    folder,
+                    name,
+                    kind,
+                    || entry.metadata().ok().filter(|_| cfg!(unix)),
+                    &mut found,
+                ),
                 None if kind.is_dir()
                     || has_source_name(&folder.settings, &name.to_string_lossy()) =>
                 {
@@ -253,10 +297,14 @@ impl<'a> Discovery<'a> {
                 None => {}
             }
         }
-        let walk_inner = |folder| {
-            let mut found = Found::default();
-            let folder = self.open(folder, &mut found);
-            self.walk(&folder).merged(found)
+        let walk_inner = |folder: Folder| {
+            self.observer.folder(&folder.path);
+            let (listing, mut found) = (self.list(&folder), Found::default());
+            let has_rules = listing.iter().flatten().any(|(name, _)| {
+                [".git", IGNORE_FILE, CONFIG_FILE].iter().any(|it| name.eq_ignore_ascii_case(it))
+            });
+            let folder = if has_rules { self.with_own_rules(folder, &mut found) } else { folder };
+            self.walk(&folder, listing).merged(found)
         };
         inner.into_par_iter().map(walk_inner).reduce(Found::default, Found::merged).merged(found)
     }
@@ -303,7 +351,14 @@ impl<'a> Discovery<'a> {
         }
     }
 
-    fn judge_file(&self, folder: &Folder, name: &str, kind: FileType, found: &mut Found) {
+    fn judge_file(
+        &self,
+        folder: &Folder,
+        name: &str,
+        kind: FileType,
+        metadata: impl FnOnce() -> Option<Metadata>,
+        found: &mut Found,
+    ) {
         let is_linked_folder =
             || kind.is_symlink() && self.root.join(&folder.path.child(name)).is_dir();
         let hidden = |path: &RelativePath| {
@@ -328,7 +383,10 @@ impl<'a> Discovery<'a> {
         } else if let Some(reason) = hidden(&path) {
             found.skip(path, reason);
         } else {
-            found.files.push(SourceFile { path, reading: folder.settings.reading.clone() });
+            let stamp = self.takes_stamps.then(metadata).flatten().as_ref().map(Stamp::of);
+            found
+                .files
+                .push((SourceFile { path, reading: folder.settings.reading.clone() }, stamp));
         }
     }
 

@@ -11,15 +11,15 @@ mod path;
 mod read;
 mod sniff;
 
-pub use config::{Reading, default_excluded_folders, default_extensions};
-pub use decode::{Decoded, Newline, decode};
+pub use config::{default_excluded_folders, default_extensions};
+pub use decode::{Decoded, Newline, decode, decode_lazily};
 pub use discover::{Discovery, Found, Observer, Skipped, SourceFile};
 pub use git::{Blob, ChangeKind, Commit, Status, WorkTree};
 pub use home::{application_data, folder_in, home};
 pub use options::{BuildOptions, OptionChanges};
 pub use origin::Origin;
 pub use path::{RelativePath, Root, compare_in_any_case};
-pub use read::{Contents, LARGEST_FILE, ReadError, Stamp};
+pub use read::{Contents, FolderReader, LARGEST_FILE, ReadError, Stamp};
 
 /// The index's folder when none is named. The Python indexer's, so that ignore rules carry over.
 pub const DEFAULT_INDEX_FOLDER: &str = ".mcp-cpp-project-indexer";

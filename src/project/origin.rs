@@ -4,12 +4,48 @@ use serde::Serialize;
 
 use super::RelativePath;
 
-const VENDORED_FOLDERS: &str = "third_party thirdparty third-party 3rdparty 3rd_party 3rd-party vendor vendored \
-    external externals extern deps _deps submodules node_modules vcpkg_installed";
-const TEST_WORDS: &str = "test tests testing testdata testutil testutils unittest unittests browsertest apitest \
-    perftest uitest benchmark benchmarks bench fuzz fuzzer fuzzers mock mocks";
+const VENDORED_FOLDERS: &[&str] = &[
+    "third_party",
+    "thirdparty",
+    "third-party",
+    "3rdparty",
+    "3rd_party",
+    "3rd-party",
+    "vendor",
+    "vendored",
+    "external",
+    "externals",
+    "extern",
+    "deps",
+    "_deps",
+    "submodules",
+    "node_modules",
+    "vcpkg_installed",
+];
+const TEST_WORDS: &[&str] = &[
+    "test",
+    "tests",
+    "testing",
+    "testdata",
+    "testutil",
+    "testutils",
+    "unittest",
+    "unittests",
+    "browsertest",
+    "apitest",
+    "perftest",
+    "uitest",
+    "benchmark",
+    "benchmarks",
+    "bench",
+    "fuzz",
+    "fuzzer",
+    "fuzzers",
+    "mock",
+    "mocks",
+];
 /// `db_test_util.h` is for tests, and `hit_test_result.h` is not.
-const HELPER_WORDS: &str = "util utils helper helpers base support common";
+const HELPER_WORDS: &[&str] = &["util", "utils", "helper", "helpers", "base", "support", "common"];
 
 /// In the order of ranking.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -23,7 +59,7 @@ pub enum Origin {
 impl RelativePath {
     pub fn origin(&self) -> Origin {
         let is_one_of =
-            |list: &str, word: &str| list.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+            |list: &[&str], word: &str| list.iter().any(|it| it.eq_ignore_ascii_case(word));
         let is_test = |part: &str| {
             let stem =
                 part.rsplit_once('.').filter(|_| part == self.name()).map_or(part, |it| it.0);

@@ -160,6 +160,27 @@ impl Root {
     }
 }
 
+/// Reads as [`Root::read`] does, but resolves a folder's links only once for files that come in a row.
+pub struct FolderReader<'a> {
+    root: &'a Root,
+    checked: RelativePath,
+}
+
+impl<'a> FolderReader<'a> {
+    pub fn new(root: &'a Root) -> Self {
+        Self { root, checked: RelativePath::default() }
+    }
+
+    pub fn read(&mut self, path: &RelativePath) -> Result<Vec<u8>, ReadError> {
+        let folder = path.parent();
+        if folder != self.checked {
+            self.root.confined(&folder)?;
+            self.checked = folder;
+        }
+        Ok(self.root.read_discovered(path)?.bytes)
+    }
+}
+
 fn read_regular_file(path: &Path) -> Result<Contents, ReadError> {
     // Checked before opening, because opening a pipe blocks.
     let metadata = fs::symlink_metadata(path)?;

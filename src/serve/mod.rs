@@ -73,7 +73,7 @@ impl Server {
         let (session, place) = (self.session.clone(), self.calls.clone().acquire_owned().await);
         blocking(move || {
             let outcome = call(&session);
-            crate::memory::share_freed();
+            crate::memory::after_work();
             drop(place);
             outcome
         })

@@ -8,7 +8,8 @@ use rusqlite::{Connection, params};
 
 use super::folder::FORMAT;
 use super::interner::{Interner, Strings};
-use super::names::{self, PAGE_BYTES, Posting, ScopeId};
+use super::name_pages::NamePages;
+use super::names::{self, Posting, ScopeId};
 use super::words::SegmentWriter;
 use super::{DocumentRow, IndexFolder, Pointer, Record, Result, Summary, files, modules};
 use crate::project::Skipped;
@@ -66,10 +67,12 @@ impl BulkWriter {
         })
     }
 
+    /// Files must come in path order.
     pub fn add(&mut self, record: Record) -> Result<()> {
         let file = record.file.write(&self.connection, None, &record.packed)?;
         modules::write_imports(&self.connection, &record.imports)?;
         self.summary.count(&record.file, 1);
+        self.summary.last_built = file.0;
         let scopes: Vec<u32> =
             record.names.scopes.iter().map(|scope| self.scopes.intern(scope)).collect();
         for (name, scope, kind) in record.names.iter() {
@@ -136,6 +139,8 @@ fn write_names(
     names: &Strings,
     mut postings: Vec<(u32, Posting)>,
 ) -> Result<()> {
+    let mut is_scope = vec![false; names.count() as usize];
+    postings.iter().for_each(|(name, it)| is_scope[*name as usize] |= it.kind.is_none());
     let order = key_order(names);
     let mut places = vec![0; order.len()];
     order.iter().zip(0..).for_each(|(&name, place)| places[name as usize] = place);
@@ -144,25 +149,24 @@ fn write_names(
         (u64::from(place) << 32 | u64::from(posting.scope.0), posting.file, posting.kind)
     });
 
-    let mut insert = connection.prepare("INSERT INTO names VALUES (?, ?, ?)")?;
-    let mut insert_page = connection.prepare("INSERT INTO name_pages (names) VALUES (?)")?;
-    let (mut group, mut bytes, mut page) = (Vec::new(), Vec::new(), Vec::new());
-    for (run, &name) in postings.chunk_by(|a, b| a.0 == b.0).zip(&order) {
-        let name = names.get(name);
-        group.clear();
-        group.extend(run.iter().map(|(_, posting)| *posting));
-        names::count_keys(&mut summary.counts, &group, 1);
-        names::encode(&group, &mut bytes);
-        insert.execute(params![name, names::spelling(name), bytes])?;
-        page.extend_from_slice(name.as_bytes());
-        page.push(b'\n');
-        if page.len() >= PAGE_BYTES {
-            insert_page.execute([&page])?;
-            page.clear();
+    let mut pages = None;
+    rayon::in_place_scope(|scope| -> Result<()> {
+        scope.spawn(|_| {
+            pages = Some(NamePages::of(names.count(), |it| (names.get(it), is_scope[it as usize])))
+        });
+        let mut insert = connection.prepare("INSERT INTO names VALUES (?, ?, ?)")?;
+        let (mut group, mut bytes) = (Vec::new(), Vec::new());
+        for (run, &name) in postings.chunk_by(|a, b| a.0 == b.0).zip(&order) {
+            let name = names.get(name);
+            group.clear();
+            group.extend(run.iter().map(|(_, posting)| *posting));
+            names::count_keys(&mut summary.counts, &group, 1);
+            names::encode(&group, &mut bytes);
+            insert.execute(params![name, names::spelling(name), bytes])?;
         }
-    }
-    insert_page.execute([&page])?;
-    Ok(())
+        Ok(())
+    })?;
+    pages.map_or(Ok(()), |pages| pages.write(connection))
 }
 
 fn key_order(names: &Strings) -> Vec<u32> {

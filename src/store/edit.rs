@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rusqlite::{Transaction, TransactionBehavior, params};
 
 use super::names::{self, Posting};
-use super::record::{self, Names};
+use super::record::Names;
 use super::{DocumentRow, FileId, FileRow, Record, Result, Store, Summary, files, modules, words};
 use crate::project::{BuildOptions, RelativePath, Root, Skipped, Stamp};
 
@@ -39,10 +39,7 @@ impl Edit<'_> {
     /// Adds or replaces a file. Returns whether its declarations, includes or diagnostics differ.
     pub fn put(&mut self, record: Record) -> Result<bool> {
         let old = self.store.file_at(&record.file.path)?;
-        let old_facts = old
-            .as_ref()
-            .map(|old| record::unpack(&self.store.packed_facts(old.id)?))
-            .transpose()?;
+        let old_facts = old.as_ref().map(|old| self.store.facts(old.id)).transpose()?;
         let id =
             record.file.write(&self.transaction, old.as_ref().map(|old| old.id), &record.packed)?;
         self.replace_names(

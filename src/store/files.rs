@@ -2,13 +2,16 @@
 
 use std::ops::ControlFlow;
 
+use foldhash::HashMap;
 use rusqlite::{Connection, OptionalExtension, Params, Row, params};
+use xxhash_rust::xxh3::xxh3_128;
 
-use super::{FileKey, Result, Store, StoreError, record};
+use super::packed::Packed;
+use super::{Declarations, FileKey, Result, Store, StoreError};
 use crate::project::{RelativePath, Skipped, SourceFile, Stamp};
 use crate::syntax::facts::{Facts, Links, UnitKind};
 
-/// Private to one generation of the index.
+/// Private to one generation of the index. Those that its build gave are in path order.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub(super) u32);
 
@@ -182,7 +185,8 @@ impl Store {
                 found.push((stored_path(row, 0)?, FileId(row.get(1)?)));
             }
         }
-        found.sort_unstable();
+        // Nearly in order already, which this sort makes use of.
+        found.sort();
         Ok(found)
     }
 
@@ -193,20 +197,36 @@ impl Store {
     }
 
     pub fn facts(&self, id: FileId) -> Result<Facts> {
-        record::unpack(&self.packed_facts(id)?)
+        self.packed(id)?.whole()
+    }
+
+    pub fn lazy_facts(&self, id: FileId) -> Result<Facts<Declarations>> {
+        self.packed(id)?.lazy()
     }
 
     /// Quicker than all the facts.
     pub fn links(&self, id: FileId) -> Result<Links> {
-        postcard::from_bytes(&record::decompress(&self.packed_facts(id)?)?)
-            .map_err(StoreError::damaged)
+        self.packed(id)?.head()
     }
 
-    pub(super) fn packed_facts(&self, id: FileId) -> Result<Vec<u8>> {
-        Ok(self
-            .connection
-            .prepare_cached("SELECT packed FROM facts WHERE file = ?")?
-            .query_row([id.0], |row| row.get(0))?)
+    fn packed(&self, id: FileId) -> Result<Packed> {
+        let mut select =
+            self.connection.prepare_cached("SELECT packed FROM facts WHERE file = ?")?;
+        Packed::new(select.query_row([id.0], |row| row.get(0))?)
+    }
+
+    /// What an update needs to know of every file, by the hash of its path.
+    pub fn stamps(&self) -> Result<HashMap<u128, (FileId, Stamp, i64)>> {
+        let mut all = HashMap::default();
+        all.reserve(self.summary()?.counts.files as usize);
+        let mut statement =
+            self.connection.prepare_cached("SELECT path, id, stamp, reading FROM files")?;
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            let hash = xxh3_128(row.get_ref(0)?.as_bytes().map_err(StoreError::damaged)?);
+            all.insert(hash, (FileId(row.get(1)?), Stamp(row.get(2)?), row.get(3)?));
+        }
+        Ok(all)
     }
 
     /// Shows `look` the names and signatures of each file as raw bytes, which is quicker than decoding them.
@@ -217,9 +237,7 @@ impl Store {
     ) -> Result<()> {
         if let Some(files) = among {
             for &id in files {
-                if self.path(id)?.is_some()
-                    && look(id, &record::decompress(&self.packed_facts(id)?)?).is_break()
-                {
+                if self.path(id)?.is_some() && look(id, &self.packed(id)?.plain()?).is_break() {
                     break;
                 }
             }
@@ -228,8 +246,7 @@ impl Store {
         let mut statement = self.connection.prepare_cached("SELECT file, packed FROM facts")?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
-            let plain =
-                record::decompress(row.get_ref(1)?.as_blob().map_err(StoreError::damaged)?)?;
+            let plain = Packed::new(row.get(1)?)?.plain()?;
             if look(FileId(row.get(0)?), &plain).is_break() {
                 break;
             }

@@ -1,22 +1,18 @@
 //! The ids that clients see. They are derived, never stored.
 
-use std::fmt::Write;
-
 use sha2::{Digest, Sha256};
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::project::RelativePath;
-use crate::syntax::facts::{Declaration, Facts};
+use crate::syntax::facts::Declaration;
 
 pub fn sha256(bytes: &[u8]) -> [u8; 32] {
     Sha256::digest(bytes).into()
 }
 
 pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::with_capacity(bytes.len() * 2), |mut text, byte| {
-        let _ = write!(text, "{byte:02x}");
-        text
-    })
+    let digit = |half: u8| char::from(b"0123456789abcdef"[usize::from(half)]);
+    bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
 }
 
 fn path_hash(path: &RelativePath, folds_case: bool) -> [u8; 32] {
@@ -61,25 +57,16 @@ pub struct EntityId {
 }
 
 impl EntityId {
-    pub fn of(
-        file: FileKey,
-        path: &RelativePath,
-        facts: &Facts,
-        declaration: &Declaration,
-    ) -> Self {
-        let mut hasher = Xxh3Default::new();
-        for part in [
-            path.as_str(),
-            declaration.kind.name(),
-            facts.scope_of(declaration),
-            &declaration.name,
-            declaration.identity(),
-        ] {
-            hasher.update(part.as_bytes());
-            hasher.update(b"\0");
-        }
-        hasher.update(&declaration.twin.to_le_bytes());
-        Self { is_data: declaration.kind.is_data(), file, hash: hasher.digest() >> 8 }
+    pub fn of(file: FileKey, path: &RelativePath, scope: &str, declaration: &Declaration) -> Self {
+        let Declaration { kind, name, twin, .. } = declaration;
+        let [path, word, scope, name, identity] =
+            [path.as_str(), kind.name(), scope, name, declaration.identity()].map(str::as_bytes);
+        let hash = xxh3_64(&[path, word, scope, name, identity, &twin.to_le_bytes()].join(&0));
+        Self { is_data: kind.is_data(), file, hash: hash >> 8 }
+    }
+
+    pub fn tag(self) -> super::Tag {
+        (self.hash as u16).to_le_bytes()
     }
 
     pub fn parse(text: &str) -> Option<Self> {

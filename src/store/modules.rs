@@ -23,7 +23,7 @@ pub struct ImportRow {
 
 impl ImportRow {
     /// An import that is repeated, as in two arms of an `#if`, counts once.
-    pub fn all_of(file: &FileRow, facts: &Facts) -> Vec<Self> {
+    pub fn all_of<D>(file: &FileRow, facts: &Facts<D>) -> Vec<Self> {
         let mut seen = foldhash::HashSet::default();
         let imports = facts.module.imports.iter();
         let distinct = imports.filter(|import| seen.insert((&import.resolved, import.exported)));

@@ -1,12 +1,9 @@
-//! From a name to the files that declare it, and from part of a name to whole ones.
+//! From a name to the files that declare it.
 
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::{Counts, FileId, Result, Store, StoreError};
+use super::{Counts, FileId, Result, Store, StoreError, name_pages};
 use crate::syntax::facts::Kind;
-
-/// Small enough that adding a name rewrites little, large enough that a scan is one long `memmem`.
-pub(super) const PAGE_BYTES: usize = 32 << 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Posting {
@@ -102,8 +99,8 @@ pub(super) fn replace(
     let mut bytes: Vec<u8> =
         select.query_row(key, |row| row.get(0)).optional()?.unwrap_or_default();
     let mut postings = decode(&bytes)?;
-    if postings.is_empty() {
-        add_to_pages(connection, name)?;
+    if postings.is_empty() || is_scope(new) && !is_scope(&postings) {
+        name_pages::add(connection, name, is_scope(new))?;
     }
     count_keys(counts, &postings, -1);
     postings.retain(|posting| posting.file != file);
@@ -123,20 +120,8 @@ pub(super) fn replace(
     Ok(())
 }
 
-fn add_to_pages(connection: &Connection, name: &str) -> Result<()> {
-    let mut last =
-        connection.prepare_cached("SELECT id, names FROM name_pages ORDER BY id DESC LIMIT 1")?;
-    let last: Option<(i64, Vec<u8>)> =
-        last.query_row([], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
-    // Pages written by updates are kept short, because each new name rewrites one.
-    let (id, mut page) = last
-        .filter(|(_, page)| page.len() < PAGE_BYTES / 8)
-        .map_or((None, Vec::new()), |(id, page)| (Some(id), page));
-    page.extend(name.bytes().chain([b'\n']));
-    connection
-        .prepare_cached("INSERT OR REPLACE INTO name_pages VALUES (?, ?)")?
-        .execute(params![id, page])?;
-    Ok(())
+fn is_scope(postings: &[Posting]) -> bool {
+    postings.iter().any(|posting| posting.kind.is_none())
 }
 
 pub(super) fn intern_scope(connection: &Connection, name: &str) -> Result<ScopeId> {
@@ -174,35 +159,5 @@ impl Store {
             .connection
             .prepare_cached("SELECT name FROM scopes WHERE id = ?")?
             .query_row([id.0], |row| row.get(0))?)
-    }
-
-    /// Up to `most` names that `pattern` finds something in and `admits` takes. They are in lower case.
-    pub fn names_matching(
-        &self,
-        pattern: &regex::bytes::Regex,
-        admits: impl Fn(&str) -> bool,
-        most: usize,
-    ) -> Result<Vec<String>> {
-        let mut statement = self.connection.prepare_cached("SELECT names FROM name_pages")?;
-        let (mut rows, mut found) = (statement.query([])?, std::collections::BTreeSet::new());
-        while found.len() < most
-            && let Some(row) = rows.next()?
-        {
-            let page = row.get_ref(0)?.as_blob().map_err(StoreError::damaged)?;
-            ensure_not_zeroed(page)?;
-            let mut from = 0;
-            while found.len() < most
-                && from < page.len()
-                && let Some(hit) = pattern.find_at(page, from)
-            {
-                let start = memchr::memrchr(b'\n', &page[..hit.start()]).map_or(0, |at| at + 1);
-                let end = memchr::memchr(b'\n', &page[hit.start()..])
-                    .map_or(page.len(), |at| hit.start() + at);
-                let name = String::from_utf8_lossy(&page[start..end]);
-                found.extend(admits(&name).then(|| name.to_ascii_lowercase()));
-                from = end + 1;
-            }
-        }
-        Ok(found.into_iter().collect())
     }
 }

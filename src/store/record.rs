@@ -2,7 +2,8 @@
 
 use std::cell::RefCell;
 
-use super::{FileRow, ImportRow, Result, StoreError};
+use super::packed::{Packed, pack};
+use super::{FileRow, ImportRow, Result};
 use crate::syntax::facts::{Facts, Kind, split_scope};
 use crate::syntax::words::WordSet;
 
@@ -19,40 +20,14 @@ impl Record {
         thread_local! {
             static WORDS: RefCell<WordSet> = RefCell::default();
         }
-        let plain = postcard::to_extend(facts, Vec::with_capacity(facts.declarations.len() * 96))
-            .expect("facts hold nothing that postcard refuses");
         let buckets = WORDS.with_borrow_mut(|words| words.buckets(text, facts));
         let imports = ImportRow::all_of(&file, facts);
-        Self { file, packed: compress(&plain), names: Names::of(facts), imports, buckets }
+        Self { packed: pack(&file, facts), file, names: Names::of(facts), imports, buckets }
     }
 
     pub fn facts(&self) -> Result<Facts> {
-        unpack(&self.packed)
+        Packed::new(self.packed.clone())?.whole()
     }
-}
-
-/// Ends with a checksum, because SQLite does not notice damage inside a value.
-fn compress(plain: &[u8]) -> Vec<u8> {
-    let mut packed = lz4_flex::compress_prepend_size(plain);
-    packed.extend(checksum(&packed));
-    packed
-}
-
-fn checksum(bytes: &[u8]) -> [u8; 4] {
-    (xxhash_rust::xxh3::xxh3_64(bytes) as u32).to_le_bytes()
-}
-
-pub(super) fn decompress(packed: &[u8]) -> Result<Vec<u8>> {
-    match packed.split_last_chunk() {
-        Some((compressed, sum)) if *sum == checksum(compressed) => {
-            lz4_flex::decompress_size_prepended(compressed).map_err(StoreError::damaged)
-        }
-        _ => Err(StoreError::damaged("a checksum is wrong")),
-    }
-}
-
-pub(super) fn unpack(packed: &[u8]) -> Result<Facts> {
-    postcard::from_bytes(&decompress(packed)?).map_err(StoreError::damaged)
 }
 
 /// The names by which a file can be found.

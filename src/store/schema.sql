@@ -38,8 +38,10 @@ CREATE TABLE names (
     PRIMARY KEY (name, spelling)
 ) WITHOUT ROWID;
 
--- The same names, one to a line, for substring search. A name that is gone may linger.
+-- The same names, one to a line; which of those pages have a term; and the names that updates added.
 CREATE TABLE name_pages (id INTEGER PRIMARY KEY, names BLOB NOT NULL);
+CREATE TABLE name_terms (term INTEGER PRIMARY KEY, pages BLOB NOT NULL);
+CREATE TABLE recent_names (id INTEGER PRIMARY KEY, names BLOB NOT NULL);
 
 -- The word filter: for 64 buckets of words and one segment of files, which file has which.
 CREATE TABLE words (id INTEGER PRIMARY KEY, postings BLOB NOT NULL);

@@ -22,6 +22,8 @@ pub struct Summary {
     digest: u64,
     /// Files whose words were filed again since the last full build.
     pub(super) refiled: u64,
+    /// The last id that the full build gave.
+    pub(super) last_built: u32,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +49,11 @@ impl Summary {
     pub fn fingerprint(&self) -> String {
         let state = serde_json::json!([super::folder::FORMAT, self.digest, self.options]);
         hex(&sha256(state.to_string().as_bytes()))
+    }
+
+    /// Among such files, the order of the ids is that of the paths.
+    pub fn is_in_order(&self, file: super::FileId) -> bool {
+        file.0 <= self.last_built
     }
 
     pub fn written_seconds(&self) -> f64 {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, FromRepr, IntoStaticStr, VariantArray};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Facts {
+pub struct Facts<D = Vec<Declaration>> {
     // The first four are also read alone, as `Links`.
     /// Qualified names of the scopes that hold declarations. The first is the global scope, `""`.
     pub scopes: Vec<String>,
@@ -18,7 +18,8 @@ pub struct Facts {
     pub line_count: u32,
     pub token_count: u32,
     /// In source order, enclosing declarations first.
-    pub declarations: Vec<Declaration>,
+    #[serde(skip)]
+    pub declarations: D,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -31,7 +32,7 @@ pub struct Links {
     pub module: Module,
 }
 
-impl Facts {
+impl<D> Facts<D> {
     pub fn links(&self) -> Links {
         let Self { scopes, includes, usings, module, .. } = self;
         Links {
@@ -42,10 +43,20 @@ impl Facts {
         }
     }
 
-    /// Without what any edit changes.
-    pub fn structure(mut self) -> Self {
-        self.declarations.iter_mut().for_each(|declaration| declaration.code = None);
-        Self { line_count: 0, token_count: 0, ..self }
+    /// With its declarations held another way.
+    pub fn with<T>(self, declarations: T) -> Facts<T> {
+        let Self { scopes, includes, usings, module, line_count, token_count, diagnostics, .. } =
+            self;
+        Facts {
+            scopes,
+            includes,
+            usings,
+            module,
+            line_count,
+            token_count,
+            declarations,
+            diagnostics,
+        }
     }
 
     pub fn scope_of(&self, declaration: &Declaration) -> &str {
@@ -54,6 +65,14 @@ impl Facts {
 
     pub fn qualified_name<'a>(&self, declaration: &'a Declaration) -> Cow<'a, str> {
         qualify(self.scope_of(declaration), &declaration.name)
+    }
+}
+
+impl Facts {
+    /// Without what any edit changes.
+    pub fn structure(mut self) -> Self {
+        self.declarations.iter_mut().for_each(|declaration| declaration.code = None);
+        Self { line_count: 0, token_count: 0, ..self }
     }
 
     pub fn symbols(&self) -> impl Iterator<Item = &Declaration> {

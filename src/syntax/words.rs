@@ -5,21 +5,20 @@ use super::facts::{Declaration, Facts, Kind};
 /// Chromium's 47 million word-file pairs come to 45 for each bucket.
 pub const BUCKET_BITS: u32 = 20;
 
-/// Lower-case letters, digits and `_` as themselves; 0 for what ends a word.
-static FOLDED: [u8; 256] = {
-    let mut table = [0; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        if byte.is_ascii_alphanumeric() || byte == b'_' {
-            table[byte as usize] = byte.to_ascii_lowercase();
-        }
-        byte += 1;
-    }
-    table
-};
-
 pub fn is_word_byte(byte: u8) -> bool {
-    FOLDED[byte as usize] != 0
+    // Without branches, so that a loop over it is vectorised.
+    ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_')
+}
+
+pub fn starts_hump(name: &[u8], at: usize) -> bool {
+    let (own, next) = (name[at], name.get(at + 1));
+    own.is_ascii_alphanumeric()
+        && name[..at].last().is_none_or(|before| {
+            !before.is_ascii_alphanumeric()
+                || before.is_ascii_digit() != own.is_ascii_digit()
+                || own.is_ascii_uppercase()
+                    && (before.is_ascii_lowercase() || next.is_some_and(u8::is_ascii_lowercase))
+        })
 }
 
 /// Where `word` stands whole in `text`.
@@ -34,14 +33,51 @@ pub fn has_word(text: &str, word: &str) -> bool {
     places_of(text, word).next().is_some()
 }
 
+/// One bit for each byte that `test` takes.
+#[inline(always)]
+fn bits(chunk: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
+    let mut flags = [0; 64];
+    flags.iter_mut().zip(chunk).for_each(|(flag, &byte)| *flag = u8::from(test(byte)));
+    let gather =
+        |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(eight))
+}
+
+/// Of the word that `text` starts with, in any case.
+#[inline(always)]
+fn bucket(text: &[u8], length: usize) -> u32 {
+    let eight = |at: usize| {
+        let padded = || std::array::from_fn(|next| text.get(at + next).copied().unwrap_or(0));
+        u64::from_le_bytes(text[at..].first_chunk().copied().unwrap_or_else(padded))
+            | 0x2020_2020_2020_2020
+    };
+    let mix =
+        |hash: u64, more: u64| (hash.rotate_left(29) ^ more).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let last = (length - 1) / 8 * 8;
+    let hash = (0..last / 8).fold(0, |hash, at| mix(hash, eight(at * 8)));
+    (mix(mix(hash, eight(last) << (8 * (last + 8 - length))), 0) >> (64 - BUCKET_BITS)) as u32
+}
+
 /// Calls `found` with the bucket of each word. Numbers are left out: tables hold millions.
+///
+/// It finds the words of 64 bytes at once, since a branch at each end of a word is mispredicted.
 pub fn for_each_bucket(text: &str, mut found: impl FnMut(u32)) {
-    let mut bytes = text.bytes().map(|byte| FOLDED[byte as usize]);
-    while let Some(first) = bytes.find(|&byte| byte != 0) {
-        let rest = bytes.by_ref().take_while(|&byte| byte != 0);
-        let hash = rest.fold(u64::from(first), |hash, byte| hash.rotate_left(7) ^ u64::from(byte));
-        if !first.is_ascii_digit() {
-            found((hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - BUCKET_BITS)) as u32);
+    let (text, mut carried) = (text.as_bytes(), 0);
+    let (chunks, rest) = text.as_chunks::<64>();
+    let last = std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
+    for (number, chunk) in chunks.iter().chain([&last]).enumerate() {
+        let inside = bits(chunk, is_word_byte);
+        let mut starts = inside & !(inside << 1 | carried) & !bits(chunk, |it| it.is_ascii_digit());
+        carried = inside >> 63;
+        while starts != 0 {
+            let at = starts.trailing_zeros() as usize;
+            let (word, mut length) =
+                (&text[number * 64 + at..], (inside >> at).trailing_ones() as usize);
+            if at + length == 64 {
+                length += word[length..].iter().take_while(|&&byte| is_word_byte(byte)).count();
+            }
+            found(bucket(word, length));
+            starts &= starts - 1;
         }
     }
 }
@@ -93,5 +129,26 @@ impl WordSet {
             self.seen[bucket as usize >> 6] = 0;
         }
         buckets
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn buckets(text: &str) -> Vec<u32> {
+        let mut all = Vec::new();
+        for_each_bucket(text, |bucket| all.push(bucket));
+        all
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn a_word_has_one_bucket_wherever_it_stands(text in "([a-zA-Z_0-9]{0,150}|[a-z]{1,9}[ @é\\[]){0,30}") {
+            let words = text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+            let words = words.filter(|word| word.starts_with(|it: char| !it.is_ascii_digit()));
+            let alone: Vec<u32> = words.map(|word| buckets(&word.to_ascii_uppercase())[0]).collect();
+            assert_eq!(buckets(&text), alone);
+        }
     }
 }

@@ -1,15 +1,16 @@
 //! What to say when a name is not found: which are near, and where it could be hiding.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use regex::bytes::Regex;
 
 use super::signature::Signature;
 use super::{Thing, Wanted};
 use crate::navigate::text::required_words;
 use crate::navigate::{FileFilter, Name, Pattern, TextScope, View};
 use crate::project::{RelativePath, decode};
+use crate::store::NameFilter;
 use crate::syntax::facts::Lines;
 
 const MOST_NEAR: usize = 5;
@@ -40,16 +41,14 @@ impl View<'_> {
         if near.is_empty() && allowed > 0 && name.is_ascii() {
             // A slip leaves one of three pieces whole.
             let pieces = lower.as_bytes().chunks(lower.len().div_ceil(3)).flat_map(str::from_utf8);
-            let pattern = Regex::new(&format!(
-                "(?i-u){}",
-                pieces.map(regex::escape).collect::<Vec<_>>().join("|")
-            ))?;
             let slips = |other: &str| strsim::osa_distance(&other.to_ascii_lowercase(), &lower);
-            let (mut names, _) = self.names_like(&pattern, |it| {
-                it.len().abs_diff(lower.len()) <= allowed && slips(it) <= allowed
-            })?;
-            names.sort_by_cached_key(|name| slips(name));
-            for name in names.iter().take(MOST_NEAR) {
+            let admits =
+                |it: &str, _| it.len().abs_diff(lower.len()) <= allowed && slips(it) <= allowed;
+            let (names, _) =
+                self.names_like(&NameFilter::holding(&pieces.collect::<Vec<_>>(), &admits))?;
+            let names: BTreeSet<_> =
+                names.iter().map(|it| (slips(it), it.to_ascii_lowercase())).collect();
+            for (_, name) in names.iter().take(MOST_NEAR) {
                 near.extend(self.named(name, &any)?.items);
             }
         }

@@ -17,6 +17,7 @@ use super::collect::Collector;
 use super::search::Matches;
 use super::{Entity, FileFilter, Glob, MatchKind, Name, NameSearch, Order, Page, Sort, View};
 use crate::project::Origin;
+use crate::store::{NameFilter, Sieve};
 use crate::syntax::facts::{Kind, is_operator_name, split_scope};
 use signature::Signature;
 use words::Words;
@@ -58,8 +59,8 @@ impl View<'_> {
         }
         let Some(words) = Words::new(query) else { return Ok((Tier::Name, named)) };
         let fit = |scope: &str, name: &str| words.fit(scope, name);
-        let mut found =
-            self.by_parts(&words.longest_pattern(), |_| true, words.are_several(), fit, wanted)?;
+        let filter = NameFilter::holding(&[words.longest()], &|_, _| true);
+        let mut found = self.by_parts(&filter, words.are_several(), fit, wanted)?;
         let is_convincing = |page: &Page<Thing>| {
             page.items.first().is_some_and(|it| it.fit.0 == 0 && it.origin() == Origin::Project)
         };
@@ -68,8 +69,9 @@ impl View<'_> {
         }
         let fit =
             |scope: &str, name: &str| words.hump_fit(name).filter(|_| words.admit_scope(scope));
-        let admits = |name: &str| words.hump_fit(name).is_some();
-        let mut humps = self.by_parts(&words.hump_pattern(), admits, false, fit, wanted)?;
+        let admits = &|name: &str, _| words.hump_fit(name).is_some();
+        let filter = NameFilter { sieve: words.hump_sieve(), pattern: None, admits };
+        let mut humps = self.by_parts(&filter, false, fit, wanted)?;
         if found.items.is_empty() {
             return Ok((Tier::Humps, humps));
         }
@@ -108,7 +110,7 @@ impl View<'_> {
     }
 
     fn by_whole_name(&self, text: &str, wanted: &Wanted) -> Result<Page<Thing>> {
-        let search = |files: FileFilter| {
+        let search = |files: FileFilter, skips_total| {
             let (kinds, limit) = (&wanted.kinds, MOST_RANKED);
             self.find_whole(&NameSearch {
                 text,
@@ -116,6 +118,7 @@ impl View<'_> {
                 kinds,
                 files,
                 limit,
+                skips_total,
                 ..NameSearch::default()
             })
         };
@@ -148,19 +151,33 @@ impl View<'_> {
         } else {
             of_name.into()
         };
-        self.by_parts(&format!("(?i-u){}", regex::escape(&part)), |_| true, by_scope, fit, wanted)
+        let admits =
+            |name: &str, is_scope| if by_scope { is_scope } else { name_glob.matches(name) };
+        let mut filter = NameFilter::holding(&[&part], &admits);
+        if !by_scope {
+            filter.sieve = Sieve::All(name_glob.literals().map(Sieve::holding).collect());
+        }
+        self.by_parts(&filter, by_scope, fit, wanted)
     }
 
-    /// `pattern` and `admits` pick the names to follow, which with `in_scopes` may be those of scopes.
+    /// `filter` picks the names to follow, which with `in_scopes` may be those of scopes.
     fn by_parts(
         &self,
-        pattern: &str,
-        admits: impl Fn(&str) -> bool,
+        filter: &NameFilter,
         in_scopes: bool,
         fit: impl Fn(&str, &str) -> Option<Fit>,
         wanted: &Wanted,
     ) -> Result<Page<Thing>> {
-        let (names, is_complete) = self.names_like(&regex::bytes::Regex::new(pattern)?, admits)?;
+        let (mut names, mut is_complete) = self.names_like(filter)?;
+        // Too many to rank. If the name alone decides, the closest are enough.
+        let is_open =
+            !in_scopes && wanted.kinds.is_empty() && matches!(wanted.files, FileFilter::All);
+        let known = names.len();
+        if known > MOST_RANKED && is_open && fit("", &names[0]).is_some() {
+            names.sort_by_cached_key(|name| (fit("", name), name.len()));
+            names.truncate(MOST_RANKED / 2);
+            is_complete = false;
+        }
         let judge = |kind: Option<Kind>, scope: &str, name: &str| {
             let Some(kind) = kind else {
                 return in_scopes.then_some(MatchKind::QualifiedNameSubstring);
@@ -174,33 +191,32 @@ impl View<'_> {
                 MatchKind::QualifiedNameSubstring
             })
         };
-        let search = |files: FileFilter| {
+        let search = |files: FileFilter, skips_total| {
             let mut collector = Collector::new(self, &files, Order::ByFit, MOST_RANKED);
-            collector.is_complete = is_complete;
+            (collector.is_complete, collector.skips_total) = (is_complete, skips_total);
             collector.add_leads(&names, judge)?;
             collector.finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))
         };
-        self.ranked(
-            search,
-            |_, entity| fit(entity.container(), &entity.name).unwrap_or_default(),
-            wanted,
-        )
+        let fit = |_, entity: &Entity| fit(entity.container(), &entity.name).unwrap_or_default();
+        let mut page = self.ranked(search, fit, wanted)?;
+        page.total += known - names.len();
+        Ok(page)
     }
 
     fn ranked(
         &self,
-        search: impl Fn(FileFilter) -> Result<Matches>,
+        search: impl Fn(FileFilter, bool) -> Result<Matches>,
         fit: impl Fn(MatchKind, &Entity) -> Fit,
         wanted: &Wanted,
     ) -> Result<Page<Thing>> {
-        let Page { mut items, total, is_complete } = search(wanted.files.clone())?;
+        let Page { mut items, total, is_complete } = search(wanted.files.clone(), false)?;
         if total > items.len() {
             // Tests and vendored code must not crowd out the project's own.
             let outer = wanted.files.clone();
             let own =
                 FileFilter::by(move |path| path.origin() == Origin::Project && outer.accepts(path));
             items.retain(|(_, entity)| entity.path().origin() != Origin::Project);
-            items.extend(search(own)?.items);
+            items.extend(search(own, true)?.items);
         }
         let unranked = total.saturating_sub(items.len());
         let mut things =

@@ -2,6 +2,8 @@
 
 use super::Fit;
 use crate::navigate::name::contains_in_any_case;
+use crate::store::Sieve;
+use crate::syntax::words::starts_hump;
 
 /// Longer queries and names are not matched by humps, whose work is the product of the two.
 const LONGEST_HUMPS: usize = 63;
@@ -11,6 +13,8 @@ pub struct Words {
     words: Vec<String>,
     /// All but the last word were written as its scopes.
     is_qualified: bool,
+    /// What the humps of a name must spell.
+    letters: Vec<u8>,
 }
 
 impl Words {
@@ -18,18 +22,17 @@ impl Words {
         let parts = query.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
         let words: Vec<String> =
             parts.filter(|it| !it.is_empty()).map(str::to_ascii_lowercase).collect();
-        (!words.is_empty()).then(|| Self { words, is_qualified: query.contains("::") })
+        let (is_qualified, last) = (query.contains("::"), words.len().checked_sub(1)?);
+        let own = words[if is_qualified { last } else { 0 }..].iter().flat_map(|word| word.bytes());
+        Some(Self { letters: own.filter(u8::is_ascii_alphanumeric).collect(), words, is_qualified })
     }
 
     pub fn are_several(&self) -> bool {
         self.words.len() > 1
     }
 
-    pub fn longest_pattern(&self) -> String {
-        format!(
-            "(?i-u){}",
-            self.words.iter().max_by_key(|word| word.len()).map_or("", String::as_str)
-        )
+    pub fn longest(&self) -> &str {
+        self.words.iter().max_by_key(|word| word.len()).map_or("", String::as_str)
     }
 
     /// Every word is in the name or its scope, and one in the name. A word that starts a hump is better.
@@ -74,28 +77,29 @@ impl Words {
         places.any(|(at, _)| self.is_qualified || is_edge(at) && is_edge(at + word.len()))
     }
 
-    /// The letters that the humps of a name must spell.
-    fn letters(&self) -> impl Iterator<Item = u8> {
-        let own = &self.words[if self.is_qualified { self.words.len() - 1 } else { 0 }..];
-        own.iter().flat_map(|word| word.bytes()).filter(u8::is_ascii_alphanumeric)
-    }
-
     pub fn admit_scope(&self, scope: &str) -> bool {
         let scopes = &self.words[..self.words.len() - 1];
         !self.is_qualified || scopes.iter().all(|word| contains_in_any_case(scope, word))
     }
 
     /// Holds for every name that [`hump_fit`](Self::hump_fit) takes.
-    pub fn hump_pattern(&self) -> String {
-        let letters: Vec<String> =
-            self.letters().take(LONGEST_HUMPS).map(|it| char::from(it).into()).collect();
-        format!("(?i-u){}", letters.join(".*?"))
+    pub fn hump_sieve(&self) -> Sieve {
+        Sieve::spelling(&self.letters)
     }
 
     /// The letters are starts of the name's humps, in order. The fewer humps are passed over, the better.
     pub fn hump_fit(&self, name: &str) -> Option<Fit> {
-        let (letters, bytes): (Vec<u8>, _) = (self.letters().collect(), name.as_bytes());
-        if !(2..=LONGEST_HUMPS).contains(&letters.len()) {
+        let (letters, bytes) = (&self.letters, name.as_bytes());
+        // Rules out most names quickly. The bit makes a letter small, and is set in every digit.
+        let mut rest = bytes.iter().enumerate();
+        let is_possible = letters.iter().enumerate().all(|(count, letter)| {
+            rest.any(|(at, byte)| {
+                byte | 0x20 == *letter
+                    && (count > 0 && at > 0 && bytes[at - 1] | 0x20 == letters[count - 1]
+                        || starts_hump(bytes, at))
+            })
+        });
+        if !is_possible || !(2..=LONGEST_HUMPS).contains(&letters.len()) {
             return None;
         }
         // For each count of letters, the most humps that spell them: ending at this byte, and ending anywhere.
@@ -117,15 +121,4 @@ impl Words {
         }
         anywhere[letters.len()].map(|used| (u8::from(humps > used), 8 * (humps - used)))
     }
-}
-
-fn starts_hump(name: &[u8], at: usize) -> bool {
-    let (own, next) = (name[at], name.get(at + 1));
-    own.is_ascii_alphanumeric()
-        && name[..at].last().is_none_or(|before| {
-            !before.is_ascii_alphanumeric()
-                || before.is_ascii_digit() != own.is_ascii_digit()
-                || own.is_ascii_uppercase()
-                    && (before.is_ascii_lowercase() || next.is_some_and(u8::is_ascii_lowercase))
-        })
 }

@@ -11,8 +11,8 @@ use foldhash::HashMap;
 use super::includes::IncludeGraph;
 use crate::navigate::{Entity, Outline, View};
 use crate::project::RelativePath;
-use crate::store::{FileId, Posting, ScopeId};
-use crate::syntax::facts::Kind;
+use crate::store::{FileId, Posting, ScopeId, tag};
+use crate::syntax::facts::{Declaration, Kind};
 use crate::syntax::written::Head;
 
 /// A declaration with its signature read.
@@ -50,17 +50,13 @@ pub enum FileRef {
 pub struct File {
     pub id: FileRef,
     pub outline: Rc<Outline>,
-    /// Indexes of declarations, sorted by name.
-    by_name: Vec<usize>,
     symbols: Vec<OnceCell<Rc<Symbol>>>,
 }
 
 impl File {
     fn new(id: FileRef, outline: Rc<Outline>) -> Rc<Self> {
-        let declarations = &outline.facts.declarations;
-        let mut by_name: Vec<usize> = (0..declarations.len()).collect();
-        by_name.sort_by_key(|&index| &declarations[index].name);
-        Rc::new(Self { id, symbols: vec![OnceCell::new(); by_name.len()], by_name, outline })
+        let symbols = vec![OnceCell::new(); outline.facts.declarations.indexes().len()];
+        Rc::new(Self { id, symbols, outline })
     }
 
     pub fn symbol(&self, index: usize) -> Rc<Symbol> {
@@ -74,14 +70,14 @@ impl File {
     /// In source order. Without a scope, in any.
     pub fn named(&self, scope: Option<&str>, name: &str) -> impl Iterator<Item = Rc<Symbol>> {
         let facts = &self.outline.facts;
-        let name_at = move |index: usize| facts.declarations[index].name.as_str();
-        let first = self.by_name.partition_point(|&index| name_at(index) < name);
-        let namesakes = self.by_name[first..].iter().take_while(move |&&at| name_at(at) == name);
-        namesakes
-            .filter(move |&&at| {
-                scope.is_none_or(|it| it == facts.scope_of(&facts.declarations[at]))
-            })
-            .map(|&index| self.symbol(index))
+        let (of_name, of_scope) = (tag(name), scope.map(tag));
+        let is_it = move |it: &Declaration| {
+            it.name == name && scope.is_none_or(|scope| scope == facts.scope_of(it))
+        };
+        let tagged = facts
+            .declarations
+            .tagged(move |it| it.name == of_name && of_scope.is_none_or(|scope| scope == it.scope));
+        tagged.filter(move |&at| is_it(&facts.declarations[at])).map(|at| self.symbol(at))
     }
 }
 

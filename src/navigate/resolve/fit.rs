@@ -205,8 +205,8 @@ impl Unit<'_> {
         }
         for (_, class) in argument.class().map(|class| self.ancestry(class)).unwrap_or_default() {
             let Some(file) = self.catalog.file(class.symbol.file) else { continue };
-            let declarations =
-                file.outline.facts.declarations.iter().enumerate().skip(class.symbol.index + 1);
+            let all = &file.outline.facts.declarations;
+            let declarations = all.indexes().skip(class.symbol.index + 1).map(|at| (at, &all[at]));
             let inside = declarations.take_while(|(_, it)| class.symbol.lines.contains(it.lines));
             for (index, _) in inside.filter(|(_, it)| it.name.starts_with("operator ")) {
                 let symbol = file.symbol(index);

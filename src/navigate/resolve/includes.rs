@@ -104,12 +104,13 @@ impl Catalog<'_> {
     ) -> Vec<(FileRef, RelativePath)> {
         let target = target.replace('\\', "/");
         let is_system = match target.strip_suffix(".h") {
+            _ if is_quoted => false,
             Some(stem) => {
                 stem.starts_with("sys/") || SYSTEM_HEADERS.split(' ').any(|it| it == stem)
             }
             None => target.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'),
         };
-        if is_system && !is_quoted {
+        if is_system {
             return Vec::new();
         }
         let name = target.rsplit('/').next().unwrap_or_default();
@@ -119,13 +120,19 @@ impl Catalog<'_> {
             let changed = changed.filter(|(_, path)| path.name().eq_ignore_ascii_case(name));
             stored.map(|row| (FileRef::Stored(row.id), row.path)).chain(changed).collect()
         });
-        let beside = RelativePath::parse(&format!("{}/{target}", from.parent()));
-        let suffix = format!("/{}", target.trim_start_matches(['.', '/'])).to_ascii_lowercase();
-        let nearness = |path: &RelativePath| match format!("/{path}").to_ascii_lowercase() {
-            _ if path == from => None,
-            _ if is_quoted && Some(path) == beside.as_ref() => Some(usize::MAX),
-            whole if whole == suffix => Some(usize::MAX - 1),
-            whole => whole.ends_with(&suffix).then(|| from.shared_folders(path)),
+        let beside = || RelativePath::parse(&format!("{}/{target}", from.parent()));
+        let (beside, end) =
+            (is_quoted.then(beside).flatten(), target.trim_start_matches(['.', '/']));
+        let nearness = |path: &RelativePath| {
+            let whole = path.as_str().as_bytes();
+            let (before, own) = whole.split_at(whole.len().saturating_sub(end.len()));
+            match before.last() {
+                _ if path == from => None,
+                _ if Some(path) == beside.as_ref() => Some(usize::MAX),
+                _ if !own.eq_ignore_ascii_case(end.as_bytes()) => None,
+                None => Some(usize::MAX - 1),
+                Some(&last) => (last == b'/').then(|| from.shared_folders(path)),
+            }
         };
         let ranked: Vec<_> = named.iter().map(|file| (file, nearness(&file.1))).collect();
         let best = ranked.iter().filter_map(|(_, rank)| *rank).max();

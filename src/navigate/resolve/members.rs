@@ -27,16 +27,9 @@ impl Unit<'_> {
     pub(super) fn befriender(&self, function: &Symbol) -> Option<Rc<Class>> {
         let file =
             self.catalog.file(function.file).filter(|_| function.signature.contains("friend "))?;
-        let earlier = &file.outline.facts.declarations[..function.index];
-        Some(
-            self.class(
-                &file.symbol(
-                    earlier
-                        .iter()
-                        .rposition(|it| it.kind.is_class() && it.lines.contains(function.lines))?,
-                ),
-            ),
-        )
+        let all = &file.outline.facts.declarations;
+        let holds = |&at: &usize| all[at].kind.is_class() && all[at].lines.contains(function.lines);
+        Some(self.class(&file.symbol((0..function.index).rfind(holds)?)))
     }
 
     pub fn fixture_of(&self, test: &Symbol) -> Option<Rc<Class>> {

@@ -266,8 +266,10 @@ fn declaration_record<'a>(
     layout: &Layout<'a>,
     declaration: &'a Declaration,
 ) -> DeclarationRecord<'a> {
-    let mut record =
-        Record::new(Subject { file, file_id: "", facts: layout.facts, declaration }, false);
+    let mut record = Record::new(
+        Subject { file, file_id: "", scope: layout.facts.scope_of(declaration), declaration },
+        false,
+    );
     (record.file_id, record.relative_path) = (None, None);
     let template = layout.template_kind(declaration).zip(declaration.spans.template);
     DeclarationRecord {

@@ -5,14 +5,16 @@ use serde::Serialize;
 use crate::navigate::{Entity, MatchKind};
 use crate::project::RelativePath;
 use crate::store::{EntityId, FileRow};
-use crate::syntax::facts::{Declaration, Facts, Initializer, Kind, Lines, ScopeKind, Storage};
+use crate::syntax::facts::{
+    Declaration, Facts, Initializer, Kind, Lines, ScopeKind, Storage, qualify,
+};
 
 /// A declaration with what a record says of its file.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub file: &'a FileRow,
     pub file_id: &'a str,
-    pub facts: &'a Facts,
+    pub scope: &'a str,
     pub declaration: &'a Declaration,
 }
 
@@ -21,7 +23,7 @@ impl<'a> From<&'a Entity> for Subject<'a> {
         Self {
             file: &entity.outline.file,
             file_id: &entity.outline.file_id,
-            facts: &entity.outline.facts,
+            scope: entity.container(),
             declaration: entity,
         }
     }
@@ -36,8 +38,8 @@ pub enum Identity {
 }
 
 impl Identity {
-    pub fn of(Subject { file, facts, declaration, .. }: Subject) -> Self {
-        let (id, kind) = (EntityId::of(file.key, &file.path, facts, declaration), declaration.kind);
+    pub fn of(Subject { file, scope, declaration, .. }: Subject) -> Self {
+        let (id, kind) = (EntityId::of(file.key, &file.path, scope, declaration), declaration.kind);
         if kind.is_data() {
             Self::Data { data_id: id, declaration_kind: kind }
         } else {
@@ -99,15 +101,14 @@ impl<'a> DataKeys<'a> {
 }
 
 /// At global scope a symbol's container is null, and data's is empty.
-pub fn container<'a>(facts: &'a Facts, declaration: &Declaration) -> Option<&'a str> {
-    Some(facts.scope_of(declaration))
-        .filter(|scope| !scope.is_empty() || declaration.kind.is_data())
+pub fn container<'a>(scope: &'a str, declaration: &Declaration) -> Option<&'a str> {
+    Some(scope).filter(|scope| !scope.is_empty() || declaration.kind.is_data())
 }
 
 impl<'a> Record<'a> {
     pub fn new(subject: impl Into<Subject<'a>>, is_compact: bool) -> Self {
         let subject = subject.into();
-        let Subject { file, file_id, facts, declaration } = subject;
+        let Subject { file, file_id, scope, declaration } = subject;
         Self {
             identity: Identity::of(subject),
             file_id: (!is_compact).then_some(file_id),
@@ -117,8 +118,8 @@ impl<'a> Record<'a> {
             } else {
                 OwnName::ShortName(&declaration.name)
             },
-            qualified_name: facts.qualified_name(declaration).into_owned(),
-            container: container(facts, declaration),
+            qualified_name: qualify(scope, &declaration.name).into_owned(),
+            container: container(scope, declaration),
             lines: declaration.lines,
             signature: &declaration.signature,
             data: DataKeys::of(declaration, is_compact),
@@ -143,7 +144,10 @@ pub fn record_json(
     facts: &Facts,
     declaration: &Declaration,
 ) -> serde_json::Result<Vec<u8>> {
-    serde_json::to_vec(&Record::new(Subject { file, file_id, facts, declaration }, false))
+    serde_json::to_vec(&Record::new(
+        Subject { file, file_id, scope: facts.scope_of(declaration), declaration },
+        false,
+    ))
 }
 
 pub fn sort_name(declaration: &Declaration) -> &'static str {

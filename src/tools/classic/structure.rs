@@ -163,7 +163,7 @@ fn file_structure(view: &View, arguments: &Arguments) -> Result<Reply> {
         identity: Identity::of(entity.into()),
         name: entity.qualified_name(),
         short_name: &entity.name,
-        container: container(&outline.facts, entity),
+        container: container(entity.container(), entity),
         relative_path: entity.path(),
         lines: entity.lines,
         signature: &entity.signature,
@@ -343,8 +343,9 @@ fn detail(view: &View, outline: &Outline, request: &DetailRequest) -> Result<Val
         block["reason"] = "The index was built without --emit-diagnostic-file-indexes.".into();
         return Ok(block);
     };
+    let facts = parsed.facts.clone().with(parsed.facts.declarations.iter().cloned().collect());
     let (layout, window) = (
-        Layout::new(&parsed.facts, parsed.text()),
+        Layout::new(&facts, parsed.text()),
         Lines::new(request.start.unwrap_or(1), request.end.unwrap_or(u32::MAX)),
     );
     let flatten = |(range, mut entry): (Range, Entry)| {

@@ -8,6 +8,8 @@ use crate::navigate::{Pattern, TextScope, View};
 use crate::tools::parameters::Arguments;
 
 const MOST_HITS: usize = 5000;
+/// A hint is not worth reading a huge tree twice.
+const MOST_FILES_FOR_A_HINT: usize = 20_000;
 
 pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
     let (query, is_word) = (arguments.text("query"), arguments.flag("word"));
@@ -39,7 +41,7 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
             excerpt(query, 0),
             counted(found.searched_files, "source file")
         ));
-        let near = is_exact
+        let near = (is_exact && found.read_files <= MOST_FILES_FOR_A_HINT)
             .then(|| view.search_text(&compile(arguments.flag("regex"), false)?, &scope, 0, 1))
             .transpose()?;
         let near = near.and_then(|mut near| near.matches.pop());

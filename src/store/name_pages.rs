@@ -1,0 +1,283 @@
+//! From part of a name to whole ones.
+//!
+//! The distinct names are kept in pages, one to a line. For each term, such as a run of three
+//! letters, a bitmap says which pages may have it, and only those are read. Names with the same
+//! initials lie together, so that the bitmaps also narrow a search by humps. Those with few come
+//! first, so that a search that is cut has seen the closest. A name that is gone may linger.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+
+use rayon::prelude::*;
+use regex::bytes::Regex;
+use rusqlite::{Connection, OptionalExtension, params};
+
+use super::names::ensure_not_zeroed;
+use super::{Result, Store, StoreError};
+use crate::syntax::words::starts_hump;
+
+/// So that a page fits one block of the database.
+const PAGE_BYTES: usize = 4000;
+/// Follows a name that is, or once was, a scope.
+const SCOPE_MARK: u8 = 1;
+const TRIPLES: usize = 8192;
+const PAIRS: usize = 2048;
+const TERMS: usize = TRIPLES + PAIRS + 256;
+
+/// `run` has two letters or three.
+fn run_term(run: &[u8]) -> usize {
+    let number =
+        run.iter().fold(0, |number, byte| number << 8 | u32::from(byte.to_ascii_lowercase()));
+    let hash = (number.wrapping_mul(0x9E37_79B1) >> 19) as usize;
+    if run.len() == 3 { hash % TRIPLES } else { TRIPLES + hash % PAIRS }
+}
+
+fn initial_term(letter: u8) -> usize {
+    TRIPLES + PAIRS + usize::from(letter.to_ascii_lowercase())
+}
+
+fn initials(name: &[u8]) -> impl Iterator<Item = u8> {
+    (0..name.len()).filter(|&at| starts_hump(name, at)).map(|at| name[at])
+}
+
+/// What a page must have to be worth reading.
+pub enum Sieve {
+    Term(usize),
+    All(Vec<Sieve>),
+    Any(Vec<Sieve>),
+}
+
+impl Sieve {
+    /// For names that hold `part`, in any ASCII case.
+    pub fn holding(part: &str) -> Self {
+        let runs = part.as_bytes().windows(part.len().clamp(2, 3));
+        Self::All(runs.take(32).map(|run| Self::Term(run_term(run))).collect())
+    }
+
+    /// For names in which each letter starts a hump, or goes on from the letter before it.
+    pub fn spelling(letters: &[u8]) -> Self {
+        let initial = |letter: u8| Self::Term(initial_term(letter));
+        let later = |pair: &[u8]| Self::Any(vec![initial(pair[1]), Self::Term(run_term(pair))]);
+        let first = letters.first().copied().map(initial);
+        Self::All(first.into_iter().chain(letters.windows(2).take(32).map(later)).collect())
+    }
+
+    /// One bit for each of `pages`, in bytes.
+    fn apply(&self, connection: &Connection, pages: usize) -> Result<Vec<u8>> {
+        let combine = |parts: &[Sieve], start: u8, join: fn(u8, u8) -> u8| {
+            parts.iter().try_fold(vec![start; pages.div_ceil(8)], |bits, part| {
+                let more = part.apply(connection, pages)?;
+                Ok(bits.into_iter().zip(more).map(|(a, b)| join(a, b)).collect())
+            })
+        };
+        match self {
+            Self::All(parts) => combine(parts, u8::MAX, |a, b| a & b),
+            Self::Any(parts) => combine(parts, 0, |a, b| a | b),
+            Self::Term(term) => {
+                let mut select =
+                    connection.prepare_cached("SELECT pages FROM name_terms WHERE term = ?")?;
+                let mut bits: Vec<u8> =
+                    select.query_row([term], |row| row.get(0)).optional()?.unwrap_or_default();
+                ensure_not_zeroed(&bits)?;
+                bits.resize(pages.div_ceil(8), 0);
+                Ok(bits)
+            }
+        }
+    }
+}
+
+fn push_line(page: &mut Vec<u8>, name: &str, is_scope: bool) {
+    page.extend_from_slice(name.as_bytes());
+    page.extend(is_scope.then_some(SCOPE_MARK));
+    page.push(b'\n');
+}
+
+/// The pages and bitmaps of a full build.
+pub(super) struct NamePages {
+    pages: Vec<Vec<u8>>,
+    /// For every eight pages, one byte for each term.
+    columns: Vec<Vec<u8>>,
+}
+
+impl NamePages {
+    /// `name` gives each of `count` names, and whether it is a scope.
+    pub fn of<'a>(count: u32, name: impl Fn(u32) -> (&'a str, bool) + Sync) -> Self {
+        let keyed = |number: u32| {
+            let bit = |letter: u8| 1 << letter.to_ascii_lowercase().wrapping_sub(b'a').min(26);
+            let set: u32 = initials(name(number).0.as_bytes()).fold(0, |set, it| set | bit(it));
+            u64::from(set.count_ones() << 27 | set) << 32 | u64::from(number)
+        };
+        let mut order: Vec<u64> = (0..count).into_par_iter().map(keyed).collect();
+        order.par_sort_unstable();
+        let mut pages: Vec<Vec<u8>> = Vec::new();
+        for (name, is_scope) in order.into_iter().map(|key| name(key as u32)) {
+            if pages.last().is_none_or(|page| page.len() + name.len() > PAGE_BYTES) {
+                pages.push(Vec::with_capacity(PAGE_BYTES + 2));
+            }
+            pages.last_mut().into_iter().for_each(|page| push_line(page, name, is_scope));
+        }
+        let column = |eight: &[Vec<u8>]| {
+            let mut column = vec![0; TERMS];
+            for (bit, page) in eight.iter().enumerate() {
+                let mut note = |term: usize| column[term] |= 1 << bit;
+                page.windows(3).map(run_term).for_each(&mut note);
+                page.windows(2).map(run_term).for_each(&mut note);
+                initials(page).map(initial_term).for_each(note);
+            }
+            column
+        };
+        Self { columns: pages.par_chunks(8).map(column).collect(), pages }
+    }
+
+    pub fn write(self, connection: &Connection) -> Result<()> {
+        let mut insert = connection.prepare("INSERT INTO name_pages VALUES (?, ?)")?;
+        for (id, page) in self.pages.into_iter().enumerate() {
+            insert.execute(params![id, page])?;
+        }
+        let mut insert = connection.prepare("INSERT INTO name_terms VALUES (?, ?)")?;
+        for term in 0..TERMS {
+            let mut bits: Vec<u8> = self.columns.iter().map(|column| column[term]).collect();
+            if bits.iter().any(|&byte| byte != 0) {
+                // So that no sound value ends in zeros.
+                bits.push(u8::MAX);
+                insert.execute(params![term, bits])?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// For an update. These pages have no bitmaps, and every search reads them.
+pub(super) fn add(connection: &Connection, name: &str, is_scope: bool) -> Result<()> {
+    let mut last =
+        connection.prepare_cached("SELECT id, names FROM recent_names ORDER BY id DESC LIMIT 1")?;
+    let last: Option<(i64, Vec<u8>)> =
+        last.query_row([], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
+    let (id, page) = last.filter(|(_, page)| page.len() + name.len() <= PAGE_BYTES).unzip();
+    let mut page = page.unwrap_or_default();
+    push_line(&mut page, name, is_scope);
+    connection
+        .prepare_cached("INSERT OR REPLACE INTO recent_names VALUES (?, ?)")?
+        .execute(params![id, page])?;
+    Ok(())
+}
+
+/// Each step is quicker than the next, and must let through all that the next takes.
+pub struct NameFilter<'a> {
+    pub sieve: Sieve,
+    /// Finds something in the name.
+    pub pattern: Option<Regex>,
+    /// Is also told whether the name may be a scope.
+    pub admits: &'a dyn Fn(&str, bool) -> bool,
+}
+
+impl NameFilter<'_> {
+    /// Also lets through only the names that hold one of `parts`, in any ASCII case.
+    pub fn holding<'a>(parts: &[&str], admits: &'a dyn Fn(&str, bool) -> bool) -> NameFilter<'a> {
+        let choices: Vec<String> = parts.iter().map(|part| regex::escape(part)).collect();
+        let sieve = Sieve::Any(parts.iter().map(|part| Sieve::holding(part)).collect());
+        let pattern = Regex::new(&format!("(?i-u){}", choices.join("|")));
+        NameFilter { sieve, pattern: pattern.ok(), admits }
+    }
+
+    fn scan(
+        &self,
+        page: &[u8],
+        mut take: impl FnMut(&str) -> ControlFlow<()>,
+    ) -> Result<ControlFlow<()>> {
+        ensure_not_zeroed(page)?;
+        let (text, mut from) = (str::from_utf8(page).map_err(StoreError::damaged)?, 0);
+        let next = |from| {
+            self.pattern.as_ref().map_or(Some(from), |it| Some(it.find_at(page, from)?.start()))
+        };
+        while from < page.len()
+            && let Some(hit) = next(from)
+        {
+            let start = memchr::memrchr(b'\n', &page[..hit]).map_or(0, |at| at + 1);
+            let end = memchr::memchr(b'\n', &page[hit..]).map_or(page.len(), |at| hit + at);
+            let (line, scope) =
+                (&text[start..end], text[start..end].strip_suffix(char::from(SCOPE_MARK)));
+            let name = scope.unwrap_or(line);
+            if (self.admits)(name, scope.is_some()) && take(name).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+            from = end + 1;
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+}
+
+impl Store {
+    /// Up to `most` of the names that pass the filter.
+    pub fn names_matching(&self, filter: &NameFilter, most: usize) -> Result<Vec<String>> {
+        let (connection, mut found) = (&self.connection, BTreeSet::new());
+        let mut scan = |statement: &mut rusqlite::Statement, id: Option<usize>| -> Result<bool> {
+            let mut rows = statement.query(rusqlite::params_from_iter(id))?;
+            while let Some(row) = rows.next()? {
+                let page = row.get_ref(0)?.as_blob().map_err(StoreError::damaged)?;
+                let take = |name: &str| {
+                    found.insert(name.to_owned());
+                    if found.len() < most {
+                        ControlFlow::Continue(())
+                    } else {
+                        ControlFlow::Break(())
+                    }
+                };
+                if filter.scan(page, take)?.is_break() {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        };
+        let mut has_room =
+            scan(&mut *connection.prepare_cached("SELECT names FROM recent_names")?, None)?;
+        let count = "SELECT coalesce(max(id) + 1, 0) FROM name_pages";
+        let pages = connection.prepare_cached(count)?.query_row([], |row| row.get(0))?;
+        let bits = filter.sieve.apply(connection, pages)?;
+        let mut select = connection.prepare_cached("SELECT names FROM name_pages WHERE id = ?")?;
+        for id in (0..pages).filter(|id| bits[id / 8] >> (id % 8) & 1 == 1) {
+            has_room = has_room && scan(&mut select, Some(id))?;
+        }
+        Ok(found.into_iter().collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sieve_keeps_the_page_of_each_name_and_drops_most_others() {
+        let word = |number: usize| -> String {
+            let letters = xxhash_rust::xxh3::xxh3_64(&number.to_le_bytes()).to_le_bytes();
+            letters[..5]
+                .iter()
+                .zip(*b"Aaaaa")
+                .map(|(byte, first)| char::from(first + byte % 26))
+                .collect()
+        };
+        let names: Vec<String> =
+            (0..20_000).map(|it| [it, it / 7, it % 500].map(word).concat()).collect();
+        let made = NamePages::of(names.len() as u32, |it| (&names[it as usize], it % 2 == 0));
+        let (pages, connection) = (made.pages.clone(), Connection::open_in_memory().unwrap());
+        connection.execute_batch(include_str!("schema.sql")).unwrap();
+        made.write(&connection).unwrap();
+        let (mut kept, mut asked) = (0, 0);
+        for name in names.iter().step_by(97) {
+            let own = pages
+                .iter()
+                .position(|page| memchr::memmem::find(page, name.as_bytes()).is_some())
+                .unwrap();
+            let humps = [0, 5, 6, 10].map(|at| name.as_bytes()[at]);
+            for sieve in [Sieve::holding(&name[2..11].to_uppercase()), Sieve::spelling(&humps)] {
+                let bits = sieve.apply(&connection, pages.len()).unwrap();
+                assert_eq!(bits[own / 8] >> (own % 8) & 1, 1, "{name}");
+                (kept, asked) = (
+                    kept + bits.iter().map(|it| it.count_ones() as usize).sum::<usize>(),
+                    asked + pages.len(),
+                );
+            }
+        }
+        assert!(kept * 2 < asked, "{kept} of {asked}");
+    }
+}
