@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::measure::{HEADING, print_spread};
 use crate::project::Indexed;
 
-const SAMPLES: usize = 1000;
+const SAMPLES: usize = 600;
 const BANDS: [(u64, u64); 4] = [(2, 10), (11, 25), (26, 50), (51, 100)];
 
 pub fn bench(tree: &Path) -> Result<()> {

@@ -61,6 +61,7 @@ pub struct Collector<'a> {
     pub is_complete: bool,
     /// Lets a filtered search end with its page.
     pub skips_total: bool,
+    pub most_files: usize,
 }
 
 impl<'a> Collector<'a> {
@@ -76,6 +77,7 @@ impl<'a> Collector<'a> {
             wanted,
             unspecific,
             skips_total: false,
+            most_files: MOST_FILES,
             best,
             opened,
             total: 0,
@@ -193,7 +195,7 @@ impl<'a> Collector<'a> {
                 let Some(path) = path.filter(|path| !self.opened.contains(path)) else { continue };
                 let may_enter = self.may_enter((rank, &name, Some(&path)));
                 is_past_page = !may_enter && summary.is_in_order(file);
-                if self.opened.len() < MOST_FILES && may_enter
+                if self.opened.len() < self.most_files && may_enter
                     || !is_one && self.opened.len() < FILES_FOR_A_TOTAL
                 {
                     seen.insert(file);

@@ -238,7 +238,11 @@ impl View<'_> {
                         .max_by_key(|part| part.len())
                         .unwrap_or_default()
                 });
-                self.leads_by_part(collector(order), part, &|_, _| true, judge)?
+                self.leads_by_part(
+                    collector(order),
+                    &NameFilter::holding(&[part], &|_, _| true),
+                    judge,
+                )?
             }
         };
         let found =
@@ -280,7 +284,9 @@ impl View<'_> {
             true => glob.may_start_with(name) && is_scope || glob.matches(name),
             false => is_scope || glob.may_end_with(name),
         };
-        let by_name = self.leads_by_part(collector(), part, &admits, judge)?;
+        let start = if glob.starts_with(part) { part } else { "" };
+        let filter = NameFilter { start, ..NameFilter::holding(&[part], &admits) };
+        let by_name = self.leads_by_part(collector(), &filter, judge)?;
         let found =
             by_name.finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))?;
         if found.total > 0 {
@@ -324,19 +330,16 @@ impl View<'_> {
 
     /// The names that pass the filter, and whether those are all.
     pub(super) fn names_like(&self, filter: &NameFilter) -> Result<(Vec<String>, bool)> {
-        let names = self.store.names_matching(filter, MOST_NAMES)?;
-        let is_complete = names.len() < MOST_NAMES;
-        Ok((names, is_complete))
+        Ok(self.store.names_matching(filter, MOST_NAMES)?)
     }
 
     fn leads_by_part<'a>(
         &self,
         mut collector: Collector<'a>,
-        part: &str,
-        admits: &dyn Fn(&str, bool) -> bool,
+        filter: &NameFilter,
         judge: impl Fn(Option<Kind>, &str, &str) -> Option<MatchKind>,
     ) -> Result<Collector<'a>> {
-        let (names, is_complete) = self.names_like(&NameFilter::holding(&[part], admits))?;
+        let (names, is_complete) = self.names_like(filter)?;
         collector.is_complete &= is_complete;
         collector.add_leads(&names, judge)?;
         Ok(collector)

@@ -61,7 +61,11 @@ impl RelativePath {
 
     /// How many leading parts the two have in common.
     pub fn shared_folders(&self, other: &Self) -> usize {
-        self.parts().zip(other.parts()).take_while(|(ours, theirs)| ours == theirs).count()
+        if self.is_root() || other.is_root() {
+            return 0;
+        }
+        let [ours, theirs] = [self, other].map(|path| path.0.bytes().chain([b'/']));
+        ours.zip(theirs).take_while(|(a, b)| a == b).filter(|&(a, _)| a == b'/').count()
     }
 
     pub fn parts(&self) -> impl Iterator<Item = &str> {

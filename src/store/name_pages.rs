@@ -6,13 +6,12 @@
 //! first, so that a search that is cut has seen the closest. A name that is gone may linger.
 
 use std::collections::BTreeSet;
-use std::ops::ControlFlow;
 
 use rayon::prelude::*;
 use regex::bytes::Regex;
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::names::ensure_not_zeroed;
+use super::names::{NO_KIND, ensure_not_zeroed};
 use super::{Result, Store, StoreError};
 use crate::syntax::words::starts_hump;
 
@@ -22,7 +21,9 @@ const PAGE_BYTES: usize = 4000;
 const SCOPE_MARK: u8 = 1;
 const TRIPLES: usize = 8192;
 const PAIRS: usize = 2048;
-const TERMS: usize = TRIPLES + PAIRS + 256;
+/// The letters, and one for all digits.
+const INITIALS: usize = 27;
+const TERMS: usize = TRIPLES + PAIRS + 2 * INITIALS;
 
 /// `run` has two letters or three.
 fn run_term(run: &[u8]) -> usize {
@@ -32,12 +33,19 @@ fn run_term(run: &[u8]) -> usize {
     if run.len() == 3 { hash % TRIPLES } else { TRIPLES + hash % PAIRS }
 }
 
-fn initial_term(letter: u8) -> usize {
-    TRIPLES + PAIRS + usize::from(letter.to_ascii_lowercase())
+fn initial(letter: u8) -> usize {
+    usize::from(letter.to_ascii_lowercase().wrapping_sub(b'a')).min(INITIALS - 1)
 }
 
-fn initials(name: &[u8]) -> impl Iterator<Item = u8> {
-    (0..name.len()).filter(|&at| starts_hump(name, at)).map(|at| name[at])
+/// Some name of the page has that initial, or else some name lacks it.
+fn initial_term(initial: usize, is_had: bool) -> usize {
+    TRIPLES + PAIRS + 2 * initial + usize::from(is_had)
+}
+
+/// One bit for each.
+fn initials(name: &[u8]) -> u32 {
+    let starts = (0..name.len()).filter(|&at| starts_hump(name, at));
+    starts.fold(0, |set, at| set | 1 << initial(name[at]))
 }
 
 /// What a page must have to be worth reading.
@@ -55,11 +63,19 @@ impl Sieve {
     }
 
     /// For names in which each letter starts a hump, or goes on from the letter before it.
-    pub fn spelling(letters: &[u8]) -> Self {
-        let initial = |letter: u8| Self::Term(initial_term(letter));
-        let later = |pair: &[u8]| Self::Any(vec![initial(pair[1]), Self::Term(run_term(pair))]);
-        let first = letters.first().copied().map(initial);
-        Self::All(first.into_iter().chain(letters.windows(2).take(32).map(later)).collect())
+    /// With `uses_all`, no hump is passed over.
+    pub fn spelling(letters: &[u8], uses_all: bool) -> Self {
+        let starts = |at: usize| Self::Term(initial_term(initial(letters[at]), true));
+        let run = |from: usize, to: usize| Self::Term(run_term(&letters[from..=to]));
+        let ways = |at: usize| {
+            let second = (at > 0).then(|| Self::All(vec![starts(at - 1), run(at - 1, at)]));
+            let later = (at > 1).then(|| run(at - 2, at));
+            Self::Any([starts(at)].into_iter().chain(second).chain(later).collect())
+        };
+        let foreign =
+            (0..INITIALS).filter(|&it| uses_all && letters.iter().all(|&own| initial(own) != it));
+        let lacked = foreign.map(|it| Self::Term(initial_term(it, false)));
+        Self::All((0..letters.len().min(32)).map(ways).chain(lacked).collect())
     }
 
     /// One bit for each of `pages`, in bytes.
@@ -103,9 +119,8 @@ impl NamePages {
     /// `name` gives each of `count` names, and whether it is a scope.
     pub fn of<'a>(count: u32, name: impl Fn(u32) -> (&'a str, bool) + Sync) -> Self {
         let keyed = |number: u32| {
-            let bit = |letter: u8| 1 << letter.to_ascii_lowercase().wrapping_sub(b'a').min(26);
-            let set: u32 = initials(name(number).0.as_bytes()).fold(0, |set, it| set | bit(it));
-            u64::from(set.count_ones() << 27 | set) << 32 | u64::from(number)
+            let set = initials(name(number).0.as_bytes());
+            u64::from(set.count_ones() << INITIALS | set) << 32 | u64::from(number)
         };
         let mut order: Vec<u64> = (0..count).into_par_iter().map(keyed).collect();
         order.par_sort_unstable();
@@ -122,7 +137,13 @@ impl NamePages {
                 let mut note = |term: usize| column[term] |= 1 << bit;
                 page.windows(3).map(run_term).for_each(&mut note);
                 page.windows(2).map(run_term).for_each(&mut note);
-                initials(page).map(initial_term).for_each(note);
+                let sets = page.split_inclusive(|&byte| byte == b'\n').map(initials);
+                let (any, all) = sets.fold((0, u32::MAX), |(any, all), set| (any | set, all & set));
+                for (set, is_had) in [(any, true), (!all, false)] {
+                    (0..INITIALS)
+                        .filter(|it| set >> it & 1 == 1)
+                        .for_each(|it| note(initial_term(it, is_had)));
+                }
             }
             column
         };
@@ -169,76 +190,94 @@ pub struct NameFilter<'a> {
     pub pattern: Option<Regex>,
     /// Is also told whether the name may be a scope.
     pub admits: &'a dyn Fn(&str, bool) -> bool,
+    /// What every name that it takes starts with, in any ASCII case, as far as that is known.
+    pub start: &'a str,
+    /// A search that has found something ends after so many pages.
+    pub most_pages: usize,
 }
 
-impl NameFilter<'_> {
+impl<'a> NameFilter<'a> {
+    pub fn new(sieve: Sieve, admits: &'a dyn Fn(&str, bool) -> bool) -> Self {
+        Self { sieve, pattern: None, admits, start: "", most_pages: usize::MAX }
+    }
+
     /// Also lets through only the names that hold one of `parts`, in any ASCII case.
-    pub fn holding<'a>(parts: &[&str], admits: &'a dyn Fn(&str, bool) -> bool) -> NameFilter<'a> {
+    pub fn holding(parts: &[&str], admits: &'a dyn Fn(&str, bool) -> bool) -> Self {
         let choices: Vec<String> = parts.iter().map(|part| regex::escape(part)).collect();
         let sieve = Sieve::Any(parts.iter().map(|part| Sieve::holding(part)).collect());
         let pattern = Regex::new(&format!("(?i-u){}", choices.join("|")));
-        NameFilter { sieve, pattern: pattern.ok(), admits }
+        Self { pattern: pattern.ok(), ..Self::new(sieve, admits) }
     }
 
-    fn scan(
-        &self,
-        page: &[u8],
-        mut take: impl FnMut(&str) -> ControlFlow<()>,
-    ) -> Result<ControlFlow<()>> {
+    fn scan(&self, page: &[u8], found: &mut BTreeSet<String>) -> Result<()> {
         ensure_not_zeroed(page)?;
-        let (text, mut from) = (str::from_utf8(page).map_err(StoreError::damaged)?, 0);
-        let next = |from| {
-            self.pattern.as_ref().map_or(Some(from), |it| Some(it.find_at(page, from)?.start()))
+        let mut take = |line: &str| {
+            let scope = line.strip_suffix(char::from(SCOPE_MARK));
+            let name = scope.unwrap_or(line);
+            found.extend((self.admits)(name, scope.is_some()).then(|| name.into()));
+        };
+        let text = |bytes| str::from_utf8(bytes).map_err(StoreError::damaged);
+        let mut from = 0;
+        let Some(pattern) = &self.pattern else {
+            let lines = text(page)?;
+            for end in memchr::memchr_iter(b'\n', page) {
+                take(&lines[std::mem::replace(&mut from, end + 1)..end]);
+            }
+            return Ok(());
         };
         while from < page.len()
-            && let Some(hit) = next(from)
+            && let Some(hit) = pattern.find_at(page, from)
         {
-            let start = memchr::memrchr(b'\n', &page[..hit]).map_or(0, |at| at + 1);
-            let end = memchr::memchr(b'\n', &page[hit..]).map_or(page.len(), |at| hit + at);
-            let (line, scope) =
-                (&text[start..end], text[start..end].strip_suffix(char::from(SCOPE_MARK)));
-            let name = scope.unwrap_or(line);
-            if (self.admits)(name, scope.is_some()) && take(name).is_break() {
-                return Ok(ControlFlow::Break(()));
-            }
+            let (before, after) = page.split_at(hit.start());
+            let start = memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
+            let end = before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len());
+            take(text(&page[start..end])?);
             from = end + 1;
         }
-        Ok(ControlFlow::Continue(()))
+        Ok(())
     }
 }
 
 impl Store {
-    /// Up to `most` of the names that pass the filter.
-    pub fn names_matching(&self, filter: &NameFilter, most: usize) -> Result<Vec<String>> {
+    /// The names that pass the filter, until there are about `most`, and whether those are all.
+    pub fn names_matching(&self, filter: &NameFilter, most: usize) -> Result<(Vec<String>, bool)> {
+        if filter.start.len() >= 3 {
+            return self.names_starting(filter, most);
+        }
         let (connection, mut found) = (&self.connection, BTreeSet::new());
-        let mut scan = |statement: &mut rusqlite::Statement, id: Option<usize>| -> Result<bool> {
-            let mut rows = statement.query(rusqlite::params_from_iter(id))?;
-            while let Some(row) = rows.next()? {
-                let page = row.get_ref(0)?.as_blob().map_err(StoreError::damaged)?;
-                let take = |name: &str| {
-                    found.insert(name.to_owned());
-                    if found.len() < most {
-                        ControlFlow::Continue(())
-                    } else {
-                        ControlFlow::Break(())
-                    }
-                };
-                if filter.scan(page, take)?.is_break() {
-                    return Ok(false);
-                }
-            }
-            Ok(true)
-        };
-        let mut has_room =
-            scan(&mut *connection.prepare_cached("SELECT names FROM recent_names")?, None)?;
+        let mut recent = connection.prepare_cached("SELECT names FROM recent_names")?;
+        for page in recent.query_map([], |row| row.get::<_, Vec<u8>>(0))? {
+            filter.scan(&page?, &mut found)?;
+        }
         let count = "SELECT coalesce(max(id) + 1, 0) FROM name_pages";
         let pages = connection.prepare_cached(count)?.query_row([], |row| row.get(0))?;
         let bits = filter.sieve.apply(connection, pages)?;
         let mut select = connection.prepare_cached("SELECT names FROM name_pages WHERE id = ?")?;
-        for id in (0..pages).filter(|id| bits[id / 8] >> (id % 8) & 1 == 1) {
-            has_room = has_room && scan(&mut select, Some(id))?;
+        for (read, id) in (0..pages).filter(|id| bits[id / 8] >> (id % 8) & 1 == 1).enumerate() {
+            if found.len() >= most || read >= filter.most_pages && !found.is_empty() {
+                return Ok((found.into_iter().collect(), false));
+            }
+            select
+                .query_row([id], |row| Ok(filter.scan(row.get_ref(0)?.as_blob()?, &mut found)))??;
         }
-        Ok(found.into_iter().collect())
+        Ok((found.into_iter().collect(), true))
+    }
+
+    /// These lie together in the table of names.
+    fn names_starting(&self, filter: &NameFilter, most: usize) -> Result<(Vec<String>, bool)> {
+        let range =
+            "SELECT name, postings FROM names WHERE name >= ?1 AND name < ?1 || char(1114111)";
+        let mut statement = self.connection.prepare_cached(range)?;
+        let (mut rows, mut found) = (statement.query([filter.start])?, Vec::new());
+        while found.len() < most
+            && let Some(row) = rows.next()?
+        {
+            let name = row.get_ref(0)?.as_str().map_err(StoreError::damaged)?;
+            let postings = row.get_ref(1)?.as_blob().map_err(StoreError::damaged)?;
+            found.extend((filter.admits)(name, postings.contains(&NO_KIND)).then(|| name.into()));
+        }
+        let is_complete = found.len() < most;
+        Ok((found, is_complete))
     }
 }
 
@@ -269,7 +308,11 @@ mod tests {
                 .position(|page| memchr::memmem::find(page, name.as_bytes()).is_some())
                 .unwrap();
             let humps = [0, 5, 6, 10].map(|at| name.as_bytes()[at]);
-            for sieve in [Sieve::holding(&name[2..11].to_uppercase()), Sieve::spelling(&humps)] {
+            for sieve in [
+                Sieve::holding(&name[2..11].to_uppercase()),
+                Sieve::spelling(&humps, false),
+                Sieve::spelling(&humps, true),
+            ] {
                 let bits = sieve.apply(&connection, pages.len()).unwrap();
                 assert_eq!(bits[own / 8] >> (own % 8) & 1, 1, "{name}");
                 (kept, asked) = (

@@ -16,6 +16,8 @@ pub struct Posting {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ScopeId(pub(super) u32);
 
+/// The byte of a posting without a kind.
+pub(super) const NO_KIND: u8 = u8::MAX;
 const GLOBAL_SCOPE: ScopeId = ScopeId(0);
 
 /// `postings` are sorted, so the scopes can be written as differences.
@@ -26,7 +28,7 @@ pub(super) fn encode(postings: &[Posting], bytes: &mut Vec<u8>) {
         let scope = posting.scope.0 - std::mem::replace(&mut previous, posting.scope.0);
         push_number(bytes, scope);
         push_number(bytes, posting.file.0);
-        bytes.push(posting.kind.map_or(u8::MAX, |kind| kind as u8));
+        bytes.push(posting.kind.map_or(NO_KIND, |kind| kind as u8));
     }
 }
 

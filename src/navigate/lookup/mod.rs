@@ -24,6 +24,10 @@ use words::Words;
 
 /// Of declarations that are ranked for one question.
 const MOST_RANKED: usize = 600;
+/// Of files that are opened for the matches of part of a name, and again for the project's own.
+const MOST_FILES_BY_PARTS: usize = 200;
+/// About 150,000 names.
+const MOST_LOOSE_PAGES: usize = 1000;
 /// Up to this many things have their other declarations looked for by name lookup.
 const MOST_COMPLETED: usize = 8;
 
@@ -60,7 +64,8 @@ impl View<'_> {
         let Some(words) = Words::new(query) else { return Ok((Tier::Name, named)) };
         let fit = |scope: &str, name: &str| words.fit(scope, name);
         let filter = NameFilter::holding(&[words.longest()], &|_, _| true);
-        let mut found = self.by_parts(&filter, words.are_several(), fit, wanted)?;
+        let mut found =
+            self.by_parts(self.names_like(&filter)?, words.are_several(), fit, wanted)?;
         let is_convincing = |page: &Page<Thing>| {
             page.items.first().is_some_and(|it| it.fit.0 == 0 && it.origin() == Origin::Project)
         };
@@ -69,9 +74,12 @@ impl View<'_> {
         }
         let fit =
             |scope: &str, name: &str| words.hump_fit(name).filter(|_| words.admit_scope(scope));
-        let admits = &|name: &str, _| words.hump_fit(name).is_some();
-        let filter = NameFilter { sieve: words.hump_sieve(), pattern: None, admits };
-        let mut humps = self.by_parts(&filter, false, fit, wanted)?;
+        let mut humps = self.by_parts(
+            self.names_by_humps(&words, found.items.is_empty())?,
+            false,
+            fit,
+            wanted,
+        )?;
         if found.items.is_empty() {
             return Ok((Tier::Humps, humps));
         }
@@ -83,6 +91,26 @@ impl View<'_> {
         found.items.extend(humps.items);
         found.items.sort_by_key(|it| (it.origin(), it.fit.0));
         Ok((Tier::Words, found))
+    }
+
+    /// Those of whose humps none is passed over, and with `also_loosely` the others too.
+    fn names_by_humps(&self, words: &Words, also_loosely: bool) -> Result<(Vec<String>, bool)> {
+        let is_whole = |name: &str, _| words.hump_fit(name).is_some_and(|fit| fit.0 == 0);
+        let (mut names, is_complete) =
+            self.names_like(&NameFilter::new(words.hump_sieve(true), &is_whole))?;
+        if !also_loosely {
+            return Ok((names, is_complete));
+        }
+        let fits = |name: &str, _| words.hump_fit(name).is_some();
+        let filter = NameFilter {
+            most_pages: MOST_LOOSE_PAGES,
+            ..NameFilter::new(words.hump_sieve(false), &fits)
+        };
+        let (loose, is_complete) = self.names_like(&filter)?;
+        names.extend(loose);
+        names.sort();
+        names.dedup();
+        Ok((names, is_complete))
     }
 
     /// The things whose whole name or signature is `query`.
@@ -156,19 +184,19 @@ impl View<'_> {
         let mut filter = NameFilter::holding(&[&part], &admits);
         if !by_scope {
             filter.sieve = Sieve::All(name_glob.literals().map(Sieve::holding).collect());
+            filter.start = name_glob.literals().next().unwrap_or_default();
         }
-        self.by_parts(&filter, by_scope, fit, wanted)
+        self.by_parts(self.names_like(&filter)?, by_scope, fit, wanted)
     }
 
-    /// `filter` picks the names to follow, which with `in_scopes` may be those of scopes.
+    /// With `in_scopes`, the names may be those of scopes.
     fn by_parts(
         &self,
-        filter: &NameFilter,
+        (mut names, mut is_complete): (Vec<String>, bool),
         in_scopes: bool,
         fit: impl Fn(&str, &str) -> Option<Fit>,
         wanted: &Wanted,
     ) -> Result<Page<Thing>> {
-        let (mut names, mut is_complete) = self.names_like(filter)?;
         // Too many to rank. If the name alone decides, the closest are enough.
         let is_open =
             !in_scopes && wanted.kinds.is_empty() && matches!(wanted.files, FileFilter::All);
@@ -194,6 +222,9 @@ impl View<'_> {
         let search = |files: FileFilter, skips_total| {
             let mut collector = Collector::new(self, &files, Order::ByFit, MOST_RANKED);
             (collector.is_complete, collector.skips_total) = (is_complete, skips_total);
+            if is_open {
+                collector.most_files = MOST_FILES_BY_PARTS;
+            }
             collector.add_leads(&names, judge)?;
             collector.finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))
         };

@@ -83,8 +83,8 @@ impl Words {
     }
 
     /// Holds for every name that [`hump_fit`](Self::hump_fit) takes.
-    pub fn hump_sieve(&self) -> Sieve {
-        Sieve::spelling(&self.letters)
+    pub fn hump_sieve(&self, uses_all: bool) -> Sieve {
+        Sieve::spelling(&self.letters, uses_all)
     }
 
     /// The letters are starts of the name's humps, in order. The fewer humps are passed over, the better.

@@ -5,17 +5,31 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use crate::navigate::text::required_words;
 use crate::navigate::{Outline, View};
-use crate::project::RelativePath;
-use crate::syntax::words::as_base;
+use crate::project::{FolderReader, RelativePath, Root, decode};
+use crate::syntax::words::{as_base, has_word, is_word_byte};
 
 /// Counted in work, not time, so that answers repeat. Each comes to a second or two.
 const MOST_FILES: usize = 1500;
 const MOST_CODE_BYTES: usize = 4 << 20;
 /// A file is visited once for each name that it may mention.
 const MOST_VISITS: usize = 20_000;
+
+/// A rare word may share its bucket with a common one. So many candidates are read first, which is
+/// cheap, lest they use up the budget.
+const CHECKED_FILES: std::ops::Range<usize> = 150..30_000;
+
+fn holding_any(root: &Root, mut paths: Vec<RelativePath>, words: &[&str]) -> Vec<RelativePath> {
+    let keep = |reader: &mut FolderReader, path: RelativePath| {
+        let text = reader.read(&path).and_then(|bytes| decode(bytes, None)).ok()?.text;
+        words.iter().any(|word| has_word(&text, word)).then_some(path)
+    };
+    paths.sort();
+    paths.into_par_iter().map_init(|| FolderReader::new(root), keep).flatten().collect()
+}
 
 /// How much of the project a question looked at.
 #[derive(Debug, Default)]
@@ -83,6 +97,12 @@ impl View<'_> {
                 // The filter knows only ASCII words.
                 None => stored.extend(self.paths_where(|_| true)?),
             }
+        }
+        let mut stored: Vec<_> = stored.into_iter().collect();
+        if CHECKED_FILES.contains(&stored.len())
+            && words.iter().all(|it| it.bytes().all(is_word_byte))
+        {
+            stored = holding_any(self.root, stored, words);
         }
         let mut paths = self.with_changes(stored.into_iter(), |_| true);
         paths.sort_by_cached_key(|path| Reverse((path == origin, origin.shared_folders(path))));
