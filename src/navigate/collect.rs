@@ -12,7 +12,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Entity, FileFilter, MatchKind, Order, Outline, View};
 use crate::project::RelativePath;
-use crate::store::{FileId, Tag, tag};
+use crate::store::{FileId, FileSet, Posting, Tag, tag};
 use crate::syntax::facts::{Kind, qualify};
 
 /// Beyond the page, this many files are opened just to give an exact total.
@@ -54,7 +54,7 @@ pub struct Collector<'a> {
     /// The tags of the names and scopes that the leads stand for. Only those are unpacked.
     wanted: HashSet<(Tag, Tag)>,
     /// Files in which anything may match.
-    unspecific: HashSet<FileId>,
+    unspecific: FileSet,
     best: BTreeMap<Key, (MatchKind, Entity)>,
     opened: HashSet<RelativePath>,
     total: usize,
@@ -92,14 +92,14 @@ impl<'a> Collector<'a> {
         names: &[impl AsRef<str>],
         judge: impl Fn(Option<Kind>, &str, &str) -> Option<MatchKind>,
     ) -> Result<()> {
-        self.add_leads_among(names, |_, _| true, judge)
+        self.add_leads_among(names, |_, _| Ok(()), judge)
     }
 
-    /// `may_hold` rules out a name in a file before its scope is looked up.
+    /// `narrow` drops postings of a name before their scopes are looked up.
     pub fn add_leads_among(
         &mut self,
         names: &[impl AsRef<str>],
-        may_hold: impl Fn(&str, FileId) -> bool,
+        narrow: impl Fn(&str, &mut Vec<Posting>) -> Result<()>,
         judge: impl Fn(Option<Kind>, &str, &str) -> Option<MatchKind>,
     ) -> Result<()> {
         let mut scopes = HashMap::default();
@@ -111,15 +111,16 @@ impl<'a> Collector<'a> {
                 break;
             }
             for (name, mut postings) in self.view.store.postings(&name)? {
-                postings.retain(|posting| may_hold(&name, posting.file));
+                narrow(&name, &mut postings)?;
                 for run in postings.chunk_by(|a, b| a.scope == b.scope) {
                     let scope = match scopes.entry(run[0].scope) {
                         Entry::Occupied(known) => known.into_mut(),
                         Entry::Vacant(new) => new.insert(self.view.store.scope(run[0].scope)?),
                     };
-                    let mut kinds: Vec<_> = run.iter().map(|posting| posting.kind).collect();
-                    kinds.sort();
-                    kinds.dedup();
+                    let mut kinds = Vec::new();
+                    for posting in run {
+                        kinds.extend(Some(posting.kind).filter(|it| !kinds.contains(it)));
+                    }
                     for (kind, fit) in kinds
                         .into_iter()
                         .filter_map(|kind| Some((kind, judge(kind, scope, &name)?)))
@@ -131,7 +132,9 @@ impl<'a> Collector<'a> {
                             .map(|posting| (posting.file, kind.is_some()));
                         match kind {
                             Some(_) => drop(self.wanted.insert((tag(&name), tag(scope)))),
-                            None => self.unspecific.extend(files.clone().map(|(file, _)| file)),
+                            None => {
+                                files.clone().for_each(|(file, _)| self.unspecific.insert(file))
+                            }
                         }
                         self.leads
                             .entry(place)
@@ -149,7 +152,7 @@ impl<'a> Collector<'a> {
         self.leads.entry(Default::default()).or_default().extend(
             files
                 .into_iter()
-                .inspect(|file| _ = self.unspecific.insert(*file))
+                .inspect(|file| self.unspecific.insert(*file))
                 .map(|file| (file, false)),
         );
     }
@@ -167,12 +170,11 @@ impl<'a> Collector<'a> {
             self.open(&outline, true, &judge);
         }
         // A file that is passed over here may yet be opened for another lead, and is then counted in full.
-        let mut seen: HashSet<FileId> =
-            self.view.outdated_files()?.iter().map(|it| it.id).collect();
-        let mut passed = Vec::new();
+        let (mut seen, mut passed) = (FileSet::default(), Vec::new());
+        self.view.outdated_files()?.iter().for_each(|file| seen.insert(file.id));
         let is_filtered = matches!(self.files, FileFilter::Where(_)) && !self.skips_total;
         for ((rank, name), mut leads) in std::mem::take(&mut self.leads) {
-            leads.retain(|(file, _)| !seen.contains(file));
+            leads.retain(|(file, _)| !seen.contains(*file));
             let may_matter = is_filtered
                 || self.may_enter((rank, &name, None))
                 || self.opened.len() < FILES_FOR_A_TOTAL && leads.iter().any(|lead| !lead.1);
@@ -199,7 +201,7 @@ impl<'a> Collector<'a> {
                     || !is_one && self.opened.len() < FILES_FOR_A_TOTAL
                 {
                     seen.insert(file);
-                    let is_whole = self.unspecific.contains(&file);
+                    let is_whole = self.unspecific.contains(file);
                     self.view.outline_by_id(file)?.inspect(|it| {
                         self.open(it, is_whole || self.view.is_changed(&path), &judge)
                     });
@@ -209,7 +211,7 @@ impl<'a> Collector<'a> {
                 }
             }
         }
-        for (_, is_one) in passed.into_iter().filter(|(file, _)| !seen.contains(file)) {
+        for (_, is_one) in passed.into_iter().filter(|(file, _)| !seen.contains(*file)) {
             self.total += usize::from(is_one);
             self.is_complete &= is_one;
         }

@@ -5,7 +5,6 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use anyhow::Result;
-use foldhash::HashSet;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::collect::{Collector, Rank};
@@ -13,11 +12,13 @@ use super::name::{Name, contains_in_any_case};
 use super::text::required_words;
 use super::{Entity, Glob, MatchKind, Outline, Page, View};
 use crate::project::RelativePath;
-use crate::store::{FileId, NameFilter};
+use crate::store::{FileSet, NameFilter, Posting};
 use crate::syntax::facts::{Kind, qualify, split_scope};
 
 /// How many distinct names one substring or glob may bring up.
 const MOST_NAMES: usize = 10_000;
+/// Looking up the scopes of so many is quicker than ruling them out.
+const FEW_POSTINGS: usize = 16;
 /// How much of the stored facts one search for a signature may read, about 0.1 s.
 const MOST_SIGNATURE_BYTES: usize = 96 << 20;
 
@@ -155,35 +156,36 @@ impl View<'_> {
         let admits = |kind: Kind, scope: &str, name: &str| {
             search.admits(&asked, container.as_ref(), kind, scope, name)
         };
-        let by_own_name =
-            |holders: Option<HashSet<FileId>>, fit: &dyn Fn(&str, &str) -> Option<MatchKind>| {
-                let judge = |kind: Option<Kind>, scope: &str, name: &str| {
-                    fit(scope, name).filter(|_| kind.is_some_and(|kind| admits(kind, scope, name)))
-                };
-                let names = [asked.last_part(), &asked.written, split_scope(&asked.written).1];
-                let mut collector = Collector::new(self, &search.files, search.order, search.limit);
-                collector.skips_total = search.skips_total;
-                let may_hold = |name: &str, file| {
-                    holders.as_ref().is_none_or(|all| {
-                        all.contains(&file) || !name.eq_ignore_ascii_case(asked.last_part())
-                    })
-                };
-                collector.add_leads_among(&names, may_hold, judge)?;
-                collector
-                    .finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))
+        let by_own_name = |scope: Option<&str>, fit: &dyn Fn(&str, &str) -> Option<MatchKind>| {
+            let judge = |kind: Option<Kind>, scope: &str, name: &str| {
+                fit(scope, name).filter(|_| kind.is_some_and(|kind| admits(kind, scope, name)))
             };
+            let names = [asked.last_part(), &asked.written, split_scope(&asked.written).1];
+            let mut collector = Collector::new(self, &search.files, search.order, search.limit);
+            collector.skips_total = search.skips_total;
+            // Of the 60,000 `operator=` in a large tree, few are in files that know the scope.
+            let narrow = |name: &str, postings: &mut Vec<Posting>| {
+                if let Some(scope) = scope
+                    && postings.len() > FEW_POSTINGS
+                    && name.eq_ignore_ascii_case(asked.last_part())
+                {
+                    let mut holders = FileSet::default();
+                    let known = self.store.postings(scope)?.into_iter().flat_map(|(_, all)| all);
+                    known.for_each(|posting| holders.insert(posting.file));
+                    postings.retain(|posting| holders.contains(posting.file));
+                }
+                Ok(())
+            };
+            collector.add_leads_among(&names, narrow, judge)?;
+            collector.finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))
+        };
 
         let worst = if search.exact_only {
             MatchKind::CaseInsensitiveShortName
         } else {
             MatchKind::PartlyQualifiedInAnyCase
         };
-        // Of the 60,000 `operator=` in a large tree, few are in files that know the scope.
-        let holders =
-            asked.innermost_scope().map(|scope| self.store.postings(scope)).transpose()?;
-        let holders =
-            holders.map(|all| all.into_iter().flat_map(|it| it.1).map(|it| it.file).collect());
-        let mut found = by_own_name(holders, &|scope, name| {
+        let mut found = by_own_name(asked.innermost_scope(), &|scope, name| {
             asked.fits_whole(scope, name).filter(|fit| *fit <= worst)
         })?;
         if found.total == 0 && asked.is_qualified() && !search.exact_only {

@@ -27,6 +27,9 @@ use crate::tools::{self, AnyTool, Outcome, Toolset};
 const TOOL_CHECK: Duration = Duration::from_secs(1);
 /// More calls than this wait their turn, which bounds threads and open databases.
 const CONCURRENT_CALLS: usize = 16;
+/// Calls that are quicker than this run only two to a core. More at once would be no faster, and
+/// each thread that has run one keeps memory.
+const QUICK_CALL: Duration = Duration::from_millis(200);
 const LONGEST_REQUEST: u64 = 4 << 20;
 
 /// Serves until stdin ends.
@@ -49,6 +52,7 @@ struct Server {
     /// Whether the client's last list had the tools that come and go with the index.
     listed: Arc<Mutex<Option<bool>>>,
     calls: Arc<Semaphore>,
+    quick_calls: Arc<Semaphore>,
 }
 
 impl Server {
@@ -58,6 +62,9 @@ impl Server {
             session,
             listed: Arc::default(),
             calls: Arc::new(Semaphore::new(CONCURRENT_CALLS)),
+            quick_calls: Arc::new(Semaphore::new(
+                2 * std::thread::available_parallelism().map_or(1, usize::from),
+            )),
         }
     }
 
@@ -71,13 +78,19 @@ impl Server {
         call: impl FnOnce(&Arc<Session>) -> T + Send + 'static,
     ) -> Result<T, ErrorData> {
         let (session, place) = (self.session.clone(), self.calls.clone().acquire_owned().await);
-        blocking(move || {
+        let quick_place = self.quick_calls.acquire().await;
+        let mut running = std::pin::pin!(blocking(move || {
             let outcome = call(&session);
             crate::memory::after_work();
             drop(place);
             outcome
-        })
-        .await
+        }));
+        let early = tokio::time::timeout(QUICK_CALL, &mut running).await;
+        drop(quick_place);
+        match early {
+            Ok(outcome) => outcome,
+            Err(_) => running.await,
+        }
     }
 
     /// Over HTTP the list was another request's, and is taken to be current.

@@ -103,12 +103,16 @@ impl BulkWriter {
         } = self;
         words.flush(&connection)?;
         drop(words);
+        // The disk takes what is written so far while the names are sorted.
+        let file = OpenOptions::new().write(true).open(folder.file(&database))?;
+        let early_sync = std::thread::spawn(move || file.sync_data());
         write_scopes(&connection, scopes.into_strings())?;
         write_names(&connection, &mut summary, &names.into_strings(), postings)?;
         files::write_skipped(&connection, skipped)?;
         connection.execute_batch(include_str!("indexes.sql"))?;
         summary.count_modules(&connection)?;
         summary.write(&connection)?;
+        early_sync.join().unwrap_or(Ok(()))?;
         connection.execute_batch("COMMIT; PRAGMA journal_mode = WAL")?;
         connection.close().map_err(|(_, error)| error)?;
         OpenOptions::new().write(true).open(folder.file(&database))?.sync_all()?;

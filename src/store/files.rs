@@ -15,6 +15,22 @@ use crate::syntax::facts::{Facts, Links, UnitKind};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub(super) u32);
 
+/// One bit for each id, since those are dense and a name may be in 20,000 files.
+#[derive(Default)]
+pub struct FileSet(Vec<u64>);
+
+impl FileSet {
+    pub fn insert(&mut self, FileId(id): FileId) {
+        let word = id as usize / 64;
+        self.0.resize(self.0.len().max(word + 1), 0);
+        self.0[word] |= 1 << (id % 64);
+    }
+
+    pub fn contains(&self, FileId(id): FileId) -> bool {
+        self.0.get(id as usize / 64).is_some_and(|word| word >> (id % 64) & 1 == 1)
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct FileRow {
     pub id: FileId,
@@ -210,9 +226,18 @@ impl Store {
     }
 
     fn packed(&self, id: FileId) -> Result<Packed> {
-        let mut select =
-            self.connection.prepare_cached("SELECT packed FROM facts WHERE file = ?")?;
-        Packed::new(select.query_row([id.0], |row| row.get(0))?)
+        let short = "SELECT iif(length(packed) < 16384, packed, NULL) FROM facts WHERE file = ?";
+        if let Some(bytes) =
+            self.connection.prepare_cached(short)?.query_row([id.0], |row| row.get(0))?
+        {
+            return Packed::new(bytes);
+        }
+        // Straight into our buffer. A query would gather it in one of SQLite's first.
+        let blob =
+            self.connection.blob_open(rusqlite::MAIN_DB, c"facts", c"packed", id.0.into(), true)?;
+        let mut bytes = vec![0; blob.len()];
+        blob.read_at_exact(&mut bytes, 0)?;
+        Packed::new(bytes)
     }
 
     /// What an update needs to know of every file, by the hash of its path.

@@ -24,7 +24,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 pub use bulk::BulkWriter;
 pub use documents::{DocumentContent, DocumentRow};
 pub use edit::Edit;
-pub use files::{FileId, FileRow};
+pub use files::{FileId, FileRow, FileSet};
 pub use folder::{IndexFolder, Pointer, keep_private, replace_file};
 pub use ids::{EntityId, FileKey, hex, public_file_id, sha256};
 pub use modules::ImportRow;

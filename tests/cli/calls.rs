@@ -112,3 +112,17 @@ fn the_export_is_in_path_order_whatever_the_number_of_threads() {
     let paths: Vec<_> = calls(&sandbox).iter().map(|row| row["relativePath"].to_string()).collect();
     assert!(paths.is_sorted() && paths.len() == 200);
 }
+
+#[test]
+fn files_that_only_the_word_filter_suspects_do_not_count() {
+    let sandbox = Sandbox::new(&[("a.cc", "void Knead() {}\nvoid Bake() { Knead(); }\n")]);
+    // The filter folds case.
+    (0..200).for_each(|number| sandbox.write(&format!("other{number}.cc"), "// knead"));
+    let mut server = crate::server::Server::start(&sandbox, "");
+    let arguments = serde_json::json!({"symbolId": server.symbol_id("Knead")});
+    let reply = server.json("get_call_xrefs_to", arguments);
+    assert!(
+        reply["search"]["candidateFiles"] == 1 && reply.to_string().contains("Bake"),
+        "{reply}"
+    );
+}

@@ -315,3 +315,29 @@ fn declarations_and_members_are_ordered_before_they_are_cut() {
     let (header, source) = server.read("read_data", json!({"dataId": id}));
     assert_eq!((&header["truncated"], source.lines().count()), (&json!(true), 500));
 }
+
+#[test]
+fn a_common_name_in_many_and_long_files_is_found_in_path_order_also_after_updates() {
+    let sandbox = Sandbox::new(&[]);
+    let class =
+        |number: usize| format!("struct Tray{number} {{ void Fill(); int depth{number}; }};\n");
+    for number in 0..30 {
+        let text: String = (number * 100..(number + 1) * 100).map(class).collect();
+        sandbox.write(&format!("m{number:02}.h"), format!("namespace shop {{\n{text}}}\n"));
+    }
+    sandbox.write("long.h", (5000..8000).map(class).collect::<String>());
+    sandbox.run("build");
+    sandbox.write("a.h", "namespace shop { struct Tray2999 { void Fill(); }; }");
+    sandbox.write("z.h", "namespace shop {}");
+    let mut server = Server::start(&sandbox, "");
+    let first = json!({"query": "shop", "limit": 2});
+    assert_eq!(server.places("find_symbol", first.clone()), ["a.h:1", "m00.h:1"]);
+    assert!(server.texts("find_symbol", first)[1].contains("32"));
+    assert_eq!(
+        server.places("find_symbol", json!({"query": "tray2999::Fill"})),
+        ["a.h:1", "m29.h:101"]
+    );
+    assert_eq!(server.places("find_data", json!({"query": "pth7999"})), ["long.h:3000"]);
+    let id = server.symbol_id("Tray7777::Fill");
+    assert!(server.read("read_symbol", json!({"symbolId": id})).1.contains("depth7777"));
+}

@@ -25,7 +25,7 @@ use words::Words;
 /// Of declarations that are ranked for one question.
 const MOST_RANKED: usize = 600;
 /// Of files that are opened for the matches of part of a name, and again for the project's own.
-const MOST_FILES_BY_PARTS: usize = 200;
+const MOST_FILES_BY_PARTS: usize = 150;
 /// About 150,000 names.
 const MOST_LOOSE_PAGES: usize = 1000;
 /// Up to this many things have their other declarations looked for by name lookup.
