@@ -22,3 +22,15 @@ pub fn when_idle() {
         rayon::spawn_broadcast(|_| collect(true));
     }
 }
+
+/// For a server that may never be idle. Call it before starting threads.
+pub fn keep_little() {
+    const KEPT_MILLISECONDS: std::ffi::c_long = 50;
+    // SAFETY: both only set an option, while no other thread allocates.
+    unsafe {
+        libmimalloc_sys::mi_option_set(libmimalloc_sys::mi_option_purge_delay, KEPT_MILLISECONDS);
+        // SQLite's caches would otherwise leave their holes in one heap after another.
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}

@@ -72,6 +72,7 @@ async fn reply(work: impl FnOnce() -> Response + Send + 'static) -> Response {
 /// Serves until it is interrupted.
 pub fn serve_http(session: Arc<Session>, toolset: Toolset, settings: HttpSettings) -> Result<()> {
     settings.security.check(&settings.host)?;
+    crate::memory::keep_little();
     let project = &session.project;
     let address = format!("{}:{}", security::in_url(&settings.host), settings.port);
     let socket = std::net::TcpListener::bind(&address)
