@@ -50,7 +50,7 @@ pub struct Collector<'a> {
     limit: usize,
     /// For each place in the order, the files that hold a match there or later.
     leads: BTreeMap<(Rank, String), Vec<Lead>>,
-    lead_count: usize,
+    pub lead_count: usize,
     /// The tags of the names and scopes that the leads stand for. Only those are unpacked.
     wanted: HashSet<(Tag, Tag)>,
     /// Files in which anything may match.

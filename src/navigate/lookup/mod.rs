@@ -222,10 +222,11 @@ impl View<'_> {
         let search = |files: FileFilter, skips_total| {
             let mut collector = Collector::new(self, &files, Order::ByFit, MOST_RANKED);
             (collector.is_complete, collector.skips_total) = (is_complete, skips_total);
-            if is_open {
+            collector.add_leads(&names, judge)?;
+            // An answer that could be whole is never cut to save time.
+            if is_open && (!is_complete || collector.lead_count > MOST_RANKED) {
                 collector.most_files = MOST_FILES_BY_PARTS;
             }
-            collector.add_leads(&names, judge)?;
             collector.finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))
         };
         let fit = |_, entity: &Entity| fit(entity.container(), &entity.name).unwrap_or_default();
