@@ -5,6 +5,7 @@ mod build;
 mod journal;
 mod lock;
 pub mod module_map;
+mod mutex;
 mod notice;
 pub mod orientation;
 mod pipeline;
@@ -26,6 +27,7 @@ use serde::Serialize;
 
 pub use build::Progress;
 pub use lock::{PortLock, Purpose};
+pub use mutex::locked;
 pub use notice::{notice, printable, silence_notices};
 pub use orientation::read_document;
 pub use plan::{DocumentChange, Scope};

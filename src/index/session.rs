@@ -1,6 +1,6 @@
 //! A reader's way to the index: builds it if it is missing, and makes it fresh before each question.
 
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, anyhow, bail};
@@ -9,8 +9,8 @@ use super::lock::{Lock, Purpose};
 use super::tree_cache::TreeCache;
 use super::update::Means;
 use super::{
-    DocumentChange, Progress, Project, UpdateReport, UpdateRequest, WatchSettings, barrier, notice,
-    reason_to_rebuild,
+    DocumentChange, Progress, Project, UpdateReport, UpdateRequest, WatchSettings, barrier, locked,
+    notice, reason_to_rebuild,
 };
 use crate::project::{OptionChanges, RelativePath};
 use crate::store::{Store, StoreError, Summary};
@@ -68,10 +68,6 @@ struct Sweep {
 struct Building {
     is_running: bool,
     failure: Option<String>,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Session {
@@ -152,7 +148,7 @@ impl Session {
         self.await_build(self.reason_to_build(&error).ok_or(error)?, None, Duration::MAX)
     }
 
-    /// Files done and files in all, while this session is building a missing index.
+    /// Files done and files in all, while a missing index is being built here.
     pub fn building(&self) -> Option<(usize, usize)> {
         locked(&self.building).is_running.then(|| self.progress.get())
     }

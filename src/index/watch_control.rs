@@ -1,10 +1,10 @@
 //! How a watcher is set up and stopped, and what it tells of itself.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
-use super::UpdateReport;
+use super::{UpdateReport, locked};
 use crate::project::OptionChanges;
 
 const SHORTEST_POLL: Duration = Duration::from_millis(100);
@@ -66,7 +66,7 @@ impl WatchControl {
     }
 
     pub(super) fn note<T>(&self, change: impl FnOnce(&mut WatchState) -> T) -> T {
-        change(&mut self.state.lock().unwrap_or_else(PoisonError::into_inner))
+        change(&mut locked(&self.state))
     }
 
     pub(super) fn note_update(&self, report: &UpdateReport) {

@@ -7,17 +7,12 @@ mod runner;
 pub mod status;
 mod watcher;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
+pub use crate::index::locked;
 pub use job::Job;
 pub use log::{Event, Log};
 pub use process::Process;
 pub use runner::{PROGRESS_VARIABLE, Runner, RunnerState, Stream};
 pub use watcher::Watcher;
-
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// Local time, to the second.
 pub fn now() -> String {

@@ -1,11 +1,12 @@
 //! Parsed bodies, kept by their content for the life of the process.
 
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use std::time::SystemTime;
 
 use foldhash::HashMap;
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::index::locked;
 use crate::navigate::Entity;
 use crate::store::EntityId;
 use crate::syntax::body::Body;
@@ -33,7 +34,7 @@ pub struct GraphNote {
 
 fn cache() -> MutexGuard<'static, Cache> {
     static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
-    CACHE.lock().unwrap_or_else(PoisonError::into_inner)
+    locked(&CACHE)
 }
 
 fn cached(key: u128) -> Option<Arc<Body>> {
