@@ -1,5 +1,6 @@
 //! Builds the C++ parser: the grammar of the tree-sitter-cpp crate, with `grammar-patches/` applied.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -23,6 +24,9 @@ fn main() -> Result<()> {
         })?,
     };
     let grammar = patched_grammar(&stock.join("src/grammar.json"))?;
+    let mut words = BTreeSet::new();
+    collect_words(&grammar["rules"], &mut words);
+    fs::write(out.join("keywords.txt"), Vec::from_iter(words).join("\n"))?;
     generate_parser(&grammar, &out)?;
     compile(&out, &stock.join("src/scanner.c"))
 }
@@ -66,6 +70,19 @@ fn patched_grammar(stock: &Path) -> Result<Value> {
     }
     grammar["name"] = GRAMMAR_NAME.into();
     Ok(grammar)
+}
+
+/// Every word that a rule spells out.
+fn collect_words<'a>(rule: &'a Value, words: &mut BTreeSet<&'a str>) {
+    let is_word = |text: &&str| text.starts_with(|it: char| it.is_ascii_alphabetic() || it == '_');
+    match rule {
+        Value::Object(_) if rule["type"] == "STRING" => {
+            words.extend(rule["value"].as_str().filter(is_word))
+        }
+        Value::Object(parts) => parts.values().for_each(|part| collect_words(part, words)),
+        Value::Array(parts) => parts.iter().for_each(|part| collect_words(part, words)),
+        _ => {}
+    }
 }
 
 fn read_json(path: &Path) -> Result<Value> {

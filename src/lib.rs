@@ -4,6 +4,8 @@
 //! those listed after them in `docs/architecture.md`.
 
 mod cli;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod index;
 mod memory;
 mod navigate;

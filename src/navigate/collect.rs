@@ -12,7 +12,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Entity, FileFilter, MatchKind, Order, Outline, View};
 use crate::project::RelativePath;
-use crate::store::{FileId, FileSet, Posting, Tag, tag};
+use crate::store::{FileId, FileSet, Posting, Tag, Tags, tag};
 use crate::syntax::facts::{Kind, qualify};
 
 /// Beyond the page, this many files are opened just to give an exact total.
@@ -43,6 +43,26 @@ type Key = (Rank, String, RelativePath, u32, usize);
 /// A file, and whether it stands for exactly one match.
 type Lead = (FileId, bool);
 
+#[derive(Default)]
+struct Wanted {
+    pairs: HashSet<(Tag, Tag)>,
+    /// A bit for each first byte of a name's tag. It turns most away more quickly.
+    first_bytes: [u32; 8],
+}
+
+impl Wanted {
+    fn add(&mut self, name: &str, scope: &str) {
+        let name = tag(name);
+        self.first_bytes[usize::from(name[0] / 32)] |= 1 << (name[0] % 32);
+        self.pairs.insert((name, tag(scope)));
+    }
+
+    fn has(&self, Tags { name, scope, .. }: Tags) -> bool {
+        self.first_bytes[usize::from(name[0] / 32)] >> (name[0] % 32) & 1 == 1
+            && self.pairs.contains(&(name, scope))
+    }
+}
+
 pub struct Collector<'a> {
     view: &'a View<'a>,
     files: &'a FileFilter,
@@ -52,7 +72,7 @@ pub struct Collector<'a> {
     leads: BTreeMap<(Rank, String), Vec<Lead>>,
     pub lead_count: usize,
     /// The tags of the names and scopes that the leads stand for. Only those are unpacked.
-    wanted: HashSet<(Tag, Tag)>,
+    wanted: Wanted,
     /// Files in which anything may match.
     unspecific: FileSet,
     best: BTreeMap<Key, (MatchKind, Entity)>,
@@ -131,7 +151,7 @@ impl<'a> Collector<'a> {
                             .filter(|posting| posting.kind == kind)
                             .map(|posting| (posting.file, kind.is_some()));
                         match kind {
-                            Some(_) => drop(self.wanted.insert((tag(&name), tag(scope)))),
+                            Some(_) => self.wanted.add(&name, scope),
                             None => {
                                 files.clone().for_each(|(file, _)| self.unspecific.insert(file))
                             }
@@ -237,8 +257,7 @@ impl<'a> Collector<'a> {
         {
             return;
         }
-        let tagged: Vec<Entity> =
-            outline.tagged(|it| is_whole || self.wanted.contains(&(it.name, it.scope))).collect();
+        let tagged: Vec<Entity> = outline.tagged(|it| is_whole || self.wanted.has(it)).collect();
         for (fit, entity) in tagged.into_iter().filter_map(|entity| Some((judge(&entity)?, entity)))
         {
             self.total += 1;

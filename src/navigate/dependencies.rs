@@ -6,11 +6,11 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::resolve::{Catalog, Memo};
-use super::text::required_words;
 use super::{View, Window};
 use crate::project::RelativePath;
 use crate::store::FileId;
 use crate::syntax::facts::{ImportKind, IncludeKind, Links, UnitKind};
+use crate::syntax::words::{Case, required_words};
 
 /// Of files whose includes are read for one question, and of those listed. Each comes to a second or two.
 const MOST_READ: usize = 40_000;
@@ -163,10 +163,11 @@ impl Walker<'_> {
     fn includers(&self, header: &RelativePath) -> Result<Vec<(Dependency, bool)>> {
         let (view, name) = (self.catalog.view, header.name());
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let candidates = match view.store.files_with_words(&required_words(stem, true))? {
-            Some(files) => files,
-            None => view.store.paths(|_| true)?.into_iter().map(|(_, id)| id).collect(),
-        };
+        let candidates =
+            match view.store.files_with_words(&required_words(stem, true, Case::Any))? {
+                Some(files) => files,
+                None => view.store.paths(|_| true)?.into_iter().map(|(_, id)| id).collect(),
+            };
         let includes_it = |path: &RelativePath, links: &Links| {
             let is_namesake = |target: &str| {
                 target.rsplit(['/', '\\']).next().is_some_and(|it| it.eq_ignore_ascii_case(name))

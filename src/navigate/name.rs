@@ -57,8 +57,11 @@ impl Name {
         &self.whole[self.last..]
     }
 
-    pub fn innermost_scope(&self) -> Option<&str> {
-        Some(split_scope(&self.whole[..self.last.checked_sub(2)?]).1).filter(|it| !it.is_empty())
+    /// The innermost first.
+    pub fn scope_parts(&self) -> impl Iterator<Item = &str> {
+        let innermost = split_scope(&self.whole[..self.last.saturating_sub(2)]);
+        let parts = std::iter::successors(Some(innermost), |(outer, _)| Some(split_scope(outer)));
+        parts.map(|(_, part)| part).take_while(|part| !part.is_empty())
     }
 
     pub fn is_qualified(&self) -> bool {

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::{Entity, Outline};
-use crate::syntax::facts::{Declaration, Kind, Lines};
+use crate::store::Brief;
+use crate::syntax::facts::{Kind, Lines};
 
 /// How a declaration stands to the span, from the closest relation to the loosest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,16 +28,12 @@ impl Outline {
         })
     }
 
-    fn innermost(
-        self: &Rc<Self>,
-        line: u32,
-        admits: impl Fn(&Declaration) -> bool,
-    ) -> Option<Entity> {
-        let holds = |it: &Declaration| {
+    fn innermost(self: &Rc<Self>, line: u32, admits: impl Fn(&Brief) -> bool) -> Option<Entity> {
+        let holds = |it: &Brief| {
             it.kind != Kind::Namespace && it.lines.contains(Lines::new(line, line)) && admits(it)
         };
         let all = &self.facts.declarations;
-        let index = all.indexes().rfind(|&at| holds(&all[at]))?;
+        let index = all.up_to_line(line).rfind(|&at| holds(&all.brief(at)))?;
         Some(Entity { outline: self.clone(), index })
     }
 

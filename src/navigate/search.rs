@@ -9,16 +9,14 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use super::collect::{Collector, Rank};
 use super::name::{Name, contains_in_any_case};
-use super::text::required_words;
 use super::{Entity, Glob, MatchKind, Outline, Page, View};
 use crate::project::RelativePath;
 use crate::store::{FileSet, NameFilter, Posting};
 use crate::syntax::facts::{Kind, qualify, split_scope};
+use crate::syntax::words::{Case, required_words};
 
-/// How many distinct names one substring or glob may bring up.
-const MOST_NAMES: usize = 10_000;
-/// Looking up the scopes of so many is quicker than ruling them out.
-const FEW_POSTINGS: usize = 16;
+/// Looking up so many scopes is quicker than ruling them out.
+const FEW_SCOPES: usize = 16;
 /// How much of the stored facts one search for a signature may read, about 0.1 s.
 const MOST_SIGNATURE_BYTES: usize = 96 << 20;
 
@@ -156,7 +154,7 @@ impl View<'_> {
         let admits = |kind: Kind, scope: &str, name: &str| {
             search.admits(&asked, container.as_ref(), kind, scope, name)
         };
-        let by_own_name = |scope: Option<&str>, fit: &dyn Fn(&str, &str) -> Option<MatchKind>| {
+        let by_own_name = |scopes: &[&str], fit: &dyn Fn(&str, &str) -> Option<MatchKind>| {
             let judge = |kind: Option<Kind>, scope: &str, name: &str| {
                 fit(scope, name).filter(|_| kind.is_some_and(|kind| admits(kind, scope, name)))
             };
@@ -165,10 +163,11 @@ impl View<'_> {
             collector.skips_total = search.skips_total;
             // Of the 60,000 `operator=` in a large tree, few are in files that know the scope.
             let narrow = |name: &str, postings: &mut Vec<Posting>| {
-                if let Some(scope) = scope
-                    && postings.len() > FEW_POSTINGS
-                    && name.eq_ignore_ascii_case(asked.last_part())
+                for scope in scopes.iter().filter(|_| name.eq_ignore_ascii_case(asked.last_part()))
                 {
+                    if postings.chunk_by(|a, b| a.scope == b.scope).nth(FEW_SCOPES).is_none() {
+                        break;
+                    }
                     let mut holders = FileSet::default();
                     let known = self.store.postings(scope)?.into_iter().flat_map(|(_, all)| all);
                     known.for_each(|posting| holders.insert(posting.file));
@@ -185,11 +184,15 @@ impl View<'_> {
         } else {
             MatchKind::PartlyQualifiedInAnyCase
         };
-        let mut found = by_own_name(asked.innermost_scope(), &|scope, name| {
+        // `Entry::Entry` says nothing that `Entry` does not.
+        let is_telling = |part: &&str| !part.eq_ignore_ascii_case(asked.last_part());
+        let mut scopes: Vec<&str> = asked.scope_parts().take(3).collect();
+        scopes.sort_by_key(|part| !is_telling(part));
+        let mut found = by_own_name(&scopes, &|scope, name| {
             asked.fits_whole(scope, name).filter(|fit| *fit <= worst)
         })?;
         if found.total == 0 && asked.is_qualified() && !search.exact_only {
-            found = by_own_name(None, &|scope, name| {
+            found = by_own_name(&[], &|scope, name| {
                 asked.fits_with_scopes_left_out(scope, name).then_some(MatchKind::ScopesLeftOut)
             })?;
         }
@@ -330,18 +333,13 @@ impl View<'_> {
         Ok(Page { items: members, total: found.total, is_complete: found.is_complete })
     }
 
-    /// The names that pass the filter, and whether those are all.
-    pub(super) fn names_like(&self, filter: &NameFilter) -> Result<(Vec<String>, bool)> {
-        Ok(self.store.names_matching(filter, MOST_NAMES)?)
-    }
-
     fn leads_by_part<'a>(
         &self,
         mut collector: Collector<'a>,
         filter: &NameFilter,
         judge: impl Fn(Option<Kind>, &str, &str) -> Option<MatchKind>,
     ) -> Result<Collector<'a>> {
-        let (names, is_complete) = self.names_like(filter)?;
+        let (names, is_complete) = self.store.names_matching(filter)?;
         collector.is_complete &= is_complete;
         collector.add_leads(&names, judge)?;
         Ok(collector)
@@ -352,8 +350,10 @@ impl View<'_> {
         mut collector: Collector<'a>,
         part: &str,
     ) -> Result<Collector<'a>> {
-        let (pattern, among) =
-            (in_any_case(part)?, self.store.files_with_words(&required_words(part, false))?);
+        let (pattern, among) = (
+            in_any_case(part)?,
+            self.store.files_with_words(&required_words(part, false, Case::Any))?,
+        );
         let (mut files, mut bytes_read) = (Vec::new(), 0);
         self.store.scan_facts(among.as_deref(), |file, bytes| {
             files.extend(pattern.is_match(bytes).then_some(file));

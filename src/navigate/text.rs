@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use anyhow::{Result, anyhow};
+use memchr::{memchr_iter, memrchr};
 use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
 
@@ -10,15 +11,15 @@ use super::{FileFilter, Outline, View};
 use crate::project::{Discovery, FolderReader, RelativePath, decode_lazily};
 use crate::syntax::facts::Lines;
 use crate::syntax::limits::CUT_MARK;
-use crate::syntax::lines::LineTable;
-use crate::syntax::words::{for_each_bucket, is_word_byte};
+use crate::syntax::lines::{LineTable, line_start};
+use crate::syntax::words::{Buckets, Case, required_words};
 
 /// Files searched in parallel before the limit is checked again. It grows as a search goes on.
 const BATCH: usize = 512;
 
 pub struct Pattern {
     engine: Engine,
-    words: Vec<u32>,
+    words: Vec<Buckets>,
 }
 
 enum Engine {
@@ -40,7 +41,8 @@ impl Pattern {
             if is_whole_word { (r"\b{start-half}", r"\b{end-half}") } else { ("", "") };
         let source = format!("(?-u){before}{}{after}", letters.collect::<String>());
         let regex = RegexBuilder::new(&source).case_insensitive(!is_case_sensitive).build()?;
-        Ok(Self { engine: Engine::Whole(regex), words: required_words(text, is_whole_word) })
+        let case = if is_case_sensitive { Case::Exact } else { Case::Any };
+        Ok(Self { engine: Engine::Whole(regex), words: required_words(text, is_whole_word, case) })
     }
 
     /// In the dialect of Python's `re`.
@@ -69,21 +71,37 @@ impl Pattern {
 
     /// Up to `most` matching lines within `span`: the number of each, and where in it the match starts.
     pub(super) fn lines(&self, text: &str, span: Lines, most: usize) -> Result<Vec<(u32, usize)>> {
-        if matches!(&self.engine, Engine::Whole(regex) if !regex.is_match(text)) {
-            return Ok(Vec::new());
-        }
-        let numbered =
-            text.split_terminator('\n').zip(1..=span.end_line).skip(span.start_line as usize - 1);
-        let matching = numbered.filter_map(|(line, number)| match &self.engine {
-            Engine::Whole(regex) => regex.find(line).map(|found| Ok((number, found.start()))),
-            Engine::ByLine(regex) => {
-                regex.find(line).map(|found| found.map(|found| (number, found.start()))).transpose()
+        let (mut found, mut at, mut number) = (Vec::new(), 0, 1);
+        // Every line that starts up to here must be tried.
+        let mut suspect_until = matches!(self.engine, Engine::ByLine(_)).then_some(text.len());
+        while at < text.len() && number <= span.end_line && found.len() < most {
+            if let Engine::Whole(regex) = &self.engine
+                && suspect_until.is_none_or(|end| end < at)
+            {
+                let Some(next) = regex.find_at(text, at) else { break };
+                let passed = &text.as_bytes()[at..next.start()];
+                number += memchr_iter(b'\n', passed).count() as u32;
+                at += memrchr(b'\n', passed).map_or(0, |end| end + 1);
+                suspect_until = Some(next.end());
+                continue;
             }
-        });
-        matching
-            .take(most)
-            .collect::<Result<_, _>>()
-            .map_err(|_| anyhow!("the regular expression backtracks too much; simplify it"))
+            let line = text[at..].split('\n').next().unwrap_or_default();
+            if number >= span.start_line {
+                found.extend(self.column(line)?.map(|column| (number, column)));
+            }
+            (at, number) = (at + line.len() + 1, number + 1);
+        }
+        Ok(found)
+    }
+
+    fn column(&self, line: &str) -> Result<Option<usize>> {
+        match &self.engine {
+            Engine::Whole(regex) => Ok(regex.find(line).map(|found| found.start())),
+            Engine::ByLine(regex) => match regex.find(line) {
+                Ok(found) => Ok(found.map(|found| found.start())),
+                Err(_) => Err(anyhow!("the regular expression backtracks too much; simplify it")),
+            },
+        }
     }
 }
 
@@ -139,16 +157,6 @@ fn part_around(line: &str, column: usize) -> (String, usize) {
     }
 }
 
-/// The buckets of the words that any text which holds `part` has whole.
-pub(super) fn required_words(part: &str, is_whole: bool) -> Vec<u32> {
-    let is_word = |letter: char| letter.is_ascii() && is_word_byte(letter as u8);
-    let mut buckets = Vec::new();
-    for_each_bucket(if is_whole { part } else { part.trim_matches(is_word) }, |bucket| {
-        buckets.push(bucket)
-    });
-    buckets
-}
-
 pub enum TextScope {
     /// In path order.
     Files(FileFilter),
@@ -188,7 +196,8 @@ impl View<'_> {
     ) -> Result<TextMatches> {
         let search = |path: &RelativePath, text: &str, span: Lines| -> Result<Vec<TextMatch>> {
             let numbers = pattern.lines(text, span, limit + 1)?;
-            let table = LineTable::new(if numbers.is_empty() { "" } else { text });
+            let end = numbers.last().map_or(0, |(line, _)| line + context);
+            let table = LineTable::new(&text[..line_start(text, end + 1)]);
             let with_context = |(line, column): (u32, usize)| {
                 let context = Lines::new(
                     line.saturating_sub(context).max(1),

@@ -11,6 +11,8 @@ mod path;
 mod read;
 mod sniff;
 
+#[cfg(any(test, fuzzing))]
+pub use config::Settings;
 pub use config::{default_excluded_folders, default_extensions};
 pub use decode::{Decoded, Newline, decode, decode_lazily};
 pub use discover::{Discovery, Found, Observer, Skipped, SourceFile};

@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use regex::bytes::Regex;
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::names::{NO_KIND, ensure_not_zeroed};
+use super::names::NO_KIND;
+use super::numbers::ensure_not_zeroed;
 use super::{Result, Store, StoreError};
 use crate::syntax::words::starts_hump;
 
@@ -238,11 +239,14 @@ impl<'a> NameFilter<'a> {
     }
 }
 
+/// How many distinct names one substring or glob may bring up.
+const MOST_NAMES: usize = 10_000;
+
 impl Store {
-    /// The names that pass the filter, until there are about `most`, and whether those are all.
-    pub fn names_matching(&self, filter: &NameFilter, most: usize) -> Result<(Vec<String>, bool)> {
+    /// The names that pass the filter, until there are about [`MOST_NAMES`], and whether those are all.
+    pub fn names_matching(&self, filter: &NameFilter) -> Result<(Vec<String>, bool)> {
         if filter.start.len() >= 3 {
-            return self.names_starting(filter, most);
+            return self.names_starting(filter);
         }
         let (connection, mut found) = (&self.connection, BTreeSet::new());
         let mut recent = connection.prepare_cached("SELECT names FROM recent_names")?;
@@ -254,7 +258,7 @@ impl Store {
         let bits = filter.sieve.apply(connection, pages)?;
         let mut select = connection.prepare_cached("SELECT names FROM name_pages WHERE id = ?")?;
         for (read, id) in (0..pages).filter(|id| bits[id / 8] >> (id % 8) & 1 == 1).enumerate() {
-            if found.len() >= most || read >= filter.most_pages && !found.is_empty() {
+            if found.len() >= MOST_NAMES || read >= filter.most_pages && !found.is_empty() {
                 return Ok((found.into_iter().collect(), false));
             }
             select
@@ -264,19 +268,19 @@ impl Store {
     }
 
     /// These lie together in the table of names.
-    fn names_starting(&self, filter: &NameFilter, most: usize) -> Result<(Vec<String>, bool)> {
+    fn names_starting(&self, filter: &NameFilter) -> Result<(Vec<String>, bool)> {
         let range =
             "SELECT name, postings FROM names WHERE name >= ?1 AND name < ?1 || char(1114111)";
         let mut statement = self.connection.prepare_cached(range)?;
         let (mut rows, mut found) = (statement.query([filter.start])?, Vec::new());
-        while found.len() < most
+        while found.len() < MOST_NAMES
             && let Some(row) = rows.next()?
         {
             let name = row.get_ref(0)?.as_str().map_err(StoreError::damaged)?;
             let postings = row.get_ref(1)?.as_blob().map_err(StoreError::damaged)?;
             found.extend((filter.admits)(name, postings.contains(&NO_KIND)).then(|| name.into()));
         }
-        let is_complete = found.len() < most;
+        let is_complete = found.len() < MOST_NAMES;
         Ok((found, is_complete))
     }
 }

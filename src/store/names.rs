@@ -2,6 +2,7 @@
 
 use rusqlite::{Connection, OptionalExtension, params};
 
+use super::numbers::{push_number, take_number};
 use super::{Counts, FileId, Result, Store, StoreError, name_pages};
 use crate::syntax::facts::Kind;
 
@@ -32,20 +33,14 @@ pub(super) fn encode(postings: &[Posting], bytes: &mut Vec<u8>) {
     }
 }
 
-/// SQLite does not notice when the last block of a long value is lost.
-pub(super) fn ensure_not_zeroed(value: &[u8]) -> Result<()> {
-    if value.ends_with(&[0; 3]) { Err(StoreError::damaged("a value is zeroed")) } else { Ok(()) }
-}
-
 fn decode(mut bytes: &[u8]) -> Result<Vec<Posting>> {
-    let (mut postings, mut scope) = (Vec::new(), 0u32);
+    let (mut postings, mut scope) = (Vec::with_capacity(bytes.len() / 5), 0u32);
     while !bytes.is_empty() {
-        let ((step, file, kind), rest): ((u32, u32, u8), _) =
-            postcard::take_from_bytes(bytes).map_err(StoreError::damaged)?;
-        if file == 0 {
-            return Err(StoreError::damaged("a list of files is zeroed"));
-        }
-        (scope, bytes) = (scope.wrapping_add(step), rest);
+        let (step, file) = (take_number(&mut bytes)?, take_number(&mut bytes)?);
+        let Some(&kind) = bytes.split_off_first().filter(|_| file != 0) else {
+            return Err(StoreError::damaged("a list of files is zeroed or cut off"));
+        };
+        scope = scope.wrapping_add(step);
         postings.push(Posting {
             scope: ScopeId(scope),
             file: FileId(file),
@@ -53,15 +48,6 @@ fn decode(mut bytes: &[u8]) -> Result<Vec<Posting>> {
         });
     }
     Ok(postings)
-}
-
-/// Seven bits to a byte, as postcard reads them.
-pub(super) fn push_number(bytes: &mut Vec<u8>, mut number: u32) {
-    while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
 }
 
 pub(super) fn spelling(name: &str) -> i32 {

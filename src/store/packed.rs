@@ -1,4 +1,4 @@
-//! A file's facts as stored. Declarations come in blocks that are unpacked one by one, so that
+//! A file's facts as stored. Declarations come in blocks, and each is unpacked alone, so that
 //! finding one in a file of 50,000 costs little more than in a small file.
 //!
 //! The value is a list of sections, each after its length: the rest of the facts, the tags, and the
@@ -7,12 +7,13 @@
 use std::cell::OnceCell;
 use std::ops::{Index, Range};
 
-use serde::Serialize;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::numbers::{push_number, take_number};
 use super::{EntityId, FileRow, Result, StoreError};
-use crate::syntax::facts::{Declaration, Facts};
+use crate::syntax::facts::{Declaration, Facts, Kind, Lines};
 
 const BLOCK: usize = 64;
 
@@ -43,28 +44,73 @@ fn checksum(bytes: &[u8]) -> [u8; 4] {
     (xxh3_64(bytes) as u32).to_le_bytes()
 }
 
-fn compress(value: &(impl Serialize + ?Sized)) -> Vec<u8> {
-    let plain = postcard::to_extend(value, Vec::with_capacity(BLOCK * 128));
-    lz4_flex::compress_prepend_size(&plain.expect("facts hold nothing that postcard refuses"))
+/// The fields that a [`Declaration`] starts with. Reading them allocates nothing.
+#[derive(Deserialize)]
+pub struct Brief {
+    pub kind: Kind,
+    pub lines: Lines,
 }
+
+const WRITABLE: &str = "facts hold nothing that postcard refuses";
+const READABLE: &str = "the checksum was right";
 
 fn decompress(section: &[u8]) -> Result<Vec<u8>> {
     lz4_flex::decompress_size_prepended(section).map_err(StoreError::damaged)
 }
 
-fn decode<T: DeserializeOwned>(section: &[u8]) -> Result<T> {
-    postcard::from_bytes(&decompress(section)?).map_err(StoreError::damaged)
-}
-
 pub(super) fn pack(file: &FileRow, facts: &Facts) -> Vec<u8> {
     let mut packed = Vec::with_capacity(512 + facts.declarations.len() * 64);
-    let blocks = facts.declarations.chunks(BLOCK).map(compress);
-    for section in [compress(facts), tags_of(file, facts)].into_iter().chain(blocks) {
+    let mut add = |section: &[u8]| {
         packed.extend((section.len() as u32).to_le_bytes());
         packed.extend(section);
+    };
+    let mut plain = postcard::to_extend(facts, Vec::with_capacity(BLOCK * 160)).expect(WRITABLE);
+    add(&lz4_flex::compress_prepend_size(&plain));
+    add(&tags_of(file, facts));
+    let mut lengths = Vec::new();
+    for block in facts.declarations.chunks(BLOCK) {
+        plain.clear();
+        lengths.clear();
+        for declaration in block {
+            let start = plain.len();
+            plain = postcard::to_extend(declaration, plain).expect(WRITABLE);
+            push_number(&mut lengths, (plain.len() - start) as u32);
+        }
+        plain.extend(&lengths);
+        plain.extend((lengths.len() as u16).to_le_bytes());
+        add(&lz4_flex::compress_prepend_size(&plain));
     }
     packed.extend(checksum(&packed));
     packed
+}
+
+/// Declarations, then their lengths, then in two bytes the length of those.
+#[derive(Default, Clone)]
+struct Block {
+    plain: Vec<u8>,
+    /// Where each starts, and itself once it has been looked at.
+    entries: Vec<(u32, OnceCell<Box<Declaration>>)>,
+}
+
+impl Block {
+    fn new(section: &[u8]) -> Result<Self> {
+        let plain = decompress(section)?;
+        let lengths = plain.split_last_chunk().and_then(|(rest, length)| {
+            rest.get(rest.len().checked_sub(u16::from_le_bytes(*length).into())?..)
+        });
+        let mut lengths = lengths.ok_or_else(|| StoreError::damaged("a block is cut off"))?;
+        let (mut entries, mut start) = (Vec::with_capacity(lengths.len()), 0u32);
+        while !lengths.is_empty() {
+            entries.push((start, OnceCell::new()));
+            start = start.saturating_add(take_number(&mut lengths)?);
+        }
+        Ok(Self { plain, entries })
+    }
+
+    fn read<T: DeserializeOwned>(&self, index: usize) -> Result<T> {
+        let bytes = self.plain.get(self.entries[index].0 as usize..).unwrap_or_default();
+        postcard::from_bytes(bytes).map_err(StoreError::damaged)
+    }
 }
 
 /// A stored value whose checksum is right.
@@ -93,11 +139,12 @@ impl Packed {
 
     /// The facts without their declarations, or any type that they start with.
     pub fn head<T: DeserializeOwned>(&self) -> Result<T> {
-        decode(&self.bytes[self.head.clone()])
+        postcard::from_bytes(&decompress(&self.bytes[self.head.clone()])?)
+            .map_err(StoreError::damaged)
     }
 
-    fn block(&self, number: usize) -> Result<Vec<Declaration>> {
-        decode(&self.bytes[self.blocks[number].clone()])
+    fn block(&self, number: usize) -> Result<Block> {
+        Block::new(&self.bytes[self.blocks[number].clone()])
     }
 
     /// The names and signatures, among other bytes.
@@ -109,7 +156,10 @@ impl Packed {
     pub fn whole(&self) -> Result<Facts> {
         let mut facts: Facts = self.head()?;
         for number in 0..self.blocks.len() {
-            facts.declarations.append(&mut self.block(number)?);
+            let block = self.block(number)?;
+            for index in 0..block.entries.len() {
+                facts.declarations.push(block.read(index)?);
+            }
         }
         Ok(facts)
     }
@@ -124,16 +174,19 @@ impl Packed {
 #[derive(Clone)]
 pub struct Declarations {
     packed: Packed,
-    blocks: Vec<OnceCell<Vec<Declaration>>>,
+    blocks: Vec<OnceCell<Block>>,
 }
 
 impl Declarations {
     /// Gives facts that were just parsed the form of stored ones.
     pub fn of(file: &FileRow, mut facts: Facts) -> Facts<Self> {
         let bytes = tags_of(file, &facts);
-        let mut rest = std::mem::take(&mut facts.declarations).into_iter();
+        let all = std::mem::take(&mut facts.declarations);
+        let mut rest = all.into_iter().map(|it| (0, Box::new(it).into()));
         let blocks = (0..rest.len().div_ceil(BLOCK))
-            .map(|_| rest.by_ref().take(BLOCK).collect::<Vec<_>>().into())
+            .map(|_| {
+                Block { plain: Vec::new(), entries: rest.by_ref().take(BLOCK).collect() }.into()
+            })
             .collect();
         facts.with(Self {
             packed: Packed { tags: 0..bytes.len(), bytes, ..Packed::default() },
@@ -143,6 +196,26 @@ impl Declarations {
 
     fn tags(&self) -> &[[Tag; 3]] {
         self.packed.bytes[self.packed.tags.clone()].as_chunks().0.as_chunks().0
+    }
+
+    fn block_of(&self, index: usize) -> &Block {
+        self.blocks[index / BLOCK].get_or_init(|| self.packed.block(index / BLOCK).expect(READABLE))
+    }
+
+    /// Quicker than the whole declaration.
+    pub fn brief(&self, index: usize) -> Brief {
+        let block = self.block_of(index);
+        match block.entries[index % BLOCK].1.get() {
+            Some(known) => Brief { kind: known.kind, lines: known.lines },
+            None => block.read(index % BLOCK).expect(READABLE),
+        }
+    }
+
+    /// The indexes of those that start on the line or before it, and some more. Unpacks a few blocks.
+    pub fn up_to_line(&self, line: u32) -> Range<usize> {
+        let firsts: Vec<usize> = self.indexes().step_by(BLOCK).skip(1).collect();
+        let next = firsts.partition_point(|&first| self.brief(first).lines.start_line <= line);
+        0..firsts.get(next).copied().unwrap_or(self.tags().len())
     }
 
     pub fn indexes(&self) -> Range<usize> {
@@ -166,7 +239,7 @@ impl Index<usize> for Declarations {
     type Output = Declaration;
 
     fn index(&self, index: usize) -> &Declaration {
-        let unpack = || self.packed.block(index / BLOCK).expect("the checksum was right");
-        &self.blocks[index / BLOCK].get_or_init(unpack)[index % BLOCK]
+        let (block, index) = (self.block_of(index), index % BLOCK);
+        block.entries[index].1.get_or_init(|| block.read(index).expect(READABLE))
     }
 }

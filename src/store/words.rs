@@ -6,11 +6,12 @@
 
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::names::{ensure_not_zeroed, push_number};
+use super::numbers::{ensure_not_zeroed, push_number, take_number};
 use super::{FileId, Result, Store, StoreError};
-use crate::syntax::words::BUCKET_BITS;
+use crate::syntax::words::{BUCKET_BITS, Buckets};
 
 const COLUMN_BITS: u32 = 6;
+const COLUMN_MASK: u32 = (1 << COLUMN_BITS) - 1;
 const ROW_BITS: u32 = BUCKET_BITS - COLUMN_BITS;
 
 /// Bounds the build's memory; Chromium then has about six segments.
@@ -40,7 +41,7 @@ impl SegmentWriter {
         for bucket in buckets {
             let (last, stream) = &mut self.rows[(bucket >> COLUMN_BITS) as usize];
             let step = file.0 - std::mem::replace(last, file.0);
-            push_number(stream, step << COLUMN_BITS | bucket & ((1 << COLUMN_BITS) - 1));
+            push_number(stream, step << COLUMN_BITS | bucket & COLUMN_MASK);
         }
         if self.postings >= SEGMENT_POSTINGS { self.flush(connection) } else { Ok(()) }
     }
@@ -116,12 +117,12 @@ fn for_each_recent(
 }
 
 impl Store {
-    /// The files that may hold a word of each bucket, in rising order. Some may be gone. Nothing means "any file".
-    pub fn files_with_words(&self, buckets: &[u32]) -> Result<Option<Vec<FileId>>> {
+    /// The files that may hold each word, in rising order. Some may be gone. Nothing means "any file".
+    pub fn files_with_words(&self, words: &[Buckets]) -> Result<Option<Vec<FileId>>> {
         let mut common: Option<Vec<FileId>> = None;
         // A few words narrow a search as far as it goes.
-        for &bucket in buckets.iter().take(8) {
-            let mut files = self.files_in_bucket(bucket)?;
+        for word in words.iter().take(8) {
+            let mut files = self.files_with_word(word)?;
             if let Some(common) = &common {
                 files.retain(|file| common.binary_search(file).is_ok());
             }
@@ -130,27 +131,27 @@ impl Store {
         Ok(common)
     }
 
-    fn files_in_bucket(&self, bucket: u32) -> Result<Vec<FileId>> {
-        let mut files = Vec::new();
+    fn files_with_word(&self, word: &Buckets) -> Result<Vec<FileId>> {
+        let (mut files, row) = (Vec::new(), word.start() >> COLUMN_BITS);
         let mut select =
             self.connection.prepare_cached("SELECT postings FROM words WHERE id = ?")?;
         for segment in 0..segment_count(&self.connection)? {
-            let id = segment << ROW_BITS | i64::from(bucket >> COLUMN_BITS);
+            let id = segment << ROW_BITS | i64::from(row);
             let stream: Vec<u8> =
                 select.query_row([id], |row| row.get(0)).optional()?.unwrap_or_default();
             ensure_not_zeroed(&stream)?;
             let (mut rest, mut file) = (stream.as_slice(), 0u32);
             while !rest.is_empty() {
-                let number: u32;
-                (number, rest) = postcard::take_from_bytes(rest).map_err(StoreError::damaged)?;
+                let number = take_number(&mut rest)?;
                 file = file.wrapping_add(number >> COLUMN_BITS);
-                if (number ^ bucket).trailing_zeros() >= COLUMN_BITS {
+                if word.contains(&(row << COLUMN_BITS | number & COLUMN_MASK)) {
                     files.push(FileId(file));
                 }
             }
         }
         for_each_recent(&self.connection, |file, buckets| {
-            files.extend(buckets.binary_search(&bucket.to_be_bytes()).ok().map(|_| file));
+            let has = |bucket: u32| buckets.binary_search(&bucket.to_be_bytes()).is_ok();
+            files.extend(word.clone().any(has).then_some(file));
             Ok(())
         })?;
         files.sort_unstable();

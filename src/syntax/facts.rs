@@ -135,11 +135,12 @@ pub struct Span {
 /// A symbol or a piece of data.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Declaration {
+    // The store reads these two alone, so they come first.
     pub kind: Kind,
+    pub lines: Lines,
     pub name: String,
     /// An index into [`Facts::scopes`].
     pub scope: u32,
-    pub lines: Lines,
     pub signature: String,
     pub exported: bool,
     /// Tells it from others in the file with the same [identity](Self::identity), mostly by their order.

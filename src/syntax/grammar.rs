@@ -25,6 +25,13 @@ pub fn language() -> &'static Language {
     &LANGUAGE
 }
 
+/// Whether the grammar reads the word as it reads `_`.
+pub fn is_plain_name(word: &str) -> bool {
+    static KEYWORDS: LazyLock<foldhash::HashSet<&str>> =
+        LazyLock::new(|| include_str!(concat!(env!("OUT_DIR"), "/keywords.txt")).lines().collect());
+    word.is_ascii() && !KEYWORDS.contains(word)
+}
+
 /// The grammar as published, which knows statements and expressions.
 pub fn stock_language() -> &'static Language {
     static STOCK: LazyLock<Language> = LazyLock::new(|| {

@@ -4,7 +4,8 @@ use tree_sitter::Node;
 
 use super::damage::Damage;
 use super::lines::LineTable;
-use super::{MacroRules, Reader};
+use super::prescan::Rendered;
+use super::{MacroRules, Parsed, Reader};
 
 pub struct Inspection {
     pub prescanned: String,
@@ -24,20 +25,20 @@ pub struct Captured {
 
 impl Reader<'_> {
     pub fn inspect(&mut self, source: &str, rules: &MacroRules) -> Inspection {
-        let parsed = self.parse(source, rules, &mut Damage::default(), None);
+        let mut damage = Damage::default();
+        let mut parsed = Parsed::prescan(source, rules, &mut damage);
+        let (Rendered { text, .. }, tree, _) = self.parse_whole(&mut parsed, &mut damage, None);
         let table = LineTable::new(source);
         let patterns: Vec<String> = self.queries.patterns().collect();
-        let captures = self.matches(&parsed).into_iter().map(|found| Captured {
+        let captures = parsed.matches.iter().map(|found| Captured {
             pattern: patterns[found.pattern].clone(),
             capture: found.subject.into(),
             lines: table.lines(parsed.tokens.span(parsed.covered(found.node))),
             name: found.name.map(|name| parsed.tokens.join(parsed.own_tokens(name))),
         });
         let captures = captures.collect();
-        let text = &parsed.rendered.text;
-        let tree =
-            parsed.tree.as_ref().map_or_else(Vec::new, |tree| outline(tree.root_node(), text));
-        Inspection { prescanned: text.clone(), tree, captures }
+        let tree = tree.map_or_else(Vec::new, |tree| outline(tree.root_node(), &text));
+        Inspection { prescanned: text, tree, captures }
     }
 }
 

@@ -49,3 +49,17 @@ impl<'a> LineTable<'a> {
         Some(text.strip_suffix('\n').unwrap_or(text))
     }
 }
+
+/// The end of the text if it has no such line. Quicker than a table, for one line.
+pub fn line_start(text: &str, line: u32) -> usize {
+    let (mut left, mut start) = (line.saturating_sub(1) as usize, 0);
+    for chunk in text.as_bytes().chunks(4096) {
+        let ends = || memchr::memchr_iter(b'\n', chunk);
+        match (left, ends().count()) {
+            (0, _) => break,
+            (_, count) if count < left => (left, start) = (left - count, start + chunk.len()),
+            _ => return start + ends().nth(left - 1).map_or(0, |end| end + 1),
+        }
+    }
+    start
+}

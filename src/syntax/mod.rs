@@ -11,11 +11,15 @@ mod inspect;
 mod lex;
 pub mod limits;
 pub mod lines;
+mod matches;
 pub mod orientation;
 mod parse;
 mod prescan;
+#[cfg(any(test, fuzzing))]
+pub mod promises;
 mod queries;
 mod reparse;
+mod shapes;
 pub mod snapshot;
 #[cfg(test)]
 mod tests;
@@ -31,41 +35,50 @@ pub use reparse::{Previous, Reuse};
 use damage::Damage;
 use facts::Facts;
 use lex::Tokens;
+use matches::Match;
 use parse::SkeletonParser;
 use prescan::{Rendered, Skeleton};
+use shapes::Shapes;
 
 /// One thread's means of reading files.
 pub struct Reader<'q> {
     queries: &'q Queries,
-    grammar: extract::Grammar,
     parser: SkeletonParser,
     cursor: QueryCursor,
+    shapes: Shapes,
 }
 
-/// A file between parsing and extraction.
+/// A file on its way to extraction. It has no matches until it is parsed.
 struct Parsed<'a> {
     tokens: Tokens<'a>,
     token_count: u32,
     skeleton: Skeleton,
-    rendered: Rendered,
-    tree: Option<Tree>,
-    reuse: Reuse,
+    matches: Vec<Match>,
+}
+
+impl<'a> Parsed<'a> {
+    fn prescan(source: &'a str, rules: &MacroRules, damage: &mut Damage) -> Self {
+        let (tokens, token_count) = lex::tokenize(source, damage);
+        let (tokens, skeleton) = prescan::prescan(tokens, rules, damage);
+        Self { tokens, token_count, skeleton, matches: Vec::new() }
+    }
 }
 
 impl<'q> Reader<'q> {
     pub fn new(queries: &'q Queries) -> Self {
-        let language = &queries.language;
-        Self {
-            queries,
-            grammar: extract::Grammar::of(language),
-            parser: SkeletonParser::new(language),
-            cursor: QueryCursor::new(),
-        }
+        let parser = SkeletonParser::new(queries.language);
+        Self { queries, parser, cursor: QueryCursor::new(), shapes: Shapes::default() }
     }
 
     /// `source` has LF line ends, and is short enough for 32-bit offsets.
     pub fn read(&mut self, source: &str, rules: &MacroRules) -> Facts {
-        self.reread(source, rules, &mut None).0
+        let mut damage = Damage::default();
+        let mut parsed = Parsed::prescan(source, rules, &mut damage);
+        match self.matches_by_shape(&parsed) {
+            Some(matches) => parsed.matches = matches,
+            None => drop(self.parse_whole(&mut parsed, &mut damage, None)),
+        }
+        extract::extract(&parsed, damage)
     }
 
     /// Gives the same facts as [`read`](Self::read), reparsing only what differs from `previous`, which it replaces.
@@ -76,33 +89,23 @@ impl<'q> Reader<'q> {
         previous: &mut Option<Previous>,
     ) -> (Facts, Reuse) {
         let mut damage = Damage::default();
-        let parsed = self.parse(source, rules, &mut damage, previous.take());
-        let facts = self.extract(&parsed, damage);
-        *previous = parsed.tree.and_then(|tree| Previous::new(parsed.rendered.text, tree));
-        (facts, parsed.reuse)
+        let mut parsed = Parsed::prescan(source, rules, &mut damage);
+        let (rendered, tree, reuse) = self.parse_whole(&mut parsed, &mut damage, previous.take());
+        *previous = tree.and_then(|tree| Previous::new(rendered.text, tree));
+        (extract::extract(&parsed, damage), reuse)
     }
 
-    fn parse<'a>(
+    fn parse_whole(
         &mut self,
-        source: &'a str,
-        rules: &MacroRules,
+        parsed: &mut Parsed,
         damage: &mut Damage,
         previous: Option<Previous>,
-    ) -> Parsed<'a> {
-        let (tokens, token_count) = lex::tokenize(source, damage);
-        let (tokens, mut skeleton) = prescan::prescan(tokens, rules, damage);
-        let (rendered, tree, reuse) = self.parser.parse(&mut skeleton, &tokens, damage, previous);
-        Parsed { tokens, token_count, skeleton, rendered, tree, reuse }
-    }
-
-    fn matches<'tree>(&mut self, parsed: &'tree Parsed) -> Vec<queries::Match<'tree>> {
-        let tree = parsed.tree.as_ref();
-        tree.map_or_else(Vec::new, |tree| {
-            self.queries.matches(&mut self.cursor, tree, &parsed.rendered.text)
-        })
-    }
-
-    fn extract(&mut self, parsed: &Parsed, damage: Damage) -> Facts {
-        extract::extract(parsed, &self.matches(parsed), &self.grammar, damage)
+    ) -> (Rendered, Option<Tree>, Reuse) {
+        let (rendered, tree, reuse) =
+            self.parser.parse(&mut parsed.skeleton, &parsed.tokens, damage, previous);
+        if let Some(tree) = &tree {
+            parsed.matches = self.queries.matches(&mut self.cursor, tree, &rendered);
+        }
+        (rendered, tree, reuse)
     }
 }

@@ -126,13 +126,8 @@ impl SkeletonParser {
 
     fn parses_alone(&mut self, skeleton: &Skeleton, unit: &Unit, tokens: &Tokens) -> bool {
         let text = Rendered::new(&skeleton.pieces[unit.pieces.clone()], tokens).text;
-        let text = match unit.place {
-            Place::Namespace => text,
-            Place::Class => format!("struct _{{{text}}};"),
-            Place::AfterBraces { is_typedef: true } => format!("typedef struct{{{text}"),
-            Place::AfterBraces { is_typedef: false } => format!("struct _{{struct{{{text}}};"),
-        };
-        is_clean(self.parse_text(&text, None).as_ref())
+        let (before, after) = unit.place.surroundings();
+        is_clean(self.parse_text(&format!("{before}{text}{after}"), None).as_ref())
     }
 }
 

@@ -3,9 +3,11 @@
 use std::sync::LazyLock;
 
 use strum::EnumString;
-use tree_sitter::{Language, Node, Query, QueryCursor, StreamingIterator, Tree};
+use tree_sitter::{Language, Query, QueryCursor, StreamingIterator, Tree};
 
 use super::grammar::language;
+use super::matches::{DeclaratorReader, Extent, Match};
+use super::prescan::Rendered;
 
 pub const BUILT_IN: [(&str, &str); 3] = [
     ("declarations.scm", include_str!("../../queries/declarations.scm")),
@@ -51,15 +53,6 @@ enum Capture {
     Private,
 }
 
-#[derive(Clone, Copy)]
-pub struct Match<'tree> {
-    pub subject: Subject,
-    pub pattern: usize,
-    pub node: Node<'tree>,
-    pub name: Option<Node<'tree>>,
-    pub second: Option<Node<'tree>>,
-}
-
 #[derive(Debug, thiserror::Error)]
 #[error("{file}:{line}: {problem}")]
 pub struct QueryError {
@@ -74,13 +67,18 @@ pub struct Queries {
     captures: Vec<Capture>,
     /// The file and line of each pattern.
     origins: Vec<(String, usize)>,
+    declarators: DeclaratorReader,
+    /// No pattern looks at a name's letters, or from one declaration into another. Others' queries may.
+    pub(super) see_only_shapes: bool,
 }
 
 impl Queries {
     /// Compiled on first use, which takes some milliseconds.
     pub fn built_in() -> &'static Queries {
-        static QUERIES: LazyLock<Queries> =
-            LazyLock::new(|| Queries::new(&BUILT_IN).expect("the built-in queries compile"));
+        static QUERIES: LazyLock<Queries> = LazyLock::new(|| Queries {
+            see_only_shapes: true,
+            ..Queries::new(&BUILT_IN).expect("the built-in queries compile")
+        });
         &QUERIES
     }
 
@@ -137,7 +135,8 @@ impl Queries {
         let origins = (0..query.pattern_count())
             .map(|pattern| locate(query.start_byte_for_pattern(pattern)))
             .collect();
-        Ok(Self { language, query, captures, origins })
+        let declarators = DeclaratorReader::of(language);
+        Ok(Self { language, query, captures, origins, declarators, see_only_shapes: false })
     }
 
     /// `file:line` of every pattern, by its index.
@@ -145,15 +144,19 @@ impl Queries {
         self.origins.iter().map(|(file, line)| format!("{file}:{line}"))
     }
 
-    /// In the order of the text, with enclosing matches first.
-    pub fn matches<'tree>(
+    /// In [`Match::order`].
+    pub(super) fn matches(
         &self,
         cursor: &mut QueryCursor,
-        tree: &'tree Tree,
-        text: &str,
-    ) -> Vec<Match<'tree>> {
+        tree: &Tree,
+        rendered: &Rendered,
+    ) -> Vec<Match> {
+        let extent = |node| Extent::of(node, rendered);
+        if rendered.offsets.is_empty() {
+            return Vec::new();
+        }
         let mut found = Vec::new();
-        let mut matches = cursor.matches(&self.query, tree.root_node(), text.as_bytes());
+        let mut matches = cursor.matches(&self.query, tree.root_node(), rendered.text.as_bytes());
         while let Some(current) = matches.next() {
             let (mut whole, mut name, mut second) = (None, None, None);
             for capture in current.captures() {
@@ -165,13 +168,17 @@ impl Queries {
                 }
             }
             if let Some((subject, node)) = whole {
-                found.push(Match { subject, pattern: current.pattern_index, node, name, second });
+                found.push(Match {
+                    subject,
+                    pattern: current.pattern_index,
+                    node: extent(node),
+                    name: name.map(extent),
+                    declarator: name.and_then(|name| self.declarators.read(name, rendered)),
+                    second: second.map(extent),
+                });
             }
         }
-        found.sort_by(|a, b| {
-            let by_start = a.node.start_byte().cmp(&b.node.start_byte());
-            by_start.then_with(|| b.node.end_byte().cmp(&a.node.end_byte()))
-        });
+        found.sort_by_key(Match::order);
         found
     }
 }

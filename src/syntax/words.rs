@@ -1,9 +1,34 @@
 //! Every word of a file, comments and strings too, as buckets for the word filter.
 
+use std::ops::RangeInclusive;
+
 use super::facts::{Declaration, Facts, Kind};
 
 /// Chromium's 47 million word-file pairs come to 45 for each bucket.
 pub const BUCKET_BITS: u32 = 20;
+
+/// The low bits of a bucket are the case of a word's first two letters, which keeps `Cleanup` and
+/// `THE` apart from prose. The others are the same in any case.
+const CASE_BITS: u32 = 0b11;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Case {
+    Exact,
+    Any,
+}
+
+/// Where one word is filed.
+pub type Buckets = RangeInclusive<u32>;
+
+/// The words that any text which holds `part` has whole.
+pub fn required_words(part: &str, is_whole: bool, case: Case) -> Vec<Buckets> {
+    let is_word = |letter: char| letter.is_ascii() && is_word_byte(letter as u8);
+    let (mut words, free) = (Vec::new(), if case == Case::Any { CASE_BITS } else { 0 });
+    for_each_bucket(if is_whole { part } else { part.trim_matches(is_word) }, |bucket| {
+        words.push(bucket & !free..=bucket | free)
+    });
+    words
+}
 
 pub fn is_word_byte(byte: u8) -> bool {
     // Without branches, so that a loop over it is vectorised.
@@ -43,7 +68,7 @@ fn bits(chunk: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
     flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(eight))
 }
 
-/// Of the word that `text` starts with, in any case.
+/// Of the word that `text` starts with.
 #[inline(always)]
 fn bucket(text: &[u8], length: usize) -> u32 {
     let eight = |at: usize| {
@@ -55,13 +80,15 @@ fn bucket(text: &[u8], length: usize) -> u32 {
         |hash: u64, more: u64| (hash.rotate_left(29) ^ more).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     let last = (length - 1) / 8 * 8;
     let hash = (0..last / 8).fold(0, |hash, at| mix(hash, eight(at * 8)));
-    (mix(mix(hash, eight(last) << (8 * (last + 8 - length))), 0) >> (64 - BUCKET_BITS)) as u32
+    let hash = mix(mix(hash, eight(last) << (8 * (last + 8 - length))), 0) >> (64 - BUCKET_BITS);
+    let case = text[0] >> 5 & 1 | text[usize::from(length > 1)] >> 4 & 2;
+    hash as u32 & !CASE_BITS | u32::from(case)
 }
 
 /// Calls `found` with the bucket of each word. Numbers are left out: tables hold millions.
 ///
 /// It finds the words of 64 bytes at once, since a branch at each end of a word is mispredicted.
-pub fn for_each_bucket(text: &str, mut found: impl FnMut(u32)) {
+fn for_each_bucket(text: &str, mut found: impl FnMut(u32)) {
     let (text, mut carried) = (text.as_bytes(), 0);
     let (chunks, rest) = text.as_chunks::<64>();
     let last = std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
@@ -136,19 +163,17 @@ impl WordSet {
 mod tests {
     use super::*;
 
-    fn buckets(text: &str) -> Vec<u32> {
-        let mut all = Vec::new();
-        for_each_bucket(text, |bucket| all.push(bucket));
-        all
-    }
-
     proptest::proptest! {
         #[test]
         fn a_word_has_one_bucket_wherever_it_stands(text in "([a-zA-Z_0-9]{0,150}|[a-z]{1,9}[ @é\\[]){0,30}") {
             let words = text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
             let words = words.filter(|word| word.starts_with(|it: char| !it.is_ascii_digit()));
-            let alone: Vec<u32> = words.map(|word| buckets(&word.to_ascii_uppercase())[0]).collect();
-            assert_eq!(buckets(&text), alone);
+            let alone = |case, spell: fn(&str) -> String| -> Vec<Buckets> {
+                words.clone().flat_map(|word| required_words(&spell(word), true, case)).collect()
+            };
+            let (exact, any) = (alone(Case::Exact, str::to_owned), alone(Case::Any, str::to_ascii_uppercase));
+            assert_eq!(required_words(&text, true, Case::Exact), exact);
+            assert!(exact.iter().zip(&any).all(|(exact, any)| any.contains(exact.start())));
         }
     }
 }

@@ -11,7 +11,7 @@ use super::parameters::{Arguments, Parameter};
 use crate::navigate::Page;
 use crate::syntax::facts::Lines;
 use crate::syntax::limits::CUT_MARK;
-use crate::syntax::lines::LineTable;
+use crate::syntax::lines::{LineTable, line_start};
 
 const REPLY_BYTES: usize = 200_000;
 /// Leaves room for the header that goes with source text.
@@ -217,7 +217,8 @@ pub struct Excerpt {
 
 impl Excerpt {
     pub fn of(text: &str, wanted: Lines, most_lines: u32) -> Self {
-        let table = LineTable::new(text);
+        let end = wanted.end_line.min(wanted.start_line.saturating_add(most_lines));
+        let table = LineTable::new(&text[..line_start(text, end.saturating_add(1))]);
         let existing = wanted.start_line..=wanted.end_line.min(table.count());
         let mut excerpt = numbered(
             wanted.start_line,

@@ -7,11 +7,11 @@ use anyhow::Result;
 
 use super::signature::Signature;
 use super::{Thing, Wanted};
-use crate::navigate::text::required_words;
 use crate::navigate::{FileFilter, Name, Pattern, TextScope, View};
 use crate::project::{RelativePath, decode};
 use crate::store::NameFilter;
 use crate::syntax::facts::Lines;
+use crate::syntax::words::{Case, required_words};
 
 const MOST_NEAR: usize = 5;
 const MOST_PLACES: usize = 3;
@@ -44,8 +44,9 @@ impl View<'_> {
             let slips = |other: &str| strsim::osa_distance(&other.to_ascii_lowercase(), &lower);
             let admits =
                 |it: &str, _| it.len().abs_diff(lower.len()) <= allowed && slips(it) <= allowed;
-            let (names, _) =
-                self.names_like(&NameFilter::holding(&pieces.collect::<Vec<_>>(), &admits))?;
+            let (names, _) = self
+                .store
+                .names_matching(&NameFilter::holding(&pieces.collect::<Vec<_>>(), &admits))?;
             let names: BTreeSet<_> =
                 names.iter().map(|it| (slips(it), it.to_ascii_lowercase())).collect();
             for (_, name) in names.iter().take(MOST_NEAR) {
@@ -62,7 +63,7 @@ impl View<'_> {
         let name = own_name(query);
         let pattern = Pattern::literal(&name, true, true)?;
         let mut found = self.whereabouts(&pattern)?;
-        let holders = self.store.files_with_words(&required_words(&name, true))?;
+        let holders = self.store.files_with_words(&required_words(&name, true, Case::Exact))?;
         let may_hold = |id| holders.as_ref().is_none_or(|all| all.binary_search(&id).is_ok());
         for file in
             self.store.files_with_diagnostics()?.into_iter().filter(|file| may_hold(file.id))

@@ -65,7 +65,7 @@ impl View<'_> {
         let fit = |scope: &str, name: &str| words.fit(scope, name);
         let filter = NameFilter::holding(&[words.longest()], &|_, _| true);
         let mut found =
-            self.by_parts(self.names_like(&filter)?, words.are_several(), fit, wanted)?;
+            self.by_parts(self.store.names_matching(&filter)?, words.are_several(), fit, wanted)?;
         let is_convincing = |page: &Page<Thing>| {
             page.items.first().is_some_and(|it| it.fit.0 == 0 && it.origin() == Origin::Project)
         };
@@ -97,7 +97,7 @@ impl View<'_> {
     fn names_by_humps(&self, words: &Words, also_loosely: bool) -> Result<(Vec<String>, bool)> {
         let is_whole = |name: &str, _| words.hump_fit(name).is_some_and(|fit| fit.0 == 0);
         let (mut names, is_complete) =
-            self.names_like(&NameFilter::new(words.hump_sieve(true), &is_whole))?;
+            self.store.names_matching(&NameFilter::new(words.hump_sieve(true), &is_whole))?;
         if !also_loosely {
             return Ok((names, is_complete));
         }
@@ -106,7 +106,7 @@ impl View<'_> {
             most_pages: MOST_LOOSE_PAGES,
             ..NameFilter::new(words.hump_sieve(false), &fits)
         };
-        let (loose, is_complete) = self.names_like(&filter)?;
+        let (loose, is_complete) = self.store.names_matching(&filter)?;
         names.extend(loose);
         names.sort();
         names.dedup();
@@ -186,7 +186,7 @@ impl View<'_> {
             filter.sieve = Sieve::All(name_glob.literals().map(Sieve::holding).collect());
             filter.start = name_glob.literals().next().unwrap_or_default();
         }
-        self.by_parts(self.names_like(&filter)?, by_scope, fit, wanted)
+        self.by_parts(self.store.names_matching(&filter)?, by_scope, fit, wanted)
     }
 
     /// With `in_scopes`, the names may be those of scopes.

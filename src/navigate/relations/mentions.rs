@@ -7,10 +7,9 @@ use anyhow::Result;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use crate::navigate::text::required_words;
 use crate::navigate::{Outline, View};
 use crate::project::{FolderReader, RelativePath, Root, decode};
-use crate::syntax::words::{as_base, has_word, is_word_byte};
+use crate::syntax::words::{Case, as_base, has_word, is_word_byte, required_words};
 
 /// Counted in work, not time, so that answers repeat. Each comes to a second or two.
 const MOST_FILES: usize = 1500;
@@ -86,8 +85,9 @@ impl View<'_> {
     ) -> Result<Vec<RelativePath>> {
         let mut stored = HashSet::default();
         for word in words {
-            let mut buckets = required_words(word, true);
-            buckets.extend(buckets.first().copied().filter(|_| only_as_base).map(as_base));
+            let mut buckets = required_words(word, true, Case::Exact);
+            let base = buckets.first().filter(|_| only_as_base).map(|it| as_base(*it.start()));
+            buckets.extend(base.map(|bucket| bucket..=bucket));
             match self.store.files_with_words(&buckets)? {
                 Some(files) => {
                     for file in files {

@@ -1,21 +1,19 @@
 //! Variables, fields, enumerators and concepts.
 
-use tree_sitter::Node;
-
 use super::declarator::Declared;
 use super::symbols::ANONYMOUS_ENUM;
 use super::{Context, Extractor};
 use crate::syntax::facts::{DataDetails, Initializer, Kind, ScopeKind, Storage, qualify};
 use crate::syntax::lex::{OneLine, TokenKind};
-use crate::syntax::queries::Match;
+use crate::syntax::matches::{Extent, Match, Point};
 
 impl Extractor<'_> {
     pub(super) fn variable(
         &mut self,
         found: &Match,
-        declarator: Node,
+        declarator: Extent,
         declared: Declared,
-        declarators_start: usize,
+        declarators_start: Point,
     ) {
         let context = self.context;
         let scope = self.qualified_scope(context.scope, &declared.qualifiers);
@@ -35,9 +33,8 @@ impl Extractor<'_> {
             (false, false) => Kind::GlobalVariable,
         };
         let (own_first, own_last) = self.parsed.own_tokens(declarator).into_inner();
-        let first_declarator = self.parsed.skeleton.pieces
-            [self.parsed.rendered.piece_at(declarators_start)]
-        .token as usize;
+        let first_declarator =
+            self.parsed.skeleton.pieces[declarators_start.piece as usize].token as usize;
         let name_first = declared.qualifiers.first().copied().unwrap_or(declared.word);
         let specifiers = *self.parsed.covered(found.node).start()..first_declarator;
         let (type_text, storage) = self.type_and_storage([
@@ -48,7 +45,7 @@ impl Extractor<'_> {
         self.spend(type_text.len());
         let (initializer_kind, value) = self.initializer_after(own_last);
         // Up to the `,` or `;` that the parser saw next.
-        let next = self.parsed.rendered.piece_at(declarator.end_byte().saturating_sub(1)) + 1;
+        let next = declarator.last.piece as usize + 1;
         let end = self.parsed.skeleton.pieces.get(next).map_or(0, |piece| piece.token as usize);
         let code = (initializer_kind != Initializer::None)
             .then(|| self.code(found, value..=end.saturating_sub(1)))
@@ -131,7 +128,7 @@ impl Extractor<'_> {
         type_text: String,
         initializer_kind: Initializer,
     ) -> Option<Context> {
-        let name = self.declared(found.name?)?.name;
+        let name = self.declared(found)?.name;
         self.spend(type_text.len());
         let details = DataDetails {
             scope_kind: self.context.scope_kind,

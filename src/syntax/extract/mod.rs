@@ -8,9 +8,6 @@ mod symbols;
 use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
-use tree_sitter::Node;
-
-pub use declarator::Grammar;
 
 use super::Parsed;
 use super::damage::Damage;
@@ -20,21 +17,21 @@ use super::facts::{
 use super::lex::{TokenKind, Tokens};
 use super::limits;
 use super::lines::LineTable;
+use super::matches::{Extent, Match, Point};
 use super::prescan::Piece;
-use super::queries::{Match, Subject};
+use super::queries::Subject;
 
-pub fn extract(parsed: &Parsed, matches: &[Match], grammar: &Grammar, damage: Damage) -> Facts {
+pub fn extract(parsed: &Parsed, damage: Damage) -> Facts {
     let table = LineTable::new(parsed.tokens.source);
     let facts = Facts {
         line_count: table.count(),
         token_count: parsed.token_count,
         scopes: vec![String::new()],
-        declarations: Vec::with_capacity(matches.len()),
+        declarations: Vec::with_capacity(parsed.matches.len()),
         ..Facts::default()
     };
     let mut extractor = Extractor {
         parsed,
-        grammar,
         tokens: &parsed.tokens,
         context: Context { last_line: table.count(), ..Context::FILE },
         table,
@@ -44,13 +41,12 @@ pub fn extract(parsed: &Parsed, matches: &[Match], grammar: &Grammar, damage: Da
         namespaces: Vec::new(),
         bytes_left: limits::fact_bytes(parsed.tokens.source.len()),
     };
-    extractor.run(matches);
+    extractor.run(&parsed.matches);
     extractor.finish()
 }
 
 struct Extractor<'a> {
     parsed: &'a Parsed<'a>,
-    grammar: &'a Grammar,
     tokens: &'a Tokens<'a>,
     table: LineTable<'a>,
     facts: Facts,
@@ -84,11 +80,21 @@ struct Context {
 /// A declaration with declarators. Only a type defined before them is indexed inside it.
 #[derive(Clone, Copy)]
 struct Statement {
-    node_id: usize,
-    /// Where the first declarator starts, in the parsed text.
-    declarators_start: usize,
+    node: (Subject, Extent),
+    /// Where the first declarator starts.
+    declarators_start: Point,
     /// The token that a typedef gives an unnamed type for a name.
     typedef_name: Option<usize>,
+}
+
+impl Statement {
+    fn new(found: &Match, declarators_start: Point) -> Self {
+        Self { node: (found.subject, found.node), declarators_start, typedef_name: None }
+    }
+
+    fn is(&self, found: &Match) -> bool {
+        self.node == (found.subject, found.node)
+    }
 }
 
 impl Context {
@@ -117,21 +123,21 @@ impl Context {
 }
 
 impl Parsed<'_> {
-    fn first_piece(&self, node: Node) -> Piece {
-        self.skeleton.pieces[self.rendered.piece_at(node.start_byte())]
+    fn first_piece(&self, node: Extent) -> Piece {
+        self.skeleton.pieces[node.first.piece as usize]
     }
 
-    fn last_piece(&self, node: Node) -> Piece {
-        self.skeleton.pieces[self.rendered.piece_at(node.end_byte().saturating_sub(1))]
+    fn last_piece(&self, node: Extent) -> Piece {
+        self.skeleton.pieces[node.last.piece as usize]
     }
 
     /// The tokens that a node stands for, dropped ones at its edges included.
-    pub(super) fn covered(&self, node: Node) -> RangeInclusive<usize> {
+    pub(super) fn covered(&self, node: Extent) -> RangeInclusive<usize> {
         self.first_piece(node).first as usize..=self.last_piece(node).last as usize
     }
 
     /// The tokens from the first to the last that the parser saw of a node.
-    pub(super) fn own_tokens(&self, node: Node) -> RangeInclusive<usize> {
+    pub(super) fn own_tokens(&self, node: Extent) -> RangeInclusive<usize> {
         self.first_piece(node).token as usize..=self.last_piece(node).token as usize
     }
 }
@@ -139,16 +145,14 @@ impl Parsed<'_> {
 impl Extractor<'_> {
     fn run(&mut self, matches: &[Match]) {
         // Where each open match ends, and the context outside it.
-        let mut open: Vec<(usize, Context)> = Vec::new();
+        let mut open: Vec<(Point, Context)> = Vec::new();
         for found in matches {
-            let start = found.node.start_byte();
-            while let Some((_, outer)) = open.pop_if(|(end, _)| *end <= start) {
+            let start = found.node.first;
+            while let Some((_, outer)) = open.pop_if(|(last, _)| *last < start) {
                 self.context = outer;
             }
-            let is_next_declarator = self
-                .context
-                .statement
-                .is_some_and(|statement| statement.node_id == found.node.id());
+            let is_next_declarator =
+                self.context.statement.is_some_and(|statement| statement.is(found));
             let is_nested = |statement: Statement| {
                 start >= statement.declarators_start || found.second.is_none()
             };
@@ -157,7 +161,7 @@ impl Extractor<'_> {
             }
             let Some(inner) = self.record(found) else { continue };
             if !is_next_declarator {
-                open.push((found.node.end_byte(), self.context));
+                open.push((found.node.last, self.context));
             }
             self.context = inner;
             if self.bytes_left == 0 {

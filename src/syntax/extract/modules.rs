@@ -7,7 +7,8 @@ use crate::syntax::facts::{
     DiagnosticCode, Export, ExportKind, Import, ImportKind, Include, IncludeKind, ModuleDeclaration,
 };
 use crate::syntax::lex::TokenKind;
-use crate::syntax::queries::{Match, Subject};
+use crate::syntax::matches::Match;
+use crate::syntax::queries::Subject;
 
 impl Extractor<'_> {
     pub(super) fn include(&mut self, found: &Match) -> Option<()> {
@@ -112,8 +113,7 @@ impl Extractor<'_> {
         let mut words = (keyword + 1..).map(|index| self.tokens.text(index));
         let is_namespace = words.find(|word| *word != "inline") == Some("namespace");
         let kind = if is_namespace { ExportKind::Namespace } else { ExportKind::Declaration };
-        let pieces =
-            &self.parsed.skeleton.pieces[self.parsed.rendered.piece_at(found.node.start_byte())..];
+        let pieces = &self.parsed.skeleton.pieces[found.node.first.piece as usize..];
         let mut own = pieces.iter().take_while(|piece| piece.token as usize <= *extent.end());
         let body = own.find(|piece| self.tokens.kind(piece.token as usize) == TokenKind::OpenBrace);
         let head_end = body.map_or(*extent.end(), |body| body.first as usize - 1);

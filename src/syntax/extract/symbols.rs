@@ -1,20 +1,19 @@
 //! Namespaces, types, functions, aliases and macros.
 
-use super::declarator::{Declared, Form};
+use super::declarator::Declared;
 use super::{Context, Extractor, Statement};
 use crate::syntax::facts::{Kind, ScopeKind, Using, UsingKind, split_scope};
 use crate::syntax::lex::TokenKind;
 use crate::syntax::limits::NESTING;
-use crate::syntax::queries::{Match, Subject};
+use crate::syntax::matches::{Form, Match, Point};
+use crate::syntax::queries::Subject;
 
 pub const ANONYMOUS_ENUM: &str = "<anonymous enum>";
 
 impl Extractor<'_> {
     pub(super) fn namespace(&mut self, found: &Match) -> Option<Context> {
         let mut scope = self.context.scope;
-        if let Some(Declared { qualifiers, word, .. }) =
-            found.name.and_then(|name| self.declared(name))
-        {
+        if let Some(Declared { qualifiers, word, .. }) = self.declared(found) {
             for word in qualifiers.into_iter().chain([word]).take(NESTING) {
                 let name = self.tokens.join(word..=word);
                 self.add(found, Kind::Namespace, scope, name.clone());
@@ -52,8 +51,8 @@ impl Extractor<'_> {
     /// A class, struct, union or enum.
     pub(super) fn class(&mut self, found: &Match, kind: Kind) -> Option<Context> {
         let (qualifiers, word) = match found.name {
-            Some(name) => {
-                self.declared(name).map(|declared| (declared.qualifiers, Some(declared.word)))?
+            Some(_) => {
+                self.declared(found).map(|declared| (declared.qualifiers, Some(declared.word)))?
             }
             None => {
                 (Vec::new(), self.context.statement.and_then(|statement| statement.typedef_name))
@@ -87,14 +86,9 @@ impl Extractor<'_> {
     /// One declarator of a function, variable or typedef statement.
     pub(super) fn declarator(&mut self, found: &Match) -> Option<Context> {
         let node = found.name?;
-        let is_same = |statement: &Statement| statement.node_id == found.node.id();
-        let first = Statement {
-            node_id: found.node.id(),
-            declarators_start: node.start_byte(),
-            typedef_name: None,
-        };
-        let mut statement = self.context.statement.filter(is_same).unwrap_or(first);
-        match self.declared(node) {
+        let begun = self.context.statement.filter(|statement| statement.is(found));
+        let mut statement = begun.unwrap_or(Statement::new(found, node.first));
+        match self.declared(found) {
             Some(declared) if found.subject == Subject::Typedef => {
                 statement.typedef_name =
                     statement.typedef_name.or(declared.is_plain.then_some(declared.word));
@@ -117,7 +111,7 @@ impl Extractor<'_> {
         let is_member = context.is_in_class() && !context.is_friend;
         let kind = match declared.form {
             Form::Destructor => Kind::Destructor,
-            Form::Operator => Kind::Operator,
+            Form::Operator | Form::Conversion => Kind::Operator,
             Form::Identifier if label.is_some_and(|label| label.is_test) => Kind::Test,
             Form::Identifier if !is_member => Kind::Function,
             Form::Identifier
@@ -162,19 +156,17 @@ impl Extractor<'_> {
     pub(super) fn alias(&mut self, found: &Match) -> Option<Context> {
         let kind =
             if self.context.template.is_some() { Kind::TypeAliasTemplate } else { Kind::TypeAlias };
-        self.add(found, kind, self.context.scope, self.declared(found.name?)?.name);
+        self.add(found, kind, self.context.scope, self.declared(found)?.name);
         Some(self.closed(found))
     }
 
     /// A context in which nothing inside the match is indexed.
     pub(super) fn closed(&self, found: &Match) -> Context {
-        let statement =
-            Statement { node_id: found.node.id(), declarators_start: 0, typedef_name: None };
-        Context { statement: Some(statement), ..self.context }
+        Context { statement: Some(Statement::new(found, Point::default())), ..self.context }
     }
 
     pub(super) fn macro_definition(&mut self, found: &Match) -> Option<()> {
-        let Declared { name, word, .. } = self.declared(found.name?)?;
+        let Declared { name, word, .. } = self.declared(found)?;
         let last = *self.extent(found).end();
         let has_parameters =
             self.tokens.kind(word + 1) == TokenKind::OpenParen && !self.tokens[word + 1].is_spaced;
@@ -186,7 +178,7 @@ impl Extractor<'_> {
     }
 
     pub(super) fn namespace_alias(&mut self, found: &Match) -> Option<()> {
-        let Declared { name, word, .. } = self.declared(found.name?)?;
+        let Declared { name, word, .. } = self.declared(found)?;
         self.add(found, Kind::NamespaceAlias, self.context.scope, name.clone());
         let target = self.tokens.join_tightly(word + 2..=self.extent(found).end() - 1);
         self.add_using(found, UsingKind::NamespaceAlias, name, target);

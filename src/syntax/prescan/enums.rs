@@ -1,7 +1,7 @@
 //! Writes the body of an enum as its enumerators' names alone.
 
 use super::conventions::Grade;
-use super::{Scanner, UNREADABLE};
+use super::{Place, Scanner, UNREADABLE};
 use crate::syntax::facts::DiagnosticCode;
 use crate::syntax::lex::TokenKind;
 
@@ -23,10 +23,12 @@ impl Scanner<'_, '_> {
                     }
                 }
                 TokenKind::Word => {
+                    let start = self.out.pieces.len();
                     self.write_word(first);
                     let last = self.skip_enumerator(close);
                     self.out.cover_to(last);
                     self.out.fixed(",\n", last);
+                    self.out.end_unit(start, Place::Enum);
                 }
                 _ => {
                     let last = self.skip_enumerator(close);

@@ -23,15 +23,39 @@ pub struct Piece {
     pub last: u32,
 }
 
+impl Piece {
+    pub fn text<'a>(&self, tokens: &Tokens<'a>) -> &'a str {
+        match self.spelling {
+            Spelling::Source | Spelling::Name => tokens.text(self.token as usize),
+            Spelling::Masked => "_",
+            Spelling::Fixed(text) => text,
+        }
+    }
+}
+
 /// Where a unit stands, which decides what may be in it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Place {
     Namespace,
     Class,
+    Enum,
     /// From the `}` of a class or enum to its `;`.
     AfterBraces {
         is_typedef: bool,
     },
+}
+
+impl Place {
+    /// The least text that puts a unit in this place.
+    pub fn surroundings(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Namespace => ("", ""),
+            Self::Class => ("struct _{", "};"),
+            Self::Enum => ("enum _{", "};"),
+            Self::AfterBraces { is_typedef: true } => ("typedef struct{", ""),
+            Self::AfterBraces { is_typedef: false } => ("struct _{struct{", "};"),
+        }
+    }
 }
 
 /// A run of pieces that can be parsed, and dropped, without the others.
@@ -119,16 +143,15 @@ pub struct Rendered {
 impl Rendered {
     /// One declaration to a line, with spaces only between words.
     pub fn new(pieces: &[Piece], tokens: &Tokens) -> Self {
-        let mut text = String::with_capacity(pieces.len() * 6);
-        let mut offsets = Vec::with_capacity(pieces.len());
+        Self::of(pieces.iter().map(|piece| piece.text(tokens)))
+    }
+
+    pub fn of<'a>(pieces: impl Iterator<Item = &'a str>) -> Self {
+        let mut text = String::with_capacity(pieces.size_hint().0 * 6);
+        let mut offsets = Vec::with_capacity(pieces.size_hint().0);
         let is_wordy =
             |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..);
-        for piece in pieces {
-            let spelled = match piece.spelling {
-                Spelling::Source | Spelling::Name => tokens.text(piece.token as usize),
-                Spelling::Masked => "_",
-                Spelling::Fixed(text) => text,
-            };
+        for spelled in pieces {
             if text.as_bytes().last().is_some_and(is_wordy)
                 && spelled.as_bytes().first().is_some_and(is_wordy)
             {

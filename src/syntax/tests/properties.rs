@@ -3,7 +3,7 @@ use proptest::sample::{Index, select};
 
 use super::*;
 use crate::syntax::damage::Damage;
-use crate::syntax::lex;
+use crate::syntax::{lex, promises};
 
 /// Whether a new line may go after this one without landing inside a comment, literal or splice.
 fn is_free_after(source: &str, line_end: usize) -> bool {
@@ -87,36 +87,15 @@ proptest! {
     #![proptest_config(seeded(20_000))]
 
     #[test]
-    fn a_mutated_file_gives_facts_that_lie_within_it((_, mut source) in select(corpus()), mutations in prop::collection::vec(mutation(), 1..10)) {
+    fn a_mutated_file_gives_the_same_facts_each_way_and_they_lie_within_it((_, mut source) in select(corpus()), mutations in prop::collection::vec(mutation(), 1..10)) {
         mutations.into_iter().for_each(|change| mutate(&mut source, change));
-        assert_within(&source);
+        promises::of_extraction(&source);
     }
 }
 
 #[test]
 fn a_file_cut_off_anywhere_gives_facts_that_lie_within_it() {
     for (_, source) in corpus() {
-        source.char_indices().for_each(|(end, _)| assert_within(&source[..end]));
+        source.char_indices().for_each(|(end, _)| promises::assert_within(&read(&source[..end]), &source[..end]));
     }
-}
-
-fn assert_within(source: &str) {
-    let facts = read(source);
-    let ranges = facts
-        .declarations
-        .iter()
-        .map(|row| row.lines)
-        .chain(facts.diagnostics.iter().filter_map(|row| row.lines));
-    for lines in ranges {
-        assert!(
-            1 <= lines.start_line
-                && lines.start_line <= lines.end_line
-                && lines.end_line <= facts.line_count,
-            "{lines:?} in\n{source}"
-        );
-    }
-    assert!(
-        facts.declarations.iter().all(|row| !row.name.is_empty() && !row.name.contains('\n')),
-        "{source}"
-    );
 }

@@ -2,10 +2,11 @@
 
 use super::*;
 use crate::syntax::damage::Damage;
+use crate::syntax::extract::extract;
 use crate::syntax::grammar::stock_language;
 use crate::syntax::prescan::{Rendered, Skeleton};
 use crate::syntax::queries::BUILT_IN;
-use crate::syntax::{Parsed, Reuse, lex};
+use crate::syntax::{Parsed, lex};
 
 /// The same queries and extraction on a parse of the whole source. Nothing if that has an error.
 fn read_plainly(source: &str, queries: &Queries) -> Option<Facts> {
@@ -22,9 +23,8 @@ fn read_plainly(source: &str, queries: &Queries) -> Option<Facts> {
     };
     let tree =
         reader.parser.parse_text(source, None).filter(|tree| !tree.root_node().has_error())?;
-    let parsed =
-        Parsed { tokens, token_count, skeleton, rendered, tree: Some(tree), reuse: Reuse::None };
-    Some(reader.extract(&parsed, Damage::default()))
+    let matches = queries.matches(&mut reader.cursor, &tree, &rendered);
+    Some(extract(&Parsed { tokens, token_count, skeleton, matches }, Damage::default()))
 }
 
 #[test]
