@@ -38,8 +38,9 @@ pub fn bench(tree: &Path) -> Result<()> {
         }
     }
     println!("{HEADING}");
-    for ((fewest, most), times) in BANDS.iter().zip(times).filter(|(_, times)| !times.is_empty()) {
-        print_spread(&format!("{fewest} to {most} files"), &times);
+    for ((fewest, most), times) in BANDS.iter().zip(&times).filter(|(_, times)| !times.is_empty()) {
+        print_spread(&format!("{fewest} to {most} files"), times);
     }
+    print_spread("all", &times.concat());
     Ok(())
 }

@@ -3,6 +3,8 @@
 mod build;
 mod callers;
 mod clients;
+#[cfg(target_os = "linux")]
+mod limits;
 mod lookups;
 mod measure;
 mod modules;
@@ -39,6 +41,9 @@ enum Benchmark {
     Text { tree: PathBuf },
     /// Every tool with its worst arguments
     Worst { tree: PathBuf },
+    /// Each limit from both sides, and files of 64 MiB, under a cap on memory and time
+    #[cfg(target_os = "linux")]
+    Limits,
     /// Builds of ever more of TREE, and of ever longer files
     Scale { file: PathBuf, tree: PathBuf },
     /// Callers, with nothing cached
@@ -58,6 +63,8 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Lookups { tree } => lookups::bench(&tree),
         Benchmark::Text { tree } => text::bench(&tree),
         Benchmark::Worst { tree } => worst::bench(&tree),
+        #[cfg(target_os = "linux")]
+        Benchmark::Limits => limits::bench(),
         Benchmark::Scale { file, tree } => scale::bench(&file, &tree),
         Benchmark::Callers { tree } => callers::bench(&tree),
         Benchmark::Modules => modules::bench(),

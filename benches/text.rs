@@ -13,6 +13,8 @@ use crate::project::Indexed;
 
 const ROUNDS: usize = 3;
 const WORDS: usize = 12;
+/// Each is in thousands of the files of a large tree.
+const COMMON: [&str; 3] = ["size", "Init", "Reset"];
 /// With rg's flags. Each is rare, so that no search ends early at its limit.
 const OTHERS: [(&str, &str); 5] = [
     ("-F", "ansportSecurityPers"),
@@ -41,6 +43,7 @@ pub fn bench(tree: &Path) -> Result<()> {
     let mut names: Vec<String> =
         indexed.sample(WORDS)?.into_iter().map(|it| it.short_name).collect();
     names.retain(|name| name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_'));
+    names.extend(COMMON.map(String::from));
     let mut server = indexed.serve_watching("lean")?;
     for (flag, query) in names.iter().map(|name| ("-Fw", name.as_str())).chain(OTHERS) {
         let arguments = json!({"query": query, "word": flag == "-Fw", "ignoreCase": flag == "-Fi", "regex": flag == "-e"});

@@ -1,15 +1,21 @@
 //! `worst TREE` calls every tool with the commonest names and the widest patterns, every number at
-//! its maximum, on the file with the most symbols. It prints each tool's slowest call and longest reply.
+//! its maximum, on the file with the most symbols. It prints each tool's slowest call and longest reply,
+//! and fails if a reply is too long, or is as long as it may be and does not say that it is cut.
 
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use regex::Regex;
 use serde_json::{Map, Value, json};
 
 use crate::project::Indexed;
 
 const TEXTS: [&str; 5] = ["*", "Get", "size", "e", "*a*b*"];
+const LONGEST_REPLY: usize = 200_000;
+/// A note in a second text item also counts.
+const CUT_MARKS: &str =
+    r#"\[cut: |There are more|"\w*[tT]runcated": ?(true|[1-9])|"complete": ?false"#;
 /// They would narrow the search.
 const NARROWING: [&str; 9] = [
     "word",
@@ -50,23 +56,29 @@ pub fn bench(tree: &Path) -> Result<()> {
         cases.push(case);
     }
 
-    println!("{:32}{:>9}{:>9}{:>8}  slowest with", "", "ms", "bytes", "errors");
+    let cut_marks = Regex::new(CUT_MARKS)?;
+    println!("{:32}{:>9}{:>9}{:>5}{:>8}  slowest with", "", "ms", "bytes", "cut", "errors");
     for tool in server.request("tools/list", json!({}))?["tools"].as_array().context("no tools")? {
         let name = tool["name"].as_str().unwrap_or_default();
         let mut calls: Vec<Value> =
             cases.iter().map(|case| arguments(&tool["inputSchema"], case)).collect();
         calls.dedup();
-        let (mut slowest, mut longest, mut errors) = ((0, String::new()), 0, 0);
+        let (mut slowest, mut longest, mut cut, mut errors) = ((0, String::new()), 0, 0, 0);
         for arguments in &calls {
             let start = Instant::now();
             let result =
                 server.request("tools/call", json!({"name": name, "arguments": arguments}))?;
             slowest = slowest.max((start.elapsed().as_millis(), arguments.to_string()));
-            longest = longest.max(result["content"][0]["text"].as_str().map_or(0, str::len));
+            let text = result["content"][0]["text"].as_str().unwrap_or_default();
+            longest = longest.max(text.len());
+            ensure!(text.len() <= LONGEST_REPLY, "{name} {arguments}: {} bytes", text.len());
+            let is_flagged = !result["content"][1].is_null() || cut_marks.is_match(text);
+            ensure!(is_flagged || !is_full(text, arguments), "{name} {arguments}: cut silently");
+            cut += usize::from(is_flagged);
             errors += usize::from(result["isError"] == true);
         }
         println!(
-            "{name:32}{:>9}{longest:>9}{errors:>6}/{}  {:.70}",
+            "{name:32}{:>9}{longest:>9}{cut:>5}{errors:>6}/{}  {:.70}",
             slowest.0,
             calls.len(),
             slowest.1
@@ -74,6 +86,14 @@ pub fn bench(tree: &Path) -> Result<()> {
     }
     println!("the server's memory: {:.0} MB", server.memory()?);
     Ok(())
+}
+
+/// It has nearly all the bytes that it may, or a list with all the items.
+fn is_full(text: &str, arguments: &Value) -> bool {
+    let reply: Value = serde_json::from_str(text).unwrap_or_default();
+    let lists = reply.as_object().into_iter().flat_map(Map::values).chain([&reply]);
+    let mut lengths = lists.filter_map(Value::as_array).map(Vec::len);
+    text.len() > LONGEST_REPLY * 98 / 100 || lengths.any(|length| arguments["limit"] == length)
 }
 
 fn arguments(schema: &Value, case: &Value) -> Value {
