@@ -69,15 +69,16 @@ pub fn question(bytes: &[u8]) {
 /// One folder for all runs, since a fuzzer is never told that it ends.
 fn small_project() -> anyhow::Result<Arc<Session>> {
     let root = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/calls");
-    let project = Project::new(Root::open(&root)?, Some(&PathBuf::from(env!("OUT_DIR")).join("index")), 1)?;
+    let project =
+        Project::new(Root::open(&root)?, Some(&PathBuf::from(env!("OUT_DIR")).join("index")), 1)?;
     project.build(&BuildOptions::default(), &Default::default())?;
     Ok(Session::new(project, Sweeping::Never, Default::default()))
 }
 
 #[test]
 fn what_the_fuzzers_start_from_and_what_they_found_passes() {
-    let targets: [(&str, fn(&[u8])); 5] = [
-        ("prescan", prescan),
+    let targets = [
+        ("prescan", prescan as fn(&[u8])),
         ("extract", extract),
         ("body", body),
         ("decode", decode),

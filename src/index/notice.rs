@@ -19,6 +19,9 @@ pub fn notice(message: impl std::fmt::Display) {
 
 /// File names and source text may hold control characters, which a terminal would obey.
 pub fn printable(text: &str) -> String {
+    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) {
+        return text.into();
+    }
     let mut safe = String::with_capacity(text.len());
     for letter in text.chars() {
         let turns_text = matches!(letter, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');

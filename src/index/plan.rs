@@ -5,11 +5,10 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use foldhash::HashMap;
 use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Project, read_document};
 use crate::project::{Discovery, Found, ReadError, RelativePath, Skipped, SourceFile, Stamp};
-use crate::store::{DocumentRow, FileId, FileRow, Store, sha256};
+use crate::store::{DocumentRow, FileId, FileRow, Stamps, Store, sha256};
 
 /// Where to look for changes.
 #[derive(Debug, Clone, Default)]
@@ -100,7 +99,7 @@ impl Project {
         }
         plan.added.retain(|_| !known_files_only);
         plan.documents.retain(|change| change.old.is_some() || !known_files_only);
-        let judge = |known: &Known| self.judge(known, force);
+        let judge = |known: &Known| self.judge(known, plan.is_forced);
         // Starting the threads costs more than a few files do.
         let verdicts: Vec<Verdict> = if known.len() < 16 {
             known.iter().map(judge).collect()
@@ -187,22 +186,18 @@ impl Project {
         known: &mut Vec<Known>,
     ) -> Result<()> {
         // The index is read while the tree is walked.
-        let (mut found, mut stored) = (Found::default(), Ok(HashMap::default()));
+        let (mut found, mut stored) = (Found::default(), Ok(Stamps::default()));
         if folder.is_root() {
             rayon::in_place_scope(|scope| {
                 scope.spawn(|_| found = discovery.find(folder));
-                stored = store.stamps();
+                stored = store.stamps(folder);
             });
         } else {
-            found = discovery.find(folder);
-            let entry = |it: FileRow| {
-                (xxh3_128(it.path.as_str().as_bytes()), (it.id, it.stamp, it.reading))
-            };
-            stored = store.files_within(folder).map(|all| all.into_iter().map(entry).collect());
+            (found, stored) = (discovery.find(folder), store.stamps(folder));
         }
         let (Found { files, documents, mut skipped, mut warnings }, mut stored) = (found, stored?);
         for (source, now) in files {
-            match stored.remove(&xxh3_128(source.path.as_str().as_bytes())) {
+            match stored.take(&source.path) {
                 Some((_, stamp, reading))
                     if !plan.is_forced
                         && now.is_some_and(|now| now.vouches_for(stamp))
@@ -214,7 +209,7 @@ impl Project {
                 None => plan.added.push(source),
             }
         }
-        for (id, ..) in stored.into_values() {
+        for id in stored.rest() {
             plan.deleted.extend(store.file(id)?);
         }
         let mut stored: HashMap<RelativePath, DocumentRow> = store

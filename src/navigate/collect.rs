@@ -43,7 +43,7 @@ type Key = (Rank, String, RelativePath, u32, usize);
 /// A file, and whether it stands for exactly one match.
 type Lead = (FileId, bool);
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 struct Wanted {
     pairs: HashSet<(Tag, Tag)>,
     /// A bit for each first byte of a name's tag. It turns most away more quickly.
@@ -63,9 +63,10 @@ impl Wanted {
     }
 }
 
+#[derive(Clone)]
 pub struct Collector<'a> {
     view: &'a View<'a>,
-    files: &'a FileFilter,
+    pub files: FileFilter,
     order: Order,
     limit: usize,
     /// For each place in the order, the files that hold a match there or later.
@@ -85,11 +86,11 @@ pub struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(view: &'a View<'a>, files: &'a FileFilter, order: Order, limit: usize) -> Self {
+    pub fn new(view: &'a View<'a>, files: &FileFilter, order: Order, limit: usize) -> Self {
         let (leads, wanted, unspecific, best, opened) = Default::default();
         Self {
             view,
-            files,
+            files: files.clone(),
             order,
             limit,
             leads,
@@ -181,7 +182,7 @@ impl<'a> Collector<'a> {
         mut self,
         judge: impl Fn(&Entity) -> Option<MatchKind>,
     ) -> Result<Page<(MatchKind, Entity)>> {
-        if let FileFilter::One(outline) = self.files {
+        if let FileFilter::One(outline) = &self.files.clone() {
             self.leads.clear();
             self.is_complete = true;
             self.open(outline, true, &judge);

@@ -11,7 +11,6 @@ use super::{FileFilter, Outline, View};
 use crate::project::{Discovery, FolderReader, RelativePath, decode_lazily};
 use crate::syntax::facts::Lines;
 use crate::syntax::limits::CUT_MARK;
-use crate::syntax::lines::{LineTable, line_start};
 use crate::syntax::words::{Buckets, Case, required_words};
 
 /// Files searched in parallel before the limit is checked again. It grows as a search goes on.
@@ -69,8 +68,13 @@ impl Pattern {
         Ok(Self { engine, words: Vec::new() })
     }
 
-    /// Up to `most` matching lines within `span`: the number of each, and where in it the match starts.
-    pub(super) fn lines(&self, text: &str, span: Lines, most: usize) -> Result<Vec<(u32, usize)>> {
+    /// Up to `most` matching lines within `span`: the number of each, where it starts, and where in it the match does.
+    pub(super) fn lines(
+        &self,
+        text: &str,
+        span: Lines,
+        most: usize,
+    ) -> Result<Vec<(u32, usize, usize)>> {
         let (mut found, mut at, mut number) = (Vec::new(), 0, 1);
         // Every line that starts up to here must be tried.
         let mut suspect_until = matches!(self.engine, Engine::ByLine(_)).then_some(text.len());
@@ -87,7 +91,7 @@ impl Pattern {
             }
             let line = text[at..].split('\n').next().unwrap_or_default();
             if number >= span.start_line {
-                found.extend(self.column(line)?.map(|column| (number, column)));
+                found.extend(self.column(line)?.map(|column| (number, at, column)));
             }
             (at, number) = (at + line.len() + 1, number + 1);
         }
@@ -195,29 +199,19 @@ impl View<'_> {
         limit: usize,
     ) -> Result<TextMatches> {
         let search = |path: &RelativePath, text: &str, span: Lines| -> Result<Vec<TextMatch>> {
-            let numbers = pattern.lines(text, span, limit + 1)?;
-            let end = numbers.last().map_or(0, |(line, _)| line + context);
-            let table = LineTable::new(&text[..line_start(text, end + 1)]);
-            let with_context = |(line, column): (u32, usize)| {
-                let context = Lines::new(
-                    line.saturating_sub(context).max(1),
-                    (line + context).min(table.count()),
-                );
-                let shown = |number: u32| {
-                    Some(part_around(table.text(number)?, if number == line { column } else { 0 }))
-                };
-                let lines = (context.start_line..=context.end_line)
-                    .filter_map(|it| Some(shown(it)?.0))
-                    .collect();
-                TextMatch {
-                    path: path.clone(),
-                    line,
-                    column: shown(line).map_or(0, |it| it.1),
-                    context,
-                    lines,
-                }
+            let with_context = |(line, start, column): (u32, usize, usize)| {
+                let (before, after) = (text[..start].split_terminator('\n'), &text[start..]);
+                let around = |line: &str| part_around(line, 0).0;
+                let mut lines: Vec<_> = before.rev().take(context as usize).map(around).collect();
+                lines.reverse();
+                let (first, mut after) = (line - lines.len() as u32, after.split_terminator('\n'));
+                let (own, column) = part_around(after.next().unwrap_or_default(), column);
+                lines.push(own);
+                lines.extend(after.take(context as usize).map(around));
+                let context = Lines::new(first, first + lines.len() as u32 - 1);
+                TextMatch { path: path.clone(), line, column, context, lines }
             };
-            Ok(numbers.into_iter().map(with_context).collect())
+            Ok(pattern.lines(text, span, limit + 1)?.into_iter().map(with_context).collect())
         };
         let mut found = TextMatches::default();
         match scope {

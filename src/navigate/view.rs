@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Deref;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -111,6 +111,8 @@ pub struct View<'a> {
     pub(super) unwritten_documents: Vec<DocumentChange>,
     /// Files whose rows in the store are out of date, as they are now; nothing for one that is gone.
     changed: RefCell<BTreeMap<RelativePath, Option<Rc<Outline>>>>,
+    /// Those that are still in use need not be loaded again.
+    loaded: RefCell<foldhash::HashMap<FileId, Weak<Outline>>>,
 }
 
 impl<'a> View<'a> {
@@ -130,6 +132,7 @@ impl<'a> View<'a> {
                     store,
                     unwritten_documents,
                     changed: RefCell::default(),
+                    loaded: RefCell::default(),
                 };
                 unwritten.iter().try_for_each(|path| view.parse_changed(path).map(drop))?;
                 let answer = question(&view)?;
@@ -194,6 +197,8 @@ impl<'a> View<'a> {
     pub(super) fn outline(&self, file: FileRow) -> Result<Option<Rc<Outline>>> {
         if let Some(changed) = self.changed.borrow().get(&file.path) {
             return Ok(changed.clone());
+        } else if let Some(loaded) = self.loaded.borrow().get(&file.id).and_then(Weak::upgrade) {
+            return Ok(Some(loaded));
         }
         if !self.is_current(&file) {
             return self.parse_changed(&file.path);
@@ -202,7 +207,9 @@ impl<'a> View<'a> {
         }
         let (facts, file_id) =
             (self.store.lazy_facts(file.id)?, index::file_id(self.store, &file.path)?);
-        Ok(Some(Rc::new(Outline { file, file_id, facts, text: OnceCell::new() })))
+        let outline = Rc::new(Outline { file, file_id, facts, text: OnceCell::new() });
+        self.loaded.borrow_mut().insert(outline.file.id, Rc::downgrade(&outline));
+        Ok(Some(outline))
     }
 
     /// The file with its text, and with facts from the same bytes even if it has just been saved again.

@@ -99,17 +99,22 @@ impl BulkWriter {
             mut words,
             scopes,
             names,
-            postings,
+            mut postings,
         } = self;
-        words.flush(&connection)?;
-        drop(words);
-        // The disk takes what is written so far while the names are sorted.
+        // The disk takes what is written so far, and the names are sorted, while the rest is written.
         let file = OpenOptions::new().write(true).open(folder.file(&database))?;
         let early_sync = std::thread::spawn(move || file.sync_data());
-        write_scopes(&connection, scopes.into_strings())?;
-        write_names(&connection, &mut summary, &names.into_strings(), postings)?;
-        files::write_skipped(&connection, skipped)?;
-        connection.execute_batch(include_str!("indexes.sql"))?;
+        let (names, mut order) = (names.into_strings(), Vec::new());
+        words.flush(&connection)?;
+        drop(words);
+        rayon::in_place_scope(|scope| -> Result<()> {
+            scope.spawn(|_| order = sort_postings(&names, &mut postings));
+            write_scopes(&connection, scopes.into_strings())?;
+            files::write_skipped(&connection, skipped)?;
+            Ok(connection.execute_batch(include_str!("indexes.sql"))?)
+        })?;
+        write_names(&connection, &mut summary, &names, &order, &postings)?;
+        drop((names, order, postings));
         summary.count_modules(&connection)?;
         summary.write(&connection)?;
         early_sync.join().unwrap_or(Ok(()))?;
@@ -136,15 +141,8 @@ fn write_scopes(connection: &Connection, scopes: Strings) -> Result<()> {
     Ok(())
 }
 
-/// Inserts in the order of the primary key, so that SQLite only ever appends.
-fn write_names(
-    connection: &Connection,
-    summary: &mut Summary,
-    names: &Strings,
-    mut postings: Vec<(u32, Posting)>,
-) -> Result<()> {
-    let mut is_scope = vec![false; names.count() as usize];
-    postings.iter().for_each(|(name, it)| is_scope[*name as usize] |= it.kind.is_none());
+/// Returns the names in the order of the table's key. Each posting gets its name's place in that.
+fn sort_postings(names: &Strings, postings: &mut [(u32, Posting)]) -> Vec<u32> {
     let order = key_order(names);
     let mut places = vec![0; order.len()];
     order.iter().zip(0..).for_each(|(&name, place)| places[name as usize] = place);
@@ -152,7 +150,21 @@ fn write_names(
     postings.par_sort_unstable_by_key(|&(place, posting)| {
         (u64::from(place) << 32 | u64::from(posting.scope.0), posting.file, posting.kind)
     });
+    order
+}
 
+/// Inserts in the order of the primary key, so that SQLite only ever appends.
+fn write_names(
+    connection: &Connection,
+    summary: &mut Summary,
+    names: &Strings,
+    order: &[u32],
+    postings: &[(u32, Posting)],
+) -> Result<()> {
+    let mut is_scope = vec![false; order.len()];
+    for (place, _) in postings.iter().filter(|(_, posting)| posting.kind.is_none()) {
+        is_scope[order[*place as usize] as usize] = true;
+    }
     let mut pages = None;
     rayon::in_place_scope(|scope| -> Result<()> {
         scope.spawn(|_| {
@@ -160,7 +172,7 @@ fn write_names(
         });
         let mut insert = connection.prepare("INSERT INTO names VALUES (?, ?, ?)")?;
         let (mut group, mut bytes) = (Vec::new(), Vec::new());
-        for (run, &name) in postings.chunk_by(|a, b| a.0 == b.0).zip(&order) {
+        for (run, &name) in postings.chunk_by(|a, b| a.0 == b.0).zip(order) {
             let name = names.get(name);
             group.clear();
             group.extend(run.iter().map(|(_, posting)| *posting));

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use foldhash::HashMap;
-use rusqlite::{Connection, OptionalExtension, Params, Row, params};
+use rusqlite::{Connection, OptionalExtension, Params, Row, params, params_from_iter};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::packed::Packed;
@@ -16,7 +16,7 @@ use crate::syntax::facts::{Facts, Links, UnitKind};
 pub struct FileId(pub(super) u32);
 
 /// One bit for each id, since those are dense and a name may be in 20,000 files.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct FileSet(Vec<u64>);
 
 impl FileSet {
@@ -138,6 +138,21 @@ impl FileRow {
     }
 }
 
+/// What an update needs to know of each file, by the hash of its path.
+#[derive(Default)]
+pub struct Stamps(HashMap<u128, (FileId, Stamp, i64)>);
+
+impl Stamps {
+    /// Its id, its stamp and the digest of its settings.
+    pub fn take(&mut self, path: &RelativePath) -> Option<(FileId, Stamp, i64)> {
+        self.0.remove(&xxh3_128(path.as_str().as_bytes()))
+    }
+
+    pub fn rest(self) -> impl Iterator<Item = FileId> {
+        self.0.into_values().map(|(id, ..)| id)
+    }
+}
+
 /// An index may arrive with a checkout, so its paths get the same check as a caller's.
 pub(super) fn stored_path(row: &Row, column: usize) -> rusqlite::Result<RelativePath> {
     RelativePath::from_stored(row.get(column)?).ok_or(rusqlite::Error::InvalidColumnIndex(column))
@@ -240,18 +255,18 @@ impl Store {
         Packed::new(bytes)
     }
 
-    /// What an update needs to know of every file, by the hash of its path.
-    pub fn stamps(&self) -> Result<HashMap<u128, (FileId, Stamp, i64)>> {
-        let mut all = HashMap::default();
-        all.reserve(self.summary()?.counts.files as usize);
-        let mut statement =
-            self.connection.prepare_cached("SELECT path, id, stamp, reading FROM files")?;
-        let mut rows = statement.query([])?;
+    pub fn stamps(&self, folder: &RelativePath) -> Result<Stamps> {
+        let (mut all, within) = (HashMap::default(), (!folder.is_root()).then(|| folder.as_str()));
+        all.reserve(if within.is_some() { 0 } else { self.summary()?.counts.files as usize });
+        let condition = within.map_or("1", |_| WITHIN);
+        let select = format!("SELECT path, id, stamp, reading FROM files WHERE {condition}");
+        let mut statement = self.connection.prepare_cached(&select)?;
+        let mut rows = statement.query(params_from_iter(within))?;
         while let Some(row) = rows.next()? {
             let hash = xxh3_128(row.get_ref(0)?.as_bytes().map_err(StoreError::damaged)?);
             all.insert(hash, (FileId(row.get(1)?), Stamp(row.get(2)?), row.get(3)?));
         }
-        Ok(all)
+        Ok(Stamps(all))
     }
 
     /// Shows `look` the names and signatures of each file as raw bytes, which is quicker than decoding them.

@@ -25,7 +25,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 pub use bulk::BulkWriter;
 pub use documents::{DocumentContent, DocumentRow};
 pub use edit::Edit;
-pub use files::{FileId, FileRow, FileSet};
+pub use files::{FileId, FileRow, FileSet, Stamps};
 pub use folder::{IndexFolder, Pointer, keep_private, replace_file};
 pub use ids::{EntityId, FileKey, hex, public_file_id, sha256};
 pub use modules::ImportRow;

@@ -5,6 +5,8 @@ use super::lines::LineTable;
 
 /// Keeps a file that is not C++ at all from flooding the index and the replies.
 const MOST_DIAGNOSTICS: usize = 100;
+/// Bounds memory. Neighbouring reports make one diagnostic, so there may be far more of them.
+const MOST_REPORTS: usize = 100_000;
 
 #[derive(Default)]
 pub struct Damage {
@@ -13,7 +15,10 @@ pub struct Damage {
 
 impl Damage {
     pub fn report(&mut self, span: Span, code: DiagnosticCode, message: &'static str) {
-        self.found.push((span, code, message));
+        match self.found.get_mut(MOST_REPORTS) {
+            Some((rest, ..)) => rest.end = rest.end.max(span.end),
+            None => self.found.push((span, code, message)),
+        }
     }
 
     /// In source order, with equal reports on neighbouring lines joined.

@@ -5,6 +5,14 @@ pub const NESTING: usize = 1024;
 pub const TOO_DEEP: &str =
     "nested more than 1,024 deep; declarations deeper than that are not indexed";
 
+/// These two bound the memory for one file. Real code of 64 MiB has a third of the tokens, and
+/// a declaration takes about five pieces.
+pub const TOKENS: usize = 32_000_000;
+pub const TOO_MANY_TOKENS: &str = "more than 32 million tokens; the rest is not indexed";
+pub const PIECES: usize = 3_000_000;
+pub const TOO_MANY_PIECES: &str =
+    "its declarations have more than 3 million parts; the rest is not indexed";
+
 /// Signatures and names.
 pub const SIGNATURE_CHARACTERS: usize = 1000;
 pub const CUT_MARK: char = '…';

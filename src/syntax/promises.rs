@@ -21,7 +21,9 @@ pub fn of_prescan(source: &str) {
     let Parsed { tokens, skeleton, .. } =
         Parsed::prescan(source, &MacroRules::default(), &mut Damage::default());
     let is_sound = |it: &super::prescan::Piece| it.first <= it.token && it.token <= it.last;
-    assert!(skeleton.pieces.iter().all(|it| is_sound(it) && (it.last as usize) < tokens.list.len()));
+    assert!(
+        skeleton.pieces.iter().all(|it| is_sound(it) && (it.last as usize) < tokens.list.len())
+    );
     assert!(skeleton.units.is_sorted_by(|a, b| a.pieces.end <= b.pieces.start));
     assert!(skeleton.units.iter().all(|unit| unit.pieces.end <= skeleton.pieces.len()));
     assert!(Rendered::new(&skeleton.pieces, &tokens).text.len() <= 16 * source.len());

@@ -3,6 +3,7 @@
 //! Without their names, the millions of declarations in a large tree have a few thousand shapes, such
 //! as `_ _::_(){}`. What is left of a file without them, its frame, is a shape too.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -10,7 +11,7 @@ use foldhash::HashMap;
 use super::grammar::is_plain_name;
 use super::lex::Tokens;
 use super::matches::Match;
-use super::prescan::{Piece, Place, Rendered, Spelling};
+use super::prescan::{Piece, Place, Rendered, Spelling, Unit};
 use super::{Parsed, Reader};
 
 /// Longer shapes rarely come again.
@@ -26,6 +27,33 @@ pub struct Shapes {
     shape: Vec<u8>,
 }
 
+/// A skeleton with one stand-in for each run of units, so that a parse shows whether they may be there.
+#[derive(Default)]
+struct Frame {
+    pieces: Vec<Piece>,
+    /// Where each is in the skeleton. Nothing for a stand-in.
+    origins: Vec<Option<u32>>,
+}
+
+impl Frame {
+    fn copy(&mut self, skeleton: &[Piece], pieces: Range<usize>) {
+        self.pieces.extend(&skeleton[pieces.clone()]);
+        self.origins.extend(pieces.map(|piece| Some(piece as u32)));
+    }
+
+    fn stand_in(&mut self, text: &'static str) {
+        if self.origins.last() != Some(&None) {
+            self.pieces.push(Piece {
+                spelling: Spelling::Fixed(text),
+                token: 0,
+                first: 0,
+                last: 0,
+            });
+            self.origins.push(None);
+        }
+    }
+}
+
 impl Reader<'_> {
     /// The matches that a parse of the whole skeleton would give. Nothing if that has an error.
     pub(super) fn matches_by_shape(&mut self, parsed: &Parsed) -> Option<Vec<Match>> {
@@ -33,23 +61,33 @@ impl Reader<'_> {
             return None;
         }
         let Parsed { skeleton, tokens, .. } = parsed;
-        let (mut of_units, mut frame, mut next) = (Vec::new(), Vec::new(), 0);
-        of_units.reserve(skeleton.units.len());
-        for unit in
-            skeleton.units.iter().filter(|it| !matches!(it.place, Place::AfterBraces { .. }))
-        {
-            let start = unit.pieces.start as u32;
-            let found = self.of_shape(&skeleton.pieces[unit.pieces.clone()], unit.place, tokens)?;
-            of_units.extend(found.iter().map(|found| found.moved(|piece| start + piece)));
-            frame.extend(std::mem::replace(&mut next, unit.pieces.end as u32)..start);
+        let (mut of_units, mut frame) =
+            (Vec::with_capacity(skeleton.units.len()), Frame::default());
+        let mut next = 0;
+        for Unit { pieces, place } in &skeleton.units {
+            let stand_in = match place {
+                Place::Namespace | Place::Class => "int _;",
+                Place::Enum => "_,",
+                Place::AfterBraces { .. } => continue,
+            };
+            let found = self.of_shape(&skeleton.pieces[pieces.clone()], *place, tokens)?;
+            of_units.extend(found.iter().map(|it| it.moved(|piece| pieces.start as u32 + piece)));
+            frame.copy(&skeleton.pieces, std::mem::replace(&mut next, pieces.end)..pieces.start);
+            frame.stand_in(stand_in);
         }
-        frame.extend(next..skeleton.pieces.len() as u32);
-        let pieces: Vec<Piece> = frame.iter().map(|&at| skeleton.pieces[at as usize]).collect();
-        let of_frame = self.of_shape(&pieces, Place::Namespace, tokens)?;
+        frame.copy(&skeleton.pieces, next..skeleton.pieces.len());
+        let of_frame = self.of_shape(&frame.pieces, Place::Namespace, tokens)?;
 
         let mut all = Vec::with_capacity(of_units.len() + of_frame.len());
         let mut of_units = of_units.into_iter().peekable();
-        for found in of_frame.iter().map(|found| found.moved(|piece| frame[piece as usize])) {
+        for found in of_frame.iter() {
+            let origin = |piece: u32| frame.origins[piece as usize];
+            let found = match (origin(found.node.first.piece), origin(found.node.last.piece)) {
+                (Some(_), Some(_)) => found.moved(|piece| origin(piece).unwrap_or_default()),
+                (None, None) => continue,
+                // The grammar joins what the pre-scan took to stand alone.
+                _ => return None,
+            };
             all.extend(std::iter::from_fn(|| of_units.next_if(|it| it.order() < found.order())));
             all.push(found);
         }

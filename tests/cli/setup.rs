@@ -3,7 +3,6 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, text};
-use crate::server::Server;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_cppidx");
 
@@ -30,7 +29,10 @@ fn each_client_gets_an_entry_that_starts_the_lean_tools() {
         let arguments: Vec<_> =
             entry["args"].as_array().unwrap().iter().flat_map(Value::as_str).collect();
         assert_eq!((&entry["command"], arguments[0]), (&json!(PROGRAM), "serve"));
-        assert_eq!(Server::start(&sandbox, &arguments[1..].join(" ")).tools().len(), 10);
+        assert_eq!(
+            crate::server::Server::start(&sandbox, &arguments[1..].join(" ")).tools().len(),
+            10
+        );
         assert_eq!(sandbox.run(&format!("setup {client}")), "Nothing to change\n");
     }
 }

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, seeded, text};
+use crate::sandbox::{Sandbox, seeded};
 use crate::server::{Process, Server};
 
 fn changes(report: &Value) -> [u64; 4] {
@@ -81,7 +81,7 @@ fn a_known_file_is_updated_without_git() {
             .env("PATH", sandbox.outside("bin"))
             .output()
             .unwrap();
-        assert!(text(&output.stdout).contains(path));
+        assert!(crate::sandbox::text(&output.stdout).contains(path));
         assert_eq!(sandbox.root.join("git-ran").exists(), runs_git, "{path}");
     }
 }

@@ -71,7 +71,7 @@ impl View<'_> {
             let Some(outline) = self.outline_with_text(&file.path)? else { continue };
             for lines in outline.facts.diagnostics.iter().filter_map(|it| it.lines) {
                 let first = pattern.lines(outline.text(), lines, 1)?;
-                found.damaged.extend(first.iter().map(|(line, _)| (file.path.clone(), *line)));
+                found.damaged.extend(first.iter().map(|(line, ..)| (file.path.clone(), *line)));
             }
         }
         found.damaged.sort();

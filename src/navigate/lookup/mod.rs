@@ -219,14 +219,16 @@ impl View<'_> {
                 MatchKind::QualifiedNameSubstring
             })
         };
+        let mut leads = Collector::new(self, &wanted.files, Order::ByFit, MOST_RANKED);
+        leads.is_complete = is_complete;
+        leads.add_leads(&names, judge)?;
+        // An answer that could be whole is never cut to save time.
+        if is_open && (!is_complete || leads.lead_count > MOST_RANKED) {
+            leads.most_files = MOST_FILES_BY_PARTS;
+        }
         let search = |files: FileFilter, skips_total| {
-            let mut collector = Collector::new(self, &files, Order::ByFit, MOST_RANKED);
-            (collector.is_complete, collector.skips_total) = (is_complete, skips_total);
-            collector.add_leads(&names, judge)?;
-            // An answer that could be whole is never cut to save time.
-            if is_open && (!is_complete || collector.lead_count > MOST_RANKED) {
-                collector.most_files = MOST_FILES_BY_PARTS;
-            }
+            let mut collector = leads.clone();
+            (collector.files, collector.skips_total) = (files, skips_total);
             collector.finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))
         };
         let fit = |_, entity: &Entity| fit(entity.container(), &entity.name).unwrap_or_default();
@@ -247,8 +249,9 @@ impl View<'_> {
             let outer = wanted.files.clone();
             let own =
                 FileFilter::by(move |path| path.origin() == Origin::Project && outer.accepts(path));
+            let more = search(own, true)?.items;
             items.retain(|(_, entity)| entity.path().origin() != Origin::Project);
-            items.extend(search(own, true)?.items);
+            items.extend(more);
         }
         let unranked = total.saturating_sub(items.len());
         let mut things =

@@ -15,6 +15,52 @@ pub struct Words {
     is_qualified: bool,
     /// What the humps of a name must spell.
     letters: Vec<u8>,
+    humps: Option<HumpTest>,
+}
+
+/// Says whether humps can spell the letters, without a branch: most names fail, each at another place.
+struct HumpTest {
+    /// For each byte, a bit for each count of letters that ends with it.
+    counts: [u64; 256],
+    all: u64,
+    /// For each byte, its place in [`CLASSES`].
+    classes: [u8; 256],
+    /// A bit for each three classes in a row whose middle one starts a hump.
+    starts: u64,
+}
+
+const CLASSES: [u8; 4] = *b"_aA0";
+
+impl HumpTest {
+    fn new(letters: &[u8]) -> Option<Self> {
+        let all = (2..=LONGEST_HUMPS).contains(&letters.len()).then(|| 1 << letters.len())?;
+        let mut counts = [0; 256];
+        for (letter, count) in letters.iter().zip(1..) {
+            counts[usize::from(*letter)] |= 1 << count;
+            counts[usize::from(letter.to_ascii_uppercase())] |= 1 << count;
+        }
+        let classes = std::array::from_fn(|byte| match byte as u8 {
+            b'a'..=b'z' => 1,
+            b'A'..=b'Z' => 2,
+            b'0'..=b'9' => 3,
+            _ => 0,
+        });
+        let is_start = |run: &usize| starts_hump(&[4, 2, 0].map(|at| CLASSES[run >> at & 3]), 1);
+        let starts = (0..64).filter(is_start).fold(0, |bits, run| bits | 1 << run);
+        Some(Self { counts, all, classes, starts })
+    }
+
+    fn is_spelt_by(&self, name: &[u8]) -> bool {
+        let class = |byte: Option<&u8>| self.classes[usize::from(*byte.unwrap_or(&0))];
+        let (mut run, mut here, mut anywhere) = (class(name.first()), 0, 1);
+        for (at, &byte) in name.iter().enumerate() {
+            run = (run << 2 | class(name.get(at + 1))) & 63;
+            let if_start = (self.starts >> run & 1).wrapping_neg();
+            here = (here | anywhere & if_start) << 1 & self.counts[usize::from(byte)];
+            anywhere |= here;
+        }
+        anywhere & self.all != 0
+    }
 }
 
 impl Words {
@@ -24,7 +70,8 @@ impl Words {
             parts.filter(|it| !it.is_empty()).map(str::to_ascii_lowercase).collect();
         let (is_qualified, last) = (query.contains("::"), words.len().checked_sub(1)?);
         let own = words[if is_qualified { last } else { 0 }..].iter().flat_map(|word| word.bytes());
-        Some(Self { letters: own.filter(u8::is_ascii_alphanumeric).collect(), words, is_qualified })
+        let letters: Vec<u8> = own.filter(u8::is_ascii_alphanumeric).collect();
+        Some(Self { humps: HumpTest::new(&letters), letters, words, is_qualified })
     }
 
     pub fn are_several(&self) -> bool {
@@ -90,16 +137,7 @@ impl Words {
     /// The letters are starts of the name's humps, in order. The fewer humps are passed over, the better.
     pub fn hump_fit(&self, name: &str) -> Option<Fit> {
         let (letters, bytes) = (&self.letters, name.as_bytes());
-        // Rules out most names quickly. The bit makes a letter small, and is set in every digit.
-        let mut rest = bytes.iter().enumerate();
-        let is_possible = letters.iter().enumerate().all(|(count, letter)| {
-            rest.any(|(at, byte)| {
-                byte | 0x20 == *letter
-                    && (count > 0 && at > 0 && bytes[at - 1] | 0x20 == letters[count - 1]
-                        || starts_hump(bytes, at))
-            })
-        });
-        if !is_possible || !(2..=LONGEST_HUMPS).contains(&letters.len()) {
+        if !self.humps.as_ref()?.is_spelt_by(bytes) {
             return None;
         }
         // For each count of letters, the most humps that spell them: ending at this byte, and ending anywhere.

@@ -4,7 +4,7 @@ use super::cursor::Cursor;
 use super::token::{Token, TokenKind};
 use crate::syntax::damage::Damage;
 use crate::syntax::facts::{DiagnosticCode, Span};
-use crate::syntax::limits::{NESTING, TOO_DEEP};
+use crate::syntax::limits::{NESTING, TOKENS, TOO_DEEP, TOO_MANY_TOKENS};
 
 pub struct Sorted {
     /// With a marker at each edge of a live `#if` arm.
@@ -43,6 +43,11 @@ impl Sorter<'_> {
         while let Some(byte) = self.cursor.peek() {
             let is_directive = byte == b'#' && self.cursor.starts_line();
             let token = self.cursor.take(byte);
+            if self.sorted.count as usize >= TOKENS {
+                let rest = Span { end: self.source.len() as u32, ..token.span() };
+                self.damage.report(rest, DiagnosticCode::LimitReached, TOO_MANY_TOKENS);
+                break;
+            }
             self.sorted.count += 1;
             if is_directive {
                 self.directive(token);
@@ -82,7 +87,9 @@ impl Sorter<'_> {
         if is_include {
             self.line.extend(self.cursor.header_name());
         }
-        while let Some(token) = self.cursor.next_on_line() {
+        while self.sorted.count as usize + self.line.len() < TOKENS
+            && let Some(token) = self.cursor.next_on_line()
+        {
             // Prose such as `#error don't` need not close its quotes.
             if token.kind == TokenKind::Text {
                 self.cursor.unterminated = None;

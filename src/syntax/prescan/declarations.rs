@@ -174,6 +174,9 @@ impl Scanner<'_, '_> {
                 Stop::Semicolon | Stop::Comma | Stop::Boundary => {}
                 _ => return None,
             }
+            if self.kind() == TokenKind::Comma && self.is_full(self.at) {
+                self.skip_to_semicolon();
+            }
             if self.kind() != TokenKind::Comma {
                 self.write_semicolon();
                 return Some(());

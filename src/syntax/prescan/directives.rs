@@ -7,7 +7,7 @@ use crate::syntax::lex::TokenKind;
 impl Scanner<'_, '_> {
     pub(super) fn directives(&mut self) {
         let mut opening = self.tokens.code_end + 1;
-        while self.tokens.kind(opening) != TokenKind::End {
+        while self.tokens.kind(opening) != TokenKind::End && !self.is_full(opening) {
             let is_next =
                 |kind| matches!(kind, TokenKind::Include | TokenKind::Define | TokenKind::End);
             let mut next = opening + 1;

@@ -11,7 +11,7 @@ impl Scanner<'_, '_> {
         let close = self.tokens.partner(self.at);
         self.out.fixed("{\n", self.at);
         self.at += 1;
-        while self.at < close {
+        while self.at < close && !self.is_full(self.at) {
             let first = self.at;
             match self.tokens.kind(first) {
                 TokenKind::Comma => self.at += 1,

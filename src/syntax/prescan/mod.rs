@@ -31,7 +31,7 @@ pub use skeleton::{Piece, Place, Rendered, Skeleton, Spelling, Unit};
 use super::damage::Damage;
 use super::facts::DiagnosticCode;
 use super::lex::{TokenKind, Tokens};
-use super::limits::NESTING;
+use super::limits::{NESTING, PIECES, TOO_MANY_PIECES};
 use head::Atom;
 
 pub const UNREADABLE: &str = "this could not be read as a declaration and is not indexed";
@@ -109,6 +109,7 @@ impl<'a> Scanner<'a, '_> {
             }
             match self.tokens.kind(self.at) {
                 TokenKind::Semicolon => self.at += 1,
+                _ if self.is_full(self.at) => self.at = self.scope.close,
                 kind if kind.is_marker() => self.pass_marker_between_declarations(),
                 _ => {
                     let start = self.at;
@@ -159,6 +160,15 @@ impl<'a> Scanner<'a, '_> {
 
     fn report(&mut self, first: usize, last: usize, code: DiagnosticCode, message: &'static str) {
         self.damage.report(self.tokens.span(first..=last), code, message);
+    }
+
+    /// Whether the skeleton must end before the token.
+    fn is_full(&mut self, token: usize) -> bool {
+        let is_full = self.out.pieces.len() >= PIECES;
+        if is_full {
+            self.report(token, token, DiagnosticCode::LimitReached, TOO_MANY_PIECES);
+        }
+        is_full
     }
 
     /// Takes one step from the lookahead budget, if any is left.

@@ -6,6 +6,7 @@ use super::head::{Atom, Role};
 use super::keywords::{Keyword, keyword};
 use super::skeleton::{Label, Spelling};
 use crate::syntax::lex::TokenKind;
+use crate::syntax::limits::NESTING;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Name {
@@ -40,7 +41,7 @@ impl Scanner<'_, '_> {
     pub(super) fn path(&mut self, first: usize, is_after_type: bool) -> Atom {
         let mut index = first + usize::from(self.tokens.kind(first) == TokenKind::Scope);
         let mut qualifier = None;
-        loop {
+        for _ in 0..NESTING {
             while index > first && self.tokens.kind(index) == TokenKind::If {
                 self.entered_midway.insert(self.tokens.partner(index));
                 index += 1;
@@ -76,6 +77,7 @@ impl Scanner<'_, '_> {
                 last: end - 1,
             };
         }
+        Atom { role: Role::Junk, first, last: index - 1 }
     }
 
     /// Whether the `::` at `scope` joins two names, and does not start one as in `API ::std::string`.

@@ -7,6 +7,7 @@ use super::skeleton::{Place, Spelling};
 use super::{Scanner, ScopeKind};
 use crate::syntax::facts::DiagnosticCode;
 use crate::syntax::lex::TokenKind;
+use crate::syntax::limits::NESTING;
 
 impl Scanner<'_, '_> {
     pub(super) fn statement(&mut self) {
@@ -88,7 +89,7 @@ impl Scanner<'_, '_> {
         let ends_line = self.tokens[semicolon].starts_line || semicolon == self.scope.close;
         if !(has_semicolon || is_unfinished && ends_line)
             || semicolon > self.scope.close
-            || is_header && end == name
+            || if is_header { end == name } else { end - name > NESTING }
         {
             return false;
         }

@@ -96,6 +96,8 @@ proptest! {
 #[test]
 fn a_file_cut_off_anywhere_gives_facts_that_lie_within_it() {
     for (_, source) in corpus() {
-        source.char_indices().for_each(|(end, _)| promises::assert_within(&read(&source[..end]), &source[..end]));
+        source
+            .char_indices()
+            .for_each(|(end, _)| promises::assert_within(&read(&source[..end]), &source[..end]));
     }
 }
