@@ -10,12 +10,16 @@ use serde_json::Value;
 
 /// Names the tree-sitter-cpp crate's folder, for builds where `cargo metadata` cannot find it.
 const CRATE_FOLDER_VARIABLE: &str = "CPPIDX_TREE_SITTER_CPP_DIR";
-/// Differs from the stock name so that both parsers can be linked into one test.
+/// Differs from the stock name because the stock parser is linked too.
 const GRAMMAR_NAME: &str = "cppidx";
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=grammar-patches");
     println!("cargo::rerun-if-env-changed={CRATE_FOLDER_VARIABLE}");
+    // The main thread would get 1 MiB of stack, which is half of what any other gets.
+    if env::var("TARGET")?.ends_with("windows-msvc") {
+        println!("cargo::rustc-link-arg-bins=/STACK:8388608");
+    }
     let out = PathBuf::from(env::var_os("OUT_DIR").context("OUT_DIR is not set")?);
     let stock = match env::var_os(CRATE_FOLDER_VARIABLE) {
         Some(folder) => PathBuf::from(folder),

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 
-use super::flags::Location;
+use super::location::Location;
 use super::output;
 
 #[derive(Args)]

@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::flags::Location;
+use super::location::Location;
 use super::output;
 use crate::index::{self, Session, Sweeping};
 use crate::navigate::{CallRow, Target, View};
@@ -41,8 +41,11 @@ enum ExportKind {
 
 impl Export {
     pub fn run(self) -> Result<()> {
-        let session =
-            Session::new(self.location.project(0)?, Sweeping::Never, OptionChanges::default());
+        let session = Session::new(
+            self.location.indexed_project(0)?,
+            Sweeping::Never,
+            OptionChanges::default(),
+        );
         let rows = match self.kind {
             ExportKind::Calls => self.calls(&session)?,
             kind => self.declarations(&session, kind == ExportKind::Data)?,

@@ -7,8 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::index::Project;
-use crate::project::{DEFAULT_INDEX_FOLDER, OptionChanges, decode};
+use crate::project::{OptionChanges, decode, folder_name};
 use crate::syntax::Queries;
 
 /// Defines `--name` and `--no-name`, of which the last wins.
@@ -95,12 +94,6 @@ impl Discovery {
     }
 }
 
-fn folder_name(text: &str) -> Result<String> {
-    let name = text.trim().trim_start_matches("./").trim_matches(['/', '\\']);
-    ensure!(!name.contains(['/', '\\', '*']), "give a folder's name, not a path or a pattern");
-    Ok(name.into())
-}
-
 /// For an enum of a module that does not know clap.
 pub fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
@@ -133,33 +126,6 @@ pub struct Jobs {
     /// Parsing threads; 0 means one for each core
     #[arg(long, value_name = "N", default_value = "0", value_parser = jobs, allow_negative_numbers = true)]
     pub jobs: usize,
-}
-
-/// Where an existing index is.
-#[derive(Args)]
-pub struct Location {
-    /// The project's folder [default: that of the index, else the current one]
-    #[arg(long, value_name = "DIR")]
-    pub root: Option<PathBuf>,
-    /// The index's folder [default: <root>/.mcp-cpp-project-indexer]
-    #[arg(long, value_name = "DIR")]
-    pub index_root: Option<PathBuf>,
-}
-
-impl Location {
-    pub fn project(&self, jobs: usize) -> Result<Project> {
-        Project::existing(self.root.as_deref(), self.index_root.as_deref(), jobs)
-    }
-
-    /// Without flags: the nearest folder with an index, else the top of the work tree, else the current folder.
-    pub fn project_around(&self) -> Result<Project> {
-        if self.root.is_some() || self.index_root.is_some() {
-            return self.project(0);
-        }
-        let here = std::env::current_dir().context("the current folder is gone")?;
-        let holding = |name: &str| here.ancestors().find(|folder| folder.join(name).exists());
-        Project::existing(holding(DEFAULT_INDEX_FOLDER).or_else(|| holding(".git")), None, 0)
-    }
 }
 
 #[derive(Args)]

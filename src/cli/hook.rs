@@ -1,15 +1,15 @@
 //! `cppidx hook`: silent, never waits, and always succeeds, because an agent runs it after every edit.
 
 use std::io::{IsTerminal, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde::Deserialize;
 
-use super::flags::Location;
+use super::location::Location;
 use crate::index::{Project, notice};
-use crate::project::DEFAULT_INDEX_FOLDER;
+use crate::store::IndexFolder;
 
 /// The event may carry the whole text of the largest file that is indexed, twice.
 const LONGEST_INPUT: u64 = 256 << 20;
@@ -68,13 +68,11 @@ impl Hook {
             .or_else(|| std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from));
         let file = std::path::absolute(base.unwrap_or_default().join(named))?;
         // Each indexed folder above the file has it in its index.
-        let is_named = self.location.root.is_some() || self.location.index_root.is_some();
-        let indexed = |folder: &&Path| folder.join(DEFAULT_INDEX_FOLDER).is_dir();
-        let projects: Vec<Result<Project>> = match is_named {
+        let projects: Vec<Result<Project>> = match self.location.is_named() {
             true => vec![self.location.project(0)],
             false => file
                 .ancestors()
-                .filter(indexed)
+                .filter(|folder| IndexFolder::is_in(folder))
                 .map(|root| Project::existing(Some(root), None, 0))
                 .collect(),
         };

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::flags::{one_of, switch};
-use super::serve::{TOKEN_VARIABLE, variable};
 use crate::index::WatchSettings;
+use crate::operate::TOKEN_VARIABLE;
+use crate::project::variable;
 use crate::serve::{HttpSettings, Profile, Security, TlsMode};
 
 switch!(ManagementApi, "enable-management-api", "Offer commands and logs under /management");

@@ -8,6 +8,7 @@ mod file;
 mod flags;
 mod hook;
 mod http;
+mod location;
 mod modules;
 mod output;
 mod question;

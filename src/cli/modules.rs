@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 
-use super::flags::Location;
+use super::location::Location;
 use super::output;
 use super::report::read;
 use crate::index::module_map::{MODULE_MAP_SCHEMA, ModuleCounts, ModuleGraph, ModuleTree as Node};

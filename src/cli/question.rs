@@ -11,9 +11,8 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, Subcommand};
 use serde_json::{Map, Value};
 
-use super::flags::Location;
+use super::location::{Location, refuse_unmeant_root};
 use super::output;
-use super::serve::refuse_unmeant_root;
 use crate::index::{Project, Session, Sweeping};
 use crate::navigate::Place;
 use crate::project::{OptionChanges, decode};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use clap::Args;
 
-use super::flags::Location;
+use super::location::Location;
 use super::output;
 use crate::index::{self, PROJECT_SCHEMA, Project, Session, Sweeping};
 use crate::project::OptionChanges;
@@ -13,7 +13,8 @@ use crate::store::Store;
 
 /// Waits for a watcher's pending changes, if one is running.
 pub fn read<T>(location: &Location, read: impl Fn(&Project, &Store) -> Result<T>) -> Result<T> {
-    let session = Session::new(location.project(0)?, Sweeping::Never, OptionChanges::default());
+    let session =
+        Session::new(location.indexed_project(0)?, Sweeping::Never, OptionChanges::default());
     session.ask(|store, _| read(&session.project, store))
 }
 

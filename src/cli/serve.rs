@@ -7,17 +7,17 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use super::flags::{Discovery, Jobs, Location, jobs, one_of, seconds, switch};
+use super::flags::{Discovery, Jobs, jobs, one_of, seconds, switch};
 use super::http::HttpFlags;
+use super::location::{Location, Roots, refuse_unmeant_root};
 use super::output;
-use crate::index::{Project, Session, Sweeping, WatchSettings, notice};
+use crate::index::{Session, Sweeping, WatchSettings, notice};
 use crate::operate::Watcher;
 use crate::project::OptionChanges;
 use crate::tools::Toolset;
 
 /// How long a tool call waits for a missing index before it reports progress instead.
 const BUILD_PATIENCE: Duration = Duration::from_secs(20);
-pub const TOKEN_VARIABLE: &str = "MCP_CPP_MANAGEMENT_TOKEN";
 
 switch!(ModuleMap, "module-map", "Accepted for compatibility; module facts are always current");
 switch!(WatchIndex, "watch-index", "Keep the index current while serving (default)");
@@ -37,30 +37,6 @@ switch!(
     "watch-emit-diagnostic-file-indexes" | "watch-emit-debug-file-indexes",
     "Offer parser detail [default: as built]"
 );
-
-#[derive(Args)]
-pub struct Roots {
-    /// The project's folder [default: $MCP_CPP_PROJECT_ROOT, else that of the index, else the current one]
-    #[arg(long, visible_alias = "root", value_name = "DIR")]
-    project_root: Option<PathBuf>,
-    /// The index's folder [default: $MCP_CPP_INDEX_ROOT, else <project root>/.mcp-cpp-project-indexer]
-    #[arg(long, value_name = "DIR")]
-    index_root: Option<PathBuf>,
-}
-
-impl Roots {
-    pub fn project(&self, jobs: usize) -> Result<Project> {
-        let root = self
-            .project_root
-            .clone()
-            .or_else(|| variable("MCP_CPP_PROJECT_ROOT").map(PathBuf::from));
-        let index =
-            self.index_root.clone().or_else(|| variable("MCP_CPP_INDEX_ROOT").map(PathBuf::from));
-        let project = Project::existing(root.as_deref(), index.as_deref(), jobs)?;
-        refuse_unmeant_root(&project, root.is_some(), "--project-root")?;
-        Ok(project)
-    }
-}
 
 #[derive(Args)]
 pub struct Serve {
@@ -168,21 +144,4 @@ impl Watch {
             },
         )
     }
-}
-
-/// An empty variable counts as unset.
-pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
-/// Clients often start a server in one of these folders, and nobody means to index all of it.
-pub fn refuse_unmeant_root(project: &Project, is_named: bool, flag: &str) -> Result<()> {
-    let root = project.root.path();
-    let is_home = std::env::home_dir()
-        .and_then(|home| dunce::canonicalize(home).ok())
-        .is_some_and(|home| home == root);
-    let is_unmeant =
-        !is_named && (is_home || root.parent().is_none()) && project.folder.pointer().is_err();
-    ensure!(!is_unmeant, "not indexing all of {}; name the project with {flag}", root.display());
-    Ok(())
 }

@@ -6,8 +6,10 @@ use anyhow::Result;
 use clap::Args;
 
 use super::flags::{EmitDetail, jobs, switch};
-use super::serve::{Roots, TOKEN_VARIABLE, variable};
+use super::location::Roots;
 use crate::index::Project;
+use crate::operate::TOKEN_VARIABLE;
+use crate::project::variable;
 use crate::tui::Settings;
 
 switch!(

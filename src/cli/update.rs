@@ -1,11 +1,12 @@
 //! `cppidx update`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
 
-use super::flags::{BlankComments, Discovery, Jobs, Location, ShowProgress};
+use super::flags::{BlankComments, Discovery, Jobs, ShowProgress};
+use super::location::Location;
 use super::output;
 use crate::index::{Progress, Scope, UpdateReport, UpdateRequest};
 
@@ -45,7 +46,11 @@ pub struct Update {
 
 impl Update {
     pub fn run(self) -> Result<()> {
-        let project = self.location.project(self.jobs.jobs)?;
+        // A relative path starts at the root, which must then not be a guess.
+        let project = match self.changed_file.iter().all(|path| Path::new(path).is_absolute()) {
+            true => self.location.indexed_project(self.jobs.jobs)?,
+            false => self.location.project(self.jobs.jobs)?,
+        };
         let paths = self
             .changed_file
             .iter()

@@ -69,6 +69,11 @@ pub fn is_waiting_cookie(path: &Path) -> bool {
     path.extension().is_none() && path.is_file()
 }
 
+pub fn waiting_cookies(cookie_folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(cookie_folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).filter(|path| is_waiting_cookie(path)).collect()
+}
+
 /// `unwritten` is absent if the asker must look for itself.
 pub fn answer(cookie: &Path, unwritten: Option<&[RelativePath]>) {
     let refuse = || {

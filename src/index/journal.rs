@@ -18,6 +18,8 @@ use crate::project::RelativePath;
 use crate::store::replace_file;
 
 const JOURNAL_FOLDER: &str = "journal";
+/// Outlasts someone who only asks whether the lock is held, and will not look for entries.
+const GLANCE: Duration = Duration::from_millis(3);
 const ENTRY_EXTENSION: &str = "path";
 
 impl Project {
@@ -43,7 +45,7 @@ impl Project {
 
     fn drain_journal(&self) -> Result<()> {
         while !self.journal_entries().is_empty() {
-            let Some(lock) = Lock::acquire(&self.folder, Purpose::Update, Duration::ZERO)? else {
+            let Some(lock) = Lock::acquire(&self.folder, Purpose::Update, GLANCE)? else {
                 break;
             };
             let entries = self.journal_entries();

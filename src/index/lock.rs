@@ -1,14 +1,15 @@
-//! Advisory locks in the index folder. The system frees them when their process ends, however it ends.
+//! Locks in the index folder. The system frees them when their process ends, however it ends.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{self, Seek, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
 
 use super::Project;
+use super::file_lock::{Mode, try_lock, unlock};
 use crate::store::IndexFolder;
 
 /// How long a command waits for another that is writing.
@@ -38,18 +39,18 @@ impl Purpose {
 
     /// Asks with a shared lock, so that two who ask do not take each other for the holder.
     pub fn is_held(self, folder: &IndexFolder) -> bool {
-        File::open(self.path(folder)).is_ok_and(|file| match file.try_lock_shared() {
-            Ok(()) => file.unlock().is_err(),
+        File::open(self.path(folder)).is_ok_and(|file| match try_lock(&file, Mode::Shared) {
+            Ok(()) => unlock(&file).is_err(),
             Err(error) => matches!(error, TryLockError::WouldBlock),
         })
     }
 
     /// What its holder says of itself, if it is held.
     pub fn owner(self, folder: &IndexFolder) -> Option<BTreeMap<String, String>> {
-        let text = self
-            .is_held(folder)
-            .then(|| fs::read_to_string(self.path(folder)).unwrap_or_default())?;
-        let pairs = text.trim_start_matches('\0').lines().filter_map(|line| line.split_once('='));
+        let mut file = self.is_held(folder).then(|| File::open(self.path(folder)))?.ok()?;
+        let mut text = String::new();
+        let _ = file.seek(SeekFrom::Start(1)).and_then(|_| file.read_to_string(&mut text));
+        let pairs = text.lines().filter_map(|line| line.split_once('='));
         Some(pairs.map(|(key, value)| (key.into(), value.into())).collect())
     }
 }
@@ -101,7 +102,7 @@ impl Lock {
                 .open(&path)?;
             let (start, mut pause) = (Instant::now(), Duration::from_micros(200));
             loop {
-                match file.try_lock() {
+                match try_lock(&file, Mode::Exclusive) {
                     Ok(()) => return Ok(Some(file)),
                     Err(TryLockError::Error(error)) => return Err(error),
                     Err(TryLockError::WouldBlock) if start.elapsed() >= patience => {
@@ -153,6 +154,6 @@ impl Drop for Lock {
     fn drop(&mut self) {
         let _ = self.file.set_len(1);
         // Closing would do, but a child process that is just starting may hold a copy of the handle.
-        let _ = self.file.unlock();
+        let _ = unlock(&self.file);
     }
 }

@@ -2,6 +2,7 @@
 
 mod barrier;
 mod build;
+mod file_lock;
 mod journal;
 mod lock;
 pub mod module_map;

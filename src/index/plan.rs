@@ -133,6 +133,8 @@ impl Project {
         known: &mut Vec<Known>,
     ) -> Result<()> {
         let metadata = std::fs::symlink_metadata(self.root.join(&path)).ok();
+        // After a change of case, the old name may still lead to the file.
+        let metadata = metadata.filter(|_| self.root.respelt(&path).is_none());
         // Only its contents say whether a file without an extension is still a source.
         let is_settled_file = metadata.as_ref().is_some_and(|metadata| metadata.is_file())
             && path.name().contains('.');

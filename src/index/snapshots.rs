@@ -11,7 +11,7 @@ use super::lock::Lock;
 use super::module_map::ModuleGraph;
 use super::orientation::{Node, ORIENTATION_SCHEMA, Orientation};
 use crate::project::RelativePath;
-use crate::store::{self, Counts, FileRow, Store, hex, public_file_id, replace_file};
+use crate::store::{self, Counts, FileRow, Stats, Store, hex, public_file_id, replace_file};
 use crate::syntax::facts::{Diagnostic, DiagnosticCode, Lines, UnitKind};
 
 pub const PROJECT_SCHEMA: &str = "cpp.project_index.v1";
@@ -133,13 +133,6 @@ struct ManifestHead<'a> {
 }
 
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Stats {
-    total_code_lines: u64,
-    total_tokens: u64,
-}
-
-#[derive(Serialize)]
 struct OrientationFile<'a> {
     schema: String,
     root: &'a std::path::Path,
@@ -162,7 +155,7 @@ impl Project {
             root: self.root.path(),
             schema: PROJECT_SCHEMA,
             files_dir: "files",
-            stats: Stats { total_code_lines: summary.lines, total_tokens: summary.tokens },
+            stats: summary.stats(),
             counts: summary.counts,
         })?;
         head.pop();

@@ -13,7 +13,7 @@ use super::lock::{Lock, Purpose};
 use super::plan::{Scope, outermost};
 use super::session::MOST_UNWRITTEN_FILES;
 use super::tree_cache::TreeCache;
-use super::update::Means;
+use super::update::{LAST_CHECK_FILE, Means};
 use super::watches::Watches;
 use super::{Progress, Project, UpdateReport, UpdateRequest, WatchSettings, barrier, notice};
 use crate::project::{OptionChanges, RelativePath};
@@ -50,17 +50,19 @@ struct Owner<'a> {
 }
 
 impl Project {
-    /// Watches until it is stopped or the index folder is deleted. Fails if another process is watching after `patience`.
+    /// Watches until it is stopped or the index folder is deleted. If another process is watching,
+    /// it returns at once with `takes_over`, and otherwise fails.
     pub(super) fn watch(
         &self,
         settings: &WatchSettings,
-        patience: Option<Duration>,
+        takes_over: bool,
         on_update: &dyn Fn(&UpdateReport),
     ) -> Result<()> {
-        let lock = Lock::acquire(&self.folder, Purpose::Watcher, patience.unwrap_or(SHORT_WAIT))?;
+        let patience = if takes_over { Duration::ZERO } else { SHORT_WAIT };
+        let lock = Lock::acquire(&self.folder, Purpose::Watcher, patience)?;
         settings.control.note(|state| state.has_rival = lock.is_none());
         let Some(lock) = lock else {
-            return patience.map(drop).with_context(|| {
+            return takes_over.then_some(()).with_context(|| {
                 format!(
                     "another process is watching for the index in {}",
                     self.folder.path().display()
@@ -86,9 +88,6 @@ impl<'a> Owner<'a> {
         let folder = barrier::cookie_folder(&project.folder);
         let polls = settings.poll_interval.is_some() || fs::create_dir_all(&folder).is_err();
         let watches = Watches::new(&project.root, &folder, (!polls).then_some(sender));
-        // Whoever asked before the watch was set is answered after the first sweep.
-        let earlier =
-            fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let mut owner = Self {
             project,
             settings,
@@ -98,7 +97,8 @@ impl<'a> Owner<'a> {
             trees: TreeCache::default(),
             dirty: HashSet::from([RelativePath::default()]),
             planned: None,
-            cookies: earlier.filter(|path| barrier::is_waiting_cookie(path)).collect(),
+            // Whoever asked before the watch was set is answered after the first sweep.
+            cookies: barrier::waiting_cookies(&folder),
             cookie_folder: folder,
             due: Some((Instant::now(), Instant::now())),
             snapshots_due: None,
@@ -161,15 +161,12 @@ impl<'a> Owner<'a> {
     }
 
     fn note(&mut self, event: notify::Result<notify::Event>) {
+        let has_failed = event.is_err();
         let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
-            // Events were lost, cookies among them.
-            let waiting = fs::read_dir(&self.cookie_folder)
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| entry.path());
-            self.cookies.extend(waiting.filter(|path| barrier::is_waiting_cookie(path)));
-            self.probe = None;
+            // Events were lost, cookies among them. After an error, no more may come.
+            self.cookies.extend(barrier::waiting_cookies(&self.cookie_folder));
+            let probe = has_failed.then(|| barrier::new_cookie(&self.project.folder)).flatten();
+            self.probe = probe.map(|cookie| (cookie, Instant::now()));
             return self.mark(RelativePath::default());
         };
         // Windows reports a folder as modified whenever something in it is.
@@ -192,7 +189,7 @@ impl<'a> Owner<'a> {
         let is_ours = name.contains(".sqlite")
             || name.starts_with('.') && name.contains(".lock")
             || name.contains(SUMMARY_FILE)
-            || name == "last-check";
+            || name == LAST_CHECK_FILE;
         path.starts_with(folder) && is_ours
     }
 
@@ -332,6 +329,9 @@ impl<'a> Owner<'a> {
             self.project
                 .write_snapshots(store)
                 .unwrap_or_else(|error| notice(format!("{error:#}")));
+            if let Ok(pointer) = self.project.folder.pointer() {
+                self.project.folder.remove_other_generations(&pointer.database);
+            }
             self.project.release(lock);
         }
     }

@@ -123,7 +123,9 @@ impl Watches {
                 file.file_name(),
             ) {
                 (Some(folder), Some(name)) => {
-                    if !state.git_files.contains_key(&folder.join(name)) {
+                    // A second watch could replace the root's own.
+                    let is_covered = !WATCHES_EACH_FOLDER && folder.starts_with(self.root.path());
+                    if !is_covered && !state.git_files.contains_key(&folder.join(name)) {
                         state.watch(&folder, RecursiveMode::NonRecursive);
                     }
                     folder.join(name)

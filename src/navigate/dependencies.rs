@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::resolve::{Catalog, Memo};
+use super::resolve::{Catalog, Memo, headers};
 use super::{View, Window};
 use crate::project::RelativePath;
 use crate::store::FileId;
-use crate::syntax::facts::{ImportKind, IncludeKind, Links, UnitKind};
-use crate::syntax::words::{Case, required_words};
+use crate::syntax::buckets::{Case, required_words};
+use crate::syntax::facts::{ImportKind, Links, UnitKind};
 
 /// Of files whose includes are read for one question, and of those listed. Each comes to a second or two.
 const MOST_READ: usize = 40_000;
@@ -35,16 +35,6 @@ pub struct Closure {
     /// By distance. Each comes once, with whether it is reached by an `export import`.
     pub levels: Vec<BTreeMap<Dependency, bool>>,
     pub is_complete: bool,
-}
-
-/// A header, and whether it is in quotes.
-fn headers(links: &Links) -> impl Iterator<Item = (&str, bool)> {
-    let includes =
-        links.includes.iter().map(|it| (it.target.as_str(), it.kind != IncludeKind::Angle));
-    let units = links.module.imports.iter().filter(|it| it.kind == ImportKind::HeaderUnit);
-    includes.chain(
-        units.map(|it| (it.resolved.trim_matches(['<', '>', '"']), !it.resolved.starts_with('<'))),
-    )
 }
 
 struct Walker<'a> {
@@ -103,7 +93,7 @@ impl Walker<'_> {
             let Some(links) = view.outline_at(path)?.map(|outline| outline.facts.links()) else {
                 continue;
             };
-            for (header, is_quoted) in headers(&links) {
+            for (header, is_quoted) in headers(&links.includes, &links.module.imports) {
                 let files = self.catalog.included_files(path, header, is_quoted);
                 found.extend(files.is_empty().then(|| (Dependency::Outside(header.into()), false)));
                 found.extend(files.into_iter().map(|(_, path)| (Dependency::File(path), false)));
@@ -172,12 +162,14 @@ impl Walker<'_> {
             let is_namesake = |target: &str| {
                 target.rsplit(['/', '\\']).next().is_some_and(|it| it.eq_ignore_ascii_case(name))
             };
-            headers(links).filter(|(target, _)| is_namesake(target)).any(|(target, is_quoted)| {
-                self.catalog
-                    .included_files(path, target, is_quoted)
-                    .iter()
-                    .any(|(_, it)| it == header)
-            })
+            headers(&links.includes, &links.module.imports)
+                .filter(|(target, _)| is_namesake(target))
+                .any(|(target, is_quoted)| {
+                    self.catalog
+                        .included_files(path, target, is_quoted)
+                        .iter()
+                        .any(|(_, it)| it == header)
+                })
         };
         let mut found = Vec::new();
         for file in candidates.into_iter().filter_map(|id| self.stored(id)) {

@@ -49,7 +49,7 @@ impl View<'_> {
     pub(super) fn path_on_disk(&self, name: &str) -> Result<Option<RelativePath>> {
         let Ok(path) = self.root.relative(name) else { return Ok(None) };
         if self.root.holds_file(&path) {
-            return Ok(Some(path));
+            return Ok(self.root.respelt(&path).or(Some(path)));
         }
         let in_any_case = || self.root.in_any_case(&path).filter(|path| self.root.holds_file(path));
         Ok(self.file(name)?.map(|outline| outline.file.path.clone()).or_else(in_any_case))

@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use anyhow::Result;
-use regex::Regex;
+use regex::{Captures, Regex};
 
-use super::{View, Wanted};
+use super::{Page, View, Wanted};
 use crate::project::RelativePath;
 use crate::syntax::facts::Lines;
 use crate::syntax::words::has_word;
@@ -15,6 +15,9 @@ const SYSTEM_FOLDERS: [&str; 6] =
     ["/usr/include/", "/usr/lib", "/include/c++/", "/msvc/", "/windows kits/", ".sdk/"];
 
 const MOST_NAMESAKES: usize = 50;
+const MOST_PLACES: usize = 500;
+/// On each side of a place. It is where its folders and its function are looked for.
+const CONTEXT_BYTES: usize = 2000;
 
 pub enum Frame {
     At {
@@ -32,8 +35,8 @@ pub enum Frame {
 /// Studio and as sanitizers and gdb name it; and a symbol that ld, lld or MSVC cannot link.
 static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     [
-        r#"([^\s"'`<>()\[\],|=]*[./\\][\w+]+)(?::|\(|:line |"?, line | @ )(\d{1,9})"#,
-        r"\w!(.+?)(?:\s+Line (\d{1,9})|\+0x|\s*\t|$)",
+        r#"([^\s"'`<>()\[\],|=]*[./\\][\w+]+)(?::|\(|:line |"?, line | @ )([0-9]{1,9})"#,
+        r"\w!(.+?)(?:\s+Line ([0-9]{1,9})|\+0x|\s*\t|$)",
         r"^\s*(?:frame )?#\d+:?\s+(?:0x[0-9a-fA-F]+\s+(?:in )?)?(\S.*)()",
         r#"(?:undefined reference to [`‘']|undefined symbol: |unresolved external symbol ")([^'’"]+)"#,
     ]
@@ -41,30 +44,43 @@ static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
 });
 
 impl View<'_> {
-    /// In the order of the text.
-    pub fn frames(&self, text: &str) -> Result<Vec<Frame>> {
+    /// In the order of the text. A place that is named again, as in a recursion, is passed over.
+    pub fn frames(&self, text: &str) -> Result<Page<Frame>> {
         // Colours go, and so does the break before a file that gdb or Visual Studio put on a line of its own.
         static NOISE: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"\x1b\[[0-9;]*[mK]|\r?\n([ \t]+at )").expect("the pattern is valid")
         });
         let text = NOISE.replace_all(text, "$1");
         let [in_file, in_module, numbered, unlinked] = &*FORMS;
-        let mut frames = Vec::new();
+        let (mut frames, mut seen) = (Vec::new(), foldhash::HashMap::default());
         for line in text.lines() {
-            let before = frames.len();
+            let mut has_place = false;
             for found in in_file.captures_iter(line) {
                 let (path, number) =
                     (found.get(1).map_or(0..0, |it| it.range()), found[2].parse()?);
-                frames.extend(self.frame_in_file(line, path, number)?);
+                let start = line.floor_char_boundary(path.start.saturating_sub(CONTEXT_BYTES));
+                let near = &line[start..line.floor_char_boundary(path.end + CONTEXT_BYTES)];
+                let key = (&line[path.clone()], Some(number));
+                if !seen.contains_key(&key) && seen.len() <= MOST_PLACES {
+                    let frame =
+                        self.frame_in_file(near, path.start - start..path.end - start, number)?;
+                    seen.insert(key, frame.is_some());
+                    frames.extend(frame);
+                }
+                has_place |= seen.get(&key) == Some(&true);
             }
+            let mut is_new = |found: &Captures<'_>, number| {
+                let name = &line[found.get(1).map_or(0..0, |it| it.range())];
+                seen.len() <= MOST_PLACES && seen.insert((name, number), true).is_none()
+            };
             let function = in_module.captures(line).or_else(|| numbered.captures(line));
-            if let Some(found) = function.filter(|_| frames.len() == before) {
-                frames.extend(self.frame_in_function(
-                    &found[1],
-                    found.get(2).and_then(|it| it.as_str().parse().ok()),
-                )?);
+            if let Some(found) = function.filter(|_| !has_place) {
+                let number = found.get(2).and_then(|it| it.as_str().parse().ok());
+                if is_new(&found, number) {
+                    frames.extend(self.frame_in_function(&found[1], number)?);
+                }
             }
-            if let Some(found) = unlinked.captures(line) {
+            if let Some(found) = unlinked.captures(line).filter(|found| is_new(found, Some(0))) {
                 let things = self.named(&found[1], &Wanted::default())?.items;
                 frames.extend(things.is_empty().then(|| Frame::Outside(found[1].into())));
                 frames.extend(things.iter().take(MOST_NAMESAKES).map(|thing| Frame::At {
@@ -74,7 +90,7 @@ impl View<'_> {
                 }));
             }
         }
-        Ok(frames)
+        Ok(Page { total: frames.len(), items: frames, is_complete: seen.len() <= MOST_PLACES })
     }
 
     fn frame_in_file(

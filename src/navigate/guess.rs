@@ -199,7 +199,7 @@ impl View<'_> {
                     .filter(|(applies, _)| *applies)
                     .map(|(_, bonus)| bonus)
                     .sum::<i32>();
-            Candidate { entity, fit, score: score.min(99) }
+            Candidate { entity, fit, score }
         };
         let mut seen = std::collections::HashSet::new();
         let distinct = pages

@@ -1,4 +1,4 @@
-//! Every question that can be asked of the index, as a typed function. Nothing here renders a reply.
+//! Every question that can be asked of the index, as a typed function.
 
 mod changes;
 mod collect;
@@ -12,6 +12,7 @@ mod modules;
 mod name;
 mod near;
 pub mod orientation;
+mod pattern;
 mod position;
 mod relations;
 mod resolve;
@@ -31,6 +32,7 @@ pub use lookup::{Place, Thing, Tier, Wanted, Whereabouts};
 pub use modules::Window;
 pub use name::{MatchKind, Name};
 pub use near::{Nearness, did_you_mean, not_found};
+pub use pattern::Pattern;
 pub use position::Relation;
 pub use relations::{
     Access, BodyGraph, CallRow, Coverage, Doubt, Reference, Relative, Target, Use, UseSearch, Uses,
@@ -39,5 +41,5 @@ pub use relations::{
 pub use resolve::Spelling;
 pub use search::{FileFilter, NameSearch, Order, Sort, in_container};
 pub use survey::{Size, Survey};
-pub use text::{Pattern, TextScope};
+pub use text::TextScope;
 pub use view::{Entity, Outline, View};

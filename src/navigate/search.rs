@@ -12,8 +12,8 @@ use super::name::{Name, contains_in_any_case};
 use super::{Entity, Glob, MatchKind, Outline, Page, View};
 use crate::project::RelativePath;
 use crate::store::{FileSet, NameFilter, Posting};
+use crate::syntax::buckets::{Case, required_words};
 use crate::syntax::facts::{Kind, qualify, split_scope};
-use crate::syntax::words::{Case, required_words};
 
 /// Looking up so many scopes is quicker than ruling them out.
 const FEW_SCOPES: usize = 16;

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
-use super::resolve::Catalog;
+use super::resolve::{self, Catalog};
 use super::{Entity, View};
 use crate::project::{Origin, RelativePath, Skipped};
 use crate::store::FileRow;
-use crate::syntax::facts::{ImportKind, IncludeKind};
+use crate::syntax::facts::ImportKind;
 
 /// Use is counted in an even sample of this many files.
 const SAMPLE: usize = 2000;
@@ -92,37 +92,35 @@ impl View<'_> {
         is_inside: impl Fn(&RelativePath) -> bool,
         survey: &mut Survey,
     ) -> Result<()> {
-        let (headers, modules, words) =
-            Catalog::ask(self, |catalog| {
-                let (mut headers, mut modules, mut words) =
-                    (HashMap::default(), HashMap::default(), HashMap::<String, usize>::default());
-                for file in sample {
-                    let Some(outline) = self.outline((*file).clone())? else { continue };
-                    for include in &outline.facts.includes {
-                        let included = catalog.included_files(
-                            &file.path,
-                            &include.target,
-                            include.kind == IncludeKind::Quote,
-                        );
-                        included
-                            .into_iter()
-                            .for_each(|(_, path)| *headers.entry(path).or_insert(0) += 1);
+        let (headers, modules, words) = Catalog::ask(self, |catalog| {
+            let (mut headers, mut modules, mut words) =
+                (HashMap::default(), HashMap::default(), HashMap::<String, usize>::default());
+            for file in sample {
+                let Some(outline) = self.outline((*file).clone())? else { continue };
+                let facts = &outline.facts;
+                for (target, is_quoted) in resolve::headers(&facts.includes, &facts.module.imports)
+                {
+                    for (_, path) in catalog.included_files(&file.path, target, is_quoted) {
+                        *headers.entry(path).or_insert(0) += 1;
                     }
-                    for import in
-                        outline.facts.module.imports.iter().filter(|it| {
-                            matches!(it.kind, ImportKind::Module | ImportKind::Partition)
-                        })
-                    {
-                        *modules.entry(import.resolved.clone()).or_insert(0) += 1;
-                    }
-                    let signatures = outline.facts.declarations.iter().map(|it| &it.signature);
-                    let own: HashSet<&str> = signatures
-                        .flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'))
-                        .collect();
-                    own.into_iter().for_each(|word| *words.entry(word.into()).or_default() += 1);
                 }
-                Ok((headers, modules, words))
-            })?;
+                for import in outline
+                    .facts
+                    .module
+                    .imports
+                    .iter()
+                    .filter(|it| matches!(it.kind, ImportKind::Module | ImportKind::Partition))
+                {
+                    *modules.entry(import.resolved.clone()).or_insert(0) += 1;
+                }
+                let signatures = outline.facts.declarations.iter().map(|it| &it.signature);
+                let own: HashSet<&str> = signatures
+                    .flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'))
+                    .collect();
+                own.into_iter().for_each(|word| *words.entry(word.into()).or_default() += 1);
+            }
+            Ok((headers, modules, words))
+        })?;
         survey.headers =
             ranked(headers.into_iter().filter(|(path, _)| is_inside(path)), TYPE_HOMES);
         survey.modules = ranked(modules, TYPE_HOMES);

@@ -234,6 +234,10 @@ impl<'a> View<'a> {
         }
     }
 
+    pub fn outline_with_text(&self, path: &RelativePath) -> Result<Option<Rc<Outline>>> {
+        self.outline_at(path)?.map_or(Ok(None), |outline| self.with_text(&outline))
+    }
+
     fn is_current(&self, file: &FileRow) -> bool {
         self.root.stamp(&file.path).is_some_and(|stamp| {
             stamp.vouches_for(file.stamp)

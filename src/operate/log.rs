@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
 
-use super::{locked, now};
+use super::now;
+use crate::index::locked;
 
 const CAPACITY: usize = 5000;
 

@@ -7,12 +7,14 @@ mod runner;
 pub mod status;
 mod watcher;
 
-pub use crate::index::locked;
 pub use job::Job;
 pub use log::{Event, Log};
 pub use process::Process;
 pub use runner::{PROGRESS_VARIABLE, Runner, RunnerState, Stream};
 pub use watcher::Watcher;
+
+/// A server takes its token from this variable, which other users cannot see as they can a flag.
+pub const TOKEN_VARIABLE: &str = "MCP_CPP_MANAGEMENT_TOKEN";
 
 /// Local time, to the second.
 pub fn now() -> String {

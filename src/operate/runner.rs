@@ -8,7 +8,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::{Log, Process, locked, now};
+use super::{Log, Process, now};
+use crate::index::locked;
 
 /// A command that finds this set starts each line of progress with its value.
 pub const PROGRESS_VARIABLE: &str = "CPPIDX_PROGRESS_MARK";

@@ -9,7 +9,7 @@ use super::Process;
 use crate::index::{
     DIAGNOSTICS_FILE, MANIFEST_FILE, MODULE_MAP_FILE, PROJECT_SCHEMA, Purpose, Session,
 };
-use crate::store::Counts;
+use crate::store::{Counts, Stats, Summary};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Status {
@@ -54,13 +54,6 @@ pub struct IndexStatus {
     module_map_mtime: Option<f64>,
     diagnostics_mtime: Option<f64>,
     update_state_mtime: Option<f64>,
-}
-
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Stats {
-    pub total_code_lines: u64,
-    pub total_tokens: u64,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -141,10 +134,7 @@ impl Status {
                 schema: PROJECT_SCHEMA.into(),
                 root: root.into(),
                 counts: summary.as_ref().map(|it| it.counts).unwrap_or_default(),
-                stats: summary
-                    .as_ref()
-                    .map(|it| Stats { total_code_lines: it.lines, total_tokens: it.tokens })
-                    .unwrap_or_default(),
+                stats: summary.as_ref().map(Summary::stats).unwrap_or_default(),
                 state_fingerprint: summary.map(|it| it.fingerprint()),
                 building: session.building(),
                 manifest_mtime: modified(MANIFEST_FILE),

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
 use super::status::{WatcherDetail, WatcherStatus};
-use super::{local_time, locked, now};
-use crate::index::{Project, Session, Sweeping, WatchSettings, notice};
+use super::{local_time, now};
+use crate::index::{Project, Session, Sweeping, WatchSettings, locked, notice};
 
 struct Started {
     project: Project,

@@ -64,8 +64,8 @@ impl Settings {
                 Some(named) => named.iter().map(|text| extension(text)).collect(),
                 None => default_extensions().map(extension).collect(),
             },
-            excluded: options.exclude_dirs.iter().map(|name| folder_name(name)).collect(),
-            output_names: default_excluded_folders().map(folder_name).collect(),
+            excluded: options.exclude_dirs.iter().map(|name| folded_folder_name(name)).collect(),
+            output_names: default_excluded_folders().map(folded_folder_name).collect(),
             include_extensionless_headers: options.include_extensionless_headers,
             git_ignore: options.git_ignore,
             reading: Arc::default(),
@@ -90,7 +90,7 @@ impl Settings {
                         line.contains(&format!("\"{key}\"")) && !line.trim_start().starts_with("//")
                     })
                     .map(|index| index + 1);
-                warn(line, format!("{key} {problem}; the key is ignored"));
+                warn(line, format!("{key} {problem}"));
             }),
             Ok(Value::Null) => {}
             Ok(_) => warn(Some(1), "expected an object in braces; the file is ignored".into()),
@@ -105,13 +105,20 @@ impl Settings {
         let known: Vec<&str> = KEYS.split(' ').collect();
         for key in keys.keys().filter(|key| !known.contains(&key.as_str())) {
             if let [meant] = similar::get_close_matches(key.as_str(), &known, 1, 0.8)[..] {
-                warn(key, &format!("is unknown (did you mean {meant}?)"));
+                warn(key, &format!("is unknown (did you mean {meant}?); the key is ignored"));
+            }
+        }
+        for key in known.iter().filter(|key| key.ends_with("Dirs")) {
+            for name in keys.get(*key).and_then(strings).unwrap_or_default() {
+                if let Err(advice) = folder_name(name) {
+                    warn(key, &format!("holds {name}, which is ignored; {advice}"));
+                }
             }
         }
         let mut list = |key: &str, tidy: fn(&str) -> String| {
             let items = strings(keys.get(key).filter(|value| !value.is_null())?);
             if items.is_none() {
-                warn(key, "must be a list of strings");
+                warn(key, "must be a list of strings; the key is ignored");
             }
             Some(items?.into_iter().map(tidy).collect::<BTreeSet<String>>())
         };
@@ -121,11 +128,11 @@ impl Settings {
         self.extensions.extend(list("addExtensions", extension).unwrap_or_default());
         self.extensions =
             &self.extensions - &list("removeExtensions", extension).unwrap_or_default();
-        if let Some(excluded) = list("excludeDirs", folder_name) {
+        if let Some(excluded) = list("excludeDirs", folded_folder_name) {
             (self.excluded, self.output_names) = (excluded, BTreeSet::new());
         }
-        self.excluded.extend(list("addExcludeDirs", folder_name).unwrap_or_default());
-        let removed = list("removeExcludeDirs", folder_name).unwrap_or_default();
+        self.excluded.extend(list("addExcludeDirs", folded_folder_name).unwrap_or_default());
+        let removed = list("removeExcludeDirs", folded_folder_name).unwrap_or_default();
         (self.excluded, self.output_names) =
             (&self.excluded - &removed, &self.output_names - &removed);
 
@@ -145,7 +152,7 @@ impl Settings {
                 Some(encoding) => reading.encoding = Some(encoding),
                 None => warn(
                     "encoding",
-                    "must name a code page, such as \"shift_jis\", \"gbk\" or \"windows-1251\"",
+                    "must name a code page, such as \"shift_jis\", \"gbk\" or \"windows-1251\"; the key is ignored",
                 ),
             }
         }
@@ -156,7 +163,7 @@ impl Settings {
             match keys.get(key) {
                 Some(Value::Bool(value)) => *setting = *value,
                 Some(Value::Null) | None => {}
-                Some(_) => warn(key, "must be true or false"),
+                Some(_) => warn(key, "must be true or false; the key is ignored"),
             }
         }
     }
@@ -187,8 +194,15 @@ fn macro_name(text: &str) -> String {
     text.split('(').next().unwrap_or(text).trim().into()
 }
 
-fn folder_name(text: &str) -> String {
-    text.trim().trim_matches(['/', '\\']).to_lowercase()
+pub fn folder_name(text: &str) -> Result<String, &'static str> {
+    let name = text.trim().trim_start_matches("./").trim_matches(['/', '\\']);
+    let is_plain = !name.contains(['/', '\\', '*']);
+    is_plain.then(|| name.into()).ok_or("give a folder's name, not a path or a pattern")
+}
+
+/// Empty for what is no folder's name.
+fn folded_folder_name(text: &str) -> String {
+    folder_name(text).unwrap_or_default().to_lowercase()
 }
 
 /// The labels of the Encoding Standard, and the numbers by which Windows knows the Asian ones.

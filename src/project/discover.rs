@@ -113,6 +113,17 @@ pub trait Observer: Sync {
 
 impl Observer for () {}
 
+/// As when git is not on the path, or distrusts the folder's owner.
+fn without_git(
+    error: &anyhow::Error,
+    settings: &Settings,
+    found: &mut Found,
+) -> Option<Arc<Ignores>> {
+    let warning = || format!("{error:#}; what git ignores is not skipped");
+    found.warnings.extend(settings.git_ignore.then(warning));
+    None
+}
+
 impl<'a> Discovery<'a> {
     pub fn new(root: &'a Root, options: &BuildOptions) -> Self {
         Self {
@@ -203,9 +214,10 @@ impl<'a> Discovery<'a> {
 
     fn open_root(&self) -> (Folder, Vec<String>) {
         let is_top = self.root.path().join(".git").exists();
-        let ignores = if is_top { None } else { Ignores::above(self.root.path(), self.observer) };
+        let above = if is_top { Ok(None) } else { Ignores::above(self.root.path(), self.observer) };
         let mut found = Found::default();
         let (path, settings) = (RelativePath::default(), self.settings.clone());
+        let ignores = above.unwrap_or_else(|error| without_git(&error, &settings, &mut found));
         let folder = self.open(
             Folder { path, settings, ignores, is_git_ignored: false, is_output: false },
             &mut found,
@@ -223,6 +235,7 @@ impl<'a> Discovery<'a> {
         let absolute = self.root.join(&folder.path);
         if absolute.join(".git").exists()
             && let Some(ignores) = Ignores::of_repository(&absolute, self.observer)
+                .unwrap_or_else(|error| without_git(&error, &folder.settings, found))
         {
             (folder.ignores, folder.is_git_ignored, folder.is_output) =
                 (Some(ignores), false, false);

@@ -1,4 +1,4 @@
-//! The folders in which programs keep a user's settings.
+//! The user's environment: variables, and the folders in which programs keep settings.
 
 use std::path::PathBuf;
 
@@ -8,10 +8,14 @@ pub fn home() -> Result<PathBuf> {
     std::env::home_dir().context("there is no home folder; name the place with a flag")
 }
 
-/// `default` is below the home folder.
-pub fn folder_in(variable: &str, default: &str) -> Result<PathBuf> {
-    let named = std::env::var_os(variable).filter(|value| !value.is_empty());
-    named.map_or_else(|| Ok(home()?.join(default)), |folder| Ok(folder.into()))
+/// An empty one counts as unset.
+pub fn variable<T: From<String>>(name: &str) -> Option<T> {
+    std::env::var(name).ok().filter(|value| !value.is_empty()).map(T::from)
+}
+
+/// The folder that a variable names, or else `default` below the home folder.
+pub fn folder_in(name: &str, default: &str) -> Result<PathBuf> {
+    variable(name).map_or_else(|| Ok(home()?.join(default)), Ok)
 }
 
 pub fn application_data() -> Result<PathBuf> {

@@ -13,11 +13,11 @@ mod sniff;
 
 #[cfg(any(test, fuzzing))]
 pub use config::Settings;
-pub use config::{default_excluded_folders, default_extensions};
+pub use config::{default_excluded_folders, default_extensions, folder_name};
 pub use decode::{Decoded, Newline, decode, decode_lazily};
 pub use discover::{Discovery, Found, Observer, Skipped, SourceFile};
 pub use git::{Blob, ChangeKind, Commit, Status, WorkTree};
-pub use home::{application_data, folder_in, home};
+pub use home::{application_data, folder_in, home, variable};
 pub use options::{BuildOptions, OptionChanges};
 pub use origin::Origin;
 pub use path::{RelativePath, Root, compare_in_any_case};

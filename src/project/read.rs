@@ -141,9 +141,21 @@ impl Root {
         self.below(&self.confined(path).ok()?).filter(|real| real != path)
     }
 
+    /// How a disk that ignores case spells `path`, if that is otherwise.
+    pub fn respelt(&self, path: &RelativePath) -> Option<RelativePath> {
+        let is_same = |real: &RelativePath| {
+            real.as_str().to_lowercase() == path.as_str().to_lowercase()
+                && !self.join(path).is_symlink()
+        };
+        self.link_target(path).filter(is_same)
+    }
+
     fn confined(&self, path: &RelativePath) -> Result<PathBuf, ReadError> {
         let real = dunce::canonicalize(self.join(path))?;
-        if real.starts_with(self.path()) { Ok(real) } else { Err(ReadError::OutsideRoot) }
+        // On Windows a path of over 260 characters starts with `\\?\`, though the root may not.
+        let is_inside = real.starts_with(self.path())
+            || cfg!(windows) && real.starts_with(fs::canonicalize(self.path())?);
+        if is_inside { Ok(real) } else { Err(ReadError::OutsideRoot) }
     }
 
     /// For a path that discovery has just reached without following a link.

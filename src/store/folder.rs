@@ -6,7 +6,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +35,24 @@ pub struct IndexFolder(PathBuf);
 
 impl IndexFolder {
     pub fn new(path: &Path) -> io::Result<Self> {
-        Ok(Self(dunce::canonicalize(path).or_else(|_| std::path::absolute(path))?))
+        // Resolved as far as it exists, so that it has the same path once it is created.
+        let path = std::path::absolute(path)?;
+        let resolved = path.ancestors().find_map(|above| {
+            let rest = path.strip_prefix(above).ok()?;
+            Some(dunce::canonicalize(above).ok()?.join(rest).components().collect())
+        });
+        Ok(Self(resolved.unwrap_or(path)))
+    }
+
+    /// Whether the default folder of `root` holds an index, or the start of one.
+    pub fn is_in(root: &Path) -> bool {
+        let folder = Self(root.join(DEFAULT_INDEX_FOLDER));
+        folder.file(POINTER_FILE).exists() || folder.has_signs_of_index()
+    }
+
+    fn has_signs_of_index(&self) -> bool {
+        [".update.lock", "index.sqlite"].iter().any(|name| self.file(name).exists())
+            || self.generation_files().next().is_some()
     }
 
     pub fn path(&self) -> &Path {
@@ -69,9 +86,7 @@ impl IndexFolder {
 
     /// Fails if one of `replaced`, or the pointer, is somebody else's file.
     pub fn create(&self, replaced: &[&str]) -> io::Result<()> {
-        let is_index = self.0.ends_with(DEFAULT_INDEX_FOLDER)
-            || [".update.lock", "index.sqlite"].iter().any(|name| self.file(name).exists())
-            || self.generation_files().next().is_some();
+        let is_index = self.0.ends_with(DEFAULT_INDEX_FOLDER) || self.has_signs_of_index();
         let mut taken =
             replaced.iter().chain([&POINTER_FILE]).filter(|name| self.file(name).exists());
         if let Some(name) = taken.next().filter(|_| !is_index) {
@@ -83,7 +98,7 @@ impl IndexFolder {
             name.starts_with(['.'])
                 || name.starts_with("index")
                 || name.ends_with(".json")
-                || name == "files"
+                || matches!(name, "files" | "file-indexes")
         };
         let mut names = fs::read_dir(&self.0)?.flatten().map(|entry| entry.file_name());
         if !self.own_file(".gitignore").exists()
@@ -192,7 +207,7 @@ impl IndexFolder {
         for name in
             self.generation_files().filter(|name| kept.is_empty() || !name.starts_with(kept))
         {
-            // Windows refuses while a reader has it open; a later build tries again.
+            // Windows refuses while a reader has it open; a later build or an idle watcher tries again.
             let _ = fs::remove_file(self.file(&name));
         }
     }
@@ -229,6 +244,13 @@ pub fn replace_file<E: From<io::Error>>(
         let mut file = BufWriter::new(File::create_new(&part)?);
         write(&mut file)?;
         drop(file.into_inner().map_err(|error| error.into_error())?);
+        // Windows refuses while a reader, such as a virus scanner, has either file open.
+        for _ in (0..50).filter(|_| cfg!(windows)) {
+            match fs::rename(&part, path) {
+                Ok(()) => return Ok(()),
+                Err(_) => std::thread::sleep(Duration::from_millis(20)),
+            }
+        }
         Ok(fs::rename(&part, path)?)
     };
     attempt().inspect_err(|_| drop(fs::remove_file(&part)))

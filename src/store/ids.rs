@@ -33,7 +33,7 @@ pub fn public_file_id(path: &RelativePath, folds_case: bool, is_shadowed: bool) 
 }
 
 /// The start of a file's id, and of the ids of all that it declares. A few files may share one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FileKey(pub u32);
 
 impl FileKey {
@@ -49,7 +49,7 @@ impl FileKey {
 }
 
 /// A symbol's or data's id. It depends on no line number, so it survives edits around the declaration.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct EntityId {
     pub is_data: bool,
     pub file: FileKey,

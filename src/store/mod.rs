@@ -34,7 +34,7 @@ pub use names::{Posting, ScopeId};
 pub use packed::{Brief, Declarations, Tag, Tags, tag};
 pub use record::Record;
 pub use sorter::Sorter;
-pub use summary::{Counts, Summary};
+pub use summary::{Counts, Stats, Summary};
 
 pub type Result<T> = std::result::Result<T, StoreError>;
 

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 
 use super::packed::{Packed, pack};
 use super::{FileRow, ImportRow, Result};
+use crate::syntax::buckets::WordSet;
 use crate::syntax::facts::{Facts, Kind, split_scope};
-use crate::syntax::words::WordSet;
 
 pub struct Record {
     pub file: FileRow,
@@ -25,7 +25,7 @@ impl Record {
         Self { packed: pack(&file, facts), file, names: Names::of(facts), imports, buckets }
     }
 
-    pub fn facts(&self) -> Result<Facts> {
+    pub(super) fn facts(&self) -> Result<Facts> {
         Packed::new(self.packed.clone())?.whole()
     }
 }

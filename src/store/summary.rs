@@ -40,7 +40,18 @@ pub struct Counts {
     pub diagnostics: u64,
 }
 
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Stats {
+    pub total_code_lines: u64,
+    pub total_tokens: u64,
+}
+
 impl Summary {
+    pub fn stats(&self) -> Stats {
+        Stats { total_code_lines: self.lines, total_tokens: self.tokens }
+    }
+
     pub fn new(root: PathBuf, options: BuildOptions) -> Self {
         Self { root, options, ..Self::default() }
     }

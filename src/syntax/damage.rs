@@ -16,13 +16,19 @@ pub struct Damage {
 impl Damage {
     pub fn report(&mut self, span: Span, code: DiagnosticCode, message: &'static str) {
         match self.found.get_mut(MOST_REPORTS) {
-            Some((rest, ..)) => rest.end = rest.end.max(span.end),
+            Some((rest, ..)) => {
+                *rest = Span { start: rest.start.min(span.start), end: rest.end.max(span.end) }
+            }
             None => self.found.push((span, code, message)),
         }
     }
 
     /// In source order, with equal reports on neighbouring lines joined.
     pub fn into_diagnostics(mut self, table: &LineTable) -> Vec<Diagnostic> {
+        if let Some((_, code, message)) = self.found.get_mut(MOST_REPORTS) {
+            (*code, *message) =
+                (DiagnosticCode::LimitReached, "too many problems to tell apart lie here");
+        }
         self.found.sort_by_key(|(span, code, _)| (span.start, *code));
         let mut diagnostics: Vec<Diagnostic> = Vec::new();
         for (span, code, message) in self.found {

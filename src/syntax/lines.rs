@@ -1,10 +1,14 @@
 //! Offsets to lines and back, in text whose lines end at LF.
 
+use std::sync::OnceLock;
+
 use super::facts::{Lines, Span};
 
 pub struct LineTable<'a> {
     text: &'a str,
     starts: Vec<u32>,
+    /// The offsets of the bytes that do not start a character. One line may hold a whole library.
+    continuations: OnceLock<Vec<u32>>,
 }
 
 impl<'a> LineTable<'a> {
@@ -16,7 +20,7 @@ impl<'a> LineTable<'a> {
         if starts.last() == Some(&(text.len() as u32)) {
             starts.pop();
         }
-        Self { text, starts }
+        Self { text, starts, continuations: OnceLock::new() }
     }
 
     pub fn count(&self) -> u32 {
@@ -37,8 +41,13 @@ impl<'a> LineTable<'a> {
     /// The 1-based column, in characters.
     pub fn column(&self, offset: u32) -> u32 {
         let start = self.starts.get(self.line(offset) as usize - 1).copied().unwrap_or(0);
-        let before = &self.text.as_bytes()[start as usize..offset as usize];
-        before.iter().filter(|&&byte| byte & 0xC0 != 0x80).count() as u32 + 1
+        let continuations = self.continuations.get_or_init(|| {
+            (0..self.text.len() as u32)
+                .filter(|&at| !self.text.is_char_boundary(at as usize))
+                .collect()
+        });
+        let characters = |end: u32| end - continuations.partition_point(|&at| at < end) as u32;
+        characters(offset) - characters(start) + 1
     }
 
     /// The text of a line, without its end.
@@ -47,6 +56,10 @@ impl<'a> LineTable<'a> {
         let end = self.starts.get(line as usize).map_or(self.text.len(), |&end| end as usize);
         let text = &self.text[start..end];
         Some(text.strip_suffix('\n').unwrap_or(text))
+    }
+
+    pub fn texts(&self, lines: Lines) -> impl Iterator<Item = &'a str> {
+        (lines.start_line..=lines.end_line).map_while(|line| self.text(line))
     }
 }
 

@@ -1,8 +1,10 @@
 //! Text to facts. Pure: it sees one file's text and the macro rules, and no disk or database.
 
 pub mod body;
+pub mod buckets;
 pub mod comments;
 mod damage;
+mod declarators;
 pub mod expectations;
 mod extract;
 pub mod facts;

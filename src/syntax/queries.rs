@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use strum::EnumString;
 use tree_sitter::{Language, Query, QueryCursor, StreamingIterator, Tree};
 
+use super::declarators::DeclaratorReader;
 use super::grammar::language;
-use super::matches::{DeclaratorReader, Extent, Match};
+use super::matches::{Extent, Match};
 use super::prescan::Rendered;
 
 pub const BUILT_IN: [(&str, &str); 3] = [

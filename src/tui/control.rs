@@ -93,7 +93,7 @@ impl Control {
     }
 
     fn start(&self, arguments: &[String]) -> Result<()> {
-        let token = self.settings.token().map(|token| ("MCP_CPP_MANAGEMENT_TOKEN", token));
+        let token = self.settings.token().map(|token| (crate::operate::TOKEN_VARIABLE, token));
         ensure!(
             self.runner.start(arguments, token.as_slice())?,
             "A command is running; X stops it."

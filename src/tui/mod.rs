@@ -22,8 +22,7 @@ use ratatui::layout::Rect;
 
 pub use settings::Settings;
 
-use crate::index::{Project, Session, Sweeping};
-use crate::project::OptionChanges;
+use crate::index::Project;
 use control::{ACTIONS, Action, Control};
 use poll::{Poller, Reading};
 
@@ -48,9 +47,8 @@ pub fn run(project: Project, settings: Settings) -> Result<()> {
     ensure!(stdin().is_terminal() && stdout().is_terminal(), "tui needs a terminal");
     static IS_ENDED: AtomicBool = AtomicBool::new(false);
     ctrlc::set_handler(|| IS_ENDED.store(true, Ordering::Relaxed))?;
-    let session = Session::new(project.clone(), Sweeping::Never, OptionChanges::default());
     let poller = Poller {
-        session,
+        project: project.clone(),
         url: format!("{scheme}://{host}:{port}/status"),
         token: settings.token().map(String::from),
     };

@@ -1,13 +1,12 @@
 //! Asks the server for its status, and failing that reads the index.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
-use crate::index::Session;
+use crate::index::{Project, Session, Sweeping};
 use crate::operate::status::Status;
 
 #[derive(Clone, Deserialize)]
@@ -22,14 +21,16 @@ pub struct Reading {
 }
 
 pub struct Poller {
-    pub session: Arc<Session>,
+    pub project: Project,
     pub url: String,
     pub token: Option<String>,
 }
 
 impl Poller {
     pub fn on_disk(&self, absence: &'static str) -> Reading {
-        Reading { status: Status::of(&self.session), management: None, absence: Some(absence) }
+        // Not kept, since Windows cannot delete an open database.
+        let session = Session::new(self.project.clone(), Sweeping::Never, Default::default());
+        Reading { status: Status::of(&session), management: None, absence: Some(absence) }
     }
 
     pub fn read(&self) -> Reading {
@@ -37,7 +38,7 @@ impl Poller {
     }
 
     fn ask(&self) -> Result<Reading, &'static str> {
-        let folder = &self.session.project.folder;
+        let folder = &self.project.folder;
         let own = std::fs::read(folder.certificate_and_key().0)
             .ok()
             .and_then(|pem| Certificate::from_pem(&pem).ok());

@@ -177,3 +177,22 @@ fn ignore_files_are_read_as_git_reads_them() {
     sandbox.run("build");
     assert_eq!(sandbox.indexed(), ["a.cc", "sub/c.cc"]);
 }
+
+#[test]
+fn a_path_among_the_excluded_names_is_reported() {
+    let settings = r#"{"addExcludeDirs": ["src/old", "./gen/"]}"#;
+    let files = [("indexer_config.json", settings), ("src/old/a.cc", ""), ("gen/b.cc", "")];
+    let sandbox = Sandbox::new(&files);
+    let notices = text(&sandbox.output("build").stderr);
+    assert!(notices.contains("src/old, which is ignored; give a folder's name"), "{notices}");
+    assert_eq!(sandbox.indexed(), ["src/old/a.cc"]);
+}
+
+#[test]
+fn a_work_tree_without_git_is_indexed_with_a_notice() {
+    let sandbox = Sandbox::new(&[("a.cc", "")]);
+    sandbox.git("init -q");
+    let notices = text(&sandbox.command("build").env("PATH", "").output().unwrap().stderr);
+    assert!(notices.contains("what git ignores is not skipped"), "{notices}");
+    assert_eq!(sandbox.indexed(), ["a.cc"]);
+}

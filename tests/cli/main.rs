@@ -13,6 +13,8 @@ mod freshness;
 mod graph;
 mod http;
 mod lean;
+mod lean_corners;
+mod location;
 mod manual;
 mod modules;
 mod orientation;
@@ -26,3 +28,5 @@ mod tools;
 mod town;
 mod update;
 mod watcher;
+#[cfg(windows)]
+mod windows;

@@ -20,6 +20,7 @@ fn each_client_gets_an_entry_that_starts_the_lean_tools() {
         ("claude-desktop", "../.config/Claude/claude_desktop_config.json", "mcpServers"),
         ("cursor", ".cursor/mcp.json", "mcpServers"),
         ("vscode", ".vscode/mcp.json", "servers"),
+        ("visual-studio", ".vs/mcp.json", "servers"),
         ("lm-studio", "../.lmstudio/mcp.json", "mcpServers"),
     ] {
         assert!(sandbox.run(&format!("setup {client} --dry-run")).contains("\"lean\""));

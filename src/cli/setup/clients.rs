@@ -16,6 +16,7 @@ pub enum Client {
     Cursor,
     #[value(name = "vscode", alias = "vs-code")]
     VsCode,
+    VisualStudio,
     #[value(alias = "lmstudio")]
     LmStudio,
 }
@@ -50,6 +51,8 @@ impl Client {
             (Self::Cursor, true) => home()?.join(".cursor/mcp.json"),
             (Self::VsCode, false) => root.join(".vscode/mcp.json"),
             (Self::VsCode, true) => application_data()?.join("Code/User/mcp.json"),
+            (Self::VisualStudio, false) => root.join(".vs/mcp.json"),
+            (Self::VisualStudio, true) => home()?.join(".mcp.json"),
             (Self::LmStudio, _) => home()?.join(".lmstudio/mcp.json"),
         })
     }
@@ -57,14 +60,14 @@ impl Client {
     pub fn servers_key(self) -> &'static str {
         match self {
             Self::Codex => "mcp_servers",
-            Self::VsCode => "servers",
+            Self::VsCode | Self::VisualStudio => "servers",
             _ => "mcpServers",
         }
     }
 
     pub fn stdio_entry(self, program: &str, arguments: &[String]) -> Value {
         match self {
-            Self::ClaudeCode | Self::VsCode => {
+            Self::ClaudeCode | Self::VsCode | Self::VisualStudio => {
                 json!({"type": "stdio", "command": program, "args": arguments})
             }
             _ => json!({"command": program, "args": arguments}),
@@ -73,7 +76,9 @@ impl Client {
 
     pub fn url_entry(self, url: &str, token: Option<&Token>) -> Result<Value> {
         let mut entry = match self {
-            Self::ClaudeCode | Self::VsCode => json!({"type": "http", "url": url}),
+            Self::ClaudeCode | Self::VsCode | Self::VisualStudio => {
+                json!({"type": "http", "url": url})
+            }
             // Its file takes only programs, so this one stands between.
             Self::ClaudeDesktop => json!({"command": "npx", "args": ["-y", "mcp-remote", url]}),
             _ => json!({"url": url}),
@@ -118,7 +123,7 @@ impl Client {
                 ".cursor/rules/cppidx.mdc",
                 "---\ndescription: Finding and reading C++\nalwaysApply: true\n---\n",
             )),
-            Self::VsCode => Some((".github/copilot-instructions.md", "")),
+            Self::VsCode | Self::VisualStudio => Some((".github/copilot-instructions.md", "")),
             Self::ClaudeDesktop | Self::LmStudio => None,
         }
     }
@@ -133,7 +138,7 @@ impl Client {
             ),
             Self::Cursor => (".cursor/hooks.json", "afterFileEdit", json!({"command": command})),
             Self::VsCode => (".github/hooks/cppidx.json", "PostToolUse", run),
-            Self::ClaudeDesktop | Self::Codex | Self::LmStudio => return None,
+            Self::ClaudeDesktop | Self::Codex | Self::LmStudio | Self::VisualStudio => return None,
         };
         Some(Hook { file, event, item, is_versioned: self == Self::Cursor })
     }

@@ -12,9 +12,8 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::flags::Location;
+use super::location::{Location, refuse_unmeant_root};
 use super::output;
-use super::serve::refuse_unmeant_root;
 use crate::index::{Project, notice};
 use crate::project::DEFAULT_INDEX_FOLDER;
 use crate::tools::Toolset;
@@ -103,10 +102,10 @@ impl Setup {
 
     /// Also says whether some entry then serves the project.
     fn with_entry(&mut self, project: &Project, program: &str) -> Result<(TextFile, bool)> {
-        let path = self
-            .config
-            .clone()
-            .map_or_else(|| self.client.config_file(project.root.path(), self.user), Ok)?;
+        let path = self.config.as_ref().map_or_else(
+            || self.client.config_file(project.root.path(), self.user),
+            |path| Ok(std::path::absolute(path)?),
+        )?;
         let mut file = TextFile::read(&path)?;
         let refusal =
             || format!("nothing was changed, because {} cannot be edited", path.display());
@@ -306,10 +305,12 @@ fn runs_our_hook(command: &str, own: &str) -> bool {
 
 /// For the shell that runs a hook.
 fn quoted(word: &str) -> String {
-    if word.chars().all(|letter| letter.is_ascii_alphanumeric() || "/._-".contains(letter)) {
-        word.into()
+    let word = if cfg!(windows) { word.replace('\\', "/") } else { word.into() };
+    // PowerShell takes a quoted program for a string, so a drive's `:` must not need quotes.
+    if word.chars().all(|letter| letter.is_ascii_alphanumeric() || "/._-:".contains(letter)) {
+        word
     } else if cfg!(windows) {
-        format!("\"{}\"", word.replace('\\', "/"))
+        format!("\"{word}\"")
     } else {
         format!("'{}'", word.replace('\'', r"'\''"))
     }

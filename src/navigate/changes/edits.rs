@@ -9,6 +9,7 @@ use super::{FileChange, Texts, hunks};
 use crate::navigate::{Entity, Outline, View};
 use crate::syntax::facts::{Kind, Lines};
 use crate::syntax::limits::CUT_MARK;
+use crate::syntax::lines::LineTable;
 
 #[derive(Clone)]
 pub enum Edit {
@@ -120,17 +121,15 @@ impl View<'_> {
                 .is_some_and(|it| old.entities[it].signature != new.entities[*at].signature)
         };
         changed.extend((0..new.entities.len()).filter(differs));
-        let text = |entity: &Entity| {
-            let lines = entity.outline.text().lines().skip(entity.lines.start_line as usize - 1);
-            lines.take(entity.lines.count() as usize).map(str::to_owned).collect::<Vec<_>>()
-        };
+        let [before, after] = [&old, &new]
+            .map(|side| LineTable::new(side.entities.first().map_or("", |it| it.outline.text())));
         let pairs = changed
             .into_iter()
             .filter_map(|at| Some((&old.entities[new.partners[at]?], &new.entities[at])));
         // A diff may blame the lines of one that has only moved, or of a neighbour on its line.
         let real = pairs.filter(|(old, new)| match old.data.is_some() {
             true => old.signature != new.signature || old.signature.ends_with(CUT_MARK),
-            false => text(old) != text(new),
+            false => !before.texts(old.lines).eq(after.texts(new.lines)),
         });
         let mut edits: Vec<Edit> =
             real.map(|(old, new)| Edit::Changed { old: old.clone(), new: new.clone() }).collect();

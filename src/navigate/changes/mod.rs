@@ -184,9 +184,7 @@ impl View<'_> {
         path: &RelativePath,
         text: &str,
     ) -> Result<Option<(Rc<Outline>, bool)>> {
-        let current =
-            self.outline_at(path)?.map(|outline| self.with_text(&outline)).transpose()?.flatten();
-        match current {
+        match self.outline_with_text(path)? {
             Some(outline) if outline.text() == text => Ok(Some((outline, true))),
             None if self.root.holds(path) || !self.source_names()(path) => Ok(None),
             _ => Ok(self.parse_text(path, text)?.map(|outline| (outline, false))),

@@ -11,7 +11,6 @@ use crate::navigate::{FileFilter, Name, Pattern, TextScope, View};
 use crate::project::{RelativePath, decode};
 use crate::store::NameFilter;
 use crate::syntax::facts::Lines;
-use crate::syntax::words::{Case, required_words};
 
 const MOST_NEAR: usize = 5;
 const MOST_PLACES: usize = 3;
@@ -63,7 +62,7 @@ impl View<'_> {
         let name = own_name(query);
         let pattern = Pattern::literal(&name, true, true)?;
         let mut found = self.whereabouts(&pattern)?;
-        let holders = self.store.files_with_words(&required_words(&name, true, Case::Exact))?;
+        let holders = self.store.files_with_words(&pattern.words)?;
         let may_hold = |id| holders.as_ref().is_none_or(|all| all.binary_search(&id).is_ok());
         for file in
             self.store.files_with_diagnostics()?.into_iter().filter(|file| may_hold(file.id))
@@ -71,7 +70,7 @@ impl View<'_> {
             let Some(outline) = self.outline_with_text(&file.path)? else { continue };
             for lines in outline.facts.diagnostics.iter().filter_map(|it| it.lines) {
                 let first = pattern.lines(outline.text(), lines, 1)?;
-                found.damaged.extend(first.iter().map(|(line, ..)| (file.path.clone(), *line)));
+                found.damaged.extend(first.iter().map(|hit| (file.path.clone(), hit.line)));
             }
         }
         found.damaged.sort();

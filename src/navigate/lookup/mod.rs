@@ -41,8 +41,8 @@ pub struct Wanted {
 /// How a search went about it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tier {
+    /// Whole, or by a glob.
     Name,
-    Glob,
     Words,
     Humps,
 }
@@ -59,7 +59,7 @@ impl View<'_> {
         }
         let name = Name::new(query);
         if query.contains(['*', '?']) && !is_operator_name(name.last_part()) {
-            return Ok((Tier::Glob, self.by_glob(query, wanted)?));
+            return Ok((Tier::Name, self.by_glob(query, wanted)?));
         }
         let Some(words) = Words::new(query) else { return Ok((Tier::Name, named)) };
         let fit = |scope: &str, name: &str| words.fit(scope, name);

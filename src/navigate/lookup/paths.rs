@@ -73,7 +73,10 @@ impl View<'_> {
     /// The folder that `name` is the path of.
     pub fn folder_meant(&self, name: &str) -> Option<RelativePath> {
         let path = self.root.relative(name).ok()?;
-        let path = if self.root.holds(&path) { path } else { self.root.in_any_case(&path)? };
+        let path = match self.root.holds(&path) {
+            true => self.root.respelt(&path).unwrap_or(path),
+            false => self.root.in_any_case(&path)?,
+        };
         (!self.root.holds_file(&path)).then_some(path)
     }
 }

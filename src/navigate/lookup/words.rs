@@ -5,7 +5,7 @@ use crate::navigate::name::contains_in_any_case;
 use crate::store::Sieve;
 use crate::syntax::words::starts_hump;
 
-/// Longer queries and names are not matched by humps, whose work is the product of the two.
+/// Longer queries are not matched by humps: each letter has a bit.
 const LONGEST_HUMPS: usize = 63;
 
 pub struct Words {

@@ -63,23 +63,30 @@ fn bases_of(catalog: &Catalog, subject: &Rc<Symbol>) -> Vec<Relative> {
     above.collect()
 }
 
-pub(super) fn of_class(catalog: &Catalog, subject: &Rc<Symbol>) -> Result<Hierarchy> {
-    let mut hierarchy = Hierarchy { above: bases_of(catalog, subject), ..Hierarchy::default() };
-    let mut seen = HashSet::from_iter([subject.key()]);
+fn of_class(catalog: &Catalog, subject: &Rc<Symbol>) -> Result<Hierarchy> {
+    let mut coverage = Coverage::default();
+    let below = derived(catalog, subject, &mut coverage)?;
+    Ok(Hierarchy { above: bases_of(catalog, subject), below, coverage })
+}
+
+pub(super) fn derived(
+    catalog: &Catalog,
+    subject: &Rc<Symbol>,
+    coverage: &mut Coverage,
+) -> Result<Vec<Relative>> {
+    let (mut below, mut seen) = (Vec::new(), HashSet::from_iter([subject.key()]));
     let (mut pending, mut next) = (vec![(0, subject.clone())], 0);
-    while let Some((depth, base)) =
-        pending.get(next).cloned().filter(|_| hierarchy.coverage.is_complete())
-    {
-        for (distance, heir) in heirs(catalog, &base, &mut hierarchy.coverage)? {
+    while let Some((depth, base)) = pending.get(next).cloned().filter(|_| !coverage.is_cut()) {
+        for (distance, heir) in heirs(catalog, &base, coverage)? {
             if seen.insert(heir.key()) {
-                hierarchy.below.push(relative(&heir, &base, depth + distance));
+                below.push(relative(&heir, &base, depth + distance));
                 pending.push((depth + distance, heir));
             }
         }
         next += 1;
     }
-    hierarchy.below.sort_by_cached_key(|it| (it.depth, it.entity.path().clone(), it.entity.lines));
-    Ok(hierarchy)
+    below.sort_by_cached_key(|it| (it.depth, it.entity.path().clone(), it.entity.lines));
+    Ok(below)
 }
 
 /// The classes that derive from `base` and name it or an alias of it, perhaps as a mixin's argument.
@@ -90,7 +97,7 @@ fn heirs(
 ) -> Result<Vec<(usize, Rc<Symbol>)>> {
     let (mut heirs, mut names, mut next) = (Vec::new(), vec![base.name.clone()], 0);
     while let Some(name) = names.get(next).cloned() {
-        let paths = catalog.view.mentions(&[&name], true, base.path())?;
+        let paths = coverage.mentions(catalog.view, &[&name], true, base.path())?;
         for path in paths.iter().filter(|path| coverage.admit(path)) {
             let (outline, unit) = (catalog.view.outline_at(path)?, OnceCell::new());
             let declarations = outline.iter().flat_map(|outline| outline.entities());
@@ -149,15 +156,14 @@ fn of_method(catalog: &Catalog, subject: &Rc<Symbol>) -> Result<Hierarchy> {
     };
     let namesakes: Vec<_> = if subject.name.starts_with('~') {
         // Each has a name of its own.
-        let classes = of_class(catalog, &class.symbol)?;
-        hierarchy.coverage = classes.coverage;
+        let classes = derived(catalog, &class.symbol, &mut hierarchy.coverage)?;
         let destructor = |it: &Relative| {
             catalog
                 .file_of(&it.entity.outline)
                 .named(Some(&it.entity.qualified_name()), &format!("~{}", it.entity.name))
                 .next()
         };
-        classes.below.iter().filter_map(destructor).collect()
+        classes.iter().filter_map(destructor).collect()
     } else {
         catalog.methods_named(&subject.name)
     };

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::bodies::{body_of, code_of};
-use super::hierarchy::of_class;
+use super::hierarchy::derived;
 use super::mentions::Coverage;
 use super::outgoing::{Access, Reference, Target, first_line};
 use super::subject::Subject;
@@ -27,6 +27,19 @@ pub struct UseSearch {
     pub depth: u32,
     /// Keeps only the uses that lie in tests.
     pub tests_only: bool,
+    /// Of a field or a variable, passes over the reads.
+    pub writes_only: bool,
+}
+
+impl UseSearch {
+    pub fn to_depth(depth: u32) -> Self {
+        Self { depth, tests_only: false, writes_only: false }
+    }
+
+    /// Unless a depth is given, tests are looked for far away.
+    pub fn new(depth: Option<u32>, tests_only: bool) -> Self {
+        Self { tests_only, ..Self::to_depth(depth.unwrap_or(if tests_only { 20 } else { 1 })) }
+    }
 }
 
 /// Why a use is only possible. The likeliest come first.
@@ -62,28 +75,35 @@ pub struct Uses {
 
 impl View<'_> {
     pub fn uses(&self, subject: &Entity, search: UseSearch) -> Result<Uses> {
-        self.uses_in(subject, search, &FileFilter::All)
+        self.uses_in(&[subject], search, &FileFilter::All)
     }
 
     /// Only the uses in `files`, though the way to them may lead through any file.
-    pub fn uses_in(&self, subject: &Entity, search: UseSearch, files: &FileFilter) -> Result<Uses> {
+    pub fn uses_in(
+        &self,
+        subjects: &[&Entity],
+        search: UseSearch,
+        files: &FileFilter,
+    ) -> Result<Uses> {
         rayon::spawn(Body::prepare);
         Catalog::ask(self, |catalog| {
             let mut finder =
                 Finder { catalog, coverage: Coverage::default(), texts: Memo::default() };
             let (mut uses, mut seen) = (Vec::new(), HashSet::default());
-            let mut level = vec![(subject.clone(), None)];
+            let mut level = Vec::from_iter(subjects.iter().map(|&it| (it.clone(), None)));
             for depth in 1..=search.depth {
                 let first = uses.len();
                 let searched = if depth == search.depth { files } else { &FileFilter::All };
                 for (entity, doubt) in level {
                     let symbol = catalog.symbol(&entity);
-                    if seen.contains(&symbol.key()) {
+                    if seen.contains(&symbol.key()) || !finder.coverage.admit_name(entity.path()) {
                         continue;
                     }
                     let subject = Subject::new(catalog, symbol);
                     seen.extend(subject.declarations.iter().map(|it| it.key()));
-                    let found = finder.uses(&subject, searched)?.into_iter();
+                    let found = finder.uses(&subject, searched)?.into_iter().filter(|it| {
+                        !search.writes_only || depth > 1 || it.reference.access == Access::Write
+                    });
                     uses.extend(found.map(|it| Use { doubt: it.doubt.max(doubt), depth, ..it }));
                 }
                 finder.coverage.end_level();
@@ -124,8 +144,12 @@ impl Finder<'_> {
     }
 
     fn uses(&mut self, subject: &Subject, files: &FileFilter) -> Result<Vec<Use>> {
-        let mut paths =
-            self.catalog.view.mentions(&subject.words(), false, subject.symbol.path())?;
+        let mut paths = self.coverage.mentions(
+            self.catalog.view,
+            &subject.words(),
+            false,
+            subject.symbol.path(),
+        )?;
         paths.retain(|path| files.accepts(path));
         self.coverage.misses_implicit_uses |= subject.has_implicit_uses();
         let mut uses = self.tests_with(subject)?;
@@ -137,8 +161,7 @@ impl Finder<'_> {
                     it.code.is_some() && subject.may_be_in(it, code_of(it, outline.text()))
                 };
                 let users: Vec<Entity> = outline.entities().filter(may_use).collect();
-                self.coverage.code_bytes +=
-                    users.iter().map(|it| code_of(it, outline.text()).len()).sum::<usize>();
+                users.iter().for_each(|it| self.coverage.charge(it, code_of(it, outline.text())));
                 files.push((outline, users));
             }
             let users = files.iter().flat_map(|(_, users)| users);
@@ -207,7 +230,7 @@ impl Finder<'_> {
     fn tests_with(&mut self, subject: &Subject) -> Result<Vec<Use>> {
         let Some(fixture) = subject.fixture() else { return Ok(Vec::new()) };
         let view = self.catalog.view;
-        let heirs = of_class(self.catalog, &fixture.symbol)?.below;
+        let heirs = derived(self.catalog, &fixture.symbol, &mut self.coverage)?;
         let classes: Vec<_> = heirs
             .iter()
             .map(|it| self.catalog.symbol(&it.entity))
@@ -215,7 +238,7 @@ impl Finder<'_> {
             .collect();
         let (names, mut uses) =
             (classes.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(), Vec::new());
-        for path in view.mentions(&names, false, fixture.symbol.path())? {
+        for path in self.coverage.mentions(view, &names, false, fixture.symbol.path())? {
             let (outline, mut unit) = (self.open(&path), None);
             for test in outline
                 .iter()

@@ -1,21 +1,26 @@
 //! The files that mention a word, within a budget that one question shares.
 
 use std::cmp::Reverse;
-use std::rc::Rc;
 
 use anyhow::Result;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use crate::navigate::{Outline, View};
+use crate::navigate::{Entity, View};
 use crate::project::{FolderReader, RelativePath, Root, decode};
-use crate::syntax::words::{Case, as_base, has_word, is_word_byte, required_words};
+use crate::store::FileKey;
+use crate::syntax::buckets::{Case, as_base, required_words};
+use crate::syntax::words::{has_word, is_word_byte};
 
 /// Counted in work, not time, so that answers repeat. Each comes to a second or two.
 const MOST_FILES: usize = 1500;
 const MOST_CODE_BYTES: usize = 4 << 20;
 /// A file is visited once for each name that it may mention.
 const MOST_VISITS: usize = 20_000;
+/// What the word filter names for all the names together. The last name may exceed it.
+const MOST_CANDIDATES: usize = 100_000;
+/// A body that is met again is resolved again, but not parsed.
+const REPEAT_DISCOUNT: usize = 8;
 
 /// A rare word may share its bucket with a common one. So many candidates are read first, which is
 /// cheap, lest they use up the budget.
@@ -37,7 +42,9 @@ pub struct Coverage {
     /// Not searched for at least one of the names.
     refused: HashSet<RelativePath>,
     visits: usize,
-    pub(super) code_bytes: usize,
+    candidates: usize,
+    code_bytes: usize,
+    bodies: HashSet<(FileKey, usize)>,
     /// The levels of callers that were searched before the budget ran out.
     pub whole_levels: u32,
     /// Some uses need not spell any name, as with operators, constructors and destructors.
@@ -57,59 +64,78 @@ impl Coverage {
     }
 
     pub fn is_complete(&self) -> bool {
-        self.refused.is_empty() && !self.misses_implicit_uses && self.other_mentions.is_empty()
+        !self.is_cut() && !self.misses_implicit_uses && self.other_mentions.is_empty()
     }
 
     pub(super) fn end_level(&mut self) {
-        self.whole_levels += u32::from(self.refused.is_empty());
+        self.whole_levels += u32::from(!self.is_cut());
+    }
+
+    /// The budget has kept some file from being searched.
+    pub fn is_cut(&self) -> bool {
+        !self.refused.is_empty()
+    }
+
+    pub(super) fn charge(&mut self, user: &Entity, code: &str) {
+        let is_new = self.bodies.insert((user.outline.file.key, user.index_in_file()));
+        self.code_bytes += code.len() / if is_new { 1 } else { REPEAT_DISCOUNT };
+    }
+
+    fn has_work_left(&self) -> bool {
+        self.visits < MOST_VISITS && self.code_bytes < MOST_CODE_BYTES
+    }
+
+    /// Whether another name may be searched for. If not, the file that declares it counts as left out.
+    pub(super) fn admit_name(&mut self, origin: &RelativePath) -> bool {
+        let has_room = self.has_work_left() && self.candidates < MOST_CANDIDATES;
+        self.refused.extend((!has_room).then(|| origin.clone()));
+        has_room
     }
 
     /// Counts a candidate, and says whether the budget allows to search it.
     pub(super) fn admit(&mut self, path: &RelativePath) -> bool {
         let has_room = (self.admitted.len() < MOST_FILES || self.admitted.contains(path))
-            && self.visits < MOST_VISITS
-            && self.code_bytes < MOST_CODE_BYTES;
+            && self.has_work_left();
         self.visits += usize::from(has_room);
         if has_room { &mut self.admitted } else { &mut self.refused }.insert(path.clone());
         has_room
     }
-}
 
-impl View<'_> {
     /// The files that may hold any of `words`, nearest to `origin` first.
     pub(super) fn mentions(
-        &self,
+        &mut self,
+        view: &View,
         words: &[&str],
         only_as_base: bool,
         origin: &RelativePath,
     ) -> Result<Vec<RelativePath>> {
+        if !self.admit_name(origin) {
+            return Ok(Vec::new());
+        }
         let mut stored = HashSet::default();
         for word in words {
             let mut buckets = required_words(word, true, Case::Exact);
             let base = buckets.first().filter(|_| only_as_base).map(|it| as_base(*it.start()));
             buckets.extend(base.map(|bucket| bucket..=bucket));
-            match self.store.files_with_words(&buckets)? {
+            match view.store.files_with_words(&buckets)? {
                 Some(files) => {
                     for file in files {
-                        stored.extend(self.store.path(file)?);
+                        stored.extend(view.store.path(file)?);
                     }
                 }
                 // The filter knows only ASCII words.
-                None => stored.extend(self.paths_where(|_| true)?),
+                None => stored.extend(view.paths_where(|_| true)?),
             }
         }
         let mut stored: Vec<_> = stored.into_iter().collect();
+        self.candidates += stored.len();
         if CHECKED_FILES.contains(&stored.len())
             && words.iter().all(|it| it.bytes().all(is_word_byte))
         {
-            stored = holding_any(self.root, stored, words);
+            stored = holding_any(view.root, stored, words);
         }
-        let mut paths = self.with_changes(stored.into_iter(), |_| true);
+        let mut paths = view.with_changes(stored.into_iter(), |_| true);
         paths.sort_by_cached_key(|path| Reverse((path == origin, origin.shared_folders(path))));
         Ok(paths)
-    }
-
-    pub fn outline_with_text(&self, path: &RelativePath) -> Result<Option<Rc<Outline>>> {
-        self.outline_at(path)?.map_or(Ok(None), |outline| self.with_text(&outline))
     }
 }

@@ -201,9 +201,14 @@ impl View<'_> {
 
     /// With its text: the definition of a function that has just one, else `function` itself.
     pub fn definition(&self, function: &Entity) -> Result<Option<Entity>> {
-        let id = Catalog::ask(self, |catalog| {
-            Ok(catalog.definition_of(&catalog.symbol(function)).id())
-        })?;
-        self.entity_with_text(&id.to_string())
+        self.entity_with_text(&self.definitions(&[function])?[0].id().to_string())
+    }
+
+    /// One for each, which is the function itself if it has no single definition.
+    pub fn definitions(&self, functions: &[&Entity]) -> Result<Vec<Entity>> {
+        Catalog::ask(self, |catalog| {
+            let defined = |it: &&Entity| catalog.definition_of(&catalog.symbol(it)).entity.clone();
+            Ok(functions.iter().map(defined).collect())
+        })
     }
 }

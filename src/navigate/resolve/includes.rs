@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::catalog::{Catalog, FileRef, Memo};
 use crate::project::RelativePath;
-use crate::syntax::facts::{ImportKind, IncludeKind, Links};
+use crate::syntax::facts::{Import, ImportKind, Include, IncludeKind, Links};
 
 /// A project may have files of these names, but `<name.h>` means the system's.
 const SYSTEM_HEADERS: &str = "assert complex ctype dirent errno fcntl fenv float inttypes io limits \
@@ -53,20 +53,15 @@ impl Catalog<'_> {
         let mut edges = Vec::new();
         let mut add =
             |files: Vec<FileRef>, edge| edges.extend(files.into_iter().map(|it| (it, edge)));
-        for include in links.includes.iter().filter(|include| include.kind != IncludeKind::Macro) {
-            let is_quoted = include.kind == IncludeKind::Quote;
-            add(self.included(path, &include.target, is_quoted), Edge::Include);
+        for (target, is_quoted) in headers(&links.includes, &links.module.imports) {
+            add(self.included(path, target, is_quoted), Edge::Include);
         }
         for import in &links.module.imports {
             let (name, is_exported) = (import.resolved.as_str(), import.exported);
             match import.kind {
-                ImportKind::HeaderUnit => {
-                    let target = name.trim_matches(['<', '>', '"']);
-                    add(self.included(path, target, !name.starts_with('<')), Edge::Include)
-                }
                 ImportKind::Partition => add(self.units(name), Edge::Sibling { is_exported }),
                 ImportKind::Module => add(self.units(name), Edge::Import { is_exported }),
-                ImportKind::Std => {}
+                ImportKind::HeaderUnit | ImportKind::Std => {}
             }
         }
         if let Some(module) = &links.module.declaration
@@ -142,4 +137,15 @@ impl Catalog<'_> {
             .map(|it| it.0.clone())
             .collect()
     }
+}
+
+/// What a file includes or imports as a header, each with whether it is in quotes.
+pub fn headers<'a>(
+    includes: &'a [Include],
+    imports: &'a [Import],
+) -> impl Iterator<Item = (&'a str, bool)> {
+    let included = includes.iter().map(|it| (it.target.as_str(), it.kind != IncludeKind::Angle));
+    let units =
+        imports.iter().filter(|it| it.kind == ImportKind::HeaderUnit).map(|it| &it.resolved);
+    included.chain(units.map(|name| (name.trim_matches(['<', '>', '"']), !name.starts_with('<'))))
 }

@@ -98,16 +98,15 @@ impl Unit<'_> {
     pub(super) fn in_class(&self, class: &Rc<Class>, query: Query) -> Option<Meaning> {
         let query = Query { reach: Reach::Included, ..query };
         if query.name == class.symbol.name {
-            let Some(arguments) = query.arguments else {
+            if query.arguments.is_none() {
                 return Some(Meaning::Type(Base::Class(class.clone()).into()));
-            };
+            }
             let symbols = self.declared(
                 Some(class.symbol.container()),
                 query.name,
                 query.reach,
                 Kind::is_class,
             );
-            let query = Query { arguments: Some(arguments), ..query };
             return self.choose(symbols, &class.outer, query);
         }
         self.step(|| self.declared_in(class, query).or_else(|| self.inherited(class, query)))

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use anyhow::Result;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::run::Git;
@@ -12,8 +13,8 @@ pub const IGNORE_FILE: &str = ".gitignore";
 /// Git's own limit.
 const LARGEST_IGNORE_FILE: u64 = 100 << 20;
 
-fn git(folder: &Path, arguments: &[&str]) -> Option<String> {
-    Git::new(folder).without_deadline().text(arguments).ok()
+fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
+    Git::new(folder).without_deadline().text(arguments)
 }
 
 pub struct Repository {
@@ -54,23 +55,24 @@ pub struct Ignores {
 
 impl Ignores {
     /// The rules that reach a project's root from above. Nothing outside a work tree, or where git ignores the root itself.
-    pub fn above(root: &Path, observer: &dyn Observer) -> Option<Arc<Self>> {
-        let top = root.ancestors().skip(1).find(|folder| folder.join(".git").exists())?;
-        let mut ignores = Self::of_repository(top, observer)?;
+    pub fn above(root: &Path, observer: &dyn Observer) -> Result<Option<Arc<Self>>> {
+        let top = root.ancestors().skip(1).find(|folder| folder.join(".git").exists());
+        let Some(top) = top else { return Ok(None) };
+        let Some(mut ignores) = Self::of_repository(top, observer)? else { return Ok(None) };
         let mut folder = top.to_path_buf();
-        for part in root.strip_prefix(top).ok()? {
+        for part in root.strip_prefix(top)? {
             observer.ignore_file(&folder.join(IGNORE_FILE));
             ignores = ignores.with_own_file(&folder);
             folder.push(part);
             if ignores.is_ignored(&folder, true) {
-                return None;
+                return Ok(None);
             }
         }
-        Some(ignores)
+        Ok(Some(ignores))
     }
 
     /// The rules of the work tree that starts at `top`, before any `.gitignore`.
-    pub fn of_repository(top: &Path, observer: &dyn Observer) -> Option<Arc<Self>> {
+    pub fn of_repository(top: &Path, observer: &dyn Observer) -> Result<Option<Arc<Self>>> {
         let locate = || {
             git(
                 top,
@@ -86,7 +88,7 @@ impl Ignores {
                 ],
             )
         };
-        let paths = locate().or_else(|| {
+        let paths = locate().or_else(|_| {
             // Git may be creating it just now; these are what makes a folder a repository.
             ["HEAD", "objects", "refs"]
                 .iter()
@@ -94,7 +96,7 @@ impl Ignores {
             locate()
         })?;
         let ["", exclude, index, settings] = paths.lines().collect::<Vec<_>>()[..] else {
-            return None;
+            return Ok(None);
         };
         observer.ignore_file(&top.join(settings));
         let config = git(
@@ -117,7 +119,7 @@ impl Ignores {
         });
         files.iter().for_each(|file| observer.ignore_file(file));
         let none = Arc::new(Self { repository, rules: Gitignore::empty(), outer: None });
-        Some(files.iter().fold(none, |ignores, file| ignores.with_file(top, file)))
+        Ok(Some(files.iter().fold(none, |ignores, file| ignores.with_file(top, file))))
     }
 
     /// Adds the folder's `.gitignore`. Like git, it does not follow a link there.

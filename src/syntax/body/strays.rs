@@ -1,6 +1,5 @@
 //! Finds what looks like a use of a function in a whole file, without parsing it.
 
-use crate::syntax::damage::Damage;
 use crate::syntax::lex::{self, TokenKind};
 use crate::syntax::lines::LineTable;
 use crate::syntax::words::places_of;
@@ -12,9 +11,7 @@ pub fn lines_with_use(text: &str, name: &str, is_wanted: impl Fn(u32) -> bool) -
     if !places_of(text, name).any(|at| is_wanted(table.line(at as u32))) {
         return Vec::new();
     }
-    // With no `#else` or `#elif`, the lexer has no arms to choose between.
-    let text = text.replace("#el", "#_l");
-    let tokens = lex::tokenize(&text, &mut Damage::default()).0;
+    let tokens = lex::in_every_arm(text);
     let starts_argument = |word: usize| {
         let is_qualifier = |at: usize| {
             matches!(tokens.kind(at), Scope | Ampersand)

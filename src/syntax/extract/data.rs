@@ -20,9 +20,7 @@ impl Extractor<'_> {
         // A qualifier is a class, unless this file shows it to be a namespace.
         let scope_kind = match declared.qualifiers.is_empty() {
             true => context.scope_kind,
-            false if self.namespaces.iter().rev().take(64).any(|&namespace| namespace == scope) => {
-                ScopeKind::Namespace
-            }
+            false if self.namespaces.contains(&scope) => ScopeKind::Namespace,
             false => ScopeKind::Class,
         };
         let is_field = matches!(scope_kind, ScopeKind::Class | ScopeKind::Struct);

@@ -7,7 +7,7 @@ mod symbols;
 
 use std::ops::RangeInclusive;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Parsed;
 use super::damage::Damage;
@@ -38,7 +38,7 @@ pub fn extract(parsed: &Parsed, damage: Damage) -> Facts {
         facts,
         damage,
         scope_indexes: HashMap::default(),
-        namespaces: Vec::new(),
+        namespaces: HashSet::default(),
         bytes_left: limits::fact_bytes(parsed.tokens.source.len()),
     };
     extractor.run(&parsed.matches);
@@ -55,7 +55,7 @@ struct Extractor<'a> {
     context: Context,
     scope_indexes: HashMap<String, u32>,
     /// The scopes that this file opens as namespaces.
-    namespaces: Vec<u32>,
+    namespaces: HashSet<u32>,
     bytes_left: usize,
 }
 

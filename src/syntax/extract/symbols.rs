@@ -32,7 +32,7 @@ impl Extractor<'_> {
                     });
                 }
                 scope = self.nested_scope(scope, &[word]);
-                self.namespaces.push(scope);
+                self.namespaces.insert(scope);
             }
         }
         let scope_kind = if scope == 0 { ScopeKind::Global } else { ScopeKind::Namespace };

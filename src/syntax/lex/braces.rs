@@ -174,9 +174,7 @@ impl Repair<'_> {
     }
 
     fn text(&self, index: usize) -> &str {
-        self.tokens
-            .get(index)
-            .map_or("", |token| &self.source[token.start as usize..token.end as usize])
+        self.tokens.get(index).map_or("", |token| token.text(self.source))
     }
 
     /// Of the line that the token starts.

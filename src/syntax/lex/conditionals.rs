@@ -128,7 +128,7 @@ impl Resolver<'_> {
             [.., name] => name,
             [] => return false,
         };
-        let word = &self.source[name.start as usize..name.end as usize];
+        let word = name.text(self.source);
         name.kind == Word
             && name.starts_line
             && word.contains('_')
@@ -140,10 +140,7 @@ impl Resolver<'_> {
         let (mut open, mut is_namespace) = (Vec::new(), false);
         for token in arm {
             match token.kind {
-                TokenKind::Word => {
-                    is_namespace |=
-                        &self.source[token.start as usize..token.end as usize] == "namespace"
-                }
+                TokenKind::Word => is_namespace |= token.text(self.source) == "namespace",
                 TokenKind::Semicolon => is_namespace = false,
                 kind if kind.opens() => open.push(std::mem::take(&mut is_namespace)),
                 kind if kind.closes() => drop(open.pop()?),
@@ -160,7 +157,7 @@ impl Resolver<'_> {
     fn choose(&mut self, arms: &[Arm], group: &[Token]) -> Option<usize> {
         arms.iter().position(|arm| {
             let marker = group[arm.marker - arms[0].marker];
-            let directive = &self.source[marker.start as usize..marker.end as usize];
+            let directive = marker.text(self.source);
             condition(directive).is_none_or(|(subject, holds)| {
                 *self.assumed.entry(subject).or_insert(holds != arm.is_balanced()) == holds
             })
@@ -170,7 +167,7 @@ impl Resolver<'_> {
 
 /// Whether `arm` is the head of a function that `followed` does not name, as `main` beside `WinMain`.
 pub fn names_another(source: &str, arm: &[Token], followed: &[Token]) -> bool {
-    let text = |token: &Token| &source[token.start as usize..token.end as usize];
+    let text = |token: &Token| token.text(source);
     let open = arm.iter().position(|token| {
         !matches!(token.kind, TokenKind::Word | TokenKind::Star | TokenKind::Scope)
     });

@@ -81,7 +81,7 @@ impl Sorter<'_> {
 
     fn directive(&mut self, hash: Token) {
         let Some(word) = self.cursor.next_on_line() else { return };
-        let name = &self.source[word.start as usize..word.end as usize];
+        let name = word.text(self.source);
         let is_include = matches!(name, "include" | "include_next" | "import");
         self.line.clear();
         if is_include {
@@ -153,8 +153,7 @@ impl Sorter<'_> {
 
     /// `0`, `(0)` or `0 && …`.
     fn condition_is_zero(&self) -> bool {
-        let mut words =
-            self.line.iter().map(|token| &self.source[token.start as usize..token.end as usize]);
+        let mut words = self.line.iter().map(|token| token.text(self.source));
         let mut operands = words.clone().filter(|word| !matches!(*word, "(" | ")"));
         matches!(operands.next(), Some("0" | "false"))
             && matches!(operands.next(), None | Some("&&"))

@@ -87,6 +87,10 @@ impl Token {
         Self { start: at, end: at, partner: 0, kind, starts_line, is_spaced, is_annotation }
     }
 
+    pub fn text(self, source: &str) -> &str {
+        &source[self.start as usize..self.end as usize]
+    }
+
     pub fn span(self) -> Span {
         Span { start: self.start, end: self.end }
     }
@@ -106,9 +110,7 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn text(&self, index: usize) -> &'a str {
-        self.list
-            .get(index)
-            .map_or("", |token| &self.source[token.start as usize..token.end as usize])
+        self.list.get(index).map_or("", |token| token.text(self.source))
     }
 
     pub fn partner(&self, index: usize) -> usize {
@@ -118,6 +120,11 @@ impl<'a> Tokens<'a> {
     /// The index after the token, or after the whole group that it opens.
     pub fn after(&self, index: usize) -> usize {
         self.partner(index).max(index) + 1
+    }
+
+    /// Like [`after`](Self::after), but into the arms of a conditional.
+    pub fn step(&self, index: usize) -> usize {
+        if self.kind(index).is_marker() { index + 1 } else { self.after(index) }
     }
 
     /// The first token of code at or after `index`, leaving an `#if` at the end of the current arm.

@@ -1,4 +1,4 @@
-//! Every rule that depends on a macro's name. All others go by position and shape.
+//! The macros that are known by name. All others are told by their position, shape and case.
 
 use std::collections::BTreeSet;
 

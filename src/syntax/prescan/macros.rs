@@ -70,13 +70,7 @@ impl<'a> Scanner<'a, '_> {
         }
         let found = self.kind() == TokenKind::OpenBrace && {
             let close = self.tokens.partner(self.at);
-            let step = |&index: &usize| {
-                Some(if self.tokens.kind(index).is_marker() {
-                    index + 1
-                } else {
-                    self.tokens.after(index)
-                })
-            };
+            let step = |&index: &usize| Some(self.tokens.step(index));
             let words = || {
                 std::iter::successors(Some(self.at + 1), step)
                     .take_while(|&index| index < close)

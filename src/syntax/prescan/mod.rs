@@ -174,8 +174,7 @@ impl<'a> Scanner<'a, '_> {
     /// Takes one step from the lookahead budget, if any is left.
     fn may_look_ahead(&mut self) -> bool {
         if self.lookahead_left == 1 {
-            let message =
-                "the work allowed for one file ran out; templates after this are not indexed";
+            let message = "the work allowed for one file ran out; templates and derived classes after this are not indexed";
             self.report(self.at, self.at, DiagnosticCode::LimitReached, message);
         }
         self.lookahead_left = self.lookahead_left.saturating_sub(1);

@@ -179,11 +179,7 @@ impl Scanner<'_, '_> {
                 TokenKind::Scope if index > atom.first => self.out.source(index),
                 _ => {}
             }
-            index = if self.tokens.kind(index).is_marker() {
-                index + 1
-            } else {
-                self.tokens.after(index)
-            };
+            index = self.tokens.step(index);
         }
         self.write_last_name(atom, name);
     }
@@ -196,7 +192,10 @@ impl Scanner<'_, '_> {
                 self.out.source(name.word - 1);
                 self.write_word(name.word);
             }
-            Form::Operator(last) => (name.word..=last).for_each(|index| self.out.source(index)),
+            // `operator new[]` has the most tokens.
+            Form::Operator(last) => {
+                (name.word..=last).take(4).for_each(|index| self.out.source(index))
+            }
             Form::Conversion => {
                 self.out.source(name.word);
                 self.out.push(Spelling::Masked, atom.last);

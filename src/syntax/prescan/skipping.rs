@@ -47,11 +47,10 @@ impl Scanner<'_, '_> {
             }
             TokenKind::Else if let Some(first) = head.first() => {
                 let end = self.tokens.partner(self.at);
+                let is_rest_of_head = !self.other_arm_has_statements(1);
                 let (own, other) =
                     (&self.tokens.list[first.first..self.at], &self.tokens.list[self.at + 1..end]);
-                if self.statements_in_other_arms() == 0
-                    && names_another(self.tokens.source, other, own)
-                {
+                if is_rest_of_head && names_another(self.tokens.source, other, own) {
                     self.report(self.at, end, DiagnosticCode::ConditionalArmSkipped, ARM_SKIPPED);
                 }
                 self.skip_other_arms();
@@ -68,27 +67,26 @@ impl Scanner<'_, '_> {
         matches!(next, OpenBrace | OpenParen | Colon | Semicolon | Comma | Equals | Star | Arrow)
     }
 
-    fn goes_on_after_conditional(&self, head: &[Atom]) -> bool {
+    fn goes_on_after_conditional(&mut self, head: &[Atom]) -> bool {
         let has_keyword =
             head.iter().any(|atom| !matches!(atom.role, Role::Name(_) | Role::Parens));
         let may_be_unfinished = has_keyword || bare_names(head).next().is_some();
-        self.is_followed_by_continuation()
-            || may_be_unfinished && self.statements_in_other_arms() == 0
+        self.is_followed_by_continuation() || may_be_unfinished && !self.other_arm_has_statements(1)
     }
 
     fn skip_other_arms(&mut self) {
         let end = self.tokens.partner(self.at);
         // One statement is the other half of the declaration in hand; more are a loss.
-        if self.statements_in_other_arms() > 1 {
+        if self.other_arm_has_statements(2) {
             self.report(self.at, end, DiagnosticCode::ConditionalArmSkipped, ARM_SKIPPED);
         }
         self.at = end + 1;
     }
 
-    /// The most statements in any one arm from the current `#else` on.
-    fn statements_in_other_arms(&self) -> usize {
-        let (mut index, mut count, mut most) = (self.at, 0, 0);
-        while index < self.tokens.partner(self.at) {
+    /// Whether any one arm from the current `#else` on has that many.
+    fn other_arm_has_statements(&mut self, wanted: usize) -> bool {
+        let (mut index, mut count) = (self.at, 0);
+        while count < wanted && index < self.tokens.partner(self.at) && self.may_look_ahead() {
             let kind = self.tokens.kind(index);
             let is_body = kind == TokenKind::OpenBrace
                 && self.tokens.kind(self.tokens.after(index)) == TokenKind::Word;
@@ -97,10 +95,9 @@ impl Scanner<'_, '_> {
             } else {
                 count + usize::from(kind == TokenKind::Semicolon || is_body)
             };
-            most = most.max(count);
-            index = if kind.is_marker() { index + 1 } else { self.tokens.after(index) };
+            index = self.tokens.step(index);
         }
-        most
+        count == wanted
     }
 
     /// Moves to the `;` that ends the statement, or to where the next one plainly begins.
@@ -222,7 +219,7 @@ impl Scanner<'_, '_> {
             if kind == TokenKind::End || kind == TokenKind::Word && starts_afresh() {
                 break;
             }
-            self.at = if kind.is_marker() { self.at + 1 } else { self.tokens.after(self.at) };
+            self.at = self.tokens.step(self.at);
             if kind == TokenKind::Semicolon
                 || kind == TokenKind::OpenBrace && self.kind() != TokenKind::Comma
             {
@@ -271,7 +268,7 @@ impl Scanner<'_, '_> {
                 if kind == TokenKind::End {
                     break;
                 }
-                self.at = if kind.is_marker() { self.at + 1 } else { self.tokens.after(self.at) };
+                self.at = self.tokens.step(self.at);
                 // A method's definition may have a `;` before its body.
                 if kind == TokenKind::OpenBrace
                     || kind == TokenKind::Semicolon && self.kind() != TokenKind::OpenBrace

@@ -66,14 +66,16 @@ impl Scanner<'_, '_> {
                 self.tokens.kind(end),
                 TokenKind::Semicolon | TokenKind::OpenBracket | TokenKind::End
             ) && !self.tokens[end].starts_line
+                && self.may_look_ahead()
             {
                 end += 1;
             }
         } else {
             let is_separator = |kind| matches!(kind, TokenKind::Dot | TokenKind::Colon);
-            while is_separator(self.tokens.kind(end))
+            while (is_separator(self.tokens.kind(end))
                 || self.tokens.kind(end) == TokenKind::Word
-                    && (end == name || is_separator(self.tokens.kind(end - 1)))
+                    && (end == name || is_separator(self.tokens.kind(end - 1))))
+                && self.may_look_ahead()
             {
                 end += 1;
             }
@@ -316,7 +318,7 @@ impl Scanner<'_, '_> {
                     )
                 }
             }
-            index = if kinds[0].is_marker() { index + 1 } else { self.tokens.after(index) };
+            index = self.tokens.step(index);
         }
         has_declaration
     }

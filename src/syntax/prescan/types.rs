@@ -151,11 +151,7 @@ impl<'a> Scanner<'a, '_> {
                 }
                 _ => {}
             }
-            index = if self.tokens.kind(index).is_marker() {
-                index + 1
-            } else {
-                self.tokens.after(index)
-            };
+            index = self.tokens.step(index);
         }
         has_value || if_empty
     }
@@ -181,7 +177,7 @@ impl<'a> Scanner<'a, '_> {
     }
 
     pub(super) fn skip_bases(&mut self) {
-        loop {
+        while self.may_look_ahead() {
             match self.kind() {
                 TokenKind::OpenBrace | TokenKind::Semicolon | TokenKind::End => return,
                 TokenKind::Less => self.at = self.after_angles(self.at).unwrap_or(self.at + 1),

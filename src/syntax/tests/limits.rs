@@ -1,5 +1,5 @@
 use super::*;
-use crate::syntax::facts::DiagnosticCode;
+use crate::syntax::facts::{DiagnosticCode, Kind};
 
 fn reaches_limit(facts: &Facts) -> bool {
     facts.diagnostics.iter().any(|diagnostic| diagnostic.code == DiagnosticCode::LimitReached)
@@ -70,12 +70,31 @@ fn hostile_repetition_ends_and_spares_what_came_before() {
         "a{",
         "/*/",
         "@end ",
+        "import.\n",
+        "import<",
+        "struct a:\n",
+        "operator>",
     ];
     for unit in units {
         let facts = read(&format!("int before;\n{}", unit.repeat(100_000)));
         assert_eq!(names(&facts).first(), Some(&"before"), "{unit}");
         assert!(facts.diagnostics.len() <= 101, "{unit}");
     }
+}
+
+#[test]
+fn a_long_chain_of_arms_with_a_word_in_each_ends() {
+    let facts =
+        read(&format!("int before;\n#if A\n{}int last;\n#endif\n", "a\n#elif B\n".repeat(200_000)));
+    assert_eq!(names(&facts).first(), Some(&"before"));
+    assert!(reaches_limit(&facts));
+}
+
+#[test]
+fn a_namespace_is_remembered_however_many_follow_it() {
+    let others: String = (0..100).map(|number| format!("namespace n{number} {{}}\n")).collect();
+    let facts = read(&format!("namespace first {{}}\n{others}int first::count = 1;\n"));
+    assert_eq!(facts.data().map(|it| it.kind).collect::<Vec<_>>(), [Kind::GlobalVariable]);
 }
 
 #[test]

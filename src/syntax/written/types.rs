@@ -147,9 +147,10 @@ fn read(
             }
             (TokenKind::OpenParen, _) => {
                 let name = tokens.partner(index) - 1;
-                let is_nested =
-                    matches!(tokens.kind(name - 1), TokenKind::Star | TokenKind::Ampersand)
-                        && next < range.end;
+                let is_nested = matches!(
+                    tokens.kind(name.saturating_sub(1)),
+                    TokenKind::Star | TokenKind::Ampersand
+                ) && next < range.end;
                 let is_array = tokens.kind(next) == TokenKind::OpenBracket;
                 let name = (may_be_named && is_nested).then(|| tokens.text(name).into());
                 return (

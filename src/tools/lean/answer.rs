@@ -224,7 +224,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub struct Answer {
     /// The first line; it gives the total.
     pub title: String,
-    /// What the answer lacks. They are never cut.
+    /// What the answer lacks. They come before the rows in the budget.
     pub notes: Vec<String>,
     pub rows: Vec<Row>,
     pub is_miss: bool,

@@ -1,13 +1,14 @@
 //! `cpp_callers`
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::answer::{Answer, Listing, Role, Row, Style, counted, excerpt};
-use super::subject::{self, Subject, lines_and_name, path_filter};
+use super::answer::{Answer, Listing, Role, Row, counted, excerpt};
+use super::callees::callees;
+use super::subject::{self, Subject, path_filter};
 use crate::navigate::{
-    Access, Coverage, Doubt, Entity, FileFilter, Target, Use, UseSearch, View, Wanted,
+    Access, Coverage, Doubt, Entity, FileFilter, Target, Use, UseSearch, Uses, View, Wanted,
 };
 use crate::project::RelativePath;
 use crate::syntax::facts::Kind;
@@ -15,10 +16,7 @@ use crate::syntax::lines::LineTable;
 use crate::syntax::words::places_of;
 use crate::tools::parameters::Arguments;
 
-const DEPTH_FOR_TESTS: u32 = 20;
 const MOST_MENTIONS: usize = 20;
-const MOST_OVERLOADS: usize = 40;
-const MOST_BODIES: usize = 300;
 
 pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
     let admits = |it: Kind| it.is_callable() || it.is_data() || it.is_class() || it == Kind::Macro;
@@ -34,8 +32,9 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
             "These are the calls of its constructors; grep with word finds every use of the type."
                 .into(),
         );
-        subject.things =
-            view.named(&format!("{}::{}", subject.name(), class.name), &Wanted::default())?.items;
+        let name = format!("{}::{}", subject.name(), class.name);
+        subject.things = view.named(&name, &Wanted::default())?.items;
+        subject.things.retain(|it| it.name() == name);
         if subject.things.is_empty() {
             return Ok(Answer::miss(format!(
                 "{} declares no constructor; grep with word finds its uses",
@@ -43,11 +42,7 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
             )));
         }
     }
-    notes.extend(
-        (subject.things.len() > MOST_OVERLOADS)
-            .then(|| format!("Only {MOST_OVERLOADS} overloads were followed.")),
-    );
-    subject.things.truncate(MOST_OVERLOADS);
+    notes.extend(subject.limit_overloads());
     let files = path_filter(view, arguments)?;
     let mut answer = match arguments.flag("callees") {
         true => callees(view, &subject, arguments.count("depth"), &files)?,
@@ -82,23 +77,13 @@ fn callers(
     files: &FileFilter,
 ) -> Result<Answer> {
     let tests_only = arguments.flag("tests");
-    let depth = if tests_only && !arguments.has("depth") {
-        DEPTH_FOR_TESTS
-    } else {
-        arguments.count("depth")
-    };
-    let (mut uses, mut notes, mut mentions) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
-    for thing in &subject.things {
-        let found = view.uses_in(&thing.declarations[0], UseSearch { depth, tests_only }, files)?;
-        uses.extend(found.uses);
-        notes.extend(shortfall(&found.coverage));
-        mentions.extend(
-            found.coverage.other_mentions.into_iter().filter(|(path, _)| files.accepts(path)),
-        );
-    }
-    uses.retain(|it| {
-        !arguments.flag("writes") || it.reference.access == Access::Write || it.depth > 1
-    });
+    let depth = arguments.has("depth").then(|| arguments.count("depth"));
+    let search =
+        UseSearch { writes_only: arguments.flag("writes"), ..UseSearch::new(depth, tests_only) };
+    let overloads: Vec<_> = subject.things.iter().map(|thing| &thing.declarations[0]).collect();
+    let Uses { mut uses, coverage } = view.uses_in(&overloads, search, files)?;
+    let mentions: BTreeSet<_> =
+        coverage.other_mentions.iter().filter(|(path, _)| files.accepts(path)).collect();
     let first = subject.things[0].main();
     // A macro's uses are as plain as a function's. A call that may mean any of the overloads means one of them.
     for it in uses.iter_mut().filter(|it| it.depth == 1) {
@@ -136,7 +121,7 @@ fn callers(
         if tests_only { " in tests" } else { "" }
     );
     let mut answer = Answer {
-        notes: notes.into_iter().collect(),
+        notes: shortfall(&coverage).into_iter().collect(),
         is_miss: uses.is_empty(),
         ..Answer::new(title)
     };
@@ -151,7 +136,11 @@ fn callers(
     }
     let place =
         |(path, line): &(RelativePath, u32)| Row::text(1, format!("{path}:{line}")).at(path, None);
-    answer.list("Also named outside any body at:", mentions.iter().take(MOST_MENTIONS).map(place));
+    let listed = mentions.iter().copied().take(MOST_MENTIONS).map(place);
+    answer.list(
+        "Also named outside any body at:",
+        listed.chain(Row::more(mentions.len(), MOST_MENTIONS)),
+    );
     Ok(answer)
 }
 
@@ -193,101 +182,4 @@ fn list_uses(view: &View, mut listing: Listing, uses: &[Use]) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// What the functions of one level call.
-#[derive(Default)]
-struct Called {
-    /// Each with the lines that call it.
-    certain: Vec<(Entity, Vec<u32>)>,
-    possible: BTreeMap<String, Vec<String>>,
-    outside: BTreeSet<String>,
-}
-
-fn callees(view: &View, subject: &Subject, depth: u32, files: &FileFilter) -> Result<Answer> {
-    let definitions =
-        subject.things.iter().flat_map(|it| &it.declarations).filter(|it| it.code.is_some());
-    let mut level: Vec<Entity> = definitions.cloned().collect();
-    let Some(home) = level.first().map(|it| it.path().clone()) else {
-        return Ok(Answer::miss(format!("{} has no body in the project", subject.name())));
-    };
-    let (mut seen, mut answer, mut total) = (Vec::<Entity>::new(), Answer::default(), 0);
-    for distance in 1..=depth {
-        let mut called = Called::default();
-        for function in level.iter().take(MOST_BODIES.saturating_sub(seen.len()).max(1)) {
-            view.entity_with_text(&function.id().to_string())?
-                .map(|it| called.add(view, &it))
-                .transpose()?;
-        }
-        called.certain.retain(|(callee, _)| {
-            files.accepts(callee.path()) && !seen.iter().any(|it| it.is(callee))
-        });
-        called.certain.sort_by_cached_key(|(it, _)| {
-            (it.path().origin(), *it.path() != home, it.path().clone(), it.lines)
-        });
-        total += called.certain.len();
-        level = called.certain.iter().map(|(callee, _)| callee.clone()).collect();
-        seen.extend(level.iter().cloned());
-        answer.rows.extend(
-            (distance > 1 && !level.is_empty()).then(|| Row::heading(format!("Depth {distance}:"))),
-        );
-        called.list(&mut answer, distance == 1);
-        if seen.len() >= MOST_BODIES && distance < depth {
-            answer
-                .notes
-                .push(format!("Stopped at depth {distance}, after {MOST_BODIES} functions."));
-            break;
-        }
-    }
-    answer.title = format!("{} in {home} calls {}", subject.name(), counted(total, "function"));
-    Ok(answer)
-}
-
-impl Called {
-    fn add(&mut self, view: &View, function: &Entity) -> Result<()> {
-        for call in view.body_graph(function)?.calls {
-            match call.target {
-                Target::Resolved(callee) => {
-                    match self.certain.iter_mut().find(|(known, _)| known.is(&callee)) {
-                        Some((_, lines)) => {
-                            lines.extend((!lines.contains(&call.line)).then_some(call.line))
-                        }
-                        None => self.certain.push((callee, vec![call.line])),
-                    }
-                }
-                Target::Ambiguous { candidates, .. } => {
-                    let mut names: Vec<String> =
-                        candidates.iter().map(Entity::local_name).collect();
-                    names.dedup();
-                    self.possible.insert(excerpt(&call.text, call.text.len()), names);
-                }
-                Target::Unresolved => {
-                    self.outside.insert(excerpt(&call.text, call.text.len()));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn list(self, answer: &mut Answer, is_direct: bool) {
-        let mut listing = Listing::new(&mut answer.rows, usize::from(!is_direct));
-        for (callee, lines) in &self.certain {
-            let row = lines_and_name(listing.enter(callee.path(), None, |row| row), callee);
-            let lines: Vec<String> = lines.iter().map(u32::to_string).collect();
-            listing.push(if is_direct {
-                row.with(Style::Remark, format!(" at {}", lines.join(" ")))
-            } else {
-                row
-            });
-        }
-        if is_direct {
-            answer.rows.extend((!self.possible.is_empty()).then(|| Row::heading("Not certain:")));
-            answer.rows.extend(
-                self.possible
-                    .iter()
-                    .map(|(text, names)| Row::text(1, format!("{text}: {}", names.join(" or ")))),
-            );
-            answer.list("Outside the project:", self.outside.iter().map(|text| Row::text(1, text)));
-        }
-    }
 }

@@ -156,7 +156,7 @@ impl Report<'_> {
         if !self.told.insert(thing.declarations[0].id().to_string()) {
             return Ok(());
         }
-        let (entity, search) = (thing.main(), UseSearch { depth: self.depth, tests_only: false });
+        let (entity, search) = (thing.main(), UseSearch::to_depth(self.depth));
         let mut found = vec![self.view.uses(entity, search)?];
         // A call that no longer fits may now seem to mean another overload.
         if has_new_head && entity.kind.is_callable() {
@@ -165,14 +165,14 @@ impl Report<'_> {
                 it.name() == thing.name() && !it.declarations.iter().any(|it| it.is(entity))
             };
             for other in others.iter().filter(is_overload).take(MOST_NAMED) {
-                let mut uses = self.view.uses(other.main(), UseSearch { depth: 1, ..search })?;
+                let mut uses = self.view.uses(other.main(), UseSearch::to_depth(1))?;
                 uses.uses.iter_mut().for_each(|it| it.doubt = Some(Doubt::Overloaded));
                 found.push(uses);
             }
         }
         let coverages = || found.iter().map(|it| &it.coverage);
         self.searched += coverages().map(|it| it.searched_files()).sum::<usize>();
-        let is_cut = coverages().any(|it| it.searched_files() < it.candidate_files());
+        let is_cut = coverages().any(|it| it.is_cut());
         let is_likely = |it: &&Use| it.doubt <= Some(Doubt::InMacro) || it.depth == 1;
         let (tests, callers): (Vec<&Use>, Vec<&Use>) = found
             .iter()

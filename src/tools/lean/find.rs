@@ -22,7 +22,7 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
         return miss(view, query, arguments.has("kind") || arguments.has("path"));
     }
     let how = match tier {
-        Tier::Name | Tier::Glob => "",
+        Tier::Name => "",
         Tier::Words => " by part of the name",
         Tier::Humps => " by humps",
     };
@@ -84,7 +84,8 @@ fn miss(view: &View, query: &str, is_filtered: bool) -> Result<Answer> {
     }
     let mut answer = unknown_name(view, query, "symbol")?;
     let files = view.files_meant(query)?;
-    answer.list("Files of that name:", files.iter().take(10).map(|path| Row::file(1, path)));
+    let listed = files.iter().take(10).map(|path| Row::file(1, path));
+    answer.list("Files of that name:", listed.chain(Row::more(files.len(), 10)));
     Ok(answer)
 }
 

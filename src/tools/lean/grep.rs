@@ -21,10 +21,11 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
     };
     let scope = TextScope::Ranked(path_filter(view, arguments)?);
     let search = |pattern: &Pattern| view.search_text(pattern, &scope, context, MOST_HITS);
-    let pattern = compile(arguments.flag("regex"), is_exact)?;
+    let mut is_regex = arguments.flag("regex");
+    let mut pattern = compile(is_regex, is_exact)?;
     let (mut found, mut how) = (search(&pattern)?, "");
     // Whoever is used to rg writes a regular expression without saying so.
-    let looks_like_regex = !arguments.flag("regex")
+    let looks_like_regex = !is_regex
         && ["|", "\\", ".*", ".+", "^", "$", "]+", "]*", "[^", "-9]", "-z]", "-Z]"]
             .iter()
             .any(|it| query.contains(it));
@@ -32,6 +33,7 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
         compile(true, is_exact).ok().filter(|_| found.matches.is_empty() && looks_like_regex)
     {
         (found, how) = (search(&regex)?, ", as a regular expression");
+        (pattern, is_regex) = (regex, true);
     }
     if found.searched_files == 0 && arguments.has("path") {
         return Ok(Answer::miss("path fits no indexed source, and no other file is searched"));
@@ -42,7 +44,7 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
             counted(found.searched_files, "source file")
         ));
         let near = (is_exact && found.read_files <= MOST_FILES_FOR_A_HINT)
-            .then(|| view.search_text(&compile(arguments.flag("regex"), false)?, &scope, 0, 1))
+            .then(|| view.search_text(&compile(is_regex, false)?, &scope, 0, 1))
             .transpose()?;
         let near = near.and_then(|mut near| near.matches.pop());
         answer.notes.extend(

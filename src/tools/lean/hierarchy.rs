@@ -1,5 +1,7 @@
 //! `cpp_hierarchy`
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 
 use super::answer::{Answer, Row, Style};
@@ -7,16 +9,16 @@ use super::callers::shortfall;
 use super::subject;
 use crate::navigate::{Entity, Relative, View};
 use crate::project::RelativePath;
+use crate::store::EntityId;
 use crate::syntax::facts::{Kind, split_scope};
 use crate::syntax::words::{built_on, has_word};
 use crate::tools::parameters::Arguments;
 
-const MOST_OVERLOADS: usize = 40;
 const DEEPEST: usize = 64;
 
 pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
     let admits = |it: Kind| it.is_class() || it.is_alias() || it.is_callable() && it != Kind::Test;
-    let subject =
+    let mut subject =
         match subject::subject(view, arguments.text("query").trim(), "class or method", admits)? {
             Ok(subject) => subject,
             Err(instead) => return Ok(instead),
@@ -25,12 +27,15 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
     let headings =
         if is_method { ["Overrides:", "Overridden by:"] } else { ["Bases:", "Derived:"] };
     let (mut answer, mut counts) = (Answer::default(), [0, 0]);
-    for thing in subject.things.iter().take(MOST_OVERLOADS) {
+    answer.notes.extend(subject.limit_overloads());
+    for thing in &subject.things {
         let top = &thing.declarations[0];
         let hierarchy = view.hierarchy(top)?;
         let namespace = if is_method { split_scope(top.container()).0 } else { top.container() };
+        let relatives = hierarchy.above.iter().chain(&hierarchy.below).map(|it| &it.entity);
+        let methods: Vec<_> = relatives.chain([top]).filter(|_| is_method).collect();
         let mut tree = Tree {
-            view,
+            bodies: methods.iter().map(|it| it.id()).zip(view.definitions(&methods)?).collect(),
             rows: &mut answer.rows,
             prefix: format!("{namespace}::"),
             last_path: None,
@@ -41,7 +46,7 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
         } else {
             row.with(Style::Name, top.local_name())
         };
-        tree.push(row, top)?;
+        tree.push(row, top);
         for ((relatives, heading), count) in
             [&hierarchy.above, &hierarchy.below].into_iter().zip(headings).zip(&mut counts)
         {
@@ -49,13 +54,13 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
             tree.rows.extend((!relatives.is_empty()).then(|| Row::heading(heading)));
             let is_first =
                 |it: &&Relative| !relatives.iter().any(|other| other.entity.is(&it.through));
-            tree.branch(relatives, relatives.iter().filter(is_first).collect(), 1)?;
+            tree.branch(relatives, relatives.iter().filter(is_first).collect(), 1);
         }
         // A library's base is not in the index, and would otherwise go unmentioned.
         let is_listed =
             |base: &&str| hierarchy.above.iter().any(|it| has_word(base, &it.entity.name));
         let bases = built_on(top).filter(|bases| top.kind.is_class() && !bases.starts_with(':'));
-        if let Some(bases) = bases.filter(|bases| !bases.split(',').all(|base| is_listed(&base))) {
+        if let Some(bases) = bases.filter(|bases| !each_base(bases).all(|base| is_listed(&base))) {
             answer
                 .notes
                 .push(format!("Its bases as written, not all found in the project:{bases}"));
@@ -70,8 +75,17 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
     Ok(answer)
 }
 
+/// Splits at the commas that are not between template arguments.
+fn each_base(list: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    list.split(move |letter| {
+        depth += i32::from(letter == '<') - i32::from(letter == '>');
+        letter == ',' && depth <= 0
+    })
+}
+
 struct Tree<'a> {
-    view: &'a View<'a>,
+    bodies: HashMap<EntityId, Entity>,
     rows: &'a mut Vec<Row>,
     /// The subject's namespace, which goes without saying.
     prefix: String,
@@ -79,31 +93,27 @@ struct Tree<'a> {
 }
 
 impl Tree<'_> {
-    fn branch(&mut self, all: &[Relative], mut level: Vec<&Relative>, depth: usize) -> Result<()> {
+    fn branch(&mut self, all: &[Relative], mut level: Vec<&Relative>, depth: usize) {
+        if depth == DEEPEST {
+            return self.rows.extend(Row::more(level.len(), 0));
+        }
         level.sort_by_cached_key(|it| {
             (it.entity.path().origin(), it.entity.path().clone(), it.entity.lines)
         });
-        for Relative { entity, .. } in level.into_iter().filter(|_| depth < DEEPEST) {
+        for Relative { entity, .. } in level {
             let name = entity.qualified_name();
             self.push(
                 Row::symbol(depth, entity)
                     .with(Style::Name, name.strip_prefix(&self.prefix).unwrap_or(&name)),
                 entity,
-            )?;
-            self.branch(all, all.iter().filter(|it| it.through.is(entity)).collect(), depth + 1)?;
+            );
+            self.branch(all, all.iter().filter(|it| it.through.is(entity)).collect(), depth + 1);
         }
-        Ok(())
     }
 
     /// A method is placed at its body. A path that is that of the row above is left out.
-    fn push(&mut self, row: Row, declared: &Entity) -> Result<()> {
-        let body = declared
-            .kind
-            .is_callable()
-            .then(|| self.view.definition(declared))
-            .transpose()?
-            .flatten();
-        let entity = body.as_ref().unwrap_or(declared);
+    fn push(&mut self, row: Row, declared: &Entity) {
+        let entity = self.bodies.get(&declared.id()).unwrap_or(declared);
         let (path, line) = (entity.path(), entity.lines.start_line);
         let row = if entity.is(declared) { row } else { row.at(path, Some(entity.lines)) };
         self.rows.push(match self.last_path.replace(path.clone()).as_ref() == Some(path) {
@@ -113,6 +123,5 @@ impl Tree<'_> {
                 .with(Style::Number, format!(":{line}"))
                 .marked(path.origin()),
         });
-        Ok(())
     }
 }

@@ -15,7 +15,11 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
     let (mut answer, context) = (Answer::default(), arguments.count("context"));
     let (mut listing, mut seen) = (Listing::new(&mut answer.rows, 0), HashSet::new());
     let (mut outside, mut unsure) = (Vec::new(), Vec::new());
-    for frame in view.frames(arguments.text("query"))? {
+    let frames = view.frames(arguments.text("query"))?;
+    answer.notes.extend(
+        (!frames.is_complete).then(|| "There are more places; send the rest apart.".into()),
+    );
+    for frame in frames.items {
         match frame {
             Frame::At { path, line, doubt } if seen.insert((path.clone(), line)) => {
                 let Some(outline) = view.outline_with_text(&path)? else { continue };
@@ -54,11 +58,14 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
                     .iter()
                     .take(MOST_NAMED)
                     .map(|path| format!("{path}:{line}"))
+                    .chain(
+                        (paths.len() > MOST_NAMED)
+                            .then(|| format!("{} more", paths.len() - MOST_NAMED)),
+                    )
                     .collect::<Vec<_>>()
                     .join(" or "),
             ),
-            Frame::Outside(name) => outside
-                .extend((!outside.contains(&name) && outside.len() < MOST_NAMED).then_some(name)),
+            Frame::Outside(name) => outside.extend((!outside.contains(&name)).then_some(name)),
         }
     }
     unsure.dedup();
@@ -70,6 +77,7 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
         false => format!("{} in the project", counted(seen.len() + unsure.len(), "place")),
     };
     answer.rows.extend(unsure.iter().map(|choices| Row::text(0, format!("One of: {choices}"))));
-    answer.list("Not in the project:", outside.iter().map(|name| Row::text(1, excerpt(name, 0))));
+    let named = outside.iter().take(MOST_NAMED).map(|name| Row::text(1, excerpt(name, 0)));
+    answer.list("Not in the project:", named.chain(Row::more(outside.len(), MOST_NAMED)));
     Ok(answer)
 }

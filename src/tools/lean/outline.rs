@@ -40,13 +40,11 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
                     counted(outline.file.lines as usize, "line")
                 );
                 let mut answer = fitted(title, &|in_full| nested(&outline, None, in_full));
-                let damaged: Vec<_> = outline
-                    .facts
-                    .diagnostics
-                    .iter()
-                    .filter_map(|it| it.lines.map(span))
-                    .take(10)
-                    .collect();
+                let mut damaged: Vec<_> =
+                    outline.facts.diagnostics.iter().filter_map(|it| it.lines.map(span)).collect();
+                if damaged.len() > 10 {
+                    damaged.splice(10.., ["and more".into()]);
+                }
                 answer.notes.extend(
                     (!damaged.is_empty())
                         .then(|| format!("Could not be parsed: lines {}", damaged.join(", "))),
@@ -144,6 +142,7 @@ fn namespace(view: &View, subject: &Subject) -> Result<Answer> {
     let found = view.declared_in(&name, |it| {
         it.container() == name && is_listed(it) && it.kind != Kind::Enumerator
     })?;
+    let is_whole = found.is_complete && found.total == found.items.len();
     let mut members: Vec<Entity> = found.items.into_iter().map(|(_, entity)| entity).collect();
     let mut inner: Vec<String> =
         members.extract_if(.., |it| it.kind == Kind::Namespace).map(|it| it.name.clone()).collect();
@@ -161,7 +160,7 @@ fn namespace(view: &View, subject: &Subject) -> Result<Answer> {
     let mut answer =
         Answer::new(format!("namespace {name}: {}", counted(members.len(), "declaration")));
     answer.notes.extend(
-        (!found.is_complete).then(|| {
+        (!is_whole).then(|| {
             "The namespace is too large to list whole; find takes a glob and a path.".into()
         }),
     );

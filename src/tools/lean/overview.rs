@@ -12,6 +12,7 @@ use crate::syntax::orientation::Document;
 use crate::tools::parameters::Arguments;
 
 const MOST_FOLDERS: usize = 24;
+const MOST_SMALLER: usize = 100;
 const MOST_FILES: usize = 40;
 const MOST_NOTES: usize = 8;
 const MOST_NAMED: usize = 4;
@@ -78,8 +79,9 @@ fn add_contents(answer: &mut Answer, survey: &Survey) {
             .folders
             .iter()
             .skip(MOST_FOLDERS)
-            .take(100)
-            .map(|(path, _)| Row::text(1, folder_label(path))),
+            .take(MOST_SMALLER)
+            .map(|(path, _)| Row::text(1, folder_label(path)))
+            .chain(Row::more(survey.folders.len(), MOST_FOLDERS + MOST_SMALLER)),
     );
     let files = survey.files.iter().take(MOST_FILES).map(|file| {
         Row::new(Role::File, 1)

@@ -9,6 +9,7 @@ use crate::tools::parameters::Arguments;
 
 /// Kept free for saying that the reply is cut.
 const CUT_NOTICE_BYTES: usize = 100;
+const MORE_NOTES: &str = "There are more notes; raise maxBytes.";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -55,10 +56,14 @@ impl Answer {
         let mut room = budget - title.len();
         let mut notes = Vec::new();
         for note in staleness.iter().chain(&self.notes).map(|note| printable(note)) {
-            if note.len() < room / 2 {
+            if note.len() + MORE_NOTES.len() < room / 2 {
                 room -= note.len() + 1;
                 notes.push(note);
             }
+        }
+        if notes.len() < staleness.iter().len() + self.notes.len() {
+            room = room.saturating_sub(MORE_NOTES.len() + 1);
+            notes.push(MORE_NOTES.into());
         }
         let rest = &self.rows[offset..];
         if offset > 0 || rest.iter().map(Row::bytes).sum::<usize>() > room {

@@ -188,8 +188,12 @@ impl Selection {
     }
 
     fn add_lines(&mut self, path: &RelativePath, text: &str, lines: Lines) {
-        let (table, shown) = (LineTable::new(text), self.lines_of(path));
-        for line in lines.start_line..=lines.end_line.min(lines.start_line + MOST_LINES) {
+        let (table, last) = (LineTable::new(text), lines.start_line + MOST_LINES);
+        let is_cut = lines.end_line.min(table.count()) > last;
+        self.notes
+            .extend(is_cut.then(|| format!("Cut after {}:{last}; ask for the rest.", path.name())));
+        let shown = self.lines_of(path);
+        for line in lines.start_line..=lines.end_line.min(last) {
             let row = |text: &str| {
                 vec![Row::source(Role::Source, 1, path, line, &cut_line(text.trim_end()))]
             };

@@ -26,6 +26,15 @@ pub struct Subject {
 }
 
 impl Subject {
+    /// Returns a note if there were too many.
+    pub fn limit_overloads(&mut self) -> Option<String> {
+        const MOST: usize = 40;
+        let note =
+            (self.things.len() > MOST).then(|| format!("Only {MOST} overloads were followed."));
+        self.things.truncate(MOST);
+        note
+    }
+
     pub fn name(&self) -> String {
         self.things[0].name()
     }

@@ -13,8 +13,6 @@ use crate::syntax::facts::{Kind, Lines};
 use crate::tools::parameters::Arguments;
 use crate::tools::reply::Reply;
 
-const DIRECT: UseSearch = UseSearch { depth: 1, tests_only: false };
-const DEEPEST: u32 = 20;
 /// Of the classes or methods on either side of a hierarchy.
 const MOST_RELATIVES: usize = 2000;
 const MOST_MENTIONS: usize = 50;
@@ -169,9 +167,8 @@ pub fn from(view: &View, arguments: &Arguments) -> Result<Reply> {
 pub fn to(view: &View, arguments: &Arguments) -> Result<Reply> {
     let symbol = subject(view, arguments.text("symbolId"), |it| it.kind.is_data())?;
     let (limit, tests_only) = (arguments.count("limit"), arguments.flag("testsOnly"));
-    let depth =
-        if tests_only && !arguments.has("depth") { DEEPEST } else { arguments.count("depth") };
-    let Uses { uses, coverage } = view.uses(&symbol, UseSearch { depth, tests_only })?;
+    let depth = arguments.has("depth").then(|| arguments.count("depth"));
+    let Uses { uses, coverage } = view.uses(&symbol, UseSearch::new(depth, tests_only))?;
     xrefs("to", &symbol, incoming(view, &uses, limit), Some((&coverage).into()), limit)
 }
 
@@ -233,8 +230,7 @@ pub fn neighborhood(
     outgoing_limit: u32,
 ) -> Result<Neighborhood> {
     let is_class = !symbol.kind.is_callable();
-    let Uses { uses, coverage } =
-        view.uses(symbol, UseSearch { depth: u32::from(!is_class), ..DIRECT })?;
+    let Uses { uses, coverage } = view.uses(symbol, UseSearch::to_depth(u32::from(!is_class)))?;
     let (inward, outward) =
         (incoming(view, &uses, incoming_limit), outgoing(view, symbol, outgoing_limit)?);
     let users = |is_certain: bool| {

@@ -1,0 +1,155 @@
+//! A reader's way to the index: builds it if it is missing, and makes it fresh before each question.
+
+mod building;
+mod freshness;
+
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::lock::Purpose;
+use super::{Progress, Project, UpdateReport, WatchSettings, locked, notice};
+use crate::project::{OptionChanges, RelativePath};
+use crate::store::{Store, Summary};
+use building::Building;
+pub use freshness::Freshness;
+pub(super) use freshness::MOST_UNWRITTEN_FILES;
+use freshness::Sweep;
+
+/// A sweep of this many takes about 20 ms.
+const MOST_FILES_FOR_A_GLANCE: u64 = 2000;
+/// Clients allow a server 10 s to list its tools.
+const GLANCE_PATIENCE: Duration = Duration::from_secs(2);
+
+/// What to do before a question when no watcher vouches for the index.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sweeping {
+    /// Compare the tree with the index, and build a missing index. A question waits this long for that.
+    WhenQuick(Duration),
+    /// Report on the index as it is.
+    Never,
+}
+
+pub struct Session {
+    pub project: Project,
+    sweeping: Sweeping,
+    options: OptionChanges,
+    idle_stores: Mutex<Vec<Store>>,
+    /// Also keeps two questions from sweeping at once.
+    last_sweep: Mutex<Sweep>,
+    last_served: Mutex<Option<Summary>>,
+    pub progress: Progress,
+    building: Mutex<Building>,
+    build_ended: Condvar,
+}
+
+impl Session {
+    pub fn new(project: Project, sweeping: Sweeping, options: OptionChanges) -> Arc<Self> {
+        Arc::new(Self {
+            project,
+            sweeping,
+            options,
+            idle_stores: Mutex::default(),
+            last_sweep: Mutex::default(),
+            last_served: Mutex::default(),
+            progress: Progress::default(),
+            building: Mutex::default(),
+            build_ended: Condvar::new(),
+        })
+    }
+
+    /// Runs `question` on one fresh state of the index. If that proves damaged, rebuilds it and asks again.
+    pub fn ask<T>(
+        self: &Arc<Self>,
+        question: impl Fn(&Store, Freshness) -> Result<T>,
+    ) -> Result<T> {
+        let patience = match self.sweeping {
+            Sweeping::WhenQuick(patience) => patience,
+            Sweeping::Never => Duration::MAX,
+        };
+        self.ask_within(patience, question)
+    }
+
+    /// The summary of the index, for a caller that must not be kept waiting. It is fresh if the
+    /// tree is small, and absent while a missing index takes long to build.
+    pub fn glance(self: &Arc<Self>) -> Option<Summary> {
+        let is_large = |summary: &Summary| summary.counts.files > MOST_FILES_FOR_A_GLANCE;
+        let fresh = || self.ask_within(GLANCE_PATIENCE, |store, _| Ok(store.summary()?)).ok();
+        self.stored_summary().filter(is_large).or_else(fresh)
+    }
+
+    /// As the index stands, without a look at the tree.
+    pub fn stored_summary(&self) -> Option<Summary> {
+        let mut slot = locked(&self.idle_stores).pop();
+        let summary = self.project.current_store(&mut slot).ok()?.summary().ok();
+        locked(&self.idle_stores).extend(slot);
+        summary
+    }
+
+    fn ask_within<T>(
+        self: &Arc<Self>,
+        patience: Duration,
+        question: impl Fn(&Store, Freshness) -> Result<T>,
+    ) -> Result<T> {
+        let mut slot = locked(&self.idle_stores).pop();
+        let attempt = |slot: &mut Option<Store>| {
+            self.project.current_store(slot)?;
+            let freshness = self.freshen(slot)?;
+            let store = self.project.current_store(slot)?;
+            store.snapshot(|| question(store, freshness))
+        };
+        let mut answer = attempt(&mut slot);
+        if let Some(reason) = answer.as_ref().err().and_then(|error| self.reason_to_build(error)) {
+            self.await_build(reason, slot.take().map(|store| store.pointer.database), patience)?;
+            answer = attempt(&mut slot);
+        }
+        let mut idle = locked(&self.idle_stores);
+        idle.retain(|idle| slot.as_ref().is_some_and(|store| store.pointer == idle.pointer));
+        idle.extend(slot);
+        answer
+    }
+
+    /// Watches until it is stopped. With `takes_over`, waits its turn if another process is watching.
+    pub fn watch(
+        self: &Arc<Self>,
+        settings: &WatchSettings,
+        takes_over: bool,
+        on_update: &dyn Fn(&UpdateReport),
+    ) -> Result<()> {
+        // Also gives whoever deleted the index folder time to finish.
+        const PAUSE: Duration = Duration::from_millis(250);
+        let (mut pause, mut has_run) = (PAUSE, takes_over);
+        while !settings.control.is_stopped() {
+            let watch = |()| self.project.watch(settings, takes_over, on_update);
+            match self.ensure_index().and_then(watch) {
+                Ok(()) => (pause, has_run) = (PAUSE, true),
+                Err(error) if !has_run => return Err(error),
+                Err(error) => {
+                    settings.control.note(|state| state.failure = Some(format!("{error:#}")));
+                    if pause == PAUSE {
+                        notice(format!("not watching for now: {error:#}"));
+                    }
+                    pause = (pause * 2).min(Duration::from_secs(60));
+                }
+            }
+            let naps = (0..pause.as_millis() / PAUSE.as_millis())
+                .take_while(|_| !settings.control.is_stopped());
+            naps.for_each(|_| std::thread::sleep(PAUSE));
+        }
+        Ok(())
+    }
+
+    /// Returns the state that was served before this one.
+    pub fn note_served(&self, summary: &Summary) -> Summary {
+        locked(&self.last_served).replace(summary.clone()).unwrap_or_else(|| summary.clone())
+    }
+
+    /// Writes files that a question found changed, unless that would mean waiting.
+    pub fn write_back(&self, paths: &[RelativePath]) {
+        if !paths.is_empty() && !Purpose::Update.is_held(&self.project.folder) {
+            // The next question finds them changed again, so a failure loses nothing.
+            let _ = self.project.update_without_waiting(paths);
+        }
+    }
+}

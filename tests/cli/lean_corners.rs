@@ -1,0 +1,64 @@
+//! The lean tools on code that is made for one question each.
+
+use crate::sandbox::{Sandbox, text};
+
+#[test]
+fn a_class_is_not_constructed_by_its_namesake() {
+    let source = "struct Tin { Tin(int); };\nnamespace n { struct Tin { Tin(int); }; }\n\
+                  void Own() { Tin tin(1); }\nvoid Other() { n::Tin tin(1); }\n";
+    let found = Sandbox::new(&[("a.cc", source)]).run("callers ::Tin");
+    assert!(found.contains("Own") && !found.contains("Other"), "{found}");
+}
+
+#[test]
+fn only_the_callers_of_writers_are_followed() {
+    let source = "int level;\nvoid Set() { level = 1; }\nint Get() { return level; }\n\
+                  void Raise() { Set(); }\nvoid Peek() { Get(); }\n";
+    let found = Sandbox::new(&[("a.cc", source)]).run("callers level --writes --depth 2");
+    assert!(found.contains("Raise") && !found.contains("Peek"), "{found}");
+}
+
+#[test]
+fn callees_are_followed_through_files_that_the_filter_hides() {
+    let sandbox = Sandbox::new(&[
+        ("top.cc", "#include \"middle.h\"\nvoid Top() { Middle(); }\n"),
+        ("middle.h", "#include \"low/low.h\"\ninline void Middle() { Low(); }\n"),
+        ("low/low.h", "inline void Low() {}\n"),
+    ]);
+    let found = sandbox.run("callers Top --callees --depth 2 --path low");
+    assert!(found.contains("Low") && !found.contains("Middle"), "{found}");
+}
+
+#[test]
+fn a_use_in_the_live_arm_after_a_dead_one_is_mentioned() {
+    let source = "int Run();\n#if 0\nREGISTER(Run);\n#else\nREGISTER(Run);\n#endif\n";
+    let found = text(&Sandbox::new(&[("a.cc", source)]).output("callers Run").stdout);
+    assert!(found.contains("a.cc:5") && !found.contains("a.cc:3"), "{found}");
+}
+
+#[test]
+fn a_base_with_two_template_arguments_is_one_base() {
+    let source = "template <class A, class B> struct Pair {};\nstruct Spot : Pair<int, int> {};\n";
+    let found = Sandbox::new(&[("a.cc", source)]).run("hierarchy Spot");
+    assert_eq!(found.matches("Pair").count(), 1, "{found}");
+}
+
+#[test]
+fn a_search_that_is_retried_as_a_regex_hints_at_case_as_one() {
+    let sandbox = Sandbox::new(&[("a.cc", "int open_the_door;\n")]);
+    let found = text(&sandbox.output("grep OPEN.*DOOR").stdout);
+    assert!(found.contains("ignoreCase"), "{found}");
+}
+
+#[test]
+fn a_trace_is_read_up_to_its_limit_of_places_and_repeats_do_not_count() {
+    let sandbox = Sandbox::new(&[("a.cc", &format!("void Long() {{{}}}\n", "\n".repeat(600)))]);
+    let locate = |lines: Vec<u32>| {
+        let trace: String = lines.iter().map(|line| format!("a.cc:{line}\n")).collect();
+        text(&sandbox.command("locate").arg(trace + "a.cc:٣").output().unwrap().stdout)
+    };
+    let (within, beyond) =
+        (locate((1..=500).chain(1..=500).collect()), locate((1..=501).collect()));
+    assert!(within.contains("Long") && !within.contains("more places"), "{within}");
+    assert!(beyond.contains("more places"), "{beyond}");
+}
