@@ -62,3 +62,24 @@ fn a_trace_is_read_up_to_its_limit_of_places_and_repeats_do_not_count() {
     assert!(within.contains("Long") && !within.contains("more places"), "{within}");
     assert!(beyond.contains("more places"), "{beyond}");
 }
+
+#[test]
+fn the_parts_of_a_search_of_many_files_add_up_although_its_rows_are_not_all_counted() {
+    let sandbox = Sandbox::new(&[]);
+    for number in 0..600 {
+        sandbox.write(&format!("f{number}.cc"), format!("void F{number}() {{ touch(); }}\n"));
+    }
+    let (mut offset, mut lines, mut bounds) = (Some(0), Vec::new(), Vec::new());
+    while let Some(start) = offset {
+        let part = sandbox.run(&format!("grep touch --json --offset {start}"));
+        let part: serde_json::Value = serde_json::from_str(&part).unwrap();
+        let rows = part["rows"].as_array().unwrap().iter().filter(|row| row["role"] == "source");
+        lines.extend(rows.map(|row| row["text"].to_string()));
+        bounds.push((part["totalRows"].as_u64().unwrap(), part["totalIsLowerBound"] == true));
+        offset = part["nextOffset"].as_u64();
+    }
+    assert_eq!(lines.len(), 600);
+    assert_eq!(lines.iter().collect::<std::collections::HashSet<_>>().len(), 600);
+    assert_eq!((bounds[0], bounds[bounds.len() - 1]), ((1456, true), (1800, false)));
+    assert!(sandbox.run("grep touch").contains(" of 1456+; offset "));
+}

@@ -227,6 +227,8 @@ pub struct Answer {
     /// What the answer lacks. They come before the rows in the budget.
     pub notes: Vec<String>,
     pub rows: Vec<Row>,
+    /// At least so many follow `rows`. They were not made, because the reply is full without them.
+    pub unmade_rows: usize,
     pub is_miss: bool,
 }
 
@@ -282,5 +284,9 @@ impl<'a> Listing<'a> {
 
     pub fn push(&mut self, row: Row) {
         self.rows.push(row);
+    }
+
+    pub fn rows(&self) -> &[Row] {
+        self.rows
     }
 }

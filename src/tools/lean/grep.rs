@@ -3,11 +3,14 @@
 use anyhow::Result;
 
 use super::answer::{Answer, Listing, Role, Row, counted, excerpt};
+use super::sheet::is_full;
 use super::subject::{path_filter, tell_whereabouts};
 use crate::navigate::{Pattern, TextScope, View};
 use crate::tools::parameters::Arguments;
 
 const MOST_HITS: usize = 5000;
+/// Naming what a hit is in takes its file's facts. So many files are done before a look at the budget.
+const FILES_AT_ONCE: usize = 256;
 /// A hint is not worth reading a huge tree twice.
 const MOST_FILES_FOR_A_HINT: usize = 20_000;
 
@@ -61,7 +64,11 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
         counted(files.len(), "file")
     ));
     let mut listing = Listing::new(&mut answer.rows, 0);
-    for hits in files {
+    for (done, hits) in files.iter().enumerate() {
+        if done.is_multiple_of(FILES_AT_ONCE) && is_full(listing.rows(), arguments) {
+            answer.unmade_rows = files[done..].iter().map(|hits| 1 + hits.len()).sum();
+            break;
+        }
         let (outline, mut next) = (view.outline_at(&hits[0].path)?, 0);
         for (index, hit) in hits.iter().enumerate() {
             let owner = outline.as_ref().and_then(|outline| outline.owner_of(hit.line));

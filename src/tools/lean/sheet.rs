@@ -21,6 +21,8 @@ pub struct Sheet {
     pub is_unchecked: bool,
     notes: Vec<String>,
     total_rows: usize,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    total_is_lower_bound: bool,
     offset: usize,
     /// Set if the rows go on.
     next_offset: Option<usize>,
@@ -48,10 +50,17 @@ impl Row {
     }
 }
 
+/// Whether the reply would be cut within `rows`, so that no later row can reach it.
+pub(super) fn is_full(rows: &[Row], arguments: &Arguments) -> bool {
+    let rest = rows.get(arguments.count("offset") as usize..).unwrap_or_default();
+    rest.iter().map(Row::bytes).sum::<usize>() > arguments.count("maxBytes") as usize
+}
+
 impl Answer {
     pub(in crate::tools) fn sheet(self, arguments: &Arguments, staleness: Option<String>) -> Sheet {
-        let (budget, total_rows) = (arguments.count("maxBytes") as usize, self.rows.len());
-        let offset = (arguments.count("offset") as usize).min(total_rows);
+        let budget = arguments.count("maxBytes") as usize;
+        let total_rows = self.rows.len() + self.unmade_rows;
+        let offset = (arguments.count("offset") as usize).min(self.rows.len());
         let title = shortened(&self.title);
         let mut room = budget - title.len();
         let mut notes = Vec::new();
@@ -94,6 +103,7 @@ impl Answer {
             is_unchecked: staleness.is_some(),
             notes,
             total_rows,
+            total_is_lower_bound: self.unmade_rows > 0,
             offset,
             next_offset: (end < total_rows).then_some(end),
             rows,
@@ -109,9 +119,10 @@ impl Sheet {
     /// The text, with no final line end.
     pub fn pieces(&self) -> Vec<(Style, String)> {
         let (first, total) = (self.offset + 1, self.total_rows);
+        let or_more = if self.total_is_lower_bound { "+" } else { "" };
         let mut pieces = vec![(Style::Heading, self.title.clone())];
         pieces.extend(match self.next_offset {
-            Some(end) => Some(format!(" [cut: rows {first}-{end} of {total}; offset {end} gives more, or raise maxBytes]")),
+            Some(end) => Some(format!(" [cut: rows {first}-{end} of {total}{or_more}; offset {end} gives more, or raise maxBytes]")),
             None if self.offset == 0 => None,
             None if first > total => Some(format!(" [there are only {total} rows]")),
             None => Some(format!(" [rows {first}-{total} of {total}]")),
