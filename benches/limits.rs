@@ -113,7 +113,7 @@ fn replies() -> Result<()> {
         server.text("read_range", json!({"file": "a.cc", "startLine": first, "endLine": last}))
     };
     ensure!(!read(3, 3)?.contains('…') && read(4, 4)?.contains('…'), "a line of 2,000 characters");
-    for (last, is_cut) in [(190, false), (210, true)] {
+    for (last, is_cut) in [(177, false), (182, true)] {
         let text = read(5, last)?;
         ensure!(text.len() <= 200_000 && text.contains("\"truncated\": true") == is_cut);
     }

@@ -12,6 +12,8 @@ pub fn cppidx() -> Command {
 
 /// The wall time of a command, and its peak memory in bytes where the system tells.
 pub fn run(command: &mut Command) -> Result<(Duration, u64)> {
+    // On Linux a child's peak starts at its parent's, which this lowers to the present size.
+    let _ = std::fs::write("/proc/self/clear_refs", "5");
     let start = Instant::now();
     let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn();
     let (is_success, peak) =
