@@ -27,8 +27,16 @@ pub fn bench(tree: &Path) -> Result<()> {
     let mut server = indexed.serve_watching("all")?;
     std::thread::sleep(IDLE);
     let fresh = server.memory()?;
-    let exact = symbols.iter().map(|symbol| timed(|| find_then_read(&mut server, symbol)));
+    // In path order, each would find the previous one's file at hand.
+    let mut shuffled: Vec<&Symbol> = symbols.iter().collect();
+    shuffled.sort_by_key(|it| xxhash_rust::xxh3::xxh3_64(it.symbol_id.as_bytes()));
+    let exact = shuffled.iter().map(|symbol| timed(|| find_then_read(&mut server, symbol)));
     print_spread("find_symbol, then read_symbol", &exact.collect::<Result<Vec<_>>>()?);
+    for tool in ["cpp_find", "cpp_show"] {
+        let ask = |it: &&Symbol| timed(|| server.text(tool, json!({"query": it.qualified_name})));
+        let times = shuffled.iter().map(ask).collect::<Result<Vec<_>>>()?;
+        print_spread(&format!("exact, {tool}"), &times);
+    }
 
     let names = symbols.iter().map(|symbol| symbol.short_name.as_str());
     let is_plain = |name: &&str| {

@@ -178,6 +178,14 @@ impl<'a> Collector<'a> {
         );
     }
 
+    /// With the `judge` of [`Self::add_leads`].
+    pub fn finish_by_name(
+        self,
+        judge: impl Fn(Option<Kind>, &str, &str) -> Option<MatchKind>,
+    ) -> Result<Page<(MatchKind, Entity)>> {
+        self.finish(|entity| entity.glance(|kind, scope, name| judge(Some(kind), scope, name)))
+    }
+
     pub fn finish(
         mut self,
         judge: impl Fn(&Entity) -> Option<MatchKind>,
@@ -258,9 +266,9 @@ impl<'a> Collector<'a> {
         {
             return;
         }
-        let tagged: Vec<Entity> = outline.tagged(|it| is_whole || self.wanted.has(it)).collect();
-        for (fit, entity) in tagged.into_iter().filter_map(|entity| Some((judge(&entity)?, entity)))
-        {
+        let tagged = outline.tagged(|it| is_whole || self.wanted.has(it));
+        let found: Vec<_> = tagged.filter_map(|entity| Some((judge(&entity)?, entity))).collect();
+        for (fit, entity) in found {
             self.total += 1;
             let (rank, name) =
                 self.order.place(fit, Some(entity.kind), outline.facts.qualified_name(&entity));

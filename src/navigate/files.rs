@@ -28,7 +28,7 @@ impl View<'_> {
         // SQLite folds only ASCII.
         let paths: Vec<RelativePath> = match path.name().is_ascii() {
             true => {
-                self.store.files_named(path.name())?.into_iter().map(|file| file.path).collect()
+                self.store.files_named(path.name())?.into_iter().map(|(_, path)| path).collect()
             }
             false => self.paths_where(is_same)?,
         };
@@ -153,14 +153,14 @@ impl View<'_> {
         let (named, suffix) = (self.store.files_named(suffix.name())?, format!("/{suffix}"));
         let ending_in = |fold: fn(&str) -> String| {
             let suffix = fold(&suffix);
-            only(named.iter().filter(move |file| {
-                file.path != *from && fold(&format!("/{}", file.path)).ends_with(&suffix)
+            only(named.iter().filter(move |(_, path)| {
+                path != from && fold(&format!("/{path}")).ends_with(&suffix)
             }))
         };
         // Code written on Windows need not agree with the files about case.
         Ok(ending_in(str::to_owned)
             .or_else(|| ending_in(str::to_lowercase))
-            .map(|file| file.path.clone()))
+            .map(|(_, path)| path.clone()))
     }
 }
 

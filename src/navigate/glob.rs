@@ -58,7 +58,7 @@ impl Glob {
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        self.regex.is_match(text)
+        self.may_end_with(text) && self.may_start_with(text) && self.regex.is_match(text)
     }
 
     pub(super) fn literals(&self) -> impl Iterator<Item = &str> {

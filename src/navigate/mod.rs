@@ -14,6 +14,7 @@ mod near;
 pub mod orientation;
 mod pattern;
 mod position;
+mod recent;
 mod relations;
 mod resolve;
 mod search;

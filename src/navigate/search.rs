@@ -176,7 +176,7 @@ impl View<'_> {
                 Ok(())
             };
             collector.add_leads_among(&names, narrow, judge)?;
-            collector.finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))
+            collector.finish_by_name(judge)
         };
 
         let worst = if search.exact_only {
@@ -250,8 +250,7 @@ impl View<'_> {
                 )?
             }
         };
-        let found =
-            by_part.finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))?;
+        let found = by_part.finish_by_name(judge)?;
         if found.total > 0 {
             return Ok(found);
         }
@@ -279,7 +278,8 @@ impl View<'_> {
             let fits = || {
                 glob.matches(name)
                     || !scope.is_empty()
-                        && (glob.matches(scope) || glob.matches(&qualify(scope, name)))
+                        && (glob.matches(scope)
+                            || glob.may_end_with(name) && glob.matches(&qualify(scope, name)))
             };
             let may_hold_one = || glob.may_start_with(&format!("{}::", qualify(scope, name)));
             kind.map_or_else(may_hold_one, |kind| !kind.is_data() && fits()).then_some(fit)
@@ -292,8 +292,7 @@ impl View<'_> {
         let start = if glob.starts_with(part) { part } else { "" };
         let filter = NameFilter { start, ..NameFilter::holding(&[part], &admits) };
         let by_name = self.leads_by_part(collector(), &filter, judge)?;
-        let found =
-            by_name.finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))?;
+        let found = by_name.finish_by_name(judge)?;
         if found.total > 0 {
             return Ok(found);
         }

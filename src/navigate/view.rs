@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
+use super::recent;
 use crate::index::{self, DocumentChange, Freshness, Scanned, Session};
 use crate::project::{
     Contents, Discovery, ReadError, RelativePath, Root, SourceFile, Stamp, decode_lazily,
@@ -16,8 +17,13 @@ use crate::project::{
 use crate::store::{
     Declarations, EntityId, FileId, FileKey, FileRow, Store, Summary, Tags, hex, sha256, tag,
 };
-use crate::syntax::facts::{Declaration, Facts, Kind};
+use crate::syntax::facts::{Declaration, Facts, Kind, Lines};
 use crate::syntax::{Queries, Reader};
+
+/// Of the files that one question keeps for the next.
+const MOST_HUGE: usize = 8;
+/// In a file with more lines, it pays to read only those that are wanted.
+const MANY_LINES: u32 = 5000;
 
 /// One file as it is now.
 pub struct Outline {
@@ -68,6 +74,13 @@ impl Entity {
         &self.outline.file.path
     }
 
+    /// Gives `look` its kind, scope and name, which is quicker than decoding it.
+    pub(super) fn glance<T>(&self, look: impl FnOnce(Kind, &str, &str) -> T) -> T {
+        let facts = &self.outline.facts;
+        let brief = facts.declarations.brief(self.index);
+        look(brief.kind, &facts.scopes[brief.scope as usize], brief.name)
+    }
+
     pub fn index_in_file(&self) -> usize {
         self.index
     }
@@ -113,6 +126,8 @@ pub struct View<'a> {
     changed: RefCell<BTreeMap<RelativePath, Option<Rc<Outline>>>>,
     /// Those that are still in use need not be loaded again.
     loaded: RefCell<foldhash::HashMap<FileId, Weak<Outline>>>,
+    /// Those to keep for the next question.
+    huge: RefCell<Vec<Rc<Outline>>>,
 }
 
 impl<'a> View<'a> {
@@ -133,9 +148,13 @@ impl<'a> View<'a> {
                     unwritten_documents,
                     changed: RefCell::default(),
                     loaded: RefCell::default(),
+                    huge: RefCell::default(),
                 };
                 unwritten.iter().try_for_each(|path| view.parse_changed(path).map(drop))?;
                 let answer = question(&view)?;
+                for outline in view.huge.take().into_iter().filter_map(Rc::into_inner) {
+                    recent::keep(outline.file, outline.facts);
+                }
                 Ok((
                     answer,
                     view.changed
@@ -205,9 +224,12 @@ impl<'a> View<'a> {
         } else if file.hash.is_none() {
             return Ok(None);
         }
-        let (facts, file_id) =
-            (self.store.lazy_facts(file.id)?, index::file_id(self.store, &file.path)?);
+        let is_kept = recent::is_worth_keeping(&file) && self.huge.borrow().len() < MOST_HUGE;
+        let recent = is_kept.then(|| recent::take(&file)).flatten();
+        let facts = recent.map_or_else(|| self.store.lazy_facts(file.id), Ok)?;
+        let file_id = index::file_id(self.store, &file.path)?;
         let outline = Rc::new(Outline { file, file_id, facts, text: OnceCell::new() });
+        self.huge.borrow_mut().extend(is_kept.then(|| outline.clone()));
         self.loaded.borrow_mut().insert(outline.file.id, Rc::downgrade(&outline));
         Ok(Some(outline))
     }
@@ -232,6 +254,12 @@ impl<'a> View<'a> {
             }
             None => self.parse_changed(path),
         }
+    }
+
+    /// Only those lines, if the file is long and they can be had without [`Self::with_text`].
+    pub fn lines_alone(&self, outline: &Outline, lines: Lines) -> Option<String> {
+        let file = Some(&outline.file).filter(|file| file.lines > MANY_LINES)?;
+        self.root.read_lines(&file.path, file.stamp, lines.start_line..=lines.end_line)
     }
 
     pub fn outline_with_text(&self, path: &RelativePath) -> Result<Option<Rc<Outline>>> {

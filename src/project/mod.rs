@@ -8,6 +8,7 @@ mod home;
 mod options;
 mod origin;
 mod path;
+mod plain_lines;
 mod read;
 mod sniff;
 

@@ -2,9 +2,11 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use super::plain_lines::plain_lines;
 use super::{RelativePath, Root};
 
 pub const LARGEST_FILE: u64 = 64 << 20;
@@ -93,6 +95,18 @@ impl Root {
     /// Follows links only as far as they stay inside the root.
     pub fn read(&self, path: &RelativePath) -> Result<Contents, ReadError> {
         read_regular_file(&self.confined(path)?)
+    }
+
+    /// Quicker than reading the whole. Nothing unless they are plain text and the file still has that stamp.
+    pub fn read_lines(
+        &self,
+        path: &RelativePath,
+        stamp: Stamp,
+        wanted: RangeInclusive<u32>,
+    ) -> Option<String> {
+        let is_unchanged = || self.stamp(path).is_some_and(|now| now.vouches_for(stamp));
+        let real = self.confined(path).ok().filter(|_| is_unchanged())?;
+        plain_lines(File::open(real).ok()?, wanted).filter(|_| is_unchanged())
     }
 
     /// Whether there is a file or a folder.

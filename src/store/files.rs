@@ -191,8 +191,12 @@ impl Store {
     }
 
     /// By the last part of the path, in any case.
-    pub fn files_named(&self, name: &str) -> Result<Vec<FileRow>> {
-        self.files_where("name = ?", [name])
+    pub fn files_named(&self, name: &str) -> Result<Vec<(FileId, RelativePath)>> {
+        let mut statement =
+            self.connection.prepare_cached("SELECT id, path FROM files WHERE name = ?")?;
+        let rows =
+            statement.query_map([name], |row| Ok((FileId(row.get(0)?), stored_path(row, 1)?)))?;
+        Ok(rows.collect::<rusqlite::Result<_>>()?)
     }
 
     pub fn files_of_module(&self, name: &str) -> Result<Vec<FileRow>> {

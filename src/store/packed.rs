@@ -46,9 +46,11 @@ fn checksum(bytes: &[u8]) -> [u8; 4] {
 
 /// The fields that a [`Declaration`] starts with. Reading them allocates nothing.
 #[derive(Deserialize)]
-pub struct Brief {
+pub struct Brief<'a> {
     pub kind: Kind,
     pub lines: Lines,
+    pub name: &'a str,
+    pub scope: u32,
 }
 
 const WRITABLE: &str = "facts hold nothing that postcard refuses";
@@ -107,7 +109,7 @@ impl Block {
         Ok(Self { plain, entries })
     }
 
-    fn read<T: DeserializeOwned>(&self, index: usize) -> Result<T> {
+    fn read<'a, T: Deserialize<'a>>(&'a self, index: usize) -> Result<T> {
         let bytes = self.plain.get(self.entries[index].0 as usize..).unwrap_or_default();
         postcard::from_bytes(bytes).map_err(StoreError::damaged)
     }
@@ -202,11 +204,16 @@ impl Declarations {
         self.blocks[index / BLOCK].get_or_init(|| self.packed.block(index / BLOCK).expect(READABLE))
     }
 
+    /// Frees the blocks that can be unpacked again.
+    pub fn forget_unpacked(&mut self) {
+        self.blocks.iter_mut().take(self.packed.blocks.len()).for_each(|block| _ = block.take());
+    }
+
     /// Quicker than the whole declaration.
-    pub fn brief(&self, index: usize) -> Brief {
+    pub fn brief(&self, index: usize) -> Brief<'_> {
         let block = self.block_of(index);
         match block.entries[index % BLOCK].1.get() {
-            Some(known) => Brief { kind: known.kind, lines: known.lines },
+            Some(it) => Brief { kind: it.kind, lines: it.lines, name: &it.name, scope: it.scope },
             None => block.read(index % BLOCK).expect(READABLE),
         }
     }

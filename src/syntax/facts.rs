@@ -135,7 +135,7 @@ pub struct Span {
 /// A symbol or a piece of data.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Declaration {
-    // The store reads these two alone, so they come first.
+    // The store reads these four alone, so they come first.
     pub kind: Kind,
     pub lines: Lines,
     pub name: String,

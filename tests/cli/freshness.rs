@@ -208,3 +208,29 @@ fn an_unnamed_enum_keeps_its_id_when_another_comes_before_it() {
     sandbox.write("a.h", "enum { New };\nenum { Old };\n");
     assert_eq!(server.read("read_symbol", json!({"symbolId": id})).1, "0002: enum { Old };");
 }
+
+/// Such a file's facts are kept between questions, and only the wanted lines are read.
+#[test]
+fn a_huge_file_is_read_rightly_and_never_stale() {
+    let source = |start: &str, end: &str| {
+        let function = |it| format!("int f{it}() {{{end}  return {it};{end}}}{end}");
+        start.to_owned() + &(0..3000).map(function).collect::<String>()
+    };
+    let sandbox = Sandbox::new(&[("long.cpp", &source("", "\n"))]);
+    let mut server = Server::start(&sandbox, "--tools classic");
+    let id = server.symbol_id("f2900");
+    for (start, end, line) in [("", "\n", 8701), ("// é\r\n", "\r\n", 8702), ("\r\r", "\n", 8703)]
+    {
+        sandbox.write("long.cpp", source(start, end));
+        // Until its stamp has settled, a file is read whole.
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        sandbox.run("update");
+        let (header, text) = server.read("read_symbol", json!({"symbolId": id, "maxLines": 2}));
+        assert_eq!(text, format!("{line}: int f2900() {{\n{}:   return 2900;", line + 1));
+        assert_eq!(header["truncated"], true);
+        let (header, text) = server.read("read_symbol", json!({"symbolId": id, "startOffset": 2}));
+        assert_eq!(text, format!("{}: }}", line + 2));
+        assert_eq!(header["truncated"], false);
+        assert_eq!(server.find("f2900"), [format!("long.cpp:{line}")]);
+    }
+}

@@ -137,7 +137,10 @@ impl View<'_> {
                     continue;
                 } else if first.kind.is_callable() || first.kind.is_data() {
                     let symbol = catalog.symbol(first);
-                    for other in Unit::of(catalog, &symbol).declarations_of(&symbol) {
+                    let others = catalog
+                        .may_have_more_declarations(&symbol, &declarations)
+                        .then(|| Unit::of(catalog, &symbol).declarations_of(&symbol));
+                    for other in others.into_iter().flatten() {
                         if !declarations.iter().any(|it| it.is(&other.entity)) {
                             declarations.push(other.entity.clone());
                         }

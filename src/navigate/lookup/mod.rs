@@ -229,7 +229,7 @@ impl View<'_> {
         let search = |files: FileFilter, skips_total| {
             let mut collector = leads.clone();
             (collector.files, collector.skips_total) = (files, skips_total);
-            collector.finish(|entity| judge(Some(entity.kind), entity.container(), &entity.name))
+            collector.finish_by_name(judge)
         };
         let fit = |_, entity: &Entity| fit(entity.container(), &entity.name).unwrap_or_default();
         let mut page = self.ranked(search, fit, wanted)?;

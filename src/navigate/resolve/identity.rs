@@ -5,7 +5,9 @@ use std::rc::Rc;
 use super::catalog::{Catalog, Symbol};
 use super::types::{Class, Context, Found, Scope};
 use super::unit::Unit;
-use crate::syntax::facts::{Kind, Storage};
+use crate::navigate::Entity;
+use crate::store::tag;
+use crate::syntax::facts::{Kind, Storage, split_scope};
 use crate::syntax::written::{Core, Head, Path, WrittenType};
 
 /// Of the files that declare one name in one scope, as `main` or a test's helper may be.
@@ -146,29 +148,16 @@ impl Unit<'_> {
     /// Every declaration and definition of what `symbol` declares, itself included.
     /// This is the unit of `symbol`.
     pub fn declarations_of(&self, symbol: &Rc<Symbol>) -> Vec<Rc<Symbol>> {
-        let is_function = symbol.kind.is_callable();
-        if symbol.kind == Kind::Test || !is_function && !symbol.kind.is_data() {
+        if symbol.kind == Kind::Test || !symbol.kind.is_callable() && !symbol.kind.is_data() {
             return vec![symbol.clone()];
         }
         let own = self.found(symbol);
-        // Under `using namespace`, a definition spells only the end of its scope.
         let full = own.scope.name();
-        let ends = full
-            .match_indices("::")
-            .map(|(at, _)| &full[at + 2..])
-            .filter(|_| own.scope.class().is_some());
+        let ends = ends_of(full).filter(|_| own.scope.class().is_some());
         let mut scopes: Vec<&str> = [full, symbol.container()].into_iter().chain(ends).collect();
         scopes.sort_unstable();
         scopes.dedup();
-        let is_alike = |_, kind: Kind| {
-            if is_function { kind.is_callable() && kind != Kind::Test } else { kind.is_data() }
-        };
-        let namesakes: Vec<_> = scopes
-            .iter()
-            .flat_map(|scope| {
-                self.catalog.declared(Some(scope), &symbol.name, MOST_FILES, is_alike)
-            })
-            .collect();
+        let namesakes = self.catalog.namesakes(symbol, &scopes);
         let is_private = |it: &Symbol| {
             let is_static = |other: &Rc<Symbol>| {
                 other.file == it.file && other.head.is_static && have_same_parameters(other, it)
@@ -225,7 +214,50 @@ impl Unit<'_> {
     }
 }
 
+/// The braces around it spell its whole scope, so that no lookup is needed to know it.
+fn lies_in_its_scope(symbol: &Entity) -> bool {
+    let (outer, name) = split_scope(symbol.container());
+    let of_name = tag(name);
+    let is_around =
+        |it: &Entity| it.name == name && it.container() == outer && it.lines.contains(symbol.lines);
+    name.is_empty()
+        || symbol
+            .outline
+            .tagged(|it| it.name == of_name)
+            .filter(is_around)
+            .any(|it| it.kind == Kind::Namespace || it.kind.is_class() && lies_in_its_scope(&it))
+}
+
+/// Under `using namespace`, a definition spells only the end of its scope.
+fn ends_of(scope: &str) -> impl Iterator<Item = &str> {
+    scope.match_indices("::").map(|(at, _)| &scope[at + 2..])
+}
+
 impl Catalog<'_> {
+    /// Those in `scopes` that are a function if `symbol` is, and otherwise data.
+    fn namesakes(&self, symbol: &Symbol, scopes: &[&str]) -> Vec<Rc<Symbol>> {
+        let is_alike = |_, kind: Kind| match symbol.kind.is_callable() {
+            true => kind.is_callable() && kind != Kind::Test,
+            false => kind.is_data(),
+        };
+        let in_scope =
+            |scope: &&str| self.declared(Some(scope), &symbol.name, MOST_FILES, is_alike);
+        scopes.iter().flat_map(in_scope).collect()
+    }
+
+    /// False if [`Unit::declarations_of`] could add none to `known`. This spares following the
+    /// includes, of which a file in a large tree reaches thousands.
+    pub fn may_have_more_declarations(&self, symbol: &Symbol, known: &[Entity]) -> bool {
+        let scope = symbol.container();
+        let may_be_it = |other: &Rc<Symbol>| {
+            !known.iter().any(|it| it.is(other))
+                && (have_same_shape(&other.head, &symbol.head) || is_in_c(symbol) || is_in_c(other))
+        };
+        let scopes: Vec<&str> = ends_of(scope).chain([scope]).collect();
+        symbol.kind != Kind::Test
+            && (!lies_in_its_scope(symbol) || self.namesakes(symbol, &scopes).iter().any(may_be_it))
+    }
+
     /// Its definition, or `symbol` itself if it has none, or several as for different platforms.
     pub fn definition_of(&self, symbol: &Rc<Symbol>) -> Rc<Symbol> {
         if symbol.kind.is_function_definition() || !symbol.kind.is_callable() {

@@ -1,6 +1,9 @@
 //! Which files a file includes and imports, with no include path to go by.
 
+use std::cell::RefCell;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::catalog::{Catalog, FileRef, Memo};
 use crate::project::RelativePath;
@@ -15,6 +18,8 @@ const SYSTEM_HEADERS: &str = "assert complex ctype dirent errno fcntl fenv float
 pub struct IncludeGraph {
     nodes: Memo<FileRef, Option<Rc<Node>>>,
     named: Memo<String, Rc<[(FileRef, RelativePath)]>>,
+    /// Of the files that includes have led to, which spares asking the store.
+    paths: RefCell<HashMap<FileRef, RelativePath>>,
 }
 
 pub struct Node {
@@ -40,8 +45,10 @@ impl Catalog<'_> {
             let store = self.view.store;
             let (path, links) = match (self.changed.iter().find(|file| file.id == id), id) {
                 (Some(file), _) => (file.outline.file.path.clone(), file.outline.facts.links()),
-                (None, FileRef::Stored(id)) => {
-                    (self.or_note(store.path(id))?, self.or_note(store.links(id).map(Some))?)
+                (None, FileRef::Stored(stored)) => {
+                    let known = self.includes.paths.borrow_mut().remove(&id);
+                    let path = known.or_else(|| self.or_note(store.path(stored)))?;
+                    (path, self.or_note(store.links(stored).map(Some))?)
                 }
                 (None, FileRef::Unwritten(_)) => None?,
             };
@@ -87,7 +94,10 @@ impl Catalog<'_> {
     }
 
     fn included(&self, from: &RelativePath, target: &str, is_quoted: bool) -> Vec<FileRef> {
-        self.included_files(from, target, is_quoted).into_iter().map(|(id, _)| id).collect()
+        let files = self.included_files(from, target, is_quoted);
+        let ids = files.iter().map(|(id, _)| *id).collect();
+        self.includes.paths.borrow_mut().extend(files);
+        ids
     }
 
     /// Beside the file, else at the root, else the nearest whose path ends in `target`.
@@ -113,8 +123,14 @@ impl Catalog<'_> {
             let stored = self.or_note(self.view.store.files_named(name)).into_iter();
             let changed = self.changed.iter().map(|file| (file.id, file.outline.file.path.clone()));
             let changed = changed.filter(|(_, path)| path.name().eq_ignore_ascii_case(name));
-            stored.map(|row| (FileRef::Stored(row.id), row.path)).chain(changed).collect()
+            stored.map(|(id, path)| (FileRef::Stored(id), path)).chain(changed).collect()
         });
+        if let [only @ (_, path)] = &*named
+            && path.as_str() == target
+            && path != from
+        {
+            return vec![only.clone()];
+        }
         let beside = || RelativePath::parse(&format!("{}/{target}", from.parent()));
         let (beside, end) =
             (is_quoted.then(beside).flatten(), target.trim_start_matches(['.', '/']));

@@ -71,7 +71,10 @@ struct Returned {
 }
 
 fn read(text: &str, wanted: Lines, most_lines: u32) -> (Returned, String) {
-    let Excerpt { text, lines, is_cut } = Excerpt::of(text, wanted, most_lines);
+    returned(Excerpt::of(text, wanted, most_lines), wanted)
+}
+
+fn returned(Excerpt { text, lines, is_cut }: Excerpt, wanted: Lines) -> (Returned, String) {
     let returned = Returned {
         requested_start_line: wanted.start_line,
         requested_end_line: wanted.end_line,
@@ -83,8 +86,22 @@ fn read(text: &str, wanted: Lines, most_lines: u32) -> (Returned, String) {
 }
 
 fn read_symbol(view: &View, arguments: &Arguments) -> Result<Reply> {
-    let symbol = view.known_entity(arguments.text("symbolId"), false)?;
-    let lines = symbol.lines;
+    let (id, most_lines) = (arguments.text("symbolId"), arguments.count("maxLines"));
+    let stored = view.entity(id)?.filter(|it| !it.kind.is_data());
+    if let Some(symbol) = &stored {
+        let wanted = slice(symbol.lines, arguments)?;
+        let last = wanted.end_line.min(wanted.start_line + most_lines - 1);
+        if let Some(text) = view.lines_alone(&symbol.outline, Lines::new(wanted.start_line, last)) {
+            let mut excerpt = numbered(wanted.start_line, text.lines());
+            excerpt.is_cut |= last < wanted.end_line;
+            return symbol_reply(symbol, returned(excerpt, wanted));
+        }
+    }
+    let symbol = view.known_entity(id, false)?;
+    symbol_source(&symbol, slice(symbol.lines, arguments)?, most_lines)
+}
+
+fn slice(lines: Lines, arguments: &Arguments) -> Result<Lines> {
     let bound = |line: &str, offset: &str| {
         arguments.number(line).or(arguments.number(offset).map(|offset| lines.start_line + offset))
     };
@@ -94,13 +111,15 @@ fn read_symbol(view: &View, arguments: &Arguments) -> Result<Reply> {
         "the end of the slice lies before its start"
     );
     let clamp = |line: u32| line.clamp(lines.start_line, lines.end_line);
-    let wanted =
-        Lines::new(start.map_or(lines.start_line, clamp), end.map_or(lines.end_line, clamp));
-    symbol_source(&symbol, wanted, arguments.count("maxLines"))
+    Ok(Lines::new(start.map_or(lines.start_line, clamp), end.map_or(lines.end_line, clamp)))
 }
 
 /// `symbol` has its text.
 pub fn symbol_source(symbol: &Entity, wanted: Lines, most_lines: u32) -> Result<Reply> {
+    symbol_reply(symbol, read(symbol.outline.text(), wanted, most_lines))
+}
+
+fn symbol_reply(symbol: &Entity, (returned, source): (Returned, String)) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Header<'a> {
@@ -114,8 +133,6 @@ pub fn symbol_source(symbol: &Entity, wanted: Lines, most_lines: u32) -> Result<
         #[serde(flatten)]
         returned: Returned,
     }
-    let ((returned, source), lines) =
-        (read(symbol.outline.text(), wanted, most_lines), symbol.lines);
     let (file_id, relative_path, qualified_name) =
         (&symbol.outline.file_id, symbol.path(), symbol.qualified_name());
     Reply::source(
@@ -124,7 +141,7 @@ pub fn symbol_source(symbol: &Entity, wanted: Lines, most_lines: u32) -> Result<
             file_id,
             relative_path,
             qualified_name,
-            lines,
+            lines: symbol.lines,
             returned,
         },
         source,
