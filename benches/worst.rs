@@ -56,7 +56,7 @@ pub fn bench(tree: &Path) -> Result<()> {
         cases.push(case);
     }
 
-    let cut_marks = Regex::new(CUT_MARKS)?;
+    let (cut_marks, mut silent) = (Regex::new(CUT_MARKS)?, Vec::new());
     println!("{:32}{:>9}{:>9}{:>5}{:>8}  slowest with", "", "ms", "bytes", "cut", "errors");
     for tool in server.request("tools/list", json!({}))?["tools"].as_array().context("no tools")? {
         let name = tool["name"].as_str().unwrap_or_default();
@@ -73,7 +73,9 @@ pub fn bench(tree: &Path) -> Result<()> {
             longest = longest.max(text.len());
             ensure!(text.len() <= LONGEST_REPLY, "{name} {arguments}: {} bytes", text.len());
             let is_flagged = !result["content"][1].is_null() || cut_marks.is_match(text);
-            ensure!(is_flagged || !is_full(text, arguments), "{name} {arguments}: cut silently");
+            if !is_flagged && is_full(text, arguments) {
+                silent.push(format!("{name} {arguments}"));
+            }
             cut += usize::from(is_flagged);
             errors += usize::from(result["isError"] == true);
         }
@@ -85,13 +87,16 @@ pub fn bench(tree: &Path) -> Result<()> {
         );
     }
     println!("the server's memory: {:.0} MB", server.memory()?);
+    ensure!(silent.is_empty(), "cut silently:\n{}", silent.join("\n"));
     Ok(())
 }
 
 /// It has nearly all the bytes that it may, or a list with all the items.
 fn is_full(text: &str, arguments: &Value) -> bool {
     let reply: Value = serde_json::from_str(text).unwrap_or_default();
-    let lists = reply.as_object().into_iter().flat_map(Map::values).chain([&reply]);
+    // The nearest so many are the whole answer.
+    let fields = reply.as_object().into_iter().flatten().filter(|it| !it.0.starts_with("nearest"));
+    let lists = fields.map(|(_, value)| value).chain([&reply]);
     let mut lengths = lists.filter_map(Value::as_array).map(Vec::len);
     text.len() > LONGEST_REPLY * 98 / 100 || lengths.any(|length| arguments["limit"] == length)
 }

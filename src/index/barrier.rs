@@ -18,6 +18,8 @@ const COOKIE_FOLDER: &str = "cookies";
 const REFUSED_EXTENSION: &str = "refused";
 /// Long enough for a branch switch; after it the asker looks for itself.
 const PATIENCE: Duration = Duration::from_secs(3);
+/// An idle watcher answers within this, and a sleep would take longer.
+const USUAL_WAIT: Duration = Duration::from_micros(400);
 
 pub fn cookie_folder(folder: &IndexFolder) -> PathBuf {
     folder.own_file(COOKIE_FOLDER)
@@ -53,7 +55,10 @@ pub fn pass(folder: &IndexFolder) -> Option<Vec<RelativePath>> {
             WAS_SILENT.store(waited > patience, Ordering::Relaxed);
             return None;
         }
-        std::thread::sleep((waited / 8).clamp(Duration::from_micros(10), Duration::from_millis(5)));
+        match waited < USUAL_WAIT {
+            true => std::thread::yield_now(),
+            false => std::thread::sleep((waited / 8).min(Duration::from_millis(5))),
+        }
     }
     WAS_SILENT.store(false, Ordering::Relaxed);
     let refusal = cookie.with_extension(REFUSED_EXTENSION);

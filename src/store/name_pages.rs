@@ -195,11 +195,19 @@ pub struct NameFilter<'a> {
     pub start: &'a str,
     /// A search that has found something ends after so many pages.
     pub most_pages: usize,
+    pub most_names: usize,
 }
 
 impl<'a> NameFilter<'a> {
     pub fn new(sieve: Sieve, admits: &'a dyn Fn(&str, bool) -> bool) -> Self {
-        Self { sieve, pattern: None, admits, start: "", most_pages: usize::MAX }
+        Self {
+            sieve,
+            pattern: None,
+            admits,
+            start: "",
+            most_pages: usize::MAX,
+            most_names: MOST_NAMES,
+        }
     }
 
     /// Also lets through only the names that hold one of `parts`, in any ASCII case.
@@ -243,7 +251,7 @@ impl<'a> NameFilter<'a> {
 const MOST_NAMES: usize = 10_000;
 
 impl Store {
-    /// The names that pass the filter, until there are about [`MOST_NAMES`], and whether those are all.
+    /// The names that pass the filter, until it has about enough, and whether those are all.
     pub fn names_matching(&self, filter: &NameFilter) -> Result<(Vec<String>, bool)> {
         if filter.start.len() >= 3 {
             return self.names_starting(filter);
@@ -258,7 +266,7 @@ impl Store {
         let bits = filter.sieve.apply(connection, pages)?;
         let mut select = connection.prepare_cached("SELECT names FROM name_pages WHERE id = ?")?;
         for (read, id) in (0..pages).filter(|id| bits[id / 8] >> (id % 8) & 1 == 1).enumerate() {
-            if found.len() >= MOST_NAMES || read >= filter.most_pages && !found.is_empty() {
+            if found.len() >= filter.most_names || read >= filter.most_pages && !found.is_empty() {
                 return Ok((found.into_iter().collect(), false));
             }
             select
@@ -273,14 +281,14 @@ impl Store {
             "SELECT name, postings FROM names WHERE name >= ?1 AND name < ?1 || char(1114111)";
         let mut statement = self.connection.prepare_cached(range)?;
         let (mut rows, mut found) = (statement.query([filter.start])?, Vec::new());
-        while found.len() < MOST_NAMES
+        while found.len() < filter.most_names
             && let Some(row) = rows.next()?
         {
             let name = row.get_ref(0)?.as_str().map_err(StoreError::damaged)?;
             let postings = row.get_ref(1)?.as_blob().map_err(StoreError::damaged)?;
             found.extend((filter.admits)(name, postings.contains(&NO_KIND)).then(|| name.into()));
         }
-        let is_complete = found.len() < MOST_NAMES;
+        let is_complete = found.len() < filter.most_names;
         Ok((found, is_complete))
     }
 }

@@ -12,6 +12,10 @@ pub const TOO_MANY_TOKENS: &str = "more than 32 million tokens; the rest is not 
 pub const PIECES: usize = 3_000_000;
 pub const TOO_MANY_PIECES: &str =
     "its declarations have more than 3 million parts; the rest is not indexed";
+/// They are read first, and must leave room for the code among them.
+pub const DIRECTIVE_PIECES: usize = PIECES / 3 * 2;
+pub const TOO_MANY_DIRECTIVES: &str =
+    "its macros and includes have more than 2 million parts; later ones are not indexed";
 
 /// Signatures and names.
 pub const SIGNATURE_CHARACTERS: usize = 1000;

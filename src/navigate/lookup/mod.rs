@@ -26,6 +26,8 @@ use words::Words;
 const MOST_RANKED: usize = 600;
 /// Of files that are opened for the matches of part of a name, and again for the project's own.
 const MOST_FILES_BY_PARTS: usize = 150;
+/// Of the names that hold a word, where only the closest of them will be ranked.
+const MOST_NAMES_BY_WORD: usize = 2000;
 /// About 150,000 names.
 const MOST_LOOSE_PAGES: usize = 1000;
 /// Up to this many things have their other declarations looked for by name lookup.
@@ -36,6 +38,12 @@ pub struct Wanted {
     /// Empty for any.
     pub kinds: Vec<Kind>,
     pub files: FileFilter,
+}
+
+impl Wanted {
+    fn is_anything(&self) -> bool {
+        self.kinds.is_empty() && matches!(self.files, FileFilter::All)
+    }
 }
 
 /// How a search went about it.
@@ -63,7 +71,10 @@ impl View<'_> {
         }
         let Some(words) = Words::new(query) else { return Ok((Tier::Name, named)) };
         let fit = |scope: &str, name: &str| words.fit(scope, name);
-        let filter = NameFilter::holding(&[words.longest()], &|_, _| true);
+        let mut filter = NameFilter::holding(&[words.longest()], &|_, _| true);
+        if wanted.is_anything() && !words.are_several() {
+            filter.most_names = MOST_NAMES_BY_WORD;
+        }
         let mut found =
             self.by_parts(self.store.names_matching(&filter)?, words.are_several(), fit, wanted)?;
         let is_convincing = |page: &Page<Thing>| {
@@ -198,8 +209,7 @@ impl View<'_> {
         wanted: &Wanted,
     ) -> Result<Page<Thing>> {
         // Too many to rank. If the name alone decides, the closest are enough.
-        let is_open =
-            !in_scopes && wanted.kinds.is_empty() && matches!(wanted.files, FileFilter::All);
+        let is_open = !in_scopes && wanted.is_anything();
         let known = names.len();
         if known > MOST_RANKED && is_open && fit("", &names[0]).is_some() {
             names.sort_by_cached_key(|name| (fit("", name), name.len()));
@@ -264,7 +274,7 @@ impl View<'_> {
                 it.fit.1,
                 weight(main.kind),
                 it.declarations[0].path().clone(),
-                it.declarations[0].lines,
+                it.declarations[0].index_in_file(),
             )
         });
         if things.len() <= MOST_COMPLETED {

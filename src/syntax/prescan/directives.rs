@@ -2,12 +2,22 @@
 
 use super::Scanner;
 use super::skeleton::{Place, Spelling};
+use crate::syntax::facts::DiagnosticCode;
 use crate::syntax::lex::TokenKind;
+use crate::syntax::limits::{DIRECTIVE_PIECES, TOO_MANY_DIRECTIVES};
 
 impl Scanner<'_, '_> {
     pub(super) fn directives(&mut self) {
         let mut opening = self.tokens.code_end + 1;
-        while self.tokens.kind(opening) != TokenKind::End && !self.is_full(opening) {
+        while self.tokens.kind(opening) != TokenKind::End {
+            if self.out.pieces.len() >= DIRECTIVE_PIECES {
+                return self.report(
+                    opening,
+                    opening,
+                    DiagnosticCode::LimitReached,
+                    TOO_MANY_DIRECTIVES,
+                );
+            }
             let is_next =
                 |kind| matches!(kind, TokenKind::Include | TokenKind::Define | TokenKind::End);
             let mut next = opening + 1;
