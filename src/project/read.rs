@@ -66,11 +66,10 @@ impl Stamp {
 }
 
 fn times_and_identity(metadata: &Metadata) -> (Duration, Duration, u64) {
-    let modified = metadata
-        .modified()
-        .ok()
-        .and_then(|time| time.duration_since(UNIX_EPOCH).ok())
-        .unwrap_or_default();
+    let since_epoch = |time: io::Result<SystemTime>| {
+        time.ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default()
+    };
+    let modified = since_epoch(metadata.modified());
     #[cfg(unix)]
     {
         // Programs can set the modification time back, but not the change time.
@@ -81,8 +80,9 @@ fn times_and_identity(metadata: &Metadata) -> (Duration, Duration, u64) {
             metadata.ino(),
         )
     }
+    // A folder's listing has no change time and no file id, and opening each file would be slow.
     #[cfg(not(unix))]
-    (modified, modified, 0)
+    (modified, modified, since_epoch(metadata.created()).as_nanos() as u64)
 }
 
 pub struct Contents {

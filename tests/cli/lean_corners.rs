@@ -83,3 +83,32 @@ fn the_parts_of_a_search_of_many_files_add_up_although_its_rows_are_not_all_coun
     assert_eq!((bounds[0], bounds[bounds.len() - 1]), ((1456, true), (1800, false)));
     assert!(sandbox.run("grep touch").contains(" of 1456+; offset "));
 }
+
+#[test]
+fn an_alias_may_hide_a_reference_or_a_const() {
+    let header = "using Ref = const int&;\nusing Text = const char*;\nusing Id = int;\n\
+                  struct B {\nvoid f(Ref);\nvoid g(Text);\nvoid h(Id);\nvoid h(int&);\n};\n";
+    let source = "#include \"b.h\"\nvoid B::f(const int&) {}\nvoid B::g(const char*) {}\n\
+                  void B::h(int&) {}\nvoid Use(B b) { b.f(1); }\n";
+    let sandbox = Sandbox::new(&[("b.h", header), ("b.cc", source)]);
+    for (name, title) in [("B::f", "B::f"), ("B::g", "B::g"), ("B::h", "B::h (2 overloads)")] {
+        assert_eq!(sandbox.run(&format!("show {name}")).lines().next(), Some(title));
+    }
+    assert!(sandbox.run("callers b.cc:2").contains("Use"));
+}
+
+#[test]
+fn a_definition_may_leave_out_an_inline_namespace() {
+    let sandbox = Sandbox::new(&[
+        ("s.h", "namespace n { inline namespace v1 { struct S { void h(); }; } }\n"),
+        ("s.cc", "#include \"s.h\"\nvoid n::S::h() {}\n"),
+    ]);
+    assert!(sandbox.run("show n::v1::S::h").contains("void n::S::h() {}"));
+}
+
+#[test]
+fn matches_on_one_line_keep_their_order() {
+    let found = Sandbox::new(&[("a.h", "enum { xPinC, xPinA, xPinD, xPinB };\n")]).run("find pin");
+    let places = ["xPinC", "xPinA", "xPinD", "xPinB"].map(|name| found.find(name).unwrap());
+    assert!(places.is_sorted(), "{found}");
+}

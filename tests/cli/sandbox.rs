@@ -74,8 +74,10 @@ impl Sandbox {
         command
             .current_dir(&self.root)
             .env("HOME", self.scratch.path())
+            .env("USERPROFILE", self.scratch.path())
             .env("GIT_CONFIG_NOSYSTEM", "1");
         for name in [
+            "APPDATA",
             "XDG_CONFIG_HOME",
             "MCP_CPP_PROJECT_ROOT",
             "MCP_CPP_INDEX_ROOT",

@@ -1,9 +1,10 @@
 //! Which declarations are one function or variable, and which methods override which.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::catalog::{Catalog, Symbol};
-use super::types::{Class, Context, Found, Scope};
+use super::types::{Class, Context, Found, Scope, Type};
 use super::unit::Unit;
 use crate::navigate::Entity;
 use crate::store::tag;
@@ -18,7 +19,7 @@ pub fn have_same_parameters(a: &Symbol, b: &Symbol) -> bool {
 }
 
 pub fn have_same_head(a: &Head, b: &Head) -> bool {
-    have_same_shape(a, b) && have_same_types(a, b)
+    shape(a) == shape(b) && have_same_types(a, b)
 }
 
 /// The parameters alone, by spelling, apart from qualifiers and the `const` of a copy.
@@ -37,9 +38,19 @@ fn outside(it: &WrittenType) -> impl PartialEq + use<> {
     (it.reference, it.is_const && (it.reference.is_some() || it.pointers > 0))
 }
 
-fn have_same_shape(a: &Head, b: &Head) -> bool {
-    let shape = |it: &Head| (it.parameters.len(), it.is_const, it.needs_temporary, it.is_open);
-    shape(a) == shape(b) && parameters(a).map(outside).eq(parameters(b).map(outside))
+fn shape(it: &Head) -> impl PartialEq + use<> {
+    (it.parameters.len(), it.is_const, it.needs_temporary, it.is_open)
+}
+
+/// An alias may hide a `&` or a `const`.
+fn may_have_same_shape(a: &Head, b: &Head) -> bool {
+    let may_be_alias = |it: &WrittenType, other: &WrittenType| {
+        it.reference.is_none() && matches!(it.core, Core::Named(_)) && it.core != other.core
+    };
+    shape(a) == shape(b)
+        && parameters(a)
+            .zip(parameters(b))
+            .all(|(a, b)| outside(a) == outside(b) || may_be_alias(a, b) || may_be_alias(b, a))
 }
 
 fn is_spelled_alike(a: &WrittenType, b: &WrittenType) -> bool {
@@ -90,7 +101,7 @@ impl Unit<'_> {
     pub(super) fn have_same_signature(&self, a: &Found, b: &Found) -> bool {
         let is_constrained = a.symbol.head.is_constrained || b.symbol.head.is_constrained;
         let is_definition = |it: &Found| it.symbol.kind.is_function_definition();
-        if !have_same_shape(&a.symbol.head, &b.symbol.head)
+        if !may_have_same_shape(&a.symbol.head, &b.symbol.head)
             || is_constrained
                 && is_definition(a) == is_definition(b)
                 && a.symbol.signature != b.symbol.signature
@@ -101,6 +112,12 @@ impl Unit<'_> {
             |it: &Found, written| self.type_of(written, &Context::of(&it.symbol, it.scope.clone()));
         parameters(&a.symbol.head).zip(parameters(&b.symbol.head)).all(|(ours, theirs)| {
             let (our, their) = (resolved(a, ours), resolved(b, theirs));
+            if outside(ours) != outside(theirs) {
+                let outside = |it: &Type| {
+                    (it.reference, it.is_const && (it.reference.is_some() || it.pointers > 0))
+                };
+                return outside(&our) == outside(&their) && our.is_same(&their) == Some(true);
+            }
             our.is_same(&their).unwrap_or_else(|| {
                 let are_parameters =
                     our.is_unknown() && their.is_unknown() && our.pointers == their.pointers;
@@ -153,11 +170,8 @@ impl Unit<'_> {
         }
         let own = self.found(symbol);
         let full = own.scope.name();
-        let ends = ends_of(full).filter(|_| own.scope.class().is_some());
-        let mut scopes: Vec<&str> = [full, symbol.container()].into_iter().chain(ends).collect();
-        scopes.sort_unstable();
-        scopes.dedup();
-        let namesakes = self.catalog.namesakes(symbol, &scopes);
+        let shorter = shorter_spellings(full).filter(|_| own.scope.class().is_some());
+        let namesakes = self.catalog.namesakes(symbol, shorter.chain([full.into()]));
         let is_private = |it: &Symbol| {
             let is_static = |other: &Rc<Symbol>| {
                 other.file == it.file && other.head.is_static && have_same_parameters(other, it)
@@ -182,7 +196,7 @@ impl Unit<'_> {
             let is_old_style = is_in_c(symbol) && other.head.parameters.is_empty()
                 || is_in_c(other) && symbol.head.parameters.is_empty();
             if other.is(symbol)
-                || !is_old_style && !have_same_shape(&other.head, &symbol.head)
+                || !is_old_style && !may_have_same_shape(&other.head, &symbol.head)
                 || other.file != symbol.file && is_apart(other)
             {
                 return false;
@@ -228,34 +242,40 @@ fn lies_in_its_scope(symbol: &Entity) -> bool {
             .any(|it| it.kind == Kind::Namespace || it.kind.is_class() && lies_in_its_scope(&it))
 }
 
-/// Under `using namespace`, a definition spells only the end of its scope.
-fn ends_of(scope: &str) -> impl Iterator<Item = &str> {
-    scope.match_indices("::").map(|(at, _)| &scope[at + 2..])
+/// The other ways in which a member's definition may spell its class: only the end, under
+/// `using namespace`, or without an inline namespace.
+fn shorter_spellings(class: &str) -> impl Iterator<Item = String> {
+    let parts: Vec<&str> = class.split("::").collect();
+    (1..parts.len()).flat_map(move |at| {
+        [parts[at..].join("::"), [&parts[..at - 1], &parts[at..]].concat().join("::")]
+    })
 }
 
 impl Catalog<'_> {
-    /// Those in `scopes` that are a function if `symbol` is, and otherwise data.
-    fn namesakes(&self, symbol: &Symbol, scopes: &[&str]) -> Vec<Rc<Symbol>> {
+    /// Those in its own scope and in `others` that are a function if `symbol` is, and otherwise data.
+    fn namesakes(&self, symbol: &Symbol, others: impl Iterator<Item = String>) -> Vec<Rc<Symbol>> {
+        let scopes: BTreeSet<String> = others.chain([symbol.container().into()]).collect();
         let is_alike = |_, kind: Kind| match symbol.kind.is_callable() {
             true => kind.is_callable() && kind != Kind::Test,
             false => kind.is_data(),
         };
         let in_scope =
-            |scope: &&str| self.declared(Some(scope), &symbol.name, MOST_FILES, is_alike);
+            |scope: &String| self.declared(Some(scope), &symbol.name, MOST_FILES, is_alike);
         scopes.iter().flat_map(in_scope).collect()
     }
 
     /// False if [`Unit::declarations_of`] could add none to `known`. This spares following the
     /// includes, of which a file in a large tree reaches thousands.
     pub fn may_have_more_declarations(&self, symbol: &Symbol, known: &[Entity]) -> bool {
-        let scope = symbol.container();
         let may_be_it = |other: &Rc<Symbol>| {
             !known.iter().any(|it| it.is(other))
-                && (have_same_shape(&other.head, &symbol.head) || is_in_c(symbol) || is_in_c(other))
+                && (may_have_same_shape(&other.head, &symbol.head)
+                    || is_in_c(symbol)
+                    || is_in_c(other))
         };
-        let scopes: Vec<&str> = ends_of(scope).chain([scope]).collect();
+        let scopes = shorter_spellings(symbol.container());
         symbol.kind != Kind::Test
-            && (!lies_in_its_scope(symbol) || self.namesakes(symbol, &scopes).iter().any(may_be_it))
+            && (!lies_in_its_scope(symbol) || self.namesakes(symbol, scopes).iter().any(may_be_it))
     }
 
     /// Its definition, or `symbol` itself if it has none, or several as for different platforms.

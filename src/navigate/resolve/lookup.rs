@@ -57,6 +57,7 @@ impl Unit<'_> {
         Type {
             pointers: named.pointers.saturating_add(written.pointers),
             is_temporary: false,
+            reference: written.reference.or(named.reference),
             ..named
         }
     }

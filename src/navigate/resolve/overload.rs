@@ -210,6 +210,7 @@ fn deduce(written: &WrittenType, argument: &Type, context: &mut Context) {
             argument.base.clone()
         };
         *bound = Type {
+            reference: None,
             base,
             pointers,
             is_const: argument.is_const

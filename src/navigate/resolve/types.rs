@@ -7,7 +7,7 @@ use super::catalog::Symbol;
 use super::library::Library;
 use crate::syntax::body::LocalName;
 use crate::syntax::facts::{qualify, split_scope};
-use crate::syntax::written::Primitive;
+use crate::syntax::written::{Primitive, Reference};
 
 #[derive(Clone, Default)]
 pub struct Type {
@@ -16,6 +16,8 @@ pub struct Type {
     /// Of the base, not of a pointer to it.
     pub is_const: bool,
     pub is_temporary: bool,
+    /// As it was declared, perhaps by an alias. Only signatures are compared by it.
+    pub reference: Option<Reference>,
 }
 
 #[derive(Clone, Default)]
