@@ -102,8 +102,14 @@ impl Resolver<'_> {
             let (whole, rest) =
                 arm.split_at(if is_between_statements { whole_statements(arm) } else { 0 });
             self.output.extend(whole);
-            let [first, .., last] = rest else { continue };
-            let marker = Token { end: last.end, ..Token::empty(TokenKind::LostArm, first.start) };
+            let [first, _, ..] = rest else { continue };
+            // The arms of an inner group may no longer be in source order.
+            let marker =
+                rest.iter().fold(Token::empty(TokenKind::LostArm, first.start), |all, it| Token {
+                    start: all.start.min(it.start),
+                    end: all.end.max(it.end),
+                    ..all
+                });
             if is_between_statements
                 && names_another(self.source, rest, followed.map(inside).unwrap_or_default())
             {
