@@ -1,6 +1,7 @@
 //! Symbols and data by name. A tier is searched only when the ones before it find nothing.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
@@ -10,13 +11,15 @@ use regex::bytes::{Regex, RegexBuilder};
 use super::collect::{Collector, Rank};
 use super::name::{Name, contains_in_any_case};
 use super::{Entity, Glob, MatchKind, Outline, Page, View};
-use crate::project::RelativePath;
+use crate::project::{Origin, RelativePath};
 use crate::store::{FileSet, NameFilter, Posting};
 use crate::syntax::buckets::{Case, required_words};
 use crate::syntax::facts::{Kind, qualify, split_scope};
 
 /// Looking up so many scopes is quicker than ruling them out.
 const FEW_SCOPES: usize = 16;
+/// More than one, as a file may turn out to have changed.
+const FEW_REPEATS: usize = 4;
 /// How much of the stored facts one search for a signature may read, about 0.1 s.
 const MOST_SIGNATURE_BYTES: usize = 96 << 20;
 
@@ -102,6 +105,8 @@ pub struct NameSearch<'a> {
     pub order: Order,
     pub limit: usize,
     pub skips_total: bool,
+    /// Leaves out most of the files that open one namespace again, or announce one type.
+    pub skips_repeats: bool,
 }
 
 /// The contract's `container` filter: the scope is or ends with it, or the qualified name starts with it.
@@ -173,6 +178,9 @@ impl View<'_> {
                     known.for_each(|posting| holders.insert(posting.file));
                     postings.retain(|posting| holders.contains(posting.file));
                 }
+                if search.skips_repeats {
+                    *postings = self.without_repeats(postings, &search.files)?;
+                }
                 Ok(())
             };
             collector.add_leads_among(&names, narrow, judge)?;
@@ -197,6 +205,29 @@ impl View<'_> {
             })?;
         }
         Ok(found)
+    }
+
+    /// Keeps the first few by path of each origin, for those are what a ranking would choose.
+    fn without_repeats(&self, postings: &[Posting], files: &FileFilter) -> Result<Vec<Posting>> {
+        let (mut kept, mut counts) = (Vec::new(), BTreeMap::new());
+        for &posting @ Posting { scope, file, kind } in postings {
+            let repeats = |it: Kind| it == Kind::Namespace || it.is_forward_declaration();
+            if kind.is_some_and(repeats) && self.summary.is_in_order(file) {
+                if counts.get(&(scope, kind, Origin::Project)).is_some_and(|it| *it >= FEW_REPEATS)
+                {
+                    continue;
+                }
+                let is_wanted = |path: &RelativePath| files.accepts(path) && !self.is_changed(path);
+                let Some(path) = self.store.path(file)?.filter(is_wanted) else { continue };
+                let count = counts.entry((scope, kind, path.origin())).or_insert(0);
+                *count += 1;
+                if *count > FEW_REPEATS {
+                    continue;
+                }
+            }
+            kept.push(posting);
+        }
+        Ok(kept)
     }
 
     pub fn find(&self, search: &NameSearch) -> Result<Matches> {

@@ -112,3 +112,33 @@ fn matches_on_one_line_keep_their_order() {
     let places = ["xPinC", "xPinA", "xPinD", "xPinB"].map(|name| found.find(name).unwrap());
     assert!(places.is_sorted(), "{found}");
 }
+
+#[test]
+fn a_defaulted_definition_follows_its_declaration() {
+    let sandbox = Sandbox::new(&[
+        ("tin.cc", "#include \"tin.h\"\nTin::~Tin() = default;\n"),
+        ("tin.h", "struct Tin {\n  ~Tin();\n};\n"),
+    ]);
+    let found = sandbox.run("find Tin::~Tin");
+    assert!(found.starts_with("1 match") && found.contains("tin.h, tin.cc"), "{found}");
+}
+
+#[test]
+fn a_namespace_that_many_files_open_is_one_match_in_the_project() {
+    let source = "namespace oven {}\n";
+    let paths: Vec<String> = (0..700).map(|it| format!("third_party/{it}.h")).collect();
+    let mut files: Vec<(&str, &str)> = paths.iter().map(|it| (it.as_str(), source)).collect();
+    files.push(("ui/own.h", source));
+    let found = Sandbox::new(&files).run("find oven");
+    assert!(found.contains("ui/own.h") && !found.contains("There are more"), "{found}");
+}
+
+#[test]
+fn each_overload_is_shown_with_its_own_comment() {
+    let source = "// Whole.\nvoid Cut(int);\nint apart;\nvoid Cut(char);\n\
+                  /* Thin,\n   and even. */\nvoid Cut(double);\n// Stray.\n\nvoid Cut(long);\n";
+    let shown = Sandbox::new(&[("a.h", source)]).run("show Cut");
+    let lines: Vec<u32> =
+        shown.lines().filter_map(|it| it.split(':').next()?.parse().ok()).collect();
+    assert_eq!(lines, [1, 2, 4, 5, 6, 7, 10], "{shown}");
+}

@@ -15,11 +15,13 @@ pub struct Thing {
     /// Never empty. Those without a body come first.
     pub declarations: Vec<Entity>,
     pub(super) fit: Fit,
+    /// Name lookup has been asked for its other declarations.
+    is_completed: bool,
 }
 
 impl Thing {
     pub fn of(entity: Entity) -> Self {
-        Self { declarations: vec![entity], fit: Fit::default() }
+        Self { declarations: vec![entity], fit: Fit::default(), is_completed: false }
     }
 
     /// Its definition, if it has one.
@@ -38,6 +40,15 @@ impl Thing {
         self.declarations.iter().map(|it| it.path().origin()).min().unwrap_or(floor).max(floor)
     }
 
+    /// Whatever aliases stand for, no function is declared twice in its class, or defined twice.
+    fn is_overloaded_by(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.declarations[0], &other.declarations[0]);
+        let are_defined = !is_announcement(self.main()) && !is_announcement(other.main());
+        (is_in_class(ours) && is_in_class(theirs) || are_defined)
+            && ours.kind.is_callable()
+            && !have_same_head(&Head::of(ours), &Head::of(theirs))
+    }
+
     /// It is a type that the project only declares.
     pub(super) fn is_only_announced(&self) -> bool {
         self.main().kind.is_forward_declaration()
@@ -46,9 +57,20 @@ impl Thing {
 
 /// It says that something exists, which is defined elsewhere.
 fn is_announcement(entity: &Entity) -> bool {
-    entity.kind.is_callable() && !entity.kind.is_function_definition()
+    // The index calls `= default` and `= delete` declarations, but the language does not.
+    let after_sign = entity.signature.rsplit_once('=').map(|it| it.1.trim_matches([' ', ';']));
+    let is_defined =
+        entity.kind.is_function_definition() || matches!(after_sign, Some("default" | "delete"));
+    entity.kind.is_callable() && !is_defined
         || entity.has_storage(Storage::Extern)
         || entity.kind == Kind::Field && entity.has_storage(Storage::Static)
+}
+
+fn is_in_class(entity: &Entity) -> bool {
+    matches!(
+        entity.kind,
+        Kind::Method | Kind::MethodDeclaration | Kind::Constructor | Kind::ConstructorDeclaration
+    )
 }
 
 /// By spelling alone, which is quick enough for hundreds of matches.
@@ -90,7 +112,7 @@ fn group_namesakes(mut namesakes: Vec<(Fit, Entity)>) -> Vec<Thing> {
             .max_by_key(|(thing, _)| thing.declarations[0].path().shared_folders(entity.path()))
         {
             Some((thing, _)) => thing.declarations.push(entity),
-            None => things.push((Thing { declarations: vec![entity], fit }, head)),
+            None => things.push((Thing { fit, ..Thing::of(entity) }, head)),
         }
     }
     things.into_iter().map(|(thing, _)| thing).collect()
@@ -110,13 +132,9 @@ fn announces((first, first_head): (&Entity, &Head), (other, head): (&Entity, &He
         .container()
         .strip_suffix(other.container())
         .is_some_and(|start| start.is_empty() || start.ends_with("::") && !is_announcement(other));
-    let is_in_class = matches!(
-        other.kind,
-        Kind::Method | Kind::MethodDeclaration | Kind::Constructor | Kind::ConstructorDeclaration
-    );
     is_announcement(first)
         && is_same_scope
-        && !is_in_class
+        && !is_in_class(other)
         && (first.path() == other.path()
             || !is_private(first, first_head) && !is_private(other, head))
         && match first.kind.is_data() {
@@ -135,10 +153,16 @@ impl View<'_> {
                 let first = &declarations[0];
                 if done.iter().flat_map(|it| &it.declarations).any(|it| it.is(first)) {
                     continue;
-                } else if first.kind.is_callable() || first.kind.is_data() {
+                } else if !thing.is_completed && (first.kind.is_callable() || first.kind.is_data())
+                {
                     let symbol = catalog.symbol(first);
+                    let is_settled = |other: &Entity| {
+                        let holds = |it: &Thing| it.declarations.iter().any(|it| it.is(other));
+                        holds(thing)
+                            || things.iter().any(|it| holds(it) && thing.is_overloaded_by(it))
+                    };
                     let others = catalog
-                        .may_have_more_declarations(&symbol, &declarations)
+                        .may_have_more_declarations(&symbol, is_settled)
                         .then(|| Unit::of(catalog, &symbol).declarations_of(&symbol));
                     for other in others.into_iter().flatten() {
                         if !declarations.iter().any(|it| it.is(&other.entity)) {
@@ -147,7 +171,7 @@ impl View<'_> {
                     }
                     declarations.sort_by_key(|it| !is_announcement(it));
                 }
-                done.push(Thing { declarations, fit: thing.fit });
+                done.push(Thing { declarations, fit: thing.fit, is_completed: true });
             }
             Ok(done)
         })

@@ -158,6 +158,7 @@ impl View<'_> {
                 files,
                 limit,
                 skips_total,
+                skips_repeats: true,
                 ..NameSearch::default()
             })
         };

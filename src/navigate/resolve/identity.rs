@@ -264,14 +264,16 @@ impl Catalog<'_> {
         scopes.iter().flat_map(in_scope).collect()
     }
 
-    /// False if [`Unit::declarations_of`] could add none to `known`. This spares following the
-    /// includes, of which a file in a large tree reaches thousands.
-    pub fn may_have_more_declarations(&self, symbol: &Symbol, known: &[Entity]) -> bool {
+    /// False if [`Unit::declarations_of`] could find none but settled ones. This spares following
+    /// the includes, of which a file in a large tree reaches thousands.
+    pub fn may_have_more_declarations(
+        &self,
+        symbol: &Symbol,
+        is_settled: impl Fn(&Entity) -> bool,
+    ) -> bool {
         let may_be_it = |other: &Rc<Symbol>| {
-            !known.iter().any(|it| it.is(other))
-                && (may_have_same_shape(&other.head, &symbol.head)
-                    || is_in_c(symbol)
-                    || is_in_c(other))
+            (may_have_same_shape(&other.head, &symbol.head) || is_in_c(symbol) || is_in_c(other))
+                && !is_settled(other)
         };
         let scopes = shorter_spellings(symbol.container());
         symbol.kind != Kind::Test

@@ -1,6 +1,7 @@
 //! `cpp_show`
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 
@@ -105,7 +106,8 @@ impl Selection {
 
     fn add_place(&mut self, view: &View, path: &RelativePath, place: &Place) -> Result<()> {
         let (_, text) = view.text_of(path.as_str())?;
-        let count = LineTable::new(&text).count();
+        let table = LineTable::new(&text);
+        let count = table.count();
         let mut lines = place.lines.unwrap_or(Lines::new(1, count.max(1)));
         ensure!(
             lines.start_line <= lines.end_line,
@@ -140,7 +142,7 @@ impl Selection {
         let owner = outline.and_then(|it| it.owner_of(place.lines?.start_line));
         let inside = owner.map(|it| format!(", in {} {}", it.qualified_name(), span(it.lines)));
         self.titles.push(format!("{} of {count} lines{}", span(lines), inside.unwrap_or_default()));
-        self.add_lines(path, &text, lines);
+        self.add_lines(path, &table, lines);
         Ok(())
     }
 
@@ -159,19 +161,37 @@ impl Selection {
                 )
             );
         }
+        let mut by_file: Vec<Vec<Entity>> = Vec::new();
         for declaration in subject.things.iter().flat_map(|thing| &thing.declarations) {
             let Some(entity) = view.entity_with_text(&declaration.id().to_string())? else {
                 continue;
             };
-            let (path, text, lines) = (entity.path(), entity.outline.text(), entity.lines);
-            let comment = comments::leading(text, lines.start_line, 0, MOST_COMMENT_LINES);
-            comment.inspect(|comment| self.add_lines(path, text, *comment));
+            match by_file.iter_mut().find(|it| Rc::ptr_eq(&it[0].outline, &entity.outline)) {
+                Some(known) => known.push(entity),
+                None => by_file.push(vec![entity]),
+            }
+        }
+        by_file.iter().for_each(|entities| self.add_declarations(entities, &title));
+        self.titles.push(title);
+        self.notes.extend(subject.note);
+        Ok(())
+    }
+
+    /// All are in one file, which may be huge and is gone through once.
+    fn add_declarations(&mut self, entities: &[Entity], title: &str) {
+        let (path, text) = (entities[0].path(), entities[0].outline.text());
+        let table = LineTable::new(text);
+        let starts: Vec<u32> = entities.iter().map(|it| it.lines.start_line).collect();
+        let comments = comments::each_leading(text, &table, &starts, 0, MOST_COMMENT_LINES);
+        for (entity, comment) in entities.iter().zip(comments) {
+            let lines = entity.lines;
+            comment.inspect(|comment| self.add_lines(path, &table, *comment));
             if entity.kind == Kind::Namespace {
-                self.add_lines(path, text, Lines::new(lines.start_line, lines.start_line));
+                self.add_lines(path, &table, Lines::new(lines.start_line, lines.start_line));
                 self.notes.push(format!("outline lists what is in {title}."));
             } else if entity.kind.is_class() && lines.count() > LONGEST_CLASS {
                 self.lines_of(path)
-                    .insert(lines.start_line, nested(&entity.outline, Some(&entity), true));
+                    .insert(lines.start_line, nested(&entity.outline, Some(entity), true));
                 self.notes.push(format!(
                     "An outline of {} lines; send {}:{} for them all.",
                     lines.count(),
@@ -179,16 +199,13 @@ impl Selection {
                     span(lines)
                 ));
             } else {
-                self.add_lines(path, text, lines);
+                self.add_lines(path, &table, lines);
             }
         }
-        self.titles.push(title);
-        self.notes.extend(subject.note);
-        Ok(())
     }
 
-    fn add_lines(&mut self, path: &RelativePath, text: &str, lines: Lines) {
-        let (table, last) = (LineTable::new(text), lines.start_line + MOST_LINES);
+    fn add_lines(&mut self, path: &RelativePath, table: &LineTable, lines: Lines) {
+        let last = lines.start_line + MOST_LINES;
         let is_cut = lines.end_line.min(table.count()) > last;
         self.notes
             .extend(is_cut.then(|| format!("Cut after {}:{last}; ask for the rest.", path.name())));
