@@ -240,6 +240,11 @@ impl Declarations {
             accepts(Tags { name, scope, id }).then_some(at)
         })
     }
+
+    pub fn scope_tag(&self, index: usize) -> Tag {
+        let [_, scope, _] = self.tags()[index];
+        scope
+    }
 }
 
 impl Index<usize> for Declarations {

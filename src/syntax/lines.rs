@@ -31,6 +31,11 @@ impl<'a> LineTable<'a> {
         self.starts.partition_point(|&start| start <= offset).max(1) as u32
     }
 
+    /// The end of the text if it has no such line.
+    pub fn start(&self, line: u32) -> u32 {
+        self.starts.get(line.saturating_sub(1) as usize).map_or(self.text.len() as u32, |at| *at)
+    }
+
     pub fn lines(&self, span: Span) -> Lines {
         let start = self.line(span.start);
         let last = span.end.saturating_sub(1);

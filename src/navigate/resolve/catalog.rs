@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use super::includes::IncludeGraph;
 use crate::navigate::{Entity, Outline, View};
 use crate::project::RelativePath;
-use crate::store::{FileId, Posting, ScopeId, tag};
+use crate::store::{FileId, Posting, ScopeId, Tag, tag};
 use crate::syntax::facts::{Declaration, Kind};
 use crate::syntax::written::Head;
 
@@ -51,12 +51,14 @@ pub struct File {
     pub id: FileRef,
     pub outline: Rc<Outline>,
     symbols: Vec<OnceCell<Rc<Symbol>>>,
+    /// By the tag of a name. A long file is asked for the same few names thousands of times.
+    tagged: Memo<Tag, Rc<[(usize, Tag)]>>,
 }
 
 impl File {
     fn new(id: FileRef, outline: Rc<Outline>) -> Rc<Self> {
         let symbols = vec![OnceCell::new(); outline.facts.declarations.indexes().len()];
-        Rc::new(Self { id, symbols, outline })
+        Rc::new(Self { id, symbols, outline, tagged: Memo::default() })
     }
 
     pub fn symbol(&self, index: usize) -> Rc<Symbol> {
@@ -74,10 +76,16 @@ impl File {
         let is_it = move |it: &Declaration| {
             it.name == name && scope.is_none_or(|scope| scope == facts.scope_of(it))
         };
-        let tagged = facts
-            .declarations
-            .tagged(move |it| it.name == of_name && of_scope.is_none_or(|scope| scope == it.scope));
-        tagged.filter(move |&at| is_it(&facts.declarations[at])).map(|at| self.symbol(at))
+        let tagged = self.tagged.get(&of_name, || {
+            let found = facts.declarations.tagged(|it| it.name == of_name);
+            found.map(|at| (at, facts.declarations.scope_tag(at))).collect()
+        });
+        (0..tagged.len())
+            .map(move |at| tagged[at])
+            .filter(move |&(at, scope)| {
+                of_scope.is_none_or(|it| it == scope) && is_it(&facts.declarations[at])
+            })
+            .map(|(at, _)| self.symbol(at))
     }
 }
 

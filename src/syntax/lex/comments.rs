@@ -14,13 +14,13 @@ pub struct Comment {
 /// Those that start before the first token on or after `last_line`, in order.
 pub fn comments(source: &str, table: &LineTable, last_line: u32) -> Vec<Comment> {
     let (mut cursor, mut found) = (Cursor::new(source), Vec::new());
-    let mut gap_start = 0;
+    let (mut gap_start, stop) = (0, table.start(last_line));
     loop {
         let token = cursor.peek().map(|byte| cursor.take(byte));
         let gap_end = token.map_or(source.len() as u32, |token| token.start);
-        let next_code = token.map_or(u32::MAX, |token| table.line(token.start));
         let in_gap = in_gap(source.as_bytes(), table, Span { start: gap_start, end: gap_end });
         if !in_gap.is_empty() {
+            let next_code = token.map_or(u32::MAX, |token| table.line(token.start));
             let last_code = gap_start.checked_sub(1).map_or(0, |end| table.line(end));
             let free = Lines::new(last_code + 1, next_code - 1);
             in_gap
@@ -29,7 +29,7 @@ pub fn comments(source: &str, table: &LineTable, last_line: u32) -> Vec<Comment>
                 .for_each(|it| add(&mut found, it));
         }
         match token {
-            Some(token) if next_code < last_line => gap_start = token.end,
+            Some(token) if token.start < stop => gap_start = token.end,
             _ => return found,
         }
     }
