@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, text};
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_cppidx");
+fn program() -> std::path::PathBuf {
+    dunce::canonicalize(env!("CARGO_BIN_EXE_cppidx")).unwrap()
+}
 
 fn json_in(sandbox: &Sandbox, path: &str) -> Value {
     serde_json::from_str(&sandbox.read(path)).unwrap()
@@ -29,7 +31,7 @@ fn each_client_gets_an_entry_that_starts_the_lean_tools() {
         let entry = json_in(&sandbox, file)[key]["cppidx"].clone();
         let arguments: Vec<_> =
             entry["args"].as_array().unwrap().iter().flat_map(Value::as_str).collect();
-        assert_eq!((&entry["command"], arguments[0]), (&json!(PROGRAM), "serve"));
+        assert_eq!((&entry["command"], arguments[0]), (&json!(program()), "serve"));
         assert_eq!(
             crate::server::Server::start(&sandbox, &arguments[1..].join(" ")).tools().len(),
             10
@@ -163,7 +165,7 @@ fn an_entry_of_the_python_indexer_is_offered_and_converted() {
     sandbox.run("setup cursor --convert");
     assert_eq!(
         json_in(&sandbox, ".cursor/mcp.json")["mcpServers"],
-        json!({"cpp": {"command": PROGRAM, "args": ["serve", "--watch-index", "--watch-jobs", "2"], "env": {"A": "b"}}})
+        json!({"cpp": {"command": program(), "args": ["serve", "--watch-index", "--watch-jobs", "2"], "env": {"A": "b"}}})
     );
     assert_eq!(sandbox.run("setup cursor --convert"), "Nothing to change\n");
 }

@@ -156,6 +156,8 @@ fn a_build_changes_the_options_of_a_running_watcher() {
     sandbox.assert_equals_fresh_build("--extensions cc,inc");
 }
 
+// Windows does not let go of a folder in which a process runs.
+#[cfg(unix)]
 #[test]
 fn a_server_watches_again_with_its_options_once_its_root_is_back() {
     let sandbox = Sandbox::new(&[("a.inc", "void first();")]);

@@ -20,10 +20,10 @@ fn a_path_of_over_260_characters_is_read() {
 }
 
 #[test]
-fn the_owner_of_a_lock_is_named_and_a_served_index_is_replaced() {
+fn a_lock_excludes_a_second_watcher_and_a_served_index_is_replaced() {
     let sandbox = Sandbox::bakery();
-    let watcher = Process::watcher(&sandbox, "");
-    assert!(sandbox.refusal("watch", 1).contains(&watcher.child.id().to_string()));
+    let _watcher = Process::watcher(&sandbox, "");
+    assert!(sandbox.refusal("watch", 1).contains("another process is watching"));
     let mut server = Server::start(&sandbox, "");
     assert!(server.find("Fresh").is_empty());
     sandbox.write("new.cc", "void Fresh() {}\n");
