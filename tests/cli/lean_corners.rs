@@ -142,3 +142,32 @@ fn each_overload_is_shown_with_its_own_comment() {
         shown.lines().filter_map(|it| it.split(':').next()?.parse().ok()).collect();
     assert_eq!(lines, [1, 2, 4, 5, 6, 7, 10], "{shown}");
 }
+
+#[test]
+fn each_copy_of_a_class_keeps_its_own_definitions() {
+    let (header, source) = ("struct Tin {\n  void Fill();\n};\n", "void Tin::Fill() {}\n");
+    let source = &*format!("#include \"base/tin.h\"\n{source}");
+    let sandbox = Sandbox::new(&[
+        ("base/tin.h", header),
+        ("base/tin.cc", source),
+        ("tool/base/tin.h", header),
+        ("tool/base/tin.cc", source),
+    ]);
+    let found = sandbox.run("find Tin::Fill");
+    let files: Vec<&str> = found.lines().filter(|it| it.contains("tin.h")).collect();
+    assert_eq!(files, ["base/tin.h, base/tin.cc", "tool/base/tin.h, tool/base/tin.cc"]);
+}
+
+#[test]
+fn a_member_of_a_class_defined_outside_its_parent_finds_its_definition() {
+    for (opening, closing) in [("namespace shop {", "}"), ("using namespace shop;", "")] {
+        let class = "struct Tin::Lid {\n  void Lift(Size);\n};";
+        let sandbox = Sandbox::new(&[
+            ("tin.h", "namespace shop { using Size = int; struct Tin { struct Lid; }; }\n"),
+            ("lid.h", &format!("#include \"tin.h\"\n{opening}\n{class}\n{closing}\n")),
+            ("lid.cc", "#include \"lid.h\"\nvoid shop::Tin::Lid::Lift(int) {}\n"),
+        ]);
+        let shown = sandbox.run("show lid.h:4");
+        assert!(shown.contains("2:void shop::Tin::Lid::Lift(int) {}"), "{shown}");
+    }
+}

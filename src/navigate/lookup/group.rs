@@ -7,7 +7,7 @@ use super::Fit;
 use crate::navigate::resolve::{Catalog, Unit, have_same_head};
 use crate::navigate::{Entity, View};
 use crate::project::Origin;
-use crate::syntax::facts::{Kind, Storage};
+use crate::syntax::facts::{Kind, Storage, qualify, split_scope};
 use crate::syntax::written::Head;
 
 #[derive(Clone)]
@@ -49,6 +49,17 @@ impl Thing {
             && !have_same_head(&Head::of(ours), &Head::of(theirs))
     }
 
+    /// A member in two copies of one header. Name lookup too gives a definition to the nearer.
+    fn is_copied_by(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.declarations[0], &other.declarations[0]);
+        is_in_class(ours)
+            && is_in_class(theirs)
+            && ours.container() == theirs.container()
+            && ours.path() != theirs.path()
+            && ours.path().name() == theirs.path().name()
+            && [self, other].iter().all(|it| !is_announcement(it.main()))
+    }
+
     /// It is a type that the project only declares.
     pub(super) fn is_only_announced(&self) -> bool {
         self.main().kind.is_forward_declaration()
@@ -77,7 +88,8 @@ fn is_in_class(entity: &Entity) -> bool {
 pub(super) fn group(matches: Vec<(Fit, Entity)>) -> Vec<Thing> {
     let mut by_name: HashMap<String, Vec<(Fit, Entity)>> = HashMap::default();
     for (fit, entity) in matches {
-        by_name.entry(entity.name.clone()).or_default().push((fit, entity));
+        let name = qualify(split_scope(entity.container()).1, &entity.name).into_owned();
+        by_name.entry(name).or_default().push((fit, entity));
     }
     by_name.into_values().flat_map(group_namesakes).collect()
 }
@@ -91,11 +103,11 @@ fn group_namesakes(mut namesakes: Vec<(Fit, Entity)>) -> Vec<Thing> {
             it.path().clone(),
         )
     });
-    let mut things: Vec<(Thing, Head)> = Vec::new();
+    // Only an announcement takes others in, so the rest need not be compared with each newcomer.
+    let (mut things, mut open): (Vec<Thing>, Vec<(usize, Head)>) = Default::default();
     for (fit, entity) in namesakes {
-        let head = Head::of(&entity);
         if entity.kind == Kind::Namespace || entity.kind.is_forward_declaration() {
-            let is_known = |(thing, _): &(Thing, Head)| {
+            let is_known = |thing: &Thing| {
                 let known = thing.main();
                 known.container() == entity.container()
                     && known.kind <= Kind::EnumDeclaration
@@ -105,17 +117,19 @@ fn group_namesakes(mut namesakes: Vec<(Fit, Entity)>) -> Vec<Thing> {
                 continue;
             }
         }
-        let announced = things
-            .iter_mut()
-            .filter(|(thing, first)| announces((&thing.declarations[0], first), (&entity, &head)));
-        match announced
-            .max_by_key(|(thing, _)| thing.declarations[0].path().shared_folders(entity.path()))
-        {
-            Some((thing, _)) => thing.declarations.push(entity),
-            None => things.push((Thing { fit, ..Thing::of(entity) }, head)),
+        let (head, first) = (Head::of(&entity), |at: usize| &things[at].declarations[0]);
+        let announced = open
+            .iter()
+            .filter(|(at, first_head)| announces((first(*at), first_head), (&entity, &head)))
+            .max_by_key(|(at, _)| first(*at).path().shared_folders(entity.path()));
+        if let Some(&(at, _)) = announced {
+            things[at].declarations.push(entity);
+        } else {
+            open.extend(is_announcement(&entity).then_some((things.len(), head)));
+            things.push(Thing { fit, ..Thing::of(entity) });
         }
     }
-    things.into_iter().map(|(thing, _)| thing).collect()
+    things
 }
 
 fn announces((first, first_head): (&Entity, &Head), (other, head): (&Entity, &Head)) -> bool {
@@ -128,13 +142,13 @@ fn announces((first, first_head): (&Entity, &Head), (other, head): (&Entity, &He
                 )
     };
     // Under `using namespace`, a definition spells only the end of its scope.
-    let is_same_scope = first
-        .container()
-        .strip_suffix(other.container())
-        .is_some_and(|start| start.is_empty() || start.ends_with("::") && !is_announcement(other));
-    is_announcement(first)
-        && is_same_scope
-        && !is_in_class(other)
+    let is_same_scope = || {
+        first.container().strip_suffix(other.container()).is_some_and(|start| {
+            start.is_empty() || start.ends_with("::") && !is_announcement(other)
+        })
+    };
+    !is_in_class(other)
+        && is_same_scope()
         && (first.path() == other.path()
             || !is_private(first, first_head) && !is_private(other, head))
         && match first.kind.is_data() {
@@ -158,8 +172,9 @@ impl View<'_> {
                     let symbol = catalog.symbol(first);
                     let is_settled = |other: &Entity| {
                         let holds = |it: &Thing| it.declarations.iter().any(|it| it.is(other));
-                        holds(thing)
-                            || things.iter().any(|it| holds(it) && thing.is_overloaded_by(it))
+                        let is_other =
+                            |it: &Thing| thing.is_overloaded_by(it) || thing.is_copied_by(it);
+                        holds(thing) || things.iter().any(|it| holds(it) && is_other(it))
                     };
                     let others = catalog
                         .may_have_more_declarations(&symbol, is_settled)

@@ -89,6 +89,20 @@ fn module_of(symbol: &Symbol) -> Option<&str> {
         .map(|it| it.name.as_str())
 }
 
+/// They are in two files, and nothing could link them.
+fn are_apart(a: &Symbol, b: &Symbol, namesakes: &[Rc<Symbol>], are_members: bool) -> bool {
+    let is_also = |it: &Symbol, holds: fn(&Symbol) -> bool| {
+        let mut beside = namesakes.iter().filter(|other| other.file == it.file);
+        beside.any(|other| holds(other) && have_same_parameters(other, it))
+    };
+    let is_private = |it: &Symbol| it.is_internal || is_also(it, |it| it.head.is_static);
+    a.file != b.file
+        && (!are_members && (is_private(a) || is_private(b))
+            // Two files that each define it belong to different programs, or platforms.
+            || is_also(a, is_definition) && is_also(b, is_definition)
+            || module_of(a).zip(module_of(b)).is_some_and(|(ours, theirs)| ours != theirs))
+}
+
 /// Declared inside its class's braces.
 fn is_in_class(symbol: &Symbol, scope: &Scope) -> bool {
     scope.class().is_some_and(|class| {
@@ -172,32 +186,13 @@ impl Unit<'_> {
         let full = own.scope.name();
         let shorter = shorter_spellings(full).filter(|_| own.scope.class().is_some());
         let namesakes = self.catalog.namesakes(symbol, shorter.chain([full.into()]));
-        let is_private = |it: &Symbol| {
-            let is_static = |other: &Rc<Symbol>| {
-                other.file == it.file && other.head.is_static && have_same_parameters(other, it)
-            };
-            own.scope.class().is_none() && (it.is_internal || namesakes.iter().any(is_static))
-        };
-        // Two files that each define it belong to different programs, or platforms.
-        let has_own = |it: &Symbol| {
-            namesakes.iter().any(|other| {
-                other.file == it.file && is_definition(other) && have_same_parameters(other, it)
-            })
-        };
-        let is_apart = |other: &Symbol| {
-            is_private(symbol)
-                || is_private(other)
-                || has_own(symbol) && has_own(other)
-                || module_of(symbol)
-                    .zip(module_of(other))
-                    .is_some_and(|(ours, theirs)| ours != theirs)
-        };
+        let is_member = own.scope.class().is_some();
         let is_same = |other: &&Rc<Symbol>| {
             let is_old_style = is_in_c(symbol) && other.head.parameters.is_empty()
                 || is_in_c(other) && symbol.head.parameters.is_empty();
             if other.is(symbol)
                 || !is_old_style && !may_have_same_shape(&other.head, &symbol.head)
-                || other.file != symbol.file && is_apart(other)
+                || are_apart(symbol, other, &namesakes, is_member)
             {
                 return false;
             }
@@ -228,18 +223,18 @@ impl Unit<'_> {
     }
 }
 
-/// The braces around it spell its whole scope, so that no lookup is needed to know it.
-fn lies_in_its_scope(symbol: &Entity) -> bool {
+/// The class or namespace that it belongs to, if it lies in the braces of that.
+fn enclosing(symbol: &Entity) -> Option<Entity> {
     let (outer, name) = split_scope(symbol.container());
     let of_name = tag(name);
-    let is_around =
-        |it: &Entity| it.name == name && it.container() == outer && it.lines.contains(symbol.lines);
-    name.is_empty()
-        || symbol
-            .outline
-            .tagged(|it| it.name == of_name)
-            .filter(is_around)
-            .any(|it| it.kind == Kind::Namespace || it.kind.is_class() && lies_in_its_scope(&it))
+    symbol.outline.tagged(|it| it.name == of_name).find(|it| {
+        (it.kind == Kind::Namespace || it.kind.is_class())
+            && (it.name == name && it.container() == outer && it.lines.contains(symbol.lines))
+    })
+}
+
+fn lies_in_a_class(symbol: &Entity) -> bool {
+    enclosing(symbol).is_some_and(|it| it.kind.is_class())
 }
 
 /// The other ways in which a member's definition may spell its class: only the end, under
@@ -271,13 +266,36 @@ impl Catalog<'_> {
         symbol: &Symbol,
         is_settled: impl Fn(&Entity) -> bool,
     ) -> bool {
-        let may_be_it = |other: &Rc<Symbol>| {
+        let is_member = lies_in_a_class(symbol);
+        let is_inline = is_member && symbol.kind.is_function_definition();
+        if symbol.kind == Kind::Test {
+            return false;
+        } else if !is_inline && !self.is_spelled_in_full(symbol) {
+            return true;
+        }
+        let namesakes = self.namesakes(symbol, shorter_spellings(symbol.container()));
+        namesakes.iter().any(|other| {
+            let is_of_another_class =
+                || other.file != symbol.file && is_member && (is_inline || lies_in_a_class(other));
             (may_have_same_shape(&other.head, &symbol.head) || is_in_c(symbol) || is_in_c(other))
                 && !is_settled(other)
+                && !is_of_another_class()
+                && !are_apart(symbol, other, &namesakes, is_member)
+        })
+    }
+
+    /// Its scope is known without a lookup: the braces around it spell that, or it is a nested
+    /// class that is declared by that very name.
+    fn is_spelled_in_full(&self, symbol: &Entity) -> bool {
+        let is_announced = || {
+            let announces = |_, kind: Kind| kind.is_forward_declaration();
+            !self.declared(Some(symbol.container()), &symbol.name, 1, announces).is_empty()
         };
-        let scopes = shorter_spellings(symbol.container());
-        symbol.kind != Kind::Test
-            && (!lies_in_its_scope(symbol) || self.namesakes(symbol, scopes).iter().any(may_be_it))
+        symbol.container().is_empty()
+            || match enclosing(symbol) {
+                Some(it) => it.kind == Kind::Namespace || self.is_spelled_in_full(&it),
+                None => symbol.kind.is_class() && is_announced(),
+            }
     }
 
     /// Its definition, or `symbol` itself if it has none, or several as for different platforms.
