@@ -171,3 +171,15 @@ fn a_member_of_a_class_defined_outside_its_parent_finds_its_definition() {
         assert!(shown.contains("2:void shop::Tin::Lid::Lift(int) {}"), "{shown}");
     }
 }
+
+#[test]
+fn enumerators_of_one_name_in_two_files_are_two_things() {
+    let sandbox = Sandbox::new(&[
+        ("a.c", "enum {\n  WARM\n};\nint first(void) { return WARM; }\n"),
+        ("b.c", "enum { COLD, WARM };\nint second(void) { return WARM; }\n"),
+    ]);
+    let found = sandbox.run("find WARM");
+    assert!(found.starts_with("2 matches"), "{found}");
+    let uses = sandbox.run("callers a.c:2");
+    assert!(uses.contains("first") && !uses.contains("second"), "{uses}");
+}

@@ -97,7 +97,8 @@ fn are_apart(a: &Symbol, b: &Symbol, namesakes: &[Rc<Symbol>], are_members: bool
     };
     let is_private = |it: &Symbol| it.is_internal || is_also(it, |it| it.head.is_static);
     a.file != b.file
-        && (!are_members && (is_private(a) || is_private(b))
+        && ([a, b].iter().any(|it| it.kind == Kind::Enumerator)
+            || !are_members && (is_private(a) || is_private(b))
             // Two files that each define it belong to different programs, or platforms.
             || is_also(a, is_definition) && is_also(b, is_definition)
             || module_of(a).zip(module_of(b)).is_some_and(|(ours, theirs)| ours != theirs))
@@ -267,19 +268,21 @@ impl Catalog<'_> {
         is_settled: impl Fn(&Entity) -> bool,
     ) -> bool {
         let is_member = lies_in_a_class(symbol);
-        let is_inline = is_member && symbol.kind.is_function_definition();
+        // Only another arm of an `#if` can declare these again.
+        let is_local =
+            symbol.kind == Kind::Enumerator || is_member && symbol.kind.is_function_definition();
         if symbol.kind == Kind::Test {
             return false;
-        } else if !is_inline && !self.is_spelled_in_full(symbol) {
+        } else if !is_local && !self.is_spelled_in_full(symbol) {
             return true;
         }
         let namesakes = self.namesakes(symbol, shorter_spellings(symbol.container()));
         namesakes.iter().any(|other| {
-            let is_of_another_class =
-                || other.file != symbol.file && is_member && (is_inline || lies_in_a_class(other));
+            let is_of_another_type =
+                || other.file != symbol.file && (is_local || is_member && lies_in_a_class(other));
             (may_have_same_shape(&other.head, &symbol.head) || is_in_c(symbol) || is_in_c(other))
                 && !is_settled(other)
-                && !is_of_another_class()
+                && !is_of_another_type()
                 && !are_apart(symbol, other, &namesakes, is_member)
         })
     }
