@@ -183,3 +183,43 @@ fn enumerators_of_one_name_in_two_files_are_two_things() {
     let uses = sandbox.run("callers a.c:2");
     assert!(uses.contains("first") && !uses.contains("second"), "{uses}");
 }
+
+#[test]
+fn an_enumerator_in_each_platforms_header_has_the_same_uses() {
+    let user = "#ifdef _WIN32\n#include \"win.h\"\n#else\n#include \"posix.h\"\n#endif\n\
+                int use() { return Red; }\n";
+    let header = "enum Tint {\n  Red\n};\n";
+    let sandbox = Sandbox::new(&[("win.h", header), ("posix.h", header), ("a.cc", user)]);
+    for place in ["win.h:2", "posix.h:2"] {
+        assert!(sandbox.run(&format!("callers {place}")).contains("6:int use()"), "{place}");
+    }
+}
+
+#[test]
+fn a_definition_is_found_though_its_spelling_or_folder_suggests_another() {
+    let shown = |files: &[(&str, &str)], query: &str| Sandbox::new(files).run(query);
+    let header = "struct T {}; namespace y { struct T {}; } typedef T U;\n\
+                  struct A {\n  void f(U);\n  void f(y::T);\n};\n";
+    let source = "#include \"a.h\"\nvoid A::f(T) {}\nvoid A::f(y::T) {}\n";
+    let found = shown(&[("a.h", header), ("a.cc", source)], "show A::f(U)");
+    assert!(found.contains("2:void A::f(T) {}"), "{found}");
+
+    let files = [
+        ("a.h", "typedef int I;\nvoid f(I a);\n"),
+        ("posix.cc", "#include \"a.h\"\nvoid f(I a) {}\n"),
+        ("win.cc", "#include \"a.h\"\nvoid f(int a) {}\n"),
+    ];
+    let found = shown(&files, "find f");
+    assert!(found.starts_with("1 match\na.h, posix.cc, win.cc"), "{found}");
+
+    let (header, source) = ("struct A { void f(); };\n", "#include \"a.h\"\nvoid A::f() {}\n");
+    let files = [
+        ("v1/a.h", header),
+        ("v1/a.cc", source),
+        ("v2/a.h", header),
+        ("v2/a.cc", source),
+        ("v2/win.cc", "#include \"../v1/a.h\"\nvoid A::f() {}\n"),
+    ];
+    let found = shown(&files, "find A::f");
+    assert!(found.contains("v1/a.h, v1/a.cc, v2/win.cc"), "{found}");
+}

@@ -7,7 +7,7 @@ use super::Fit;
 use crate::navigate::resolve::{Catalog, Unit, have_same_head};
 use crate::navigate::{Entity, View};
 use crate::project::Origin;
-use crate::syntax::facts::{Kind, Storage, qualify, split_scope};
+use crate::syntax::facts::{Include, Kind, Storage, qualify, split_scope};
 use crate::syntax::written::Head;
 
 #[derive(Clone)]
@@ -40,24 +40,40 @@ impl Thing {
         self.declarations.iter().map(|it| it.path().origin()).min().unwrap_or(floor).max(floor)
     }
 
-    /// Whatever aliases stand for, no function is declared twice in its class, or defined twice.
+    fn definitions(&self) -> impl Iterator<Item = &Entity> {
+        self.declarations.iter().filter(|it| !is_announcement(it))
+    }
+
+    /// Whatever aliases stand for, no function is declared twice in its class, or defined twice
+    /// in a file.
     fn is_overloaded_by(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.declarations[0], &other.declarations[0]);
-        let are_defined = !is_announcement(self.main()) && !is_announcement(other.main());
+        let is_beside_ours = |it: &Entity| self.definitions().any(|own| own.path() == it.path());
+        let are_defined =
+            other.definitions().next().is_some() && other.definitions().all(is_beside_ours);
+        // If spelling gave it more definitions than we have, one may be ours.
+        let is_fair = other.definitions().count() <= self.definitions().count().max(1);
         (is_in_class(ours) && is_in_class(theirs) || are_defined)
+            && is_fair
             && ours.kind.is_callable()
             && !have_same_head(&Head::of(ours), &Head::of(theirs))
     }
 
-    /// A member in two copies of one header. Name lookup too gives a definition to the nearer.
+    /// A member in two copies of one header. Each has its nearer definitions, unless an include
+    /// says otherwise.
     fn is_copied_by(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.declarations[0], &other.declarations[0]);
+        let names_only_ours = |include: &Include| {
+            let end = include.target.trim_start_matches(['.', '/']);
+            ours.path().as_str().ends_with(end) && !theirs.path().as_str().ends_with(end)
+        };
         is_in_class(ours)
             && is_in_class(theirs)
             && ours.container() == theirs.container()
             && ours.path() != theirs.path()
             && ours.path().name() == theirs.path().name()
             && [self, other].iter().all(|it| !is_announcement(it.main()))
+            && !other.definitions().flat_map(|it| &it.outline.facts.includes).any(names_only_ours)
     }
 
     /// It is a type that the project only declares.
