@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::catalog::{Catalog, Symbol};
 use super::types::{Class, Context, Found, Scope, Type};
-use super::unit::Unit;
+use super::unit::{Unit, is_for_other_files};
 use crate::navigate::Entity;
 use crate::store::tag;
 use crate::syntax::facts::{Kind, Storage, split_scope};
@@ -79,12 +79,6 @@ fn is_in_c(symbol: &Symbol) -> bool {
     symbol.path().as_str().ends_with(".c")
 }
 
-/// Unlike headers, two of these are never alternatives that a third file chooses between.
-fn is_in_a_source(symbol: &Symbol) -> bool {
-    let extension = symbol.path().name().rsplit('.').next().unwrap_or_default();
-    ["c", "cc", "cpp", "cxx", "mm"].iter().any(|it| it.eq_ignore_ascii_case(extension))
-}
-
 /// The module that it is attached to.
 fn module_of(symbol: &Symbol) -> Option<&str> {
     let module = &symbol.outline.facts.module;
@@ -103,7 +97,7 @@ fn are_apart(a: &Symbol, b: &Symbol, namesakes: &[Rc<Symbol>], are_members: bool
     };
     let is_private = |it: &Symbol| it.is_internal || is_also(it, |it| it.head.is_static);
     a.file != b.file
-        && ([a, b].iter().any(|it| it.kind == Kind::Enumerator && is_in_a_source(it))
+        && ([a, b].iter().any(|it| it.kind == Kind::Enumerator && !is_for_other_files(it))
             || !are_members && (is_private(a) || is_private(b))
             // Two files that each define it belong to different programs, or platforms.
             || is_also(a, is_definition) && is_also(b, is_definition)

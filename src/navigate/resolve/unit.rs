@@ -136,7 +136,7 @@ impl<'a> Unit<'a> {
     }
 }
 
-fn is_for_other_files(symbol: &Symbol) -> bool {
+pub(super) fn is_for_other_files(symbol: &Symbol) -> bool {
     let extension =
         symbol.path().name().rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
     match symbol.outline.file.unit_kind {
