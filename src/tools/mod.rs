@@ -10,6 +10,8 @@ mod reply;
 mod routing;
 
 use anyhow::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 pub use capabilities::Capabilities;
@@ -21,17 +23,40 @@ use crate::cancel::Cancelled;
 use crate::index::{Answered, Sessions};
 use crate::navigate::View;
 use crate::store::StoreError;
-use lean::Answer;
+use lean::{Answer, Budget};
 use parameters::Arguments;
-use reply::Reply;
+use reply::{Packing, Reply};
 use routing::Route;
 
-pub struct Tool<R = Reply> {
+pub struct Tool<R: 'static = Reply> {
     pub name: &'static str,
     pub description: &'static str,
     /// In groups, so that tools can share some.
     parameters: &'static [&'static [Parameter]],
-    run: fn(&View, &Arguments) -> Result<R>,
+    run: &'static dyn Run<R>,
+}
+
+/// A tool's function, which takes its arguments as the struct `A`.
+struct Typed<A, R>(fn(&View, &A) -> Result<R>);
+
+/// Hides the type of the arguments, so that one table can hold all tools.
+trait Run<R>: Sync {
+    fn call(&self, view: &View, arguments: &Arguments) -> Result<R>;
+
+    #[cfg(test)]
+    fn check_fit(&self, groups: &'static [&'static [Parameter]]) -> Result<()>;
+}
+
+// `Serialize` is how the test learns the names of the fields.
+impl<A: DeserializeOwned + Serialize, R> Run<R> for Typed<A, R> {
+    fn call(&self, view: &View, arguments: &Arguments) -> Result<R> {
+        self.0(view, &arguments.read()?)
+    }
+
+    #[cfg(test)]
+    fn check_fit(&self, groups: &'static [&'static [Parameter]]) -> Result<()> {
+        parameters::tests::check_fit::<A>(groups)
+    }
 }
 
 /// A tool of either set, as a server sees it.
@@ -56,6 +81,9 @@ pub struct Outcome {
 
 /// What a tool gives.
 trait Rendered {
+    /// The arguments that shape the text, which all tools of a set share.
+    type Options: DeserializeOwned;
+
     /// The lean tools are few and small; the classic ones would fill a prompt.
     const IS_ALWAYS_LOADED: bool;
 
@@ -63,22 +91,24 @@ trait Rendered {
     fn is_miss(&self) -> bool;
 
     /// The text items, and whether they tell of a failure.
-    fn texts(self, arguments: &Arguments, notes: Vec<String>) -> (Vec<String>, bool);
+    fn texts(self, options: Self::Options, notes: Vec<String>) -> (Vec<String>, bool);
 
     /// A message may quote the caller at any length.
     fn bounded(message: &str) -> String;
 }
 
 impl Rendered for Reply {
+    type Options = Packing;
+
     const IS_ALWAYS_LOADED: bool = false;
 
     fn is_miss(&self) -> bool {
         self.is_error || self.lists_nothing()
     }
 
-    fn texts(self, arguments: &Arguments, notes: Vec<String>) -> (Vec<String>, bool) {
+    fn texts(self, packing: Packing, notes: Vec<String>) -> (Vec<String>, bool) {
         let is_error = self.is_error;
-        (self.render(arguments).into_iter().chain(notes).collect(), is_error)
+        (self.render(packing).into_iter().chain(notes).collect(), is_error)
     }
 
     fn bounded(message: &str) -> String {
@@ -87,14 +117,16 @@ impl Rendered for Reply {
 }
 
 impl Rendered for Answer {
+    type Options = Budget;
+
     const IS_ALWAYS_LOADED: bool = true;
 
     fn is_miss(&self) -> bool {
         self.is_miss
     }
 
-    fn texts(self, arguments: &Arguments, notes: Vec<String>) -> (Vec<String>, bool) {
-        (vec![self.sheet(arguments, notes).text()], false)
+    fn texts(self, budget: Budget, notes: Vec<String>) -> (Vec<String>, bool) {
+        (vec![self.sheet(budget, notes).text()], false)
     }
 
     fn bounded(message: &str) -> String {
@@ -114,13 +146,13 @@ impl<R> Tool<R> {
         self.parameters.iter().copied().flatten()
     }
 
-    fn read<'a>(
+    fn read<'a, Options: DeserializeOwned>(
         &self,
         sessions: &'a Sessions,
         values: &Map<String, Value>,
-    ) -> Result<(Route<'a>, Arguments)> {
+    ) -> Result<(Route<'a>, Options, Arguments)> {
         let arguments = Arguments::parse(self.parameters, values)?;
-        Ok((Route::of(sessions, &arguments, values)?, arguments))
+        Ok((Route::of(sessions, &arguments, values)?, arguments.read()?, arguments))
     }
 }
 
@@ -128,7 +160,7 @@ impl<R> Tool<R> {
 fn answer<R: Rendered>(tool: &Tool<R>, route: &Route, arguments: &Arguments) -> Result<Noted<R>> {
     let is_miss = |result: &Result<R>| result.as_ref().map_or(true, R::is_miss);
     let question = |view: &View| {
-        let result = match (tool.run)(view, arguments) {
+        let result = match tool.run.call(view, arguments) {
             // The session rebuilds a damaged index and asks again.
             Err(error) if error.is::<StoreError>() || error.is::<Cancelled>() => return Err(error),
             result => result,
@@ -148,9 +180,9 @@ fn answer<R: Rendered>(tool: &Tool<R>, route: &Route, arguments: &Arguments) -> 
 impl Tool<Answer> {
     /// For a caller that shows the answer itself.
     pub fn ask(&self, sessions: &Sessions, values: &Map<String, Value>) -> Result<lean::Sheet> {
-        let (route, arguments) = self.read(sessions, values)?;
+        let (route, budget, arguments) = self.read(sessions, values)?;
         let Noted { result, notes, .. } = answer(self, &route, &arguments)?;
-        Ok(result?.sheet(&arguments, notes))
+        Ok(result?.sheet(budget, notes))
     }
 }
 
@@ -183,7 +215,7 @@ impl<R: Rendered> AnyTool for Tool<R> {
             is_error: true,
             fingerprint,
         };
-        let (route, arguments) = match self.read(sessions, values) {
+        let (route, options, arguments) = match self.read(sessions, values) {
             Ok(request) => request,
             Err(error) => {
                 let fingerprint = View::ask(&sessions.home, |view| Ok(view.fingerprint()));
@@ -192,7 +224,7 @@ impl<R: Rendered> AnyTool for Tool<R> {
         };
         match answer(self, &route, &arguments) {
             Ok(Noted { result: Ok(reply), notes, fingerprint }) => {
-                let (texts, is_error) = reply.texts(&arguments, notes);
+                let (texts, is_error) = reply.texts(options, notes);
                 Outcome { texts, is_error, fingerprint: Some(fingerprint) }
             }
             Ok(Noted { result: Err(error), notes, fingerprint }) => {

@@ -1,8 +1,10 @@
 //! A tool's parameters, declared once for both its schema and the checking of a call.
-
-use std::collections::HashMap;
+//!
+//! The table checks and normalises a call's values and fills in the defaults. Serde then reads
+//! the result into the tool's own struct.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 /// No name, path or pattern is longer, and each costs memory and time in proportion.
@@ -19,6 +21,8 @@ pub struct Parameter {
     pub is_required: bool,
     /// It is not in the schema, and sending it is a protocol error.
     is_refused: bool,
+    /// The schema gives the default, but the tool is told when the argument was left out.
+    is_unfilled: bool,
     paths: Option<Paths>,
 }
 
@@ -53,7 +57,7 @@ enum Kind {
     Choice(&'static [&'static str]),
     /// Of any strings if no choices are listed.
     List(&'static [&'static str]),
-    /// An object with a list of strings for some of these keys.
+    /// An object with a list of strings for some of these keys. The tool gets it as pairs.
     Fields(&'static [&'static str]),
     /// A list of objects.
     Items(&'static [&'static [Parameter]]),
@@ -70,7 +74,15 @@ pub enum Form {
 
 impl Parameter {
     const fn new(name: &'static str, kind: Kind, help: &'static str) -> Self {
-        Self { name, kind, help, is_required: false, is_refused: false, paths: None }
+        Self {
+            name,
+            kind,
+            help,
+            is_required: false,
+            is_refused: false,
+            is_unfilled: false,
+            paths: None,
+        }
     }
 
     pub const fn text(name: &'static str, help: &'static str) -> Self {
@@ -161,6 +173,11 @@ impl Parameter {
         Self { is_required: true, ..self }
     }
 
+    /// For a default that depends on other arguments. The tool's field is an `Option`.
+    pub const fn unfilled(self) -> Self {
+        Self { is_unfilled: true, ..self }
+    }
+
     pub const fn with_paths(self) -> Self {
         Self { paths: Some(Paths::Own), ..self }
     }
@@ -199,8 +216,20 @@ impl Parameter {
         schema
     }
 
+    /// What a tool gets if the argument is left out.
+    fn default_value(&self) -> Option<Value> {
+        match self.kind {
+            _ if self.is_unfilled => None,
+            Kind::Text | Kind::Paste | Kind::Number { .. } => None,
+            Kind::Flag { default } => Some(default.into()),
+            Kind::Count { default, .. } => Some(default.into()),
+            Kind::Choice(choices) => Some(choices[0].into()),
+            Kind::List(_) | Kind::Fields(_) | Kind::Items(_) => Some(json!([])),
+        }
+    }
+
     /// Takes what models tend to send instead: `"9"` for 9, `"true"` for true, one string for a list.
-    fn parse(&self, value: &Value) -> Result<Option<Argument>> {
+    fn parse(&self, value: &Value) -> Result<Option<Value>> {
         let name = self.name;
         let text = |value: &Value, choices: &[&str]| {
             let text = value.as_str().with_context(|| format!("{name} must be a string"))?;
@@ -230,33 +259,33 @@ impl Parameter {
             _ if value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()) => {
                 return Ok(None);
             }
-            Kind::Text => Argument::Text(text(value, &[])?),
+            Kind::Text => Value::String(text(value, &[])?),
             Kind::Paste => {
                 let lines = list()?.map(Value::as_str).collect::<Option<Vec<_>>>();
                 let text = lines.with_context(|| format!("{name} must be a string"))?.join("\n");
                 ensure!(text.len() <= LONGEST_PASTE, "{name} is longer than the limit of 1 MiB");
-                Argument::Text(text)
+                Value::String(text)
             }
-            Kind::Choice(choices) => Argument::Text(text(value, choices)?),
+            Kind::Choice(choices) => Value::String(text(value, choices)?),
             Kind::Flag { .. } => {
                 let flag = value.as_bool().or_else(|| value.as_str()?.to_lowercase().parse().ok());
-                Argument::Flag(flag.with_context(|| format!("{name} must be true or false"))?)
+                Value::Bool(flag.with_context(|| format!("{name} must be true or false"))?)
             }
-            Kind::Count { min, max, .. } => Argument::Number((integer()? as u32).clamp(min, max)),
+            Kind::Count { min, max, .. } => Value::from((integer()? as u32).clamp(min, max)),
             Kind::Number { min } if min > 0 && integer()? < f64::from(min) => {
                 bail!("{name} must be at least {min}")
             }
             // Halved so that adding an offset or a count cannot overflow.
-            Kind::Number { .. } => Argument::Number((integer()? as u32).min(u32::MAX / 2)),
+            Kind::Number { .. } => Value::from((integer()? as u32).min(u32::MAX / 2)),
             Kind::List(choices) => {
                 let item = |item: &Value| {
                     if item.is_string() {
-                        text(item, choices)
+                        text(item, choices).map(Value::String)
                     } else {
                         Err(anyhow!("{name} must be a list of strings"))
                     }
                 };
-                Argument::List(list()?.map(item).collect::<Result<_>>()?)
+                Value::Array(list()?.map(item).collect::<Result<_>>()?)
             }
             Kind::Fields(keys) => {
                 let mut fields = Vec::new();
@@ -264,11 +293,11 @@ impl Parameter {
                     value.as_object().with_context(|| format!("{name} must be an object"))?
                 {
                     ensure!(keys.contains(&&**key), "{name} takes the fields: {}", keys.join(", "));
-                    if let Some(Argument::List(texts)) = Self::list(name, &[], "").parse(value)? {
-                        fields.extend((!texts.is_empty()).then(|| (key.clone(), texts)));
+                    if let Some(Value::Array(texts)) = Self::list(name, &[], "").parse(value)? {
+                        fields.extend((!texts.is_empty()).then(|| json!([key, texts])));
                     }
                 }
-                Argument::Fields(fields)
+                Value::Array(fields)
             }
             Kind::Items(members) => {
                 let item = |item: &Value| {
@@ -276,11 +305,12 @@ impl Parameter {
                         members,
                         item.as_object().with_context(|| "it must be an object")?,
                     )
+                    .map(|item| item.values)
                 };
                 let numbered = list()?
                     .enumerate()
                     .map(|(index, value)| item(value).with_context(|| format!("{name}[{index}]")));
-                Argument::Items(numbered.collect::<Result<_>>()?)
+                Value::Array(numbered.collect::<Result<_>>()?)
             }
         }))
     }
@@ -303,107 +333,121 @@ pub fn schema(groups: &[&[Parameter]]) -> Map<String, Value> {
     schema
 }
 
-enum Argument {
-    Text(String),
-    Flag(bool),
-    Number(u32),
-    List(Vec<String>),
-    Fields(Vec<(String, Vec<String>)>),
-    Items(Vec<Arguments>),
-}
-
-/// A call's checked arguments. Asking for one that was not declared gives its type's empty value.
-#[derive(Default)]
+/// A call's checked arguments, with the defaults filled in.
 pub struct Arguments {
     groups: &'static [&'static [Parameter]],
-    given: HashMap<&'static str, Argument>,
+    values: Value,
 }
 
 impl Arguments {
     pub fn parse(
         groups: &'static [&'static [Parameter]],
-        values: &Map<String, Value>,
+        sent: &Map<String, Value>,
     ) -> Result<Self> {
-        let mut given = HashMap::new();
+        let mut values = Map::new();
         for parameter in groups.iter().copied().flatten() {
-            match values
-                .get(parameter.name)
-                .map(|value| parameter.parse(value))
-                .transpose()?
-                .flatten()
-            {
-                Some(argument) => drop(given.insert(parameter.name, argument)),
-                None if parameter.is_required => bail!("{} is required", parameter.name),
-                None => {}
+            let name = parameter.name;
+            let given = parameter.parse(sent.get(name).unwrap_or(&Value::Null))?;
+            ensure!(given.is_some() || !parameter.is_required, "{name} is required");
+            if let Some(value) = given.or_else(|| parameter.default_value()) {
+                values.insert(name.into(), value);
             }
         }
-        Ok(Self { groups, given })
+        Ok(Self { groups, values: values.into() })
     }
 
-    fn kind(&self, name: &str) -> Option<Kind> {
-        self.groups
-            .iter()
-            .copied()
-            .flatten()
-            .find(|parameter| parameter.name == name)
-            .map(|parameter| parameter.kind)
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.given.contains_key(name)
-    }
-
-    pub fn optional_text(&self, name: &str) -> Option<&str> {
-        if let Some(Argument::Text(text)) = self.given.get(name) { Some(text) } else { None }
-    }
-
-    pub fn text(&self, name: &str) -> &str {
-        self.optional_text(name).unwrap_or_default()
+    /// Fails only if `T` does not fit the table, which a test rules out for every tool.
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T> {
+        Ok(T::deserialize(&self.values)?)
     }
 
     pub fn texts_with(&self, paths: Paths) -> impl Iterator<Item = &str> {
         let parameters = self.groups.iter().copied().flatten();
         let holding = parameters.filter(move |parameter| parameter.paths == Some(paths));
-        holding.filter_map(|parameter| self.optional_text(parameter.name))
+        holding.filter_map(|parameter| self.values[parameter.name].as_str())
+    }
+}
+
+#[cfg(test)]
+pub mod tests {
+    use serde::{Deserialize, Serialize};
+
+    use super::*;
+    use crate::tools::reply::{PACKING, Packing};
+    use crate::tools::{classic, lean, routing};
+
+    /// More than any parameter has, so that each choice is sent.
+    const MOST_CHOICES: usize = 8;
+
+    /// A call with every argument, or with the required ones only.
+    fn sample(groups: &[&[Parameter]], is_full: bool, turn: usize) -> Map<String, Value> {
+        let value = |kind| match kind {
+            Kind::Text | Kind::Paste | Kind::List([]) => json!("text"),
+            Kind::Flag { default } => json!(!default),
+            Kind::Count { .. } | Kind::Number { .. } => json!(u32::MAX),
+            Kind::Choice(choices) | Kind::List(choices) => json!(choices[turn % choices.len()]),
+            Kind::Fields(keys) => json!({keys[0]: "text"}),
+            Kind::Items(members) => json!([sample(members, is_full, turn)]),
+        };
+        let sent = groups.iter().copied().flatten().filter(|it| is_full || it.is_required);
+        sent.map(|it| (it.name.into(), value(it.kind))).collect()
     }
 
-    /// `query`, or its alias `name`.
-    pub fn query(&self) -> Result<&str> {
-        self.optional_text("query")
-            .or_else(|| self.optional_text("name"))
-            .context("query is required: the name to look for")
-    }
-
-    pub fn flag(&self, name: &str) -> bool {
-        match self.given.get(name) {
-            Some(Argument::Flag(flag)) => *flag,
-            _ => matches!(self.kind(name), Some(Kind::Flag { default: true })),
+    /// Reads sample calls into `T` and writes them back, which names every field, optional or not.
+    pub fn check_fit<T: DeserializeOwned + Serialize>(
+        groups: &'static [&'static [Parameter]],
+    ) -> Result<()> {
+        Arguments::parse(groups, &sample(groups, false, 0))?.read::<T>()?;
+        for turn in 0..MOST_CHOICES {
+            let arguments = Arguments::parse(groups, &sample(groups, true, turn))?;
+            let fields = serde_json::to_value(arguments.read::<T>()?)?;
+            for (name, value) in fields.as_object().context("not a struct")? {
+                let declared = arguments.values.get(name);
+                let declared = declared.with_context(|| format!("{name} is not declared"))?;
+                ensure!(value == declared, "{name} was sent as {declared} and read as {value}");
+            }
         }
+        Ok(())
     }
 
-    pub fn number(&self, name: &str) -> Option<u32> {
-        if let Some(Argument::Number(number)) = self.given.get(name) { Some(*number) } else { None }
+    #[test]
+    fn every_struct_fits_the_parameters_of_its_tool() {
+        for tool in lean::TOOLS {
+            tool.run.check_fit(tool.parameters).expect(tool.name);
+            check_fit::<lean::Budget>(tool.parameters).expect(tool.name);
+        }
+        for tool in classic::GROUPS.iter().flat_map(|(_, tools)| *tools) {
+            tool.run.check_fit(tool.parameters).expect(tool.name);
+        }
+        check_fit::<Packing>(&[PACKING]).unwrap();
+        check_fit::<routing::RootArguments>(&[routing::ROOT]).unwrap();
     }
 
-    pub fn count(&self, name: &str) -> u32 {
-        self.number(name).unwrap_or_else(|| {
-            if let Some(Kind::Count { default, .. }) = self.kind(name) { default } else { 0 }
-        })
-    }
-
-    pub fn limit(&self) -> usize {
-        self.count("limit") as usize
-    }
-
-    pub fn list(&self, name: &str) -> &[String] {
-        if let Some(Argument::List(list)) = self.given.get(name) { list } else { &[] }
-    }
-
-    pub fn fields(&self, name: &str) -> &[(String, Vec<String>)] {
-        if let Some(Argument::Fields(fields)) = self.given.get(name) { fields } else { &[] }
-    }
-
-    pub fn items(&self, name: &str) -> &[Arguments] {
-        if let Some(Argument::Items(items)) = self.given.get(name) { items } else { &[] }
+    #[test]
+    fn a_field_that_does_not_fit_is_found() {
+        #[derive(Deserialize, Serialize)]
+        struct Optional {
+            path: Option<String>,
+        }
+        #[derive(Deserialize, Serialize)]
+        struct Shared {
+            #[serde(flatten)]
+            group: Optional,
+        }
+        #[derive(Deserialize, Serialize)]
+        struct Required {
+            file: String,
+        }
+        #[derive(Deserialize, Serialize)]
+        struct Nested {
+            items: Vec<Optional>,
+        }
+        const FILE: &[&[Parameter]] = &[&[Parameter::text("file", "")]];
+        const ITEMS: &[&[Parameter]] = &[&[Parameter::items("items", FILE, "")]];
+        let fault = |result: Result<()>| result.unwrap_err().to_string();
+        assert_eq!(fault(check_fit::<Optional>(FILE)), "path is not declared");
+        assert_eq!(fault(check_fit::<Shared>(FILE)), "path is not declared");
+        assert_eq!(fault(check_fit::<Required>(FILE)), "missing field `file`");
+        assert!(fault(check_fit::<Nested>(ITEMS)).starts_with("items was sent as"));
     }
 }

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::parameters::{Arguments, Parameter};
+use super::parameters::Parameter;
 use crate::navigate::Page;
 use crate::syntax::facts::Lines;
 use crate::syntax::limits::CUT_MARK;
@@ -23,6 +23,23 @@ pub const PACKING: &[Parameter] = &[
     Parameter::flag("omitNulls", false, ""),
     Parameter::flag("omitEmpty", false, ""),
 ];
+
+/// The arguments of `PACKING`. A tool that does not offer them gets the defaults.
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Packing {
+    response_format: ResponseFormat,
+    omit_nulls: bool,
+    omit_empty: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Default, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum ResponseFormat {
+    #[default]
+    Pretty,
+    Minified,
+}
 
 pub struct Reply {
     json: Value,
@@ -81,10 +98,10 @@ impl Reply {
     }
 
     /// The answer, and a second text if it was cut or has a note.
-    pub fn render(mut self, arguments: &Arguments) -> Vec<String> {
-        prune(&mut self.json, arguments.flag("omitNulls"), arguments.flag("omitEmpty"));
+    pub fn render(mut self, packing: Packing) -> Vec<String> {
+        prune(&mut self.json, packing.omit_nulls, packing.omit_empty);
         let print = |json: &Value| {
-            if arguments.text("responseFormat") == "minified" {
+            if packing.response_format == ResponseFormat::Minified {
                 serde_json::to_string(json)
             } else {
                 serde_json::to_string_pretty(json)

@@ -1,7 +1,7 @@
 //! The comments above declarations and at the top of files.
 
 use anyhow::{Context, Result};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::modules::{MODULE_NAME, Namespace, module_name, unknown_module_note};
 use super::{DATA_ID, FILE, SYMBOL_ID};
@@ -10,9 +10,9 @@ use crate::project::RelativePath;
 use crate::store::EntityId;
 use crate::syntax::comments;
 use crate::syntax::facts::{Kind, Lines, UnitKind};
-use crate::tools::Tool;
-use crate::tools::parameters::{Arguments, Parameter};
+use crate::tools::parameters::Parameter;
 use crate::tools::reply::{Excerpt, Reply};
+use crate::tools::{Tool, Typed};
 
 const MOST_BLANK_LINES: u32 = 2;
 const MOST_MODULE_FILES: usize = 100;
@@ -29,30 +29,64 @@ pub const TOOLS: &[Tool] = &[
         name: "get_symbol_leading_comment",
         description: "The comment directly above a symbol. Documentation is often on the declaration, not the definition.",
         parameters: &[&[SYMBOL_ID.required()], LEADING],
-        run: |view, arguments| leading(view, arguments, false),
+        run: &Typed(|view, arguments: &SymbolCommentArguments| {
+            leading(view, &arguments.symbol_id, &arguments.options, false)
+        }),
     },
     Tool {
         name: "get_data_leading_comment",
         description: "The comment directly above a field, variable or enumerator.",
         parameters: &[&[DATA_ID.required()], LEADING],
-        run: |view, arguments| leading(view, arguments, true),
+        run: &Typed(|view, arguments: &DataCommentArguments| {
+            leading(view, &arguments.data_id, &arguments.options, true)
+        }),
     },
     Tool {
         name: "get_file_header_comment",
         description: "The comment that opens a file.",
         parameters: &[&[FILE.required(), HEADER_LINES]],
-        run: |view, arguments| {
-            let (path, text) = view.text_of(arguments.text("file"))?;
-            Reply::json(header(path, &text, arguments))
-        },
+        run: &Typed(|view, arguments: &FileHeaderArguments| {
+            let (path, text) = view.text_of(&arguments.file)?;
+            Reply::json(header(path, &text, arguments.max_lines))
+        }),
     },
     Tool {
         name: "get_module_header_comment",
         description: "The comment that opens each file of a C++20 module.",
         parameters: &[&[MODULE_NAME, HEADER_LINES]],
-        run: module_headers,
+        run: &Typed(module_headers),
     },
 ];
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct LeadingOptions {
+    max_lines: u32,
+    allow_blank_gap: bool,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SymbolCommentArguments {
+    symbol_id: String,
+    #[serde(flatten)]
+    options: LeadingOptions,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct DataCommentArguments {
+    data_id: String,
+    #[serde(flatten)]
+    options: LeadingOptions,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct FileHeaderArguments {
+    file: String,
+    max_lines: u32,
+}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -82,11 +116,11 @@ impl Comment {
     }
 }
 
-fn header(path: RelativePath, text: &str, arguments: &Arguments) -> Comment {
-    Comment::new(path, text, comments::header(text, arguments.count("maxLines")))
+fn header(path: RelativePath, text: &str, most_lines: u32) -> Comment {
+    Comment::new(path, text, comments::header(text, most_lines))
 }
 
-fn leading(view: &View, arguments: &Arguments, is_data: bool) -> Result<Reply> {
+fn leading(view: &View, id: &str, options: &LeadingOptions, is_data: bool) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(untagged, rename_all_fields = "camelCase")]
     enum Target<'a> {
@@ -105,11 +139,10 @@ fn leading(view: &View, arguments: &Arguments, is_data: bool) -> Result<Reply> {
         qualified_name: String,
         signature: &'a str,
     }
-    let entity =
-        view.known_entity(arguments.text(if is_data { "dataId" } else { "symbolId" }), is_data)?;
+    let entity = view.known_entity(id, is_data)?;
     let (id, kind, text) = (entity.id(), entity.kind, entity.outline.text());
-    let gap = if arguments.flag("allowBlankGap") { MOST_BLANK_LINES } else { 0 };
-    let lines = comments::leading(text, entity.lines.start_line, gap, arguments.count("maxLines"));
+    let gap = if options.allow_blank_gap { MOST_BLANK_LINES } else { 0 };
+    let lines = comments::leading(text, entity.lines.start_line, gap, options.max_lines);
     Reply::json(Leading {
         comment: Comment::new(entity.path().clone(), text, lines),
         target_start_line: entity.lines.start_line,
@@ -125,7 +158,14 @@ fn leading(view: &View, arguments: &Arguments, is_data: bool) -> Result<Reply> {
     })
 }
 
-fn module_headers(view: &View, arguments: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ModuleHeadersArguments {
+    module_name: String,
+    max_lines: u32,
+}
+
+fn module_headers(view: &View, arguments: &ModuleHeadersArguments) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Header<'a> {
@@ -141,7 +181,7 @@ fn module_headers(view: &View, arguments: &Arguments) -> Result<Reply> {
         module_name: &'a str,
         results: Vec<Header<'a>>,
     }
-    let name = &module_name(arguments);
+    let name = &module_name(&arguments.module_name);
     if let Some(refusal) = Namespace::HeaderLookup.refusal(name) {
         return refusal;
     }
@@ -150,7 +190,7 @@ fn module_headers(view: &View, arguments: &Arguments) -> Result<Reply> {
     for file in &files.items {
         let (path, text) =
             view.text_of(file.path.as_str()).context("a file of the module has just gone")?;
-        let (file_id, comment) = (view.file_id(&path)?, header(path, &text, arguments));
+        let (file_id, comment) = (view.file_id(&path)?, header(path, &text, arguments.max_lines));
         results.push(Header {
             comment,
             file_id,

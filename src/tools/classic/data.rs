@@ -1,17 +1,17 @@
 //! Fields, variables, enumerators and concepts.
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::records::{DataKeys, Identity, Record};
-use super::{COMPACT, CONTAINER, DATA_ID, FILE, QUERY};
+use super::{COMPACT, CONTAINER, DATA_ID, DataIdArguments, FILE, NameQuery, QUERY};
 use crate::navigate::{Candidate, MatchKind, NameSearch, Order, Sort, Usage, View};
 use crate::project::RelativePath;
 use crate::store::EntityId;
 use crate::syntax::facts::{Kind, Lines};
-use crate::tools::Tool;
-use crate::tools::parameters::{Arguments, Parameter};
+use crate::tools::parameters::Parameter;
 use crate::tools::reply::{Excerpt, PACKING, Reply};
+use crate::tools::{Tool, Typed};
 
 /// A table may be any length; `read_range` gives the rest.
 const MOST_DATA_LINES: u32 = 500;
@@ -23,9 +23,9 @@ pub const TOOLS: &[Tool] = &[
         name: "find_data",
         description: "Find fields, variables, enumerators and concepts by name; pass a result's dataId to read_data.",
         parameters: &[QUERY, &[CONTAINER, Parameter::limit(20, 500), COMPACT], PACKING],
-        run: |view, arguments| {
+        run: &Typed(|view, arguments: &FindDataArguments| {
             let (text, container, limit) =
-                (arguments.query()?, arguments.optional_text("container"), arguments.limit());
+                (arguments.query.text()?, arguments.container.as_deref(), arguments.limit);
             let page = view.find(&NameSearch {
                 text,
                 container,
@@ -34,23 +34,23 @@ pub const TOOLS: &[Tool] = &[
                 order: Order::ByPlace,
                 ..NameSearch::default()
             })?;
-            Reply::page(&page, |(_, entity)| Record::new(entity, arguments.flag("compact")))
-        },
+            Reply::page(&page, |(_, entity)| Record::new(entity, arguments.compact))
+        }),
     },
     Tool {
         name: "list_type_members",
         description: "List the fields of a class or the enumerators of an enum. Methods are symbols: use find_symbol with container.",
         parameters: &[&[CONTAINER.required(), Parameter::limit(500, 1000), COMPACT], PACKING],
-        run: |view, arguments| {
-            let page = view.members(arguments.text("container"), arguments.limit())?;
-            Reply::page(&page, |entity| Record::new(entity, arguments.flag("compact")))
-        },
+        run: &Typed(|view, arguments: &MembersArguments| {
+            let page = view.members(&arguments.container, arguments.limit)?;
+            Reply::page(&page, |entity| Record::new(entity, arguments.compact))
+        }),
     },
     Tool {
         name: "read_data",
         description: "Read the numbered source lines of one data declaration.",
         parameters: &[&[DATA_ID.required()]],
-        run: read_data,
+        run: &Typed(read_data),
     },
     Tool {
         name: "resolve_code_entity",
@@ -65,11 +65,27 @@ pub const TOOLS: &[Tool] = &[
             ],
             PACKING,
         ],
-        run: resolve_code_entity,
+        run: &Typed(resolve_code_entity),
     },
 ];
 
-fn read_data(view: &View, arguments: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+struct FindDataArguments {
+    #[serde(flatten)]
+    query: NameQuery,
+    container: Option<String>,
+    limit: usize,
+    compact: bool,
+}
+
+#[derive(Deserialize, Serialize)]
+struct MembersArguments {
+    container: String,
+    limit: usize,
+    compact: bool,
+}
+
+fn read_data(view: &View, arguments: &DataIdArguments) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Header<'a> {
@@ -87,7 +103,7 @@ fn read_data(view: &View, arguments: &Arguments) -> Result<Reply> {
         returned_end_line: u32,
         truncated: bool,
     }
-    let data = view.known_entity(arguments.text("dataId"), true)?;
+    let data = view.known_entity(&arguments.data_id, true)?;
     let excerpt = Excerpt::of(data.outline.text(), data.lines, MOST_DATA_LINES);
     let header = Header {
         identity: Identity::of((&data).into()),
@@ -206,14 +222,27 @@ fn candidate_record(candidate: &Candidate) -> CandidateRecord<'_> {
     }
 }
 
-fn resolve_code_entity(view: &View, arguments: &Arguments) -> Result<Reply> {
-    let (query, limit) = (arguments.query()?, arguments.limit());
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ResolveEntityArguments {
+    #[serde(flatten)]
+    query: NameQuery,
+    file: Option<String>,
+    line: Option<u32>,
+    container: Option<String>,
+    include_candidates: bool,
+    include_usage_context: bool,
+    limit: usize,
+}
+
+fn resolve_code_entity(view: &View, arguments: &ResolveEntityArguments) -> Result<Reply> {
+    let (query, limit) = (arguments.query.text()?, arguments.limit);
     let scope = Scope {
-        file: arguments.optional_text("file"),
-        line: arguments.number("line"),
-        container: arguments.optional_text("container"),
+        file: arguments.file.as_deref(),
+        line: arguments.line,
+        container: arguments.container.as_deref(),
     };
-    let place = scope.file.zip(scope.line).filter(|_| arguments.flag("includeUsageContext"));
+    let place = scope.file.zip(scope.line).filter(|_| arguments.include_usage_context);
     let usage = place.and_then(|(file, line)| view.usage(query, file, line));
     let found = view.guess(query, scope.file, scope.container, usage.as_ref())?;
     let (classification, hint) = match found.items.as_slice() {
@@ -257,7 +286,7 @@ fn resolve_code_entity(view: &View, arguments: &Arguments) -> Result<Reply> {
         hints: vec![hint],
         usage_context: usage,
         candidates: arguments
-            .flag("includeCandidates")
+            .include_candidates
             .then(|| shown.iter().map(candidate_record).collect()),
     })
 }

@@ -1,16 +1,16 @@
 //! Finding files, and what they include.
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::FILE;
+use super::{FILE, PatternArguments};
 use crate::index::FileRecord;
 use crate::navigate::{Outline, View};
 use crate::project::RelativePath;
 use crate::syntax::facts::{Include, IncludeKind};
-use crate::tools::Tool;
-use crate::tools::parameters::{Arguments, Parameter};
+use crate::tools::parameters::Parameter;
 use crate::tools::reply::{PACKING, Reply};
+use crate::tools::{Tool, Typed};
 
 pub const TOOLS: &[Tool] = &[
     Tool {
@@ -23,11 +23,11 @@ pub const TOOLS: &[Tool] = &[
             ],
             PACKING,
         ],
-        run: |view, arguments| {
-            let page = view
-                .files_matching(&view.path_glob(arguments.text("pattern"))?, arguments.limit())?;
+        run: &Typed(|view, arguments: &PatternArguments| {
+            let page =
+                view.files_matching(&view.path_glob(&arguments.pattern)?, arguments.limit)?;
             Reply::page(&page, |outline| FileRecord::new(&outline.file, outline.file_id.clone()))
-        },
+        }),
     },
     Tool {
         name: "list_file_includes",
@@ -40,7 +40,7 @@ pub const TOOLS: &[Tool] = &[
             ],
             PACKING,
         ],
-        run: list_file_includes,
+        run: &Typed(list_file_includes),
     },
 ];
 
@@ -105,7 +105,15 @@ pub fn includes<'a>(
     records.zip(view.resolve_includes(&outline.file.path, includes)?).map(resolved).collect()
 }
 
-fn list_file_includes(view: &View, arguments: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct IncludesArguments {
+    file: String,
+    include_resolved: bool,
+    compact: bool,
+}
+
+fn list_file_includes(view: &View, arguments: &IncludesArguments) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Includes<'a> {
@@ -115,9 +123,8 @@ fn list_file_includes(view: &View, arguments: &Arguments) -> Result<Reply> {
         returned_includes: usize,
         includes: Vec<IncludeRecord<'a>>,
     }
-    let outline = view.known_file(arguments.text("file"))?;
-    let includes =
-        includes(view, &outline, arguments.flag("includeResolved"), arguments.flag("compact"))?;
+    let outline = view.known_file(&arguments.file)?;
+    let includes = includes(view, &outline, arguments.include_resolved, arguments.compact)?;
     let (schema, file_id, relative_path) =
         ("cpp.file_includes.v1", &outline.file_id, &outline.file.path);
     Reply::json(Includes {

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::FILE_PATTERN;
 use crate::navigate::{Page, Stage, View};
 use crate::project::{ChangeKind, Commit, RelativePath, WorkTree};
-use crate::tools::Tool;
-use crate::tools::parameters::{Arguments, Parameter};
+use crate::tools::parameters::Parameter;
 use crate::tools::reply::{PACKING, Reply, cut_line};
+use crate::tools::{Tool, Typed};
 
 pub const SCOPE: Parameter = Parameter::choice(
     "scope",
@@ -34,13 +34,13 @@ pub const TOOLS: &[Tool] = &[
             ],
             PACKING,
         ],
-        run: changed_files,
+        run: &Typed(changed_files),
     },
     Tool {
         name: "list_recent_revisions",
         description: "The latest commits, newest first.",
         parameters: &[&[Parameter::limit(10, 100), COMPACT], PACKING],
-        run: recent_revisions,
+        run: &Typed(recent_revisions),
     },
     Tool {
         name: "get_revision_summary",
@@ -56,16 +56,33 @@ pub const TOOLS: &[Tool] = &[
             ],
             PACKING,
         ],
-        run: revision_summary,
+        run: &Typed(revision_summary),
     },
 ];
 
-pub fn stage(arguments: &Arguments) -> (Stage, &'static str) {
-    match arguments.text("scope") {
-        "working" => (Stage::Working, "working"),
-        "staged" => (Stage::Staged, "staged"),
-        _ => (Stage::All, "all"),
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeScope {
+    All,
+    Working,
+    Staged,
+}
+
+impl ChangeScope {
+    pub fn stage(self) -> Stage {
+        match self {
+            Self::All => Stage::All,
+            Self::Working => Stage::Working,
+            Self::Staged => Stage::Staged,
+        }
     }
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct FileSelection {
+    file_pattern: Option<String>,
+    limit: usize,
 }
 
 #[derive(Serialize)]
@@ -104,15 +121,15 @@ impl<T> File<T> {
 impl<'a, T> Files<'a, T> {
     fn new(
         view: &View,
-        arguments: &'a Arguments,
+        selection: &'a FileSelection,
         all: impl Iterator<Item = File<T>>,
     ) -> Result<Self> {
-        let file_pattern = arguments.optional_text("filePattern");
+        let file_pattern = selection.file_pattern.as_deref();
         let glob = file_pattern.map(|it| view.path_glob(it)).transpose()?;
         let fits =
             |file: &File<T>| glob.as_ref().is_none_or(|it| it.matches(file.relative_path.as_str()));
         let Page { items: mut files, total, .. } =
-            Page::of(all.filter(fits).collect(), arguments.limit());
+            Page::of(all.filter(fits).collect(), selection.limit);
         for file in &mut files {
             file.file_id = view.id_if_indexed(&file.relative_path)?;
             file.indexed = file.file_id.is_some();
@@ -126,7 +143,17 @@ impl<'a, T> Files<'a, T> {
     }
 }
 
-fn changed_files(view: &View, arguments: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ChangedFilesArguments {
+    scope: ChangeScope,
+    include_untracked: bool,
+    compact: bool,
+    #[serde(flatten)]
+    files: FileSelection,
+}
+
+fn changed_files(view: &View, arguments: &ChangedFilesArguments) -> Result<Reply> {
     #[derive(Serialize)]
     struct State {
         staged: bool,
@@ -138,15 +165,15 @@ fn changed_files(view: &View, arguments: &Arguments) -> Result<Reply> {
     #[derive(Serialize)]
     struct Changed<'a> {
         schema: &'static str,
-        scope: &'static str,
+        scope: ChangeScope,
         #[serde(flatten)]
         files: Files<'a, State>,
     }
-    let (stage, scope) = stage(arguments);
-    let with_untracked = arguments.flag("includeUntracked") && stage != Stage::Staged;
+    let (stage, scope) = (arguments.scope.stage(), arguments.scope);
+    let with_untracked = arguments.include_untracked && stage != Stage::Staged;
     let all = WorkTree::find(view.root)?.status(&RelativePath::default(), with_untracked)?;
     let files = all.into_iter().filter(|status| stage.includes(status)).map(|it| {
-        let (kind, status) = (it.kind(), (!arguments.flag("compact")).then_some(it.code));
+        let (kind, status) = (it.kind(), (!arguments.compact).then_some(it.code));
         let state = State {
             staged: it.is_staged,
             unstaged: it.is_unstaged,
@@ -158,7 +185,7 @@ fn changed_files(view: &View, arguments: &Arguments) -> Result<Reply> {
     Reply::json(Changed {
         schema: "cpp.change_tracking.changed_files.v1",
         scope,
-        files: Files::new(view, arguments, files)?,
+        files: Files::new(view, &arguments.files, files)?,
     })
 }
 
@@ -175,19 +202,25 @@ struct Revision<'a> {
 }
 
 impl<'a> Revision<'a> {
-    fn new(commit: &'a Commit, tree: &'a WorkTree, arguments: &Arguments) -> Self {
+    fn new(commit: &'a Commit, tree: &'a WorkTree, is_compact: bool) -> Self {
         Self {
             revision: &commit.id,
             short_revision: &commit.short_id,
             date: &commit.date,
             author: &commit.author,
             subject: cut_line(&commit.subject),
-            worktree_root: (!arguments.flag("compact")).then_some(&tree.top),
+            worktree_root: (!is_compact).then_some(&tree.top),
         }
     }
 }
 
-fn recent_revisions(view: &View, arguments: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+struct RevisionsArguments {
+    limit: usize,
+    compact: bool,
+}
+
+fn recent_revisions(view: &View, arguments: &RevisionsArguments) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Revisions<'a> {
@@ -197,19 +230,33 @@ fn recent_revisions(view: &View, arguments: &Arguments) -> Result<Reply> {
         revisions: Vec<Revision<'a>>,
     }
     let tree = WorkTree::find(view.root)?;
-    let commits = tree.recent_commits(arguments.limit())?;
-    let is_cut = commits.len() < arguments.limit() && tree.is_shallow();
+    let commits = tree.recent_commits(arguments.limit)?;
+    let is_cut = commits.len() < arguments.limit && tree.is_shallow();
     let note = "This clone is shallow; `git fetch --unshallow` brings the older commits.";
     let reply = Reply::json(Revisions {
         schema: "cpp.change_tracking.revisions.v1",
         returned_revisions: commits.len(),
         truncated: false,
-        revisions: commits.iter().map(|commit| Revision::new(commit, &tree, arguments)).collect(),
+        revisions: commits
+            .iter()
+            .map(|commit| Revision::new(commit, &tree, arguments.compact))
+            .collect(),
     })?;
     Ok(reply.with_note(is_cut.then(|| note.into())))
 }
 
-fn revision_summary(view: &View, arguments: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct RevisionArguments {
+    revision: String,
+    compact: bool,
+    include_message: bool,
+    include_files: bool,
+    #[serde(flatten)]
+    files: FileSelection,
+}
+
+fn revision_summary(view: &View, arguments: &RevisionArguments) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Counts {
@@ -227,16 +274,16 @@ fn revision_summary(view: &View, arguments: &Arguments) -> Result<Reply> {
         files: Files<'a, Counts>,
     }
     let tree = WorkTree::find(view.root)?;
-    let commit = tree.commit(arguments.text("revision"))?;
-    let all = if arguments.flag("includeFiles") { tree.files_of(&commit)? } else { Vec::new() };
+    let commit = tree.commit(&arguments.revision)?;
+    let all = if arguments.include_files { tree.files_of(&commit)? } else { Vec::new() };
     let files = all.into_iter().map(|file| {
         let (added_lines, deleted_lines) = file.counts.unzip();
         File::new(file.path, file.old_path, file.kind, Counts { added_lines, deleted_lines })
     });
     Reply::json(Summary {
         schema: "cpp.change_tracking.revision_summary.v1",
-        revision: Revision::new(&commit, &tree, arguments),
-        message: arguments.flag("includeMessage").then_some(&commit.message),
-        files: Files::new(view, arguments, files)?,
+        revision: Revision::new(&commit, &tree, arguments.compact),
+        message: arguments.include_message.then_some(&commit.message),
+        files: Files::new(view, &arguments.files, files)?,
     })
 }

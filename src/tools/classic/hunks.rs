@@ -1,17 +1,17 @@
 //! One file's changes, each with the declarations that it touches.
 
 use anyhow::{Result, ensure};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::history::{REVISION, SCOPE, stage};
+use super::history::{ChangeScope, REVISION, SCOPE};
 use super::records::{Identity, sort_name};
 use super::{DATA_ID, FILE};
 use crate::navigate::{Comparison, Entity, Hunk, View, hunks};
 use crate::project::{ChangeKind, RelativePath, WorkTree};
 use crate::syntax::facts::Lines;
-use crate::tools::Tool;
-use crate::tools::parameters::{Arguments, Parameter};
+use crate::tools::parameters::Parameter;
 use crate::tools::reply::{PACKING, Reply, cut_line};
+use crate::tools::{Tool, Typed};
 
 /// These three leave room for each other in one reply.
 const SOURCE_BYTES: usize = 100_000;
@@ -42,7 +42,7 @@ pub const TOOLS: &[Tool] = &[Tool {
         ],
         PACKING,
     ],
-    run: file_hunks,
+    run: &Typed(file_hunks),
 }];
 
 #[derive(Serialize)]
@@ -51,7 +51,7 @@ struct FileHunks<'a> {
     schema: &'static str,
     relative_path: &'a RelativePath,
     file_id: Option<String>,
-    scope: Option<&'static str>,
+    scope: Option<ChangeScope>,
     revision: Option<&'a str>,
     symbol_id: Option<&'a str>,
     data_id: Option<&'a str>,
@@ -125,20 +125,37 @@ struct RangeSummary {
     removed_line_count: usize,
 }
 
-fn file_hunks(view: &View, arguments: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct HunksArguments {
+    file: String,
+    scope: ChangeScope,
+    revision: Option<String>,
+    symbol_id: Option<String>,
+    data_id: Option<String>,
+    context_lines: u32,
+    include_source: bool,
+    include_indexed_ranges: bool,
+    include_indexed_range_summary: bool,
+    indexed_range_summary_limit: usize,
+    max_hunks: usize,
+    max_lines: usize,
+}
+
+fn file_hunks(view: &View, arguments: &HunksArguments) -> Result<Reply> {
     let [revision, symbol_id, data_id] =
-        ["revision", "symbolId", "dataId"].map(|name| arguments.optional_text(name));
-    let (stage, scope) = stage(arguments);
+        [&arguments.revision, &arguments.symbol_id, &arguments.data_id].map(Option::as_deref);
+    let (stage, scope) = (arguments.scope.stage(), arguments.scope);
     // Some clients send every default, and `all` is one.
-    ensure!(revision.is_none() || scope == "all", "send scope or revision, not both");
+    ensure!(revision.is_none() || scope == ChangeScope::All, "send scope or revision, not both");
     ensure!(symbol_id.is_none() || data_id.is_none(), "send symbolId or dataId, not both");
     let tree = WorkTree::find(view.root)?;
     let commit = revision.map(|revision| tree.commit(revision)).transpose()?;
     let comparison = commit.map_or(Comparison::Uncommitted(stage), Comparison::Commit);
-    let (path, change) = view.change_of(&tree, &comparison, arguments.text("file"))?;
+    let (path, change) = view.change_of(&tree, &comparison, &arguments.file)?;
     let texts = change.as_ref().map(|change| view.texts(change)).transpose()?;
     let (binary, texts) = (matches!(texts, Some(None)), texts.flatten().unwrap_or_default());
-    let context_lines = arguments.count("contextLines");
+    let context_lines = arguments.context_lines;
     let mut all = hunks(&texts.before, &texts.after, context_lines);
 
     let has_new_side = !all.is_empty() && !texts.after.is_empty();
@@ -173,7 +190,7 @@ fn file_hunks(view: &View, arguments: &Arguments) -> Result<Reply> {
         // Git would leave out a count of 1; the contract does not.
         whole.header = format!("@@ -0,0 +1,{} @@", whole.new_lines);
     }
-    let summary_limit = arguments.count("indexedRangeSummaryLimit") as usize;
+    let summary_limit = arguments.indexed_range_summary_limit;
     Reply::json(FileHunks {
         schema: "cpp.change_tracking.file_hunks.v1",
         relative_path: &path,
@@ -190,18 +207,22 @@ fn file_hunks(view: &View, arguments: &Arguments) -> Result<Reply> {
         returned_hunks: records.len(),
         truncated,
         summary: arguments
-            .flag("includeIndexedRangeSummary")
+            .include_indexed_range_summary
             .then(|| summary(&all[..records.len()], &entities, summary_limit)),
         hunks: records,
     })
 }
 
 /// Also whether anything was left out. Only the first hunk is ever given in part.
-fn records(all: &[Hunk], entities: &[Entity], arguments: &Arguments) -> (Vec<HunkRecord>, bool) {
-    let (mut lines_left, mut bytes_left) = (arguments.count("maxLines") as usize, SOURCE_BYTES);
+fn records(
+    all: &[Hunk],
+    entities: &[Entity],
+    arguments: &HunksArguments,
+) -> (Vec<HunkRecord>, bool) {
+    let (mut lines_left, mut bytes_left) = (arguments.max_lines, SOURCE_BYTES);
     let (mut records, mut numbers_left, mut is_cut) = (Vec::new(), MOST_LINE_NUMBERS, false);
-    for hunk in all.iter().take(arguments.count("maxHunks") as usize) {
-        let mut source = arguments.flag("includeSource").then(Vec::new);
+    for hunk in all.iter().take(arguments.max_hunks) {
+        let mut source = arguments.include_source.then(Vec::new);
         if let Some(source) = &mut source {
             for line in hunk.lines.iter().take(lines_left) {
                 let shown = format!("{}{:04}: {}", line.mark, line.number, cut_line(line.text));
@@ -224,7 +245,7 @@ fn records(all: &[Hunk], entities: &[Entity], arguments: &Arguments) -> (Vec<Hun
         numbers_left -= added_line_numbers.len();
         let mut touched = entities.iter().filter(|entity| entity.lines.overlaps(span));
         let ranges = arguments
-            .flag("includeIndexedRanges")
+            .include_indexed_ranges
             .then(|| touched.by_ref().take(MOST_RANGES_OF_A_HUNK).map(Range::of).collect());
         is_cut |= is_partial || ranges.is_some() && touched.next().is_some();
         let ((old_start, old_lines), (new_start, new_lines)) = (hunk.old_side(), hunk.new_side());

@@ -17,7 +17,8 @@ mod state;
 mod structure;
 mod symbols;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
+use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 pub use document::FileDocument;
@@ -25,7 +26,7 @@ pub use records::record_json;
 
 use super::Tool;
 use super::offer::Need;
-use super::parameters::{Arguments, Parameter};
+use super::parameters::Parameter;
 use crate::syntax::facts::Kind;
 
 pub(super) const GROUPS: &[(Need, &[Tool])] = &[
@@ -59,8 +60,39 @@ const SYMBOL_TYPES: Parameter =
     Parameter::list("symbolTypes", &[], "Such as class, function, method, macro, test");
 const HIDE_NAMESPACES: Parameter = Parameter::flag("hideNamespaces", false, "");
 
-/// The symbol types, or the data kinds, that a list argument names.
-fn kinds(arguments: &Arguments, name: &str, of_data: bool) -> Result<Vec<Kind>> {
+#[derive(Deserialize, Serialize)]
+struct NoArguments {}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct DataIdArguments {
+    data_id: String,
+}
+
+#[derive(Deserialize, Serialize)]
+struct PatternArguments {
+    pattern: String,
+    limit: usize,
+}
+
+/// The arguments of `QUERY`.
+#[derive(Deserialize, Serialize)]
+struct NameQuery {
+    query: Option<String>,
+    name: Option<String>,
+}
+
+impl NameQuery {
+    fn text(&self) -> Result<&str> {
+        self.query
+            .as_deref()
+            .or(self.name.as_deref())
+            .context("query is required: the name to look for")
+    }
+}
+
+/// The symbol types, or the data kinds, that a list argument names. `name` is for the error message.
+fn kinds(texts: &[String], name: &str, of_data: bool) -> Result<Vec<Kind>> {
     let known = || Kind::VARIANTS.iter().filter(|kind| kind.is_data() == of_data);
     let parse = |text: &String| {
         known().find(|kind| kind.name().eq_ignore_ascii_case(text.trim())).copied().ok_or_else(
@@ -72,5 +104,5 @@ fn kinds(arguments: &Arguments, name: &str, of_data: bool) -> Result<Vec<Kind>> 
             },
         )
     };
-    arguments.list(name).iter().map(parse).collect()
+    texts.iter().map(parse).collect()
 }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::COMPACT;
+use super::{COMPACT, NoArguments, PatternArguments};
 use crate::index::module_map::{
     ImportRecord, ImporterRecord, MODULE_MAP_SCHEMA, ModuleCounts, ModuleInfo, ModuleTree,
     UnitRecord,
@@ -13,9 +13,9 @@ use crate::index::module_map::{
 use crate::index::{FileRecord, MODULE_MAP_FILE};
 use crate::navigate::{Glob, Page, View, Window, not_found};
 use crate::store::ImportRow;
-use crate::tools::Tool;
-use crate::tools::parameters::{Arguments, Parameter};
+use crate::tools::parameters::Parameter;
 use crate::tools::reply::{PACKING, Reply};
+use crate::tools::{Tool, Typed};
 
 /// About as many as a reply holds.
 const MOST_ITEMS: usize = 500;
@@ -31,13 +31,13 @@ pub const TOOLS: &[Tool] = &[
         name: "find_module",
         description: "The files that declare a C++20 module. Partitions are modules of their own; for namespaces use find_symbol.",
         parameters: LIST,
-        run: module_files,
+        run: &Typed(module_files),
     },
     Tool {
         name: "list_module_files",
         description: "The same as find_module.",
         parameters: LIST,
-        run: module_files,
+        run: &Typed(module_files),
     },
     Tool {
         name: "search_modules",
@@ -49,31 +49,31 @@ pub const TOOLS: &[Tool] = &[
             ],
             PACKING,
         ],
-        run: search_modules,
+        run: &Typed(search_modules),
     },
     Tool {
         name: "get_module_map_summary",
         description: "How many modules there are, and how many imports name none of them.",
         parameters: &[PACKING],
-        run: map_summary,
+        run: &Typed(map_summary),
     },
     Tool {
         name: "get_module_info",
         description: "A module's files, its imports and its importers.",
         parameters: &[&[MODULE_NAME, COMPACT], PACKING],
-        run: module_info,
+        run: &Typed(module_info),
     },
     Tool {
         name: "list_module_imports",
         description: "What a module's files import, with re-exports marked.",
         parameters: LIST,
-        run: |view, arguments| list_imports(view, arguments, Direction::Imports),
+        run: &Typed(|view, arguments| list_imports(view, arguments, Direction::Imports)),
     },
     Tool {
         name: "list_module_imported_by",
         description: "The files that import a module directly, module units or not.",
         parameters: LIST,
-        run: |view, arguments| list_imports(view, arguments, Direction::ImportedBy),
+        run: &Typed(|view, arguments| list_imports(view, arguments, Direction::ImportedBy)),
     },
     Tool {
         name: "get_module_tree",
@@ -85,12 +85,12 @@ pub const TOOLS: &[Tool] = &[
             ],
             PACKING,
         ],
-        run: module_tree,
+        run: &Typed(module_tree),
     },
 ];
 
-pub fn module_name(arguments: &Arguments) -> String {
-    arguments.text("moduleName").split_whitespace().collect()
+pub fn module_name(text: &str) -> String {
+    text.split_whitespace().collect()
 }
 
 /// The tools differ in how they answer a namespace that is sent for a module.
@@ -125,12 +125,21 @@ pub fn unknown_module_note(view: &View, name: &str) -> Result<Option<String>> {
     Ok((!near.is_empty()).then(|| not_found("Module", name, &near)))
 }
 
-fn window(arguments: &Arguments) -> Window {
-    Window { offset: arguments.count("offset") as usize, limit: MOST_ITEMS }
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ModuleListArguments {
+    module_name: String,
+    compact: bool,
+    #[serde(default)]
+    offset: usize,
 }
 
-fn module_files(view: &View, arguments: &Arguments) -> Result<Reply> {
-    let (name, window) = (module_name(arguments), window(arguments));
+fn window(arguments: &ModuleListArguments) -> Window {
+    Window { offset: arguments.offset, limit: MOST_ITEMS }
+}
+
+fn module_files(view: &View, arguments: &ModuleListArguments) -> Result<Reply> {
+    let (name, window) = (module_name(&arguments.module_name), window(arguments));
     if let Some(refusal) = Namespace::Lookup.refusal(&name) {
         return refusal;
     }
@@ -138,13 +147,13 @@ fn module_files(view: &View, arguments: &Arguments) -> Result<Reply> {
     let mut records = Vec::new();
     for file in &files.items {
         let record = FileRecord::new(file, view.file_id(&file.path)?);
-        records.push(if arguments.flag("compact") { record.compact() } else { record });
+        records.push(if arguments.compact { record.compact() } else { record });
     }
     let note = if files.total == 0 { unknown_module_note(view, &name)? } else { None };
     Ok(Reply::json(records)?.paged("", window.offset, files.total).with_note(note))
 }
 
-fn search_modules(view: &View, arguments: &Arguments) -> Result<Reply> {
+fn search_modules(view: &View, arguments: &PatternArguments) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Found<'a> {
@@ -152,12 +161,12 @@ fn search_modules(view: &View, arguments: &Arguments) -> Result<Reply> {
         #[serde(flatten)]
         file: FileRecord<'a>,
     }
-    let pattern = arguments.text("pattern");
+    let pattern = &arguments.pattern;
     if let Some(refusal) = Namespace::Glob.refusal(pattern) {
         return refusal;
     }
     let Page { items, total, is_complete } =
-        view.files_of_modules(&Glob::new(pattern)?, arguments.limit())?;
+        view.files_of_modules(&Glob::new(pattern)?, arguments.limit)?;
     let items = items
         .into_iter()
         .map(|file| Ok((view.file_id(&file.path)?, file)))
@@ -168,7 +177,7 @@ fn search_modules(view: &View, arguments: &Arguments) -> Result<Reply> {
     })
 }
 
-fn map_summary(view: &View, _: &Arguments) -> Result<Reply> {
+fn map_summary(view: &View, _: &NoArguments) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Summary<'a> {
@@ -187,16 +196,22 @@ fn map_summary(view: &View, _: &Arguments) -> Result<Reply> {
 
 fn records<'a, R>(
     view: &View,
-    arguments: &Arguments,
+    is_compact: bool,
     rows: &'a Page<ImportRow>,
     record: fn(&'a ImportRow, Option<String>) -> R,
 ) -> Result<Vec<R>> {
-    let id =
-        |row: &ImportRow| (!arguments.flag("compact")).then(|| view.file_id(&row.path)).transpose();
+    let id = |row: &ImportRow| (!is_compact).then(|| view.file_id(&row.path)).transpose();
     rows.items.iter().map(|row| Ok(record(row, id(row)?))).collect()
 }
 
-fn module_info(view: &View, arguments: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ModuleInfoArguments {
+    module_name: String,
+    compact: bool,
+}
+
+fn module_info(view: &View, arguments: &ModuleInfoArguments) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Info<'a> {
@@ -205,7 +220,8 @@ fn module_info(view: &View, arguments: &Arguments) -> Result<Reply> {
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         truncated: bool,
     }
-    let (name, window) = (module_name(arguments), Window { offset: 0, limit: MOST_ITEMS / 2 });
+    let (name, window) =
+        (module_name(&arguments.module_name), Window { offset: 0, limit: MOST_ITEMS / 2 });
     if let Some(refusal) = Namespace::InfoLookup.refusal(&name) {
         return refusal;
     }
@@ -216,12 +232,12 @@ fn module_info(view: &View, arguments: &Arguments) -> Result<Reply> {
     }
     let (imports, importers) =
         (view.module_imports(&name, window)?, view.module_importers(&name, window)?);
-    let mut info = ModuleInfo::new(&name, arguments.flag("compact"));
+    let mut info = ModuleInfo::new(&name, arguments.compact);
     for file in &files.items {
         info.files.push(UnitRecord::new(file, view.file_id(&file.path)?));
     }
-    info.imports = records(view, arguments, &imports, ImportRecord::new)?;
-    info.imported_by = records(view, arguments, &importers, ImporterRecord::new)?;
+    info.imports = records(view, arguments.compact, &imports, ImportRecord::new)?;
+    info.imported_by = records(view, arguments.compact, &importers, ImporterRecord::new)?;
     let [files, imports, importers] = [files.total, imports.total, importers.total];
     let truncated = files.max(imports).max(importers) > window.limit;
     let note = truncated.then(|| {
@@ -240,7 +256,11 @@ enum Direction {
     ImportedBy,
 }
 
-fn list_imports(view: &View, arguments: &Arguments, direction: Direction) -> Result<Reply> {
+fn list_imports(
+    view: &View,
+    arguments: &ModuleListArguments,
+    direction: Direction,
+) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     enum Items<'a> {
@@ -261,7 +281,7 @@ fn list_imports(view: &View, arguments: &Arguments, direction: Direction) -> Res
         items: Items<'a>,
         found: bool,
     }
-    let (name, window) = (module_name(arguments), window(arguments));
+    let (name, window) = (module_name(&arguments.module_name), window(arguments));
     let found = view.module_files(&name, Window { offset: 0, limit: 1 })?.total > 0;
     let rows = match direction {
         _ if !found => Page::of(Vec::new(), 0),
@@ -270,11 +290,12 @@ fn list_imports(view: &View, arguments: &Arguments, direction: Direction) -> Res
     };
     let (key, items) = match direction {
         Direction::Imports => {
-            ("imports", Items::Imports(records(view, arguments, &rows, ImportRecord::new)?))
+            ("imports", Items::Imports(records(view, arguments.compact, &rows, ImportRecord::new)?))
         }
-        Direction::ImportedBy => {
-            ("importedBy", Items::ImportedBy(records(view, arguments, &rows, ImporterRecord::new)?))
-        }
+        Direction::ImportedBy => (
+            "importedBy",
+            Items::ImportedBy(records(view, arguments.compact, &rows, ImporterRecord::new)?),
+        ),
     };
     let asked = if found { Asked::ModuleName(&name) } else { Asked::Query(&name) };
     let note = if found { None } else { unknown_module_note(view, &name)? };
@@ -332,7 +353,14 @@ impl Widths {
     }
 }
 
-fn module_tree(view: &View, arguments: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ModuleTreeArguments {
+    module_name: Option<String>,
+    max_depth: u32,
+}
+
+fn module_tree(view: &View, arguments: &ModuleTreeArguments) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Tree<'a> {
@@ -341,8 +369,11 @@ fn module_tree(view: &View, arguments: &Arguments) -> Result<Reply> {
         truncated: bool,
         tree: TreeNode<'a>,
     }
-    let (names, max_depth) = (view.module_names()?, arguments.count("maxDepth"));
-    let (whole, top) = (ModuleTree::of(names.iter().map(String::as_str)), module_name(arguments));
+    let (names, max_depth) = (view.module_names()?, arguments.max_depth);
+    let (whole, top) = (
+        ModuleTree::of(names.iter().map(String::as_str)),
+        module_name(arguments.module_name.as_deref().unwrap_or_default()),
+    );
     let Some(tree) = whole.branch(&top) else {
         anyhow::bail!(not_found("Module", &top, &view.modules_near(&top)?));
     };

@@ -1,16 +1,17 @@
 //! The project's own notes on what its folders are for.
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::NoArguments;
 use crate::index::orientation::{Brief, Node, ORIENTATION_SCHEMA};
 use crate::navigate::View;
 use crate::navigate::orientation::{
     self, FIELD_NAMES, Finding, HealthCounts, Match, NodeFilter, Step,
 };
-use crate::tools::Tool;
-use crate::tools::parameters::{Arguments, Parameter};
+use crate::tools::parameters::Parameter;
 use crate::tools::reply::{PACKING, Reply};
+use crate::tools::{Tool, Typed};
 
 const MOST_FINDINGS: usize = 500;
 const ADDRESS: &str = "A folder (. is the root), a document or an id";
@@ -20,32 +21,27 @@ pub const TOOLS: &[Tool] = &[
         name: "get_project_orientation",
         description: "Where to begin: the project's own notes on its root and top-level folders. They route; they prove nothing about code.",
         parameters: &[&[Parameter::count("maxNodes", 12, [1, 50], "")], PACKING],
-        run: |view, arguments| {
+        run: &Typed(|view, arguments: &OrientationArguments| {
             let all = view.orientation()?;
-            list(
-                "summary.v1",
-                &all.nodes,
-                orientation::overview(&all),
-                arguments.count("maxNodes") as usize,
-            )
-        },
+            list("summary.v1", &all.nodes, orientation::overview(&all), arguments.max_nodes)
+        }),
     },
     Tool {
         name: "list_orientation_nodes",
         description: "Every documented folder, with its purpose.",
         parameters: &[&[Parameter::limit(200, 500)], PACKING],
-        run: |view, arguments| {
+        run: &Typed(|view, arguments: &ListNodesArguments| {
             let nodes = view.orientation()?.nodes;
-            list("list.v1", &nodes, nodes.iter().collect(), arguments.limit())
-        },
+            list("list.v1", &nodes, nodes.iter().collect(), arguments.limit)
+        }),
     },
     Tool {
         name: "get_orientation_node",
         description: "One folder's whole note, with its map and boundaries.",
         parameters: &[&[Parameter::text("path", ADDRESS).required().with_paths()], PACKING],
-        run: |view, arguments| {
-            Reply::json(view.orientation_node(&view.orientation()?, arguments.text("path"))?)
-        },
+        run: &Typed(|view, arguments: &NodeArguments| {
+            Reply::json(view.orientation_node(&view.orientation()?, &arguments.path)?)
+        }),
     },
     Tool {
         name: "search_orientation",
@@ -54,7 +50,7 @@ pub const TOOLS: &[Tool] = &[
             &[Parameter::text("query", "Words of the topic").required(), Parameter::limit(20, 100)],
             PACKING,
         ],
-        run: search,
+        run: &Typed(search),
     },
     Tool {
         name: "query_orientation_nodes",
@@ -78,7 +74,7 @@ pub const TOOLS: &[Tool] = &[
             ],
             PACKING,
         ],
-        run: query,
+        run: &Typed(query),
     },
     Tool {
         name: "trace_orientation_path",
@@ -91,15 +87,31 @@ pub const TOOLS: &[Tool] = &[
             ],
             PACKING,
         ],
-        run: trace,
+        run: &Typed(trace),
     },
     Tool {
         name: "get_orientation_health",
         description: "What the notes lack, and which of their paths lead nowhere.",
         parameters: &[PACKING],
-        run: health,
+        run: &Typed(health),
     },
 ];
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct OrientationArguments {
+    max_nodes: usize,
+}
+
+#[derive(Deserialize, Serialize)]
+struct ListNodesArguments {
+    limit: usize,
+}
+
+#[derive(Deserialize, Serialize)]
+struct NodeArguments {
+    path: String,
+}
 
 /// Says what a reply is, and how little it proves.
 #[derive(Serialize)]
@@ -154,7 +166,13 @@ impl Totals {
     }
 }
 
-fn search(view: &View, arguments: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+struct SearchNodesArguments {
+    query: String,
+    limit: usize,
+}
+
+fn search(view: &View, arguments: &SearchNodesArguments) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Search<'a> {
@@ -168,9 +186,9 @@ fn search(view: &View, arguments: &Arguments) -> Result<Reply> {
         totals: Totals,
         matches: &'a [Match<'a>],
     }
-    let (nodes, query) = (view.orientation()?.nodes, arguments.text("query").trim());
+    let (nodes, query) = (view.orientation()?.nodes, arguments.query.trim());
     let (terms, matches) = orientation::search(&nodes, query);
-    let totals = Totals::new(nodes.len(), matches.len(), arguments.limit());
+    let totals = Totals::new(nodes.len(), matches.len(), arguments.limit);
     let body = Search {
         algorithm: "bm25",
         query,
@@ -187,7 +205,18 @@ fn search(view: &View, arguments: &Arguments) -> Result<Reply> {
     })
 }
 
-fn query(view: &View, arguments: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct QueryNodesArguments {
+    kind: Vec<String>,
+    folder: Vec<String>,
+    fields_contain: Vec<(String, Vec<String>)>,
+    any_fields_contain: Vec<(String, Vec<String>)>,
+    exclude_anti_matches: bool,
+    limit: usize,
+}
+
+fn query(view: &View, arguments: &QueryNodesArguments) -> Result<Reply> {
     #[derive(Serialize)]
     struct Query<'a> {
         #[serde(flatten)]
@@ -195,13 +224,13 @@ fn query(view: &View, arguments: &Arguments) -> Result<Reply> {
         nodes: Vec<&'a Brief>,
     }
     let filter = NodeFilter {
-        kinds: arguments.list("kind"),
-        folders: arguments.list("folder"),
-        all_of: arguments.fields("fieldsContain"),
-        any_of: arguments.fields("anyFieldsContain"),
-        excludes_anti_matches: arguments.flag("excludeAntiMatches"),
+        kinds: &arguments.kind,
+        folders: &arguments.folder,
+        all_of: &arguments.fields_contain,
+        any_of: &arguments.any_fields_contain,
+        excludes_anti_matches: arguments.exclude_anti_matches,
     };
-    let (nodes, limit) = (view.orientation()?.nodes, arguments.limit());
+    let (nodes, limit) = (view.orientation()?.nodes, arguments.limit);
     let matches = filter.apply(&nodes);
     let body = Query {
         totals: Totals::new(nodes.len(), matches.len(), limit),
@@ -210,7 +239,15 @@ fn query(view: &View, arguments: &Arguments) -> Result<Reply> {
     Reply::json(Evidence::new("query.v1", "orientation", body))
 }
 
-fn trace(view: &View, arguments: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct TraceArguments {
+    from: String,
+    to: String,
+    max_depth: u32,
+}
+
+fn trace(view: &View, arguments: &TraceArguments) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Trace<'a> {
@@ -223,9 +260,9 @@ fn trace(view: &View, arguments: &Arguments) -> Result<Reply> {
         path: Option<Vec<Step<'a>>>,
     }
     let all = view.orientation()?;
-    let node = |name| view.orientation_node(&all, arguments.text(name));
-    let (from, to) = (node("from")?, node("to")?);
-    let path = orientation::route(&all, from, to, arguments.count("maxDepth"));
+    let node = |address| view.orientation_node(&all, address);
+    let (from, to) = (node(&arguments.from)?, node(&arguments.to)?);
+    let path = orientation::route(&all, from, to, arguments.max_depth);
     let (from, to) = (&from.brief.orientation_id, &to.brief.orientation_id);
     let body = Trace {
         path_found: path.is_some(),
@@ -237,7 +274,7 @@ fn trace(view: &View, arguments: &Arguments) -> Result<Reply> {
     Reply::json(Evidence::new("path.v1", "orientation_navigation_path", body))
 }
 
-fn health(view: &View, _: &Arguments) -> Result<Reply> {
+fn health(view: &View, _: &NoArguments) -> Result<Reply> {
     #[derive(Serialize)]
     struct Health<'a> {
         counts: HealthCounts,

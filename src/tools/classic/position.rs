@@ -1,16 +1,16 @@
 //! From lines to the declarations that own them.
 
 use anyhow::{Result, bail};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::FILE;
 use super::records::{Identity, sort_name};
 use crate::navigate::{Entity, Relation, View};
 use crate::project::RelativePath;
 use crate::syntax::facts::{Kind, Lines};
-use crate::tools::Tool;
-use crate::tools::parameters::{Arguments, Parameter};
+use crate::tools::parameters::Parameter;
 use crate::tools::reply::{PACKING, Reply};
+use crate::tools::{Tool, Typed};
 
 const INCLUDE_DATA: Parameter = Parameter::flag("includeData", true, "");
 
@@ -27,7 +27,7 @@ pub const TOOLS: &[Tool] = &[
             ],
             PACKING,
         ],
-        run: nearest,
+        run: &Typed(nearest),
     },
     Tool {
         name: "resolve_hunk_to_indexed_range",
@@ -47,7 +47,7 @@ pub const TOOLS: &[Tool] = &[
             ],
             PACKING,
         ],
-        run: resolve_hunk,
+        run: &Typed(resolve_hunk),
     },
 ];
 
@@ -99,7 +99,16 @@ fn hits<'a>(
     related.iter().filter(|(relation, ..)| wanted.contains(relation)).take(limit).map(hit).collect()
 }
 
-fn nearest(view: &View, arguments: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct NearestArguments {
+    file: String,
+    line: u32,
+    include_data: bool,
+    limit: usize,
+}
+
+fn nearest(view: &View, arguments: &NearestArguments) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Nearest<'a> {
@@ -112,11 +121,8 @@ fn nearest(view: &View, arguments: &Arguments) -> Result<Reply> {
         nearest_before: Vec<Hit<'a>>,
         nearest_after: Vec<Hit<'a>>,
     }
-    let (outline, line, include_data) = (
-        view.known_file(arguments.text("file"))?,
-        arguments.count("line"),
-        arguments.flag("includeData"),
-    );
+    let (outline, line, include_data) =
+        (view.known_file(&arguments.file)?, arguments.line, arguments.include_data);
     let related =
         outline.around(Lines::new(line, line), |entity| include_data || !entity.kind.is_data());
     let standing = |relation| {
@@ -128,7 +134,7 @@ fn nearest(view: &View, arguments: &Arguments) -> Result<Reply> {
     };
     let [containing, nearest_before, nearest_after] =
         [Relation::Contains, Relation::Before, Relation::After]
-            .map(|wanted| hits(&related, &[wanted], arguments.limit(), standing));
+            .map(|wanted| hits(&related, &[wanted], arguments.limit, standing));
     let (schema, file_id, relative_path) =
         ("cpp.nearest_symbol_for_line.v1", &outline.file_id, &outline.file.path);
     Reply::json(Nearest {
@@ -143,7 +149,20 @@ fn nearest(view: &View, arguments: &Arguments) -> Result<Reply> {
     })
 }
 
-fn resolve_hunk(view: &View, arguments: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ResolveHunkArguments {
+    file: String,
+    line: Option<u32>,
+    start_line: Option<u32>,
+    end_line: Option<u32>,
+    include_data: bool,
+    include_overlaps: bool,
+    include_namespaces: bool,
+    limit: usize,
+}
+
+fn resolve_hunk(view: &View, arguments: &ResolveHunkArguments) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Hunk<'a> {
@@ -163,15 +182,14 @@ fn resolve_hunk(view: &View, arguments: &Arguments) -> Result<Reply> {
         #[serde(skip_serializing_if = "Vec::is_empty")]
         nearest_after: Vec<Hit<'a>>,
     }
-    let range = match ["line", "startLine", "endLine"].map(|name| arguments.number(name)) {
+    let range = match [arguments.line, arguments.start_line, arguments.end_line] {
         [Some(line), None, None] | [None, Some(line), None] => Lines::new(line, line),
         [None, Some(start), Some(end)] if start <= end => Lines::new(start, end),
         [None, Some(_), Some(_)] => bail!("endLine must not be less than startLine"),
         _ => bail!("send either line, or startLine with an optional endLine"),
     };
-    let (outline, limit) = (view.known_file(arguments.text("file"))?, arguments.limit());
-    let (with_data, with_namespaces) =
-        (arguments.flag("includeData"), arguments.flag("includeNamespaces"));
+    let (outline, limit) = (view.known_file(&arguments.file)?, arguments.limit);
+    let (with_data, with_namespaces) = (arguments.include_data, arguments.include_namespaces);
     let related = outline.around(range, |entity| {
         (with_data || !entity.kind.is_data()) && (with_namespaces || entity.kind != Kind::Namespace)
     });
@@ -186,7 +204,7 @@ fn resolve_hunk(view: &View, arguments: &Arguments) -> Result<Reply> {
     let estimated_overlaps =
         related.iter().filter(|(relation, ..)| *relation <= Relation::Overlaps).count();
     let overlaps = arguments
-        .flag("includeOverlaps")
+        .include_overlaps
         .then(|| hits(&related, &[Relation::Contains, Relation::Overlaps], limit, standing));
     let nearest =
         |side| hits(&related, &[side], if estimated_overlaps == 0 { limit } else { 0 }, standing);

@@ -1,16 +1,16 @@
 //! Reading and searching source text.
 
 use anyhow::{Result, bail, ensure};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::records::Identity;
 use super::{FILE, FILE_PATTERN, SYMBOL_ID};
 use crate::navigate::{Entity, FileFilter, Pattern, TextScope, View};
 use crate::project::RelativePath;
 use crate::syntax::facts::Lines;
-use crate::tools::Tool;
-use crate::tools::parameters::{Arguments, Parameter};
+use crate::tools::parameters::Parameter;
 use crate::tools::reply::{Excerpt, Reply, numbered};
+use crate::tools::{Tool, Typed};
 
 const MAX_LINES: Parameter = Parameter::count("maxLines", 500, [1, 2000], "");
 
@@ -26,7 +26,7 @@ pub const TOOLS: &[Tool] = &[
             Parameter::line("startLine", "Line of the file; beats startOffset"),
             Parameter::line("endLine", ""),
         ]],
-        run: read_symbol,
+        run: &Typed(read_symbol),
     },
     Tool {
         name: "read_range",
@@ -40,7 +40,7 @@ pub const TOOLS: &[Tool] = &[
             Parameter::count("afterLines", 5, [0, 2000], ""),
             MAX_LINES,
         ]],
-        run: read_range,
+        run: &Typed(read_range),
     },
     Tool {
         name: "search_source",
@@ -56,7 +56,7 @@ pub const TOOLS: &[Tool] = &[
             Parameter::limit(100, 1000),
             Parameter::count("contextLines", 0, [0, 20], ""),
         ]],
-        run: search_source,
+        run: &Typed(search_source),
     },
 ];
 
@@ -85,8 +85,19 @@ fn returned(Excerpt { text, lines, is_cut }: Excerpt, wanted: Lines) -> (Returne
     (returned, text)
 }
 
-fn read_symbol(view: &View, arguments: &Arguments) -> Result<Reply> {
-    let (id, most_lines) = (arguments.text("symbolId"), arguments.count("maxLines"));
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ReadSymbolArguments {
+    symbol_id: String,
+    max_lines: u32,
+    start_offset: Option<u32>,
+    end_offset: Option<u32>,
+    start_line: Option<u32>,
+    end_line: Option<u32>,
+}
+
+fn read_symbol(view: &View, arguments: &ReadSymbolArguments) -> Result<Reply> {
+    let (id, most_lines) = (&arguments.symbol_id, arguments.max_lines);
     let stored = view.entity(id)?.filter(|it| !it.kind.is_data());
     if let Some(symbol) = &stored {
         let wanted = slice(symbol.lines, arguments)?;
@@ -101,11 +112,10 @@ fn read_symbol(view: &View, arguments: &Arguments) -> Result<Reply> {
     symbol_source(&symbol, slice(symbol.lines, arguments)?, most_lines)
 }
 
-fn slice(lines: Lines, arguments: &Arguments) -> Result<Lines> {
-    let bound = |line: &str, offset: &str| {
-        arguments.number(line).or(arguments.number(offset).map(|offset| lines.start_line + offset))
-    };
-    let (start, end) = (bound("startLine", "startOffset"), bound("endLine", "endOffset"));
+fn slice(lines: Lines, arguments: &ReadSymbolArguments) -> Result<Lines> {
+    let line_at = |offset: u32| lines.start_line + offset;
+    let start = arguments.start_line.or(arguments.start_offset.map(line_at));
+    let end = arguments.end_line.or(arguments.end_offset.map(line_at));
     ensure!(
         start.zip(end).is_none_or(|(start, end)| start <= end),
         "the end of the slice lies before its start"
@@ -148,7 +158,19 @@ fn symbol_reply(symbol: &Entity, (returned, source): (Returned, String)) -> Resu
     )
 }
 
-fn read_range(view: &View, arguments: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ReadRangeArguments {
+    file: String,
+    start_line: Option<u32>,
+    end_line: Option<u32>,
+    line: Option<u32>,
+    before_lines: u32,
+    after_lines: u32,
+    max_lines: u32,
+}
+
+fn read_range(view: &View, arguments: &ReadRangeArguments) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(tag = "mode", rename_all = "snake_case", rename_all_fields = "camelCase")]
     enum Mode {
@@ -163,12 +185,11 @@ fn read_range(view: &View, arguments: &Arguments) -> Result<Reply> {
         #[serde(flatten)]
         returned: Returned,
     }
-    let (mode, wanted) = match ["startLine", "endLine", "line"].map(|name| arguments.number(name)) {
+    let (mode, wanted) = match [arguments.start_line, arguments.end_line, arguments.line] {
         [Some(start), Some(end), None] if start <= end => (Mode::Range, Lines::new(start, end)),
         [Some(_), Some(_), None] => bail!("endLine must not be less than startLine"),
         [None, None, Some(line)] => {
-            let (before_lines, after_lines) =
-                (arguments.count("beforeLines"), arguments.count("afterLines"));
+            let (before_lines, after_lines) = (arguments.before_lines, arguments.after_lines);
             (
                 Mode::AroundLine { line, before_lines, after_lines },
                 Lines::new(line.saturating_sub(before_lines).max(1), line + after_lines),
@@ -176,8 +197,8 @@ fn read_range(view: &View, arguments: &Arguments) -> Result<Reply> {
         }
         _ => bail!("send either startLine and endLine, or line"),
     };
-    let file = arguments.text("file");
-    let (returned, source) = read(&view.text_of(file)?.1, wanted, arguments.count("maxLines"));
+    let file = &arguments.file;
+    let (returned, source) = read(&view.text_of(file)?.1, wanted, arguments.max_lines);
     Reply::source(Header { file, mode, returned }, source)
 }
 
@@ -219,17 +240,30 @@ struct SearchMatch<'a> {
     context: String,
 }
 
-fn search_source(view: &View, arguments: &Arguments) -> Result<Reply> {
-    let query = arguments.text("query").trim();
-    let [case_sensitive, whole_word, use_regex] =
-        ["caseSensitive", "wholeWord", "useRegex"].map(|name| arguments.flag(name));
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SearchSourceArguments {
+    query: String,
+    file: Option<String>,
+    file_pattern: Option<String>,
+    symbol_id: Option<String>,
+    case_sensitive: bool,
+    whole_word: bool,
+    use_regex: bool,
+    limit: usize,
+    context_lines: u32,
+}
+
+fn search_source(view: &View, arguments: &SearchSourceArguments) -> Result<Reply> {
+    let query = arguments.query.trim();
+    let SearchSourceArguments { case_sensitive, whole_word, use_regex, .. } = *arguments;
     let pattern = if use_regex {
         Pattern::regex(query, case_sensitive)?
     } else {
         Pattern::literal(query, case_sensitive, whole_word)?
     };
     let [file, file_pattern, symbol_id] =
-        ["file", "filePattern", "symbolId"].map(|name| arguments.optional_text(name));
+        [&arguments.file, &arguments.file_pattern, &arguments.symbol_id].map(Option::as_deref);
     ensure!(
         symbol_id.is_none() || file.or(file_pattern).is_none(),
         "send symbolId without file or filePattern"
@@ -250,9 +284,8 @@ fn search_source(view: &View, arguments: &Arguments) -> Result<Reply> {
                 .unwrap_or_default(),
         )),
     };
-    let search = |scope| {
-        view.search_text(&pattern, &scope, arguments.count("contextLines"), arguments.limit())
-    };
+    let search =
+        |scope| view.search_text(&pattern, &scope, arguments.context_lines, arguments.limit);
     let found = scope.map(search).transpose()?.unwrap_or_default();
     let mut matches = Vec::new();
     for hit in &found.matches {

@@ -3,18 +3,18 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{DATA_ID, FILE, SYMBOL_ID};
+use super::{DATA_ID, DataIdArguments, FILE, NoArguments, SYMBOL_ID};
 use crate::index::PROJECT_SCHEMA;
 use crate::navigate::{Entity, Outline, View};
 use crate::project::RelativePath;
 use crate::store::{Counts, hex, sha256};
 use crate::syntax::facts::Lines;
-use crate::tools::Tool;
-use crate::tools::parameters::{Arguments, Parameter};
+use crate::tools::parameters::Parameter;
 use crate::tools::reply::{PACKING, Reply};
+use crate::tools::{Tool, Typed};
 
 const ITEM: &[Parameter] = &[
     Parameter::choice("kind", &["file", "symbol", "data"], "").required(),
@@ -30,47 +30,62 @@ pub const TOOLS: &[Tool] = &[
         name: "get_project_summary",
         description: "The project's root and the size of its index.",
         parameters: &[PACKING],
-        run: project_summary,
+        run: &Typed(project_summary),
     },
     Tool {
         name: "get_index_fingerprint",
         description: "A fingerprint that changes whenever anything in the index does.",
         parameters: &[PACKING],
-        run: |view, _| Reply::json(IndexState::of(view)),
+        run: &Typed(|view, _: &NoArguments| Reply::json(IndexState::of(view))),
     },
     Tool {
         name: "get_file_fingerprint",
         description: "A fingerprint that changes whenever the file does.",
         parameters: &[&[FILE.required()], PACKING],
-        run: |view, arguments| Reply::json(of_file(view, arguments.text("file"))?),
+        run: &Typed(|view, arguments: &FileArguments| Reply::json(of_file(view, &arguments.file)?)),
     },
     Tool {
         name: "get_symbol_fingerprint",
         description: "A symbol's current lines, and a fingerprint that changes whenever its file does.",
         parameters: &[&[SYMBOL_ID.required()], PACKING],
-        run: |view, arguments| Reply::json(of_entity(view, "symbol", arguments.text("symbolId"))?),
+        run: &Typed(|view, arguments: &SymbolIdArguments| {
+            Reply::json(of_entity(view, "symbol", &arguments.symbol_id)?)
+        }),
     },
     Tool {
         name: "get_data_fingerprint",
         description: "A data declaration's current lines, and a fingerprint that changes whenever its file does.",
         parameters: &[&[DATA_ID.required()], PACKING],
-        run: |view, arguments| Reply::json(of_entity(view, "data", arguments.text("dataId"))?),
+        run: &Typed(|view, arguments: &DataIdArguments| {
+            Reply::json(of_entity(view, "data", &arguments.data_id)?)
+        }),
     },
     Tool {
         name: "validate_fingerprints",
         description: "Check many files, symbols and data at once against earlier fingerprints.",
         parameters: &[&[Parameter::items("items", &[ITEM], "").required()], PACKING],
-        run: validate,
+        run: &Typed(validate),
     },
     Tool {
         name: "reload_index_cache",
         description: "Report the index now on disk. Never needed for freshness: every call uses the current index.",
         parameters: &[&[Parameter::text("reason", "").required()]],
-        run: reload,
+        run: &Typed(reload),
     },
 ];
 
-fn project_summary(view: &View, _: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+struct FileArguments {
+    file: String,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SymbolIdArguments {
+    symbol_id: String,
+}
+
+fn project_summary(view: &View, _: &NoArguments) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Summary<'a> {
@@ -229,7 +244,31 @@ fn of_entity(view: &View, kind: &'static str, id: &str) -> Result<Fingerprint> {
     ))
 }
 
-fn validate(view: &View, arguments: &Arguments) -> Result<Reply> {
+#[derive(Deserialize, Serialize)]
+struct ValidateArguments {
+    items: Vec<ValidatedItem>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ValidatedItem {
+    kind: ItemKind,
+    file: Option<String>,
+    symbol_id: Option<String>,
+    data_id: Option<String>,
+    id: Option<String>,
+    fingerprint: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum ItemKind {
+    File,
+    Symbol,
+    Data,
+}
+
+fn validate(view: &View, arguments: &ValidateArguments) -> Result<Reply> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Validation<'a> {
@@ -238,16 +277,18 @@ fn validate(view: &View, arguments: &Arguments) -> Result<Reply> {
         item_count: usize,
         items: Vec<Fingerprint>,
     }
-    let check = |item: &Arguments| {
-        let subject = |key: &str| {
-            item.optional_text(key)
-                .or(item.optional_text("id"))
-                .with_context(|| format!("an item of kind {} needs {key} or id", item.text("kind")))
+    let check = |item: &ValidatedItem| {
+        let subject = |own: &Option<String>, kind: &str, key: &str| {
+            own.clone()
+                .or(item.id.clone())
+                .with_context(|| format!("an item of kind {kind} needs {key} or id"))
         };
-        let mut checked = match item.text("kind") {
-            "file" => of_file(view, subject("file")?)?,
-            "symbol" => of_entity(view, "symbol", subject("symbolId")?)?,
-            _ => of_entity(view, "data", subject("dataId")?)?,
+        let mut checked = match item.kind {
+            ItemKind::File => of_file(view, &subject(&item.file, "file", "file")?)?,
+            ItemKind::Symbol => {
+                of_entity(view, "symbol", &subject(&item.symbol_id, "symbol", "symbolId")?)?
+            }
+            ItemKind::Data => of_entity(view, "data", &subject(&item.data_id, "data", "dataId")?)?,
         };
         let found = checked.found.as_ref();
         checked.id = checked
@@ -255,17 +296,23 @@ fn validate(view: &View, arguments: &Arguments) -> Result<Reply> {
             .or_else(|| found.map(|found| found.file_id.clone()))
             .or_else(|| checked.file.clone());
         checked.matches_previous = item
-            .optional_text("fingerprint")
+            .fingerprint
+            .as_deref()
             .map(|previous| found.is_some_and(|found| found.fingerprint == previous));
         Ok(checked)
     };
-    let items = arguments.items("items").iter().map(check).collect::<Result<Vec<_>>>()?;
+    let items = arguments.items.iter().map(check).collect::<Result<Vec<_>>>()?;
     Reply::json(Validation { state: IndexState::of(view), item_count: items.len(), items })
 }
 
+#[derive(Deserialize, Serialize)]
+struct ReloadArguments {
+    reason: String,
+}
+
 /// "Before" is the index that answered the previous call.
-fn reload(view: &View, arguments: &Arguments) -> Result<Reply> {
-    let mut reply = json!({"reloaded": true, "reason": arguments.text("reason"), "indexRoot": view.index_root, "projectRoot": view.root.path()});
+fn reload(view: &View, arguments: &ReloadArguments) -> Result<Reply> {
+    let mut reply = json!({"reloaded": true, "reason": arguments.reason, "indexRoot": view.index_root, "projectRoot": view.root.path()});
     for (suffix, summary) in [("Before", &view.previous_summary), ("After", &view.summary)] {
         let pairs = [
             ("manifestRoot", json!(summary.root)),

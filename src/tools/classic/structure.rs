@@ -3,25 +3,26 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::files::{IncludeRecord, includes};
 use super::layout::{Entry, Layout, Range};
 use super::records::{DataKeys, Identity, container, sort_name};
-use super::symbols::symbol_filter;
+use super::symbols::SymbolFilter;
 use super::{FILE, HIDE_NAMESPACES, SYMBOL_TYPES, kinds};
 use crate::index::DiagnosticRecord;
 use crate::navigate::{Entity, Outline, View};
 use crate::project::RelativePath;
 use crate::syntax::facts::{Kind, Lines, UnitKind};
-use crate::tools::Tool;
-use crate::tools::parameters::{Arguments, Parameter};
+use crate::tools::parameters::Parameter;
 use crate::tools::reply::{PACKING, Reply};
+use crate::tools::{Tool, Typed};
 
 /// In alphabetical order, which is how they share the limit.
 const DETAIL_KINDS: &[&str] =
     &["diagnostics", "functionBodyRanges", "scopeIntervals", "structuralEvents"];
+const DETAIL_LIMIT: u32 = 200;
 
 /// The arguments about parser detail: whether, which, from, to, how many, how compact.
 type DetailNames = [&'static str; 6];
@@ -41,12 +42,12 @@ const fn detail_parameters(
     help: &'static str,
 ) -> [Parameter; 6] {
     [
-        Parameter::flag(include, false, help),
-        Parameter::list(kinds, DETAIL_KINDS, ""),
+        Parameter::flag(include, false, help).unfilled(),
+        Parameter::list(kinds, DETAIL_KINDS, "").unfilled(),
         Parameter::line(start, ""),
         Parameter::line(end, ""),
-        Parameter::count(limit, 200, [1, 5000], ""),
-        Parameter::flag(compact, true, ""),
+        Parameter::count(limit, DETAIL_LIMIT, [1, 5000], "").unfilled(),
+        Parameter::flag(compact, true, "").unfilled(),
     ]
 }
 
@@ -74,7 +75,7 @@ pub const TOOLS: &[Tool] = &[Tool {
         &detail_parameters(OLD_NAMES, "Old name of includeIndexerDiagnostics"),
         PACKING,
     ],
-    run: file_structure,
+    run: &Typed(file_structure),
 }];
 
 #[derive(Serialize)]
@@ -145,19 +146,36 @@ struct OutlineItem<'a> {
     data: Option<DataKeys<'a>>,
 }
 
-fn file_structure(view: &View, arguments: &Arguments) -> Result<Reply> {
-    let outline = view.known_file(arguments.text("file"))?;
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct StructureArguments {
+    file: String,
+    include_outline: bool,
+    outline_limit: usize,
+    compact_outline: bool,
+    data_kinds: Vec<String>,
+    include_data: bool,
+    include_includes: bool,
+    include_diagnostics: bool,
+    #[serde(flatten)]
+    symbols: SymbolFilter,
+    #[serde(flatten)]
+    detail: DetailArguments,
+}
+
+fn file_structure(view: &View, arguments: &StructureArguments) -> Result<Reply> {
+    let outline = view.known_file(&arguments.file)?;
     let (admits_symbol, data_kinds) =
-        (symbol_filter(arguments)?, kinds(arguments, "dataKinds", true)?);
+        (arguments.symbols.predicate()?, kinds(&arguments.data_kinds, "dataKinds", true)?);
     let admits_data = |entity: &Entity| {
         entity.kind.is_data()
-            && arguments.flag("includeData")
+            && arguments.include_data
             && (data_kinds.is_empty() || data_kinds.contains(&entity.kind))
     };
     let mut shown: Vec<Entity> =
         outline.entities().filter(|entity| admits_symbol(entity) || admits_data(entity)).collect();
     shown.sort_by_key(|entity| (entity.lines.start_line, entity.kind.is_data()));
-    let limit = arguments.count("outlineLimit") as usize;
+    let limit = arguments.outline_limit;
     let items = shown.iter().take(limit).map(|entity| OutlineItem {
         kind: sort_name(entity),
         identity: Identity::of(entity.into()),
@@ -169,7 +187,7 @@ fn file_structure(view: &View, arguments: &Arguments) -> Result<Reply> {
         signature: &entity.signature,
         data: DataKeys::of(entity, true),
     });
-    let request = DetailRequest::new(arguments);
+    let request = DetailRequest::new(&arguments.detail);
     let block = if request.uses_old_names { "debug" } else { "indexerDiagnostics" };
     Reply::json(Structure {
         file_id: &outline.file_id,
@@ -182,17 +200,17 @@ fn file_structure(view: &View, arguments: &Arguments) -> Result<Reply> {
         filters: filters(arguments, &request),
         counts: counts(&outline, &shown),
         sections: sections(&shown),
-        outline_truncated: arguments.flag("includeOutline") && shown.len() > limit,
-        diagnostics: if arguments.flag("includeDiagnostics") {
+        outline_truncated: arguments.include_outline && shown.len() > limit,
+        diagnostics: if arguments.include_diagnostics {
             diagnostics(&outline).collect()
         } else {
             Vec::new()
         },
         includes: arguments
-            .flag("includeIncludes")
+            .include_includes
             .then(|| includes(view, &outline, true, true))
             .transpose()?,
-        outline: arguments.flag("includeOutline").then(|| items.collect()),
+        outline: arguments.include_outline.then(|| items.collect()),
         detail: request
             .is_wanted
             .then(|| detail(view, &outline, &request).map(|detail| (block, detail)))
@@ -254,15 +272,18 @@ fn sections(shown: &[Entity]) -> Vec<Section> {
     ["types", "functions", "data"].into_iter().filter_map(section).collect()
 }
 
-fn filters(arguments: &Arguments, request: &DetailRequest) -> Map<String, Value> {
+fn filters(arguments: &StructureArguments, request: &DetailRequest) -> Map<String, Value> {
     let list = |items: &[String]| Value::from(Some(items).filter(|items| !items.is_empty()));
-    let flags = [
-        "includeOutline",
-        "compactOutline",
-        "includeData",
-        "includeIncludes",
-        "includeDiagnostics",
-        "hideNamespaces",
+    let own = [
+        ("includeOutline", arguments.include_outline.into()),
+        ("compactOutline", arguments.compact_outline.into()),
+        ("includeData", arguments.include_data.into()),
+        ("includeIncludes", arguments.include_includes.into()),
+        ("includeDiagnostics", arguments.include_diagnostics.into()),
+        ("hideNamespaces", arguments.symbols.hide_namespaces.into()),
+        ("outlineLimit", arguments.outline_limit.into()),
+        ("symbolTypes", list(&arguments.symbols.symbol_types)),
+        ("dataKinds", list(&arguments.data_kinds)),
     ];
     let names = if request.is_wanted && !request.uses_old_names { NEW_NAMES } else { OLD_NAMES };
     let detail = [
@@ -273,11 +294,26 @@ fn filters(arguments: &Arguments, request: &DetailRequest) -> Map<String, Value>
         request.limit.into(),
         request.is_compact.into(),
     ];
-    let pairs = (flags.into_iter().map(|name| (name, arguments.flag(name).into())))
-        .chain([("outlineLimit", arguments.count("outlineLimit").into())])
-        .chain(["symbolTypes", "dataKinds"].map(|name| (name, list(arguments.list(name)))))
-        .chain(names.into_iter().zip(detail));
+    let pairs = own.into_iter().chain(names.into_iter().zip(detail));
     pairs.map(|(name, value)| (name.into(), value)).collect()
+}
+
+/// Each argument has a new name and an old one. The new one wins.
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct DetailArguments {
+    include_indexer_diagnostics: Option<bool>,
+    diagnostic_kinds: Option<Vec<String>>,
+    diagnostic_start_line: Option<u32>,
+    diagnostic_end_line: Option<u32>,
+    diagnostic_limit: Option<u32>,
+    compact_diagnostics: Option<bool>,
+    include_debug: Option<bool>,
+    debug_kinds: Option<Vec<String>>,
+    debug_start_line: Option<u32>,
+    debug_end_line: Option<u32>,
+    debug_limit: Option<u32>,
+    compact_debug: Option<bool>,
 }
 
 struct DetailRequest<'a> {
@@ -291,24 +327,22 @@ struct DetailRequest<'a> {
 }
 
 impl<'a> DetailRequest<'a> {
-    fn new(arguments: &'a Arguments) -> Self {
-        let effective = |at: usize| {
-            if arguments.has(OLD_NAMES[at]) && !arguments.has(NEW_NAMES[at]) {
-                OLD_NAMES[at]
-            } else {
-                NEW_NAMES[at]
-            }
-        };
-        let names: DetailNames = std::array::from_fn(effective);
-        let [include, kinds, start, end, limit, compact] = names;
+    fn new(given: &'a DetailArguments) -> Self {
+        fn either<T>(new: Option<T>, old: Option<T>, uses_old: &mut bool) -> Option<T> {
+            *uses_old |= new.is_none() && old.is_some();
+            new.or(old)
+        }
+        let old = &mut false;
         Self {
-            is_wanted: arguments.flag(include),
-            kinds: arguments.list(kinds),
-            start: arguments.number(start),
-            end: arguments.number(end),
-            limit: arguments.count(limit),
-            is_compact: arguments.flag(compact),
-            uses_old_names: names != NEW_NAMES,
+            is_wanted: either(given.include_indexer_diagnostics, given.include_debug, old)
+                .unwrap_or(false),
+            kinds: either(given.diagnostic_kinds.as_deref(), given.debug_kinds.as_deref(), old)
+                .unwrap_or_default(),
+            start: either(given.diagnostic_start_line, given.debug_start_line, old),
+            end: either(given.diagnostic_end_line, given.debug_end_line, old),
+            limit: either(given.diagnostic_limit, given.debug_limit, old).unwrap_or(DETAIL_LIMIT),
+            is_compact: either(given.compact_diagnostics, given.compact_debug, old).unwrap_or(true),
+            uses_old_names: *old,
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::answer::{Answer, Listing, Role, Row, counted, excerpt};
 use super::callees::callees;
@@ -14,14 +15,23 @@ use crate::project::RelativePath;
 use crate::syntax::facts::Kind;
 use crate::syntax::lines::LineTable;
 use crate::syntax::words::places_of;
-use crate::tools::parameters::Arguments;
 
 const MOST_MENTIONS: usize = 20;
 
-pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
+#[derive(Deserialize, Serialize)]
+pub struct CallersArguments {
+    query: String,
+    depth: Option<u32>,
+    callees: bool,
+    writes: bool,
+    tests: bool,
+    path: Option<String>,
+}
+
+pub fn run(view: &View, arguments: &CallersArguments) -> Result<Answer> {
     let admits = |it: Kind| it.is_callable() || it.is_data() || it.is_class() || it == Kind::Macro;
     let mut subject =
-        match subject::subject(view, arguments.text("query").trim(), "function or data", admits)? {
+        match subject::subject(view, arguments.query.trim(), "function or data", admits)? {
             Ok(subject) => subject,
             Err(instead) => return Ok(instead),
         };
@@ -43,13 +53,13 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
         }
     }
     notes.extend(subject.limit_overloads());
-    let files = path_filter(view, arguments)?;
-    let mut answer = match arguments.flag("callees") {
-        true => callees(view, &subject, arguments.count("depth"), &files)?,
+    let files = path_filter(view, arguments.path.as_deref())?;
+    let mut answer = match arguments.callees {
+        true => callees(view, &subject, arguments.depth.unwrap_or(1), &files)?,
         false => callers(view, &subject, arguments, &files)?,
     };
     let is_in_filter = |path: &str| RelativePath::parse(path).is_some_and(|it| files.accepts(&it));
-    if answer.is_miss && arguments.has("path") && view.paths_where(is_in_filter)?.is_empty() {
+    if answer.is_miss && arguments.path.is_some() && view.paths_where(is_in_filter)?.is_empty() {
         notes.push("path fits no indexed source, so nothing was searched.".into());
     }
     answer.notes.append(&mut notes);
@@ -77,13 +87,12 @@ pub fn shortfall(coverage: &Coverage) -> Option<String> {
 fn callers(
     view: &View,
     subject: &Subject,
-    arguments: &Arguments,
+    arguments: &CallersArguments,
     files: &FileFilter,
 ) -> Result<Answer> {
-    let tests_only = arguments.flag("tests");
-    let depth = arguments.has("depth").then(|| arguments.count("depth"));
-    let search =
-        UseSearch { writes_only: arguments.flag("writes"), ..UseSearch::new(depth, tests_only) };
+    let tests_only = arguments.tests;
+    let depth = arguments.depth;
+    let search = UseSearch { writes_only: arguments.writes, ..UseSearch::new(depth, tests_only) };
     let overloads: Vec<_> = subject.things.iter().map(|thing| &thing.declarations[0]).collect();
     let Uses { mut uses, coverage } = view.uses_in(&overloads, search, files)?;
     let mentions: BTreeSet<_> =

@@ -1,6 +1,7 @@
 //! `cpp_changes`
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::answer::{Answer, Row, Style, counted, span};
 use super::subject::path_filter;
@@ -10,7 +11,6 @@ use crate::navigate::{
 };
 use crate::project::{ChangeKind, RelativePath, WorkTree};
 use crate::syntax::facts::Kind;
-use crate::tools::parameters::Arguments;
 
 const MOST_FILES: usize = 300;
 /// Of files read in looking for callers, for all symbols together. It comes to a few seconds.
@@ -19,14 +19,22 @@ const MOST_SEARCHED_FILES: usize = 3000;
 const CUT_SEARCH_FILES: usize = 100;
 const MOST_NAMED: usize = 6;
 
-pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
+#[derive(Deserialize, Serialize)]
+pub struct ChangesArguments {
+    query: Option<String>,
+    depth: u32,
+    path: Option<String>,
+}
+
+pub fn run(view: &View, arguments: &ChangesArguments) -> Result<Answer> {
     let tree = WorkTree::find(view.root)?;
-    let (comparison, what) = match arguments.text("query").trim() {
+    let (comparison, what) = match arguments.query.as_deref().unwrap_or_default().trim() {
         "" | "working" => (Comparison::Uncommitted(Stage::All), "Working tree"),
         "staged" => (Comparison::Uncommitted(Stage::Staged), "Staged"),
         range => (Comparison::Commit(tree.range(range)?), range),
     };
-    let (files, has_source_name) = (path_filter(view, arguments)?, view.source_names());
+    let (files, has_source_name) =
+        (path_filter(view, arguments.path.as_deref())?, view.source_names());
     let mut all = view.changes(&tree, &comparison, &RelativePath::default())?;
     all.retain(|change| files.accepts(&change.path));
     all.sort_by_cached_key(|change| change.path.origin());
@@ -35,7 +43,7 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
     let mut report = Report {
         view,
         answer: Answer::default(),
-        depth: arguments.count("depth"),
+        depth: arguments.depth,
         searched: 0,
         counts: [0; 3],
         told: Default::default(),
@@ -47,7 +55,7 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
         counted(all.len(), "file")
     );
     if all.is_empty() {
-        let scope = if arguments.has("path") { " that path fits" } else { "" };
+        let scope = if arguments.path.is_some() { " that path fits" } else { "" };
         answer.title = format!("{what}: no changes{scope}");
     }
     answer.notes.extend(

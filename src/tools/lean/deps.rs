@@ -3,18 +3,33 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::answer::{Answer, Role, Row, Style};
 use super::modules;
 use super::subject::{self, Settled};
 use crate::navigate::{Dependency, Direction, View, Window};
 use crate::project::{Origin, RelativePath};
-use crate::tools::parameters::Arguments;
 
 const MOST_OWN_FILES: usize = 20;
 
-pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
-    let start = match start(view, arguments.text("query").trim())? {
+#[derive(Deserialize, Serialize)]
+pub struct DepsArguments {
+    query: String,
+    depth: u32,
+    direction: Sides,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Sides {
+    Both,
+    In,
+    Out,
+}
+
+pub fn run(view: &View, arguments: &DepsArguments) -> Result<Answer> {
+    let start = match start(view, arguments.query.trim())? {
         Ok(start) => start,
         Err(instead) => return Ok(instead),
     };
@@ -33,12 +48,12 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
         }
     };
     for (direction, other, verb) in
-        [(Direction::Needs, "in", "Uses"), (Direction::NeededBy, "out", "Used by")]
+        [(Direction::Needs, Sides::In, "Uses"), (Direction::NeededBy, Sides::Out, "Used by")]
     {
-        if arguments.text("direction") == other {
+        if arguments.direction == other {
             continue;
         }
-        let closure = view.dependencies(&start, direction, arguments.count("depth"))?;
+        let closure = view.dependencies(&start, direction, arguments.depth)?;
         totals.push(format!(
             "{} {}",
             verb.to_lowercase(),

@@ -1,6 +1,7 @@
 //! `cpp_find`
 
 use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::answer::{Answer, Role, Row, Style, counted, span};
@@ -9,12 +10,20 @@ use super::subject::{path_filter, unknown_name};
 use crate::navigate::{Thing, Tier, View, Wanted};
 use crate::project::RelativePath;
 use crate::syntax::facts::{Kind, Using};
-use crate::tools::parameters::Arguments;
 
-pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
-    let query = arguments.text("query").trim();
-    let wanted =
-        Wanted { kinds: kinds(arguments.text("kind"))?, files: path_filter(view, arguments)? };
+#[derive(Deserialize, Serialize)]
+pub struct FindArguments {
+    query: String,
+    kind: Option<String>,
+    path: Option<String>,
+}
+
+pub fn run(view: &View, arguments: &FindArguments) -> Result<Answer> {
+    let query = arguments.query.trim();
+    let wanted = Wanted {
+        kinds: kinds(arguments.kind.as_deref().unwrap_or_default())?,
+        files: path_filter(view, arguments.path.as_deref())?,
+    };
     if let Some(files) = files(view, query, &wanted)? {
         return Ok(files);
     }
@@ -27,7 +36,7 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
         return Ok(module);
     }
     if found.items.is_empty() {
-        return miss(view, query, arguments.has("kind") || arguments.has("path"));
+        return miss(view, query, arguments.kind.is_some() || arguments.path.is_some());
     }
     let how = match tier {
         Tier::Name => "",

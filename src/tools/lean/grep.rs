@@ -1,12 +1,12 @@
 //! `cpp_grep`
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::answer::{Answer, Listing, Role, Row, counted, excerpt};
-use super::sheet::is_full;
+use super::sheet::{Budget, is_full};
 use super::subject::{path_filter, tell_whereabouts};
 use crate::navigate::{Pattern, TextScope, View};
-use crate::tools::parameters::Arguments;
 
 const MOST_HITS: usize = 5000;
 /// Naming what a hit is in takes its file's facts. So many files are done before a look at the budget.
@@ -14,17 +14,30 @@ const FILES_AT_ONCE: usize = 256;
 /// A hint is not worth reading a huge tree twice.
 const MOST_FILES_FOR_A_HINT: usize = 20_000;
 
-pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
-    let (query, is_word) = (arguments.text("query"), arguments.flag("word"));
-    let (is_exact, context) = (!arguments.flag("ignoreCase"), arguments.count("context"));
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GrepArguments {
+    query: String,
+    regex: bool,
+    word: bool,
+    ignore_case: bool,
+    context: u32,
+    path: Option<String>,
+    #[serde(flatten)]
+    budget: Budget,
+}
+
+pub fn run(view: &View, arguments: &GrepArguments) -> Result<Answer> {
+    let (query, is_word) = (&arguments.query, arguments.word);
+    let (is_exact, context) = (!arguments.ignore_case, arguments.context);
     let compile = |is_regex: bool, is_exact| match is_regex {
         true if is_word => Pattern::regex(&format!(r"\b(?:{query})\b"), is_exact),
         true => Pattern::regex(query, is_exact),
         false => Pattern::literal(query, is_exact, is_word),
     };
-    let scope = TextScope::Ranked(path_filter(view, arguments)?);
+    let scope = TextScope::Ranked(path_filter(view, arguments.path.as_deref())?);
     let search = |pattern: &Pattern| view.search_text(pattern, &scope, context, MOST_HITS);
-    let mut is_regex = arguments.flag("regex");
+    let mut is_regex = arguments.regex;
     let mut pattern = compile(is_regex, is_exact)?;
     let (mut found, mut how) = (search(&pattern)?, "");
     // Whoever is used to rg writes a regular expression without saying so.
@@ -38,7 +51,7 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
         (found, how) = (search(&regex)?, ", as a regular expression");
         (pattern, is_regex) = (regex, true);
     }
-    if found.searched_files == 0 && arguments.has("path") {
+    if found.searched_files == 0 && arguments.path.is_some() {
         return Ok(Answer::miss("path fits no indexed source, and no other file is searched"));
     } else if found.matches.is_empty() {
         let mut answer = Answer::miss(format!(
@@ -65,7 +78,7 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
     ));
     let mut listing = Listing::new(&mut answer.rows, 0);
     for (done, hits) in files.iter().enumerate() {
-        if done.is_multiple_of(FILES_AT_ONCE) && is_full(listing.rows(), arguments) {
+        if done.is_multiple_of(FILES_AT_ONCE) && is_full(listing.rows(), arguments.budget) {
             answer.unmade_rows = files[done..].iter().map(|hits| 1 + hits.len()).sum();
             break;
         }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
+use super::QueryArguments;
 use super::answer::{Answer, Row, Style};
 use super::callers::shortfall;
 use super::subject;
@@ -12,13 +13,12 @@ use crate::project::RelativePath;
 use crate::store::EntityId;
 use crate::syntax::facts::{Kind, split_scope};
 use crate::syntax::words::{built_on, has_word};
-use crate::tools::parameters::Arguments;
 
 const DEEPEST: usize = 64;
 
-pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
+pub fn run(view: &View, arguments: &QueryArguments) -> Result<Answer> {
     let admits = |it: Kind| it.is_class() || it.is_alias() || it.is_callable() && it != Kind::Test;
-    let query = arguments.text("query").trim();
+    let query = arguments.query.trim();
     let mut subject = match subject::subject(view, query, "class or method", admits)? {
         Ok(subject) => subject,
         Err(instead) if instead.is_miss => {

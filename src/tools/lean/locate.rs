@@ -3,19 +3,25 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::answer::{Answer, Listing, Role, Row, Style, counted, excerpt, span};
 use crate::navigate::{Frame, View};
 use crate::syntax::lines::LineTable;
-use crate::tools::parameters::Arguments;
 
 const MOST_NAMED: usize = 8;
 
-pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
-    let (mut answer, context) = (Answer::default(), arguments.count("context"));
+#[derive(Deserialize, Serialize)]
+pub struct LocateArguments {
+    query: String,
+    context: u32,
+}
+
+pub fn run(view: &View, arguments: &LocateArguments) -> Result<Answer> {
+    let (mut answer, context) = (Answer::default(), arguments.context);
     let (mut listing, mut seen) = (Listing::new(&mut answer.rows, 0), HashSet::new());
     let (mut outside, mut unsure) = (Vec::new(), Vec::new());
-    let frames = view.frames(arguments.text("query"))?;
+    let frames = view.frames(&arguments.query)?;
     answer.notes.extend(
         (!frames.is_complete).then(|| "There are more places; send the rest apart.".into()),
     );

@@ -17,9 +17,12 @@ mod show;
 mod subject;
 
 pub use answer::{Answer, Style, shortened};
+pub(super) use sheet::Budget;
 pub use sheet::Sheet;
 
-use super::{Parameter, Tool};
+use serde::{Deserialize, Serialize};
+
+use super::{Parameter, Tool, Typed};
 
 const BUDGET: &[Parameter] = &[
     Parameter::count("maxBytes", 8000, [500, 200_000], ""),
@@ -27,6 +30,12 @@ const BUDGET: &[Parameter] = &[
 ];
 const PATH: Parameter =
     Parameter::text("path", "Part of a path, or a glob; ! excludes; commas join").with_paths();
+
+/// For the tools that take nothing but a query.
+#[derive(Deserialize, Serialize)]
+struct QueryArguments {
+    query: String,
+}
 
 const fn query(help: &'static str) -> Parameter {
     Parameter::text("query", help).required()
@@ -40,7 +49,7 @@ pub const TOOLS: &[Tool<Answer>] = &[
             &[Parameter::text("query", "A folder; the whole project if left out").with_paths()],
             BUDGET,
         ],
-        run: overview::run,
+        run: &Typed(overview::run),
     },
     Tool {
         name: "cpp_find",
@@ -56,7 +65,7 @@ pub const TOOLS: &[Tool<Answer>] = &[
             ],
             BUDGET,
         ],
-        run: find::run,
+        run: &Typed(find::run),
     },
     Tool {
         name: "cpp_show",
@@ -70,13 +79,13 @@ pub const TOOLS: &[Tool<Answer>] = &[
             .with_paths()],
             BUDGET,
         ],
-        run: show::run,
+        run: &Typed(show::run),
     },
     Tool {
         name: "cpp_outline",
         description: "Outline a file, class or namespace; a module's exports.",
         parameters: &[&[query("Path or name").with_paths()], BUDGET],
-        run: outline::run,
+        run: &Typed(outline::run),
     },
     Tool {
         name: "cpp_grep",
@@ -92,7 +101,7 @@ pub const TOOLS: &[Tool<Answer>] = &[
             ],
             BUDGET,
         ],
-        run: grep::run,
+        run: &Typed(grep::run),
     },
     Tool {
         name: "cpp_callers",
@@ -100,7 +109,7 @@ pub const TOOLS: &[Tool<Answer>] = &[
         parameters: &[
             &[
                 query("Name, signature or path:line").with_paths(),
-                Parameter::count("depth", 1, [1, 20], "2 adds the callers' callers"),
+                Parameter::count("depth", 1, [1, 20], "2 adds the callers' callers").unfilled(),
                 Parameter::flag("callees", false, "List what it calls instead"),
                 Parameter::flag("writes", false, "Of a field, only the writes"),
                 Parameter::flag("tests", false, "Only the tests that reach it"),
@@ -108,13 +117,13 @@ pub const TOOLS: &[Tool<Answer>] = &[
             ],
             BUDGET,
         ],
-        run: callers::run,
+        run: &Typed(callers::run),
     },
     Tool {
         name: "cpp_hierarchy",
         description: "The bases and derived classes of a class, or the overrides of a method, as a tree.",
         parameters: &[&[query("Class, method or path:line").with_paths()], BUDGET],
-        run: hierarchy::run,
+        run: &Typed(hierarchy::run),
     },
     Tool {
         name: "cpp_deps",
@@ -131,7 +140,7 @@ pub const TOOLS: &[Tool<Answer>] = &[
             ],
             BUDGET,
         ],
-        run: deps::run,
+        run: &Typed(deps::run),
     },
     Tool {
         name: "cpp_changes",
@@ -152,7 +161,7 @@ pub const TOOLS: &[Tool<Answer>] = &[
             ],
             BUDGET,
         ],
-        run: changes::run,
+        run: &Typed(changes::run),
     },
     Tool {
         name: "cpp_locate",
@@ -169,6 +178,6 @@ pub const TOOLS: &[Tool<Answer>] = &[
             ],
             BUDGET,
         ],
-        run: locate::run,
+        run: &Typed(locate::run),
     },
 ];

@@ -4,23 +4,30 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::answer::{Answer, Row, Style, counted, span};
 use super::modules;
+use super::sheet::Budget;
 use super::subject::{self, Subject};
 use crate::navigate::{Entity, Outline, Place, View};
 use crate::syntax::facts::{Kind, Lines, Using, split_scope};
-use crate::tools::parameters::Arguments;
 
 /// Deeper declarations are indented no further.
 const DEEPEST: usize = 20;
 
-pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
-    let query = arguments.text("query").trim();
+#[derive(Deserialize, Serialize)]
+pub struct OutlineArguments {
+    query: String,
+    #[serde(flatten)]
+    budget: Budget,
+}
+
+pub fn run(view: &View, arguments: &OutlineArguments) -> Result<Answer> {
+    let query = arguments.query.trim();
     // Signatures give way to names before anything is cut.
     let fitted = |title: String, rows: &dyn Fn(bool) -> Vec<Row>| {
-        let (full, room) =
-            (rows(true), arguments.count("maxBytes") as usize - title.len().min(260));
+        let (full, room) = (rows(true), arguments.budget.max_bytes - title.len().min(260));
         match full.iter().map(Row::bytes).sum::<usize>() < room {
             true => Answer { rows: full, ..Answer::new(title) },
             false => Answer {
@@ -31,7 +38,7 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
     };
     let has_line = Place::parse(query).is_some_and(|place| place.lines.is_some());
     if query.contains(['/', '\\', '.']) && view.folder_meant(query).is_some() {
-        return super::overview::run(view, arguments);
+        return super::overview::of_folder(view, query);
     } else if let Some(name) = query.strip_prefix("module ")
         && let Some(module) = modules::if_meant(view, name.trim(), modules::outline)?
     {
@@ -67,7 +74,7 @@ pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
                 return match modules::if_meant(view, query, modules::outline)? {
                     Some(module) => Ok(module),
                     None if view.folder_meant(query).is_some() => {
-                        super::overview::run(view, arguments)
+                        super::overview::of_folder(view, query)
                     }
                     None => Ok(instead),
                 };

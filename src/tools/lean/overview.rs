@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
 use super::answer::{Answer, Role, Row, Style, counted, excerpt};
 use super::deps::folder_label;
 use crate::navigate::{Size, Survey, View, orientation};
 use crate::project::RelativePath;
 use crate::syntax::orientation::Document;
-use crate::tools::parameters::Arguments;
 
 const MOST_FOLDERS: usize = 24;
 const MOST_SMALLER: usize = 100;
@@ -17,8 +17,16 @@ const MOST_FILES: usize = 40;
 const MOST_NOTES: usize = 8;
 const MOST_NAMED: usize = 4;
 
-pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
-    let query = arguments.text("query").trim();
+#[derive(Deserialize, Serialize)]
+pub struct OverviewArguments {
+    query: Option<String>,
+}
+
+pub fn run(view: &View, arguments: &OverviewArguments) -> Result<Answer> {
+    of_folder(view, arguments.query.as_deref().unwrap_or_default().trim())
+}
+
+pub fn of_folder(view: &View, query: &str) -> Result<Answer> {
     let folder = view.folder_meant(query).with_context(|| {
         format!("{query} is not a folder of the project; leave query out for all of it")
     })?;

@@ -1,15 +1,23 @@
 //! The part of an answer that fits the budget.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::answer::{Answer, Role, Row, Style, shortened};
 use crate::index::printable;
 use crate::syntax::limits::CUT_MARK;
-use crate::tools::parameters::Arguments;
 
 /// Kept free for saying that the reply is cut.
 const CUT_NOTICE_BYTES: usize = 100;
 const MORE_NOTES: &str = "There are more notes; raise maxBytes.";
+
+/// The arguments that say which part of an answer is wanted.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Budget {
+    pub max_bytes: usize,
+    #[serde(default)]
+    offset: usize,
+}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -48,18 +56,17 @@ impl Row {
 }
 
 /// Whether the reply would be cut within `rows`, so that no later row can reach it.
-pub(super) fn is_full(rows: &[Row], arguments: &Arguments) -> bool {
-    let rest = rows.get(arguments.count("offset") as usize..).unwrap_or_default();
-    rest.iter().map(Row::bytes).sum::<usize>() > arguments.count("maxBytes") as usize
+pub(super) fn is_full(rows: &[Row], budget: Budget) -> bool {
+    let rest = rows.get(budget.offset..).unwrap_or_default();
+    rest.iter().map(Row::bytes).sum::<usize>() > budget.max_bytes
 }
 
 impl Answer {
-    pub(in crate::tools) fn sheet(self, arguments: &Arguments, caveats: Vec<String>) -> Sheet {
-        let budget = arguments.count("maxBytes") as usize;
+    pub(in crate::tools) fn sheet(self, budget: Budget, caveats: Vec<String>) -> Sheet {
         let total_rows = self.rows.len() + self.unmade_rows;
-        let offset = (arguments.count("offset") as usize).min(self.rows.len());
+        let offset = budget.offset.min(self.rows.len());
         let title = shortened(&self.title);
-        let mut room = budget - title.len();
+        let mut room = budget.max_bytes - title.len();
         let mut notes = Vec::new();
         for note in caveats.iter().chain(&self.notes).map(|note| printable(note)) {
             if note.len() + MORE_NOTES.len() < room / 2 {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 
+use super::QueryArguments;
 use super::answer::{Answer, Role, Row, counted, span};
 use super::outline::nested;
 use super::subject::{self, Settled, Subject};
@@ -13,7 +14,6 @@ use crate::project::RelativePath;
 use crate::syntax::comments;
 use crate::syntax::facts::{Kind, Lines};
 use crate::syntax::lines::LineTable;
-use crate::tools::parameters::Arguments;
 use crate::tools::reply::cut_line;
 
 const MOST_QUERIES: usize = 50;
@@ -34,8 +34,8 @@ struct Selection {
     files: Vec<(RelativePath, BTreeMap<u32, Vec<Row>>)>,
 }
 
-pub fn run(view: &View, arguments: &Arguments) -> Result<Answer> {
-    let queries = split(view, arguments.text("query"))?;
+pub fn run(view: &View, arguments: &QueryArguments) -> Result<Answer> {
+    let queries = split(view, &arguments.query)?;
     ensure!((1..=MOST_QUERIES).contains(&queries.len()), "send from 1 to {MOST_QUERIES} queries");
     let (mut selection, mut others) = (Selection::default(), Vec::new());
     for query in queries {

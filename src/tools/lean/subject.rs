@@ -9,7 +9,6 @@ use super::answer::{Answer, Role, Row, Style, counted, excerpt, span, tidy};
 use crate::navigate::{Entity, FileFilter, Outline, Place, Thing, View, Wanted, Whereabouts};
 use crate::project::RelativePath;
 use crate::syntax::facts::Kind;
-use crate::tools::parameters::Arguments;
 
 const LONGEST_QUERY: usize = 4096;
 /// More definitions than this of one name, such as `main`, are different things and not overloads.
@@ -206,9 +205,9 @@ pub fn is_path(view: &View, query: &str) -> Result<bool> {
 }
 
 /// The `path` argument.
-pub fn path_filter(view: &View, arguments: &Arguments) -> Result<FileFilter> {
+pub fn path_filter(view: &View, path: Option<&str>) -> Result<FileFilter> {
     let mut rules = Vec::new();
-    for rule in arguments.text("path").split(',').map(str::trim).filter(|rule| !rule.is_empty()) {
+    for rule in path.unwrap_or_default().split(',').map(str::trim).filter(|rule| !rule.is_empty()) {
         let pattern = rule.trim_start_matches('!');
         let holds_root = Path::new(pattern).has_root()
             && dunce::canonicalize(pattern).is_ok_and(|it| view.root.path().starts_with(it));

@@ -6,6 +6,7 @@ mod notes;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::parameters::{Arguments, Parameter, Paths};
@@ -15,6 +16,11 @@ use notes::Reason;
 
 /// Every tool takes it. A terminal has `--root` instead.
 pub const ROOT: &[Parameter] = &[Parameter::text("root", "Other work tree")];
+
+#[derive(Deserialize, Serialize)]
+pub struct RootArguments {
+    root: Option<String>,
+}
 
 pub struct Route<'a> {
     sessions: &'a Sessions,
@@ -31,8 +37,8 @@ impl<'a> Route<'a> {
         arguments: &Arguments,
         values: &Map<String, Value>,
     ) -> Result<Self> {
-        let given = Arguments::parse(&[ROOT], values)?;
-        let named = given.optional_text("root");
+        let given: RootArguments = Arguments::parse(&[ROOT], values)?.read()?;
+        let named = given.root.as_deref();
         let mut texts =
             arguments.texts_with(Paths::Own).chain(arguments.texts_with(Paths::Foreign));
         let has_paths = texts.any(|text| text.contains(['/', '\\']));

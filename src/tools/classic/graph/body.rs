@@ -1,7 +1,7 @@
 //! `get_function_body_graph`
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::edges::Edge;
 use super::{CLAIM, Claim};
@@ -10,17 +10,32 @@ use crate::project::RelativePath;
 use crate::store::{EntityId, hex, sha256};
 use crate::syntax::facts::Lines;
 use crate::tools::classic::state::file_fingerprint;
-use crate::tools::parameters::Arguments;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The arguments of `BODY_OPTIONS`.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BodyOptions {
+    mode: CacheMode,
+    include_control_flow: bool,
+    include_data_access: bool,
+    include_external: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum CacheMode {
+    ComputeIfMissing,
+    CacheOnly,
+    Refresh,
+}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Request {
-    mode: String,
-    include_control_flow: bool,
-    include_data_access: bool,
-    include_external: bool,
+    #[serde(flatten)]
+    options: BodyOptions,
     max_edges: u32,
     /// Repeated edges are joined, and no candidate repeats its edge's target.
     #[serde(skip)]
@@ -28,15 +43,8 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn new(arguments: &Arguments, max_edges: u32) -> Self {
-        Self {
-            mode: arguments.optional_text("mode").unwrap_or("compute_if_missing").into(),
-            include_control_flow: arguments.flag("includeControlFlow"),
-            include_data_access: arguments.flag("includeDataAccess"),
-            include_external: arguments.flag("includeExternal"),
-            max_edges,
-            is_compact: false,
-        }
+    pub fn new(options: BodyOptions, max_edges: u32) -> Self {
+        Self { options, max_edges, is_compact: false }
     }
 
     pub fn compact_if(self, is_compact: bool) -> Self {
@@ -45,9 +53,9 @@ impl Request {
 
     fn wants(&self, edge: &Edge) -> bool {
         match edge.edge_kind {
-            "control_flow_marker" => self.include_control_flow,
-            "reads_data_candidate" | "writes_data_candidate" => self.include_data_access,
-            "calls_external" => self.include_external,
+            "control_flow_marker" => self.options.include_control_flow,
+            "reads_data_candidate" | "writes_data_candidate" => self.options.include_data_access,
+            "calls_external" => self.options.include_external,
             _ => true,
         }
     }
@@ -103,8 +111,8 @@ pub fn graph_fingerprint(state: &str, function: &Entity) -> String {
 
 /// `function` has its text.
 pub fn graph(view: &View, function: &Entity, request: Request) -> Result<Graph> {
-    let from_cache = request.mode != "refresh" && is_body_cached(function);
-    let is_miss = request.mode == "cache_only" && !from_cache;
+    let from_cache = request.options.mode != CacheMode::Refresh && is_body_cached(function);
+    let is_miss = request.options.mode == CacheMode::CacheOnly && !from_cache;
     let mut edges = Vec::new();
     if !is_miss {
         edges.extend(

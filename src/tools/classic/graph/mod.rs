@@ -8,13 +8,13 @@ mod xrefs;
 use std::fmt;
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::SYMBOL_ID;
 use crate::navigate::{Entity, View};
-use crate::tools::Tool;
 use crate::tools::parameters::Parameter;
 use crate::tools::reply::{PACKING, Reply};
+use crate::tools::{Tool, Typed};
 
 const BODY_OPTIONS: &[Parameter] = &[
     Parameter::choice("mode", &["compute_if_missing", "cache_only", "refresh"], ""),
@@ -33,20 +33,20 @@ pub const TOOLS: &[Tool] = &[
             BODY_OPTIONS,
             PACKING,
         ],
-        run: |view, arguments| {
-            let function = callable(view, arguments.text("symbolId"))?;
+        run: &Typed(|view, arguments: &BodyGraphArguments| {
+            let function = callable(view, &arguments.symbol_id)?;
             Reply::json(body::graph(
                 view,
                 &function,
-                body::Request::new(arguments, arguments.count("maxEdges")),
+                body::Request::new(arguments.options, arguments.max_edges),
             )?)
-        },
+        }),
     },
     Tool {
         name: "get_call_xrefs_from",
         description: "List a function's outgoing edges. A declaration gives those of its definition.",
         parameters: &[&[SYMBOL_ID.required(), LIMIT], PACKING],
-        run: xrefs::from,
+        run: &Typed(xrefs::from),
     },
     Tool {
         name: "get_call_xrefs_to",
@@ -56,7 +56,7 @@ pub const TOOLS: &[Tool] = &[
             &[
                 SYMBOL_ID.required(),
                 LIMIT,
-                Parameter::count("depth", 1, [1, 20], "2 adds the callers' callers"),
+                Parameter::count("depth", 1, [1, 20], "2 adds the callers' callers").unfilled(),
                 Parameter::flag(
                     "testsOnly",
                     false,
@@ -65,7 +65,7 @@ pub const TOOLS: &[Tool] = &[
             ],
             PACKING,
         ],
-        run: xrefs::to,
+        run: &Typed(xrefs::to),
     },
     Tool {
         name: "get_symbol_neighborhood",
@@ -83,7 +83,7 @@ pub const TOOLS: &[Tool] = &[
             ],
             PACKING,
         ],
-        run: xrefs::around,
+        run: &Typed(xrefs::around),
     },
     Tool {
         name: "get_context_pack",
@@ -102,17 +102,26 @@ pub const TOOLS: &[Tool] = &[
                 Parameter::flag("includeSource", true, ""),
                 Parameter::flag("includeGraph", true, ""),
                 Parameter::flag("includeNeighborhood", true, ""),
-                Parameter::count("maxSourceLines", 160, [1, 500], ""),
-                Parameter::count("maxEdges", 120, [0, 300], ""),
+                Parameter::count("maxSourceLines", 160, [1, 500], "").unfilled(),
+                Parameter::count("maxEdges", 120, [0, 300], "").unfilled(),
                 Parameter::refused("steps"),
                 Parameter::refused("tools"),
             ],
             BODY_OPTIONS,
             PACKING,
         ],
-        run: pack::pack,
+        run: &Typed(pack::pack),
     },
 ];
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct BodyGraphArguments {
+    symbol_id: String,
+    max_edges: u32,
+    #[serde(flatten)]
+    options: body::BodyOptions,
+}
 
 /// The two keys by which the contract says that a result describes structure, not behaviour.
 #[derive(Serialize)]

@@ -1,9 +1,9 @@
 //! `get_context_pack`: find, read, graph and neighbourhood in one call.
 
 use anyhow::{Result, ensure};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::body::{self, Graph, Request};
+use super::body::{self, BodyOptions, Graph, Request};
 use super::xrefs::{self, Neighborhood};
 use super::{CLAIM, Claim, Failure};
 use crate::navigate::{NameSearch, View};
@@ -13,8 +13,7 @@ use crate::syntax::facts::{Kind, Lines};
 use crate::tools::classic::records::Record;
 use crate::tools::classic::source::symbol_source;
 use crate::tools::classic::state::{entity_fingerprint, file_fingerprint};
-use crate::tools::parameters::Arguments;
-use crate::tools::reply::Reply;
+use crate::tools::reply::{Packing, Reply};
 
 pub const KIND: &str = "function_context";
 
@@ -54,7 +53,7 @@ struct NotFound<'a> {
 struct Pack<'a> {
     #[serde(flatten)]
     frame: Frame<'a>,
-    budget: &'a str,
+    budget: PackBudget,
     query: Option<&'a str>,
     symbol_id: EntityId,
     selected_symbol: Selected<'a>,
@@ -127,8 +126,30 @@ impl Steps {
     }
 }
 
-pub fn pack(view: &View, arguments: &Arguments) -> Result<Reply> {
-    let (id, query) = (arguments.optional_text("symbolId"), arguments.optional_text("query"));
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PackArguments {
+    symbol_id: Option<String>,
+    query: Option<String>,
+    budget: PackBudget,
+    include_source: bool,
+    include_graph: bool,
+    include_neighborhood: bool,
+    max_source_lines: Option<u32>,
+    max_edges: Option<u32>,
+    #[serde(flatten)]
+    body: BodyOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum PackBudget {
+    Compact,
+    Normal,
+}
+
+pub fn pack(view: &View, arguments: &PackArguments) -> Result<Reply> {
+    let (id, query) = (arguments.symbol_id.as_deref(), arguments.query.as_deref());
     ensure!(id.or(query).is_some(), "symbolId or query is required");
     let (mut steps, mut matches) = (Steps::default(), Vec::new());
     if let Some(text) = query.filter(|_| id.is_none()) {
@@ -167,28 +188,28 @@ pub fn pack(view: &View, arguments: &Arguments) -> Result<Reply> {
             query,
         });
     };
-    let budget = arguments.optional_text("budget").unwrap_or("compact");
-    let is_compact = budget == "compact";
+    let budget = arguments.budget;
+    let is_compact = budget == PackBudget::Compact;
     let (lines, edges, neighbours) = if is_compact { (80, 80, 20) } else { (160, 120, 50) };
-    let count = |name, default| if arguments.has(name) { arguments.count(name) } else { default };
     let function = || match symbol.kind.is_callable() {
         true => Ok(symbol),
         false => Err(Failure::not_callable(symbol, &symbol.id().to_string())),
     };
-    let (source, source_error) = steps.run(READ, arguments.flag("includeSource"), || {
-        Ok(symbol_source(symbol, symbol.lines, count("maxSourceLines", lines))?
-            .render(&Arguments::default())
+    let (source, source_error) = steps.run(READ, arguments.include_source, || {
+        Ok(symbol_source(symbol, symbol.lines, arguments.max_source_lines.unwrap_or(lines))?
+            .render(Packing::default())
             .join("\n"))
     })?;
-    let (graph, graph_error) = steps.run(GRAPH, arguments.flag("includeGraph"), || {
+    let (graph, graph_error) = steps.run(GRAPH, arguments.include_graph, || {
         body::graph(
             view,
             function()?,
-            Request::new(arguments, count("maxEdges", edges)).compact_if(is_compact),
+            Request::new(arguments.body, arguments.max_edges.unwrap_or(edges))
+                .compact_if(is_compact),
         )
     })?;
     let (neighborhood, neighborhood_error) =
-        steps.run(NEIGHBORHOOD, arguments.flag("includeNeighborhood"), || {
+        steps.run(NEIGHBORHOOD, arguments.include_neighborhood, || {
             let whole = xrefs::neighborhood(view, function()?, neighbours, neighbours)?;
             Ok(if is_compact { whole.compact(graph.is_some()) } else { whole })
         })?;

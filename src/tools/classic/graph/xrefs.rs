@@ -1,7 +1,7 @@
 //! `get_call_xrefs_from`, `get_call_xrefs_to` and `get_symbol_neighborhood`
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::body::graph_fingerprint;
 use super::edges::{Edge, StoredEdge};
@@ -10,7 +10,6 @@ use crate::navigate::{Coverage, Entity, Page, Relative, Use, UseSearch, Uses, Vi
 use crate::project::RelativePath;
 use crate::store::EntityId;
 use crate::syntax::facts::{Kind, Lines};
-use crate::tools::parameters::Arguments;
 use crate::tools::reply::Reply;
 
 /// Of the classes or methods on either side of a hierarchy.
@@ -159,16 +158,33 @@ fn xrefs(
     })
 }
 
-pub fn from(view: &View, arguments: &Arguments) -> Result<Reply> {
-    let (function, limit) = (callable(view, arguments.text("symbolId"))?, arguments.count("limit"));
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct XrefsFromArguments {
+    symbol_id: String,
+    limit: u32,
+}
+
+pub fn from(view: &View, arguments: &XrefsFromArguments) -> Result<Reply> {
+    let (function, limit) = (callable(view, &arguments.symbol_id)?, arguments.limit);
     xrefs("from", &function, outgoing(view, &function, limit)?, None, limit)
 }
 
-pub fn to(view: &View, arguments: &Arguments) -> Result<Reply> {
-    let symbol = subject(view, arguments.text("symbolId"), |it| it.kind.is_data())?;
-    let (limit, tests_only) = (arguments.count("limit"), arguments.flag("testsOnly"));
-    let depth = arguments.has("depth").then(|| arguments.count("depth"));
-    let Uses { uses, coverage } = view.uses(&symbol, UseSearch::new(depth, tests_only))?;
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct XrefsToArguments {
+    symbol_id: String,
+    limit: u32,
+    depth: Option<u32>,
+    tests_only: bool,
+}
+
+pub fn to(view: &View, arguments: &XrefsToArguments) -> Result<Reply> {
+    let symbol = subject(view, &arguments.symbol_id, |it| it.kind.is_data())?;
+    let (limit, tests_only) = (arguments.limit, arguments.tests_only);
+
+    let Uses { uses, coverage } =
+        view.uses(&symbol, UseSearch::new(arguments.depth, tests_only))?;
     xrefs("to", &symbol, incoming(view, &uses, limit), Some((&coverage).into()), limit)
 }
 
@@ -275,18 +291,23 @@ pub fn neighborhood(
     })
 }
 
-pub fn around(view: &View, arguments: &Arguments) -> Result<Reply> {
-    let wants_hierarchy = arguments.flag("includeHierarchy");
-    let symbol = subject(view, arguments.text("symbolId"), |it| {
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct NeighborhoodArguments {
+    symbol_id: String,
+    incoming_limit: u32,
+    outgoing_limit: u32,
+    include_hierarchy: bool,
+}
+
+pub fn around(view: &View, arguments: &NeighborhoodArguments) -> Result<Reply> {
+    let wants_hierarchy = arguments.include_hierarchy;
+    let symbol = subject(view, &arguments.symbol_id, |it| {
         wants_hierarchy
             && (it.kind.is_alias() || (Kind::Class..=Kind::UnionDeclaration).contains(&it.kind))
     })?;
-    let mut reply = neighborhood(
-        view,
-        &symbol,
-        arguments.count("incomingLimit"),
-        arguments.count("outgoingLimit"),
-    )?;
+    let mut reply =
+        neighborhood(view, &symbol, arguments.incoming_limit, arguments.outgoing_limit)?;
     if wants_hierarchy {
         let hierarchy = view.hierarchy(&symbol)?;
         let kin = |it: &Relative| Kin {
