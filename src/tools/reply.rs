@@ -49,6 +49,8 @@ pub struct Reply {
     /// For a list that an `offset` pages: its key, which is empty for a bare array, the offset and the total.
     paging: Option<(&'static str, usize, usize)>,
     note: Option<String>,
+    /// Pretty printing breaks lines only between the members of the outermost object.
+    is_dense: bool,
     pub is_error: bool,
 }
 
@@ -60,6 +62,7 @@ impl Reply {
             total: None,
             paging: None,
             note: None,
+            is_dense: false,
             is_error: false,
         })
     }
@@ -90,6 +93,10 @@ impl Reply {
         Self { note, ..self }
     }
 
+    pub fn dense_if(self, is_dense: bool) -> Self {
+        Self { is_dense, ..self }
+    }
+
     /// Whether it is a list, or has lists, and all are empty.
     pub fn lists_nothing(&self) -> bool {
         let members = self.json.as_object().into_iter().flat_map(Map::values);
@@ -100,13 +107,12 @@ impl Reply {
     /// The answer, and a second text if it was cut or has a note.
     pub fn render(mut self, packing: Packing) -> Vec<String> {
         prune(&mut self.json, packing.omit_nulls, packing.omit_empty);
-        let print = |json: &Value| {
-            if packing.response_format == ResponseFormat::Minified {
-                serde_json::to_string(json)
-            } else {
-                serde_json::to_string_pretty(json)
+        let print = |json: &Value| match (packing.response_format, json) {
+            (ResponseFormat::Minified, _) => serde_json::to_string(json).unwrap_or_default(),
+            (ResponseFormat::Pretty, Value::Object(members)) if self.is_dense => {
+                one_to_a_line(members)
             }
-            .unwrap_or_default()
+            (ResponseFormat::Pretty, _) => serde_json::to_string_pretty(json).unwrap_or_default(),
         };
         let mut text = print(&self.json);
         let mut is_over_size = false;
@@ -143,6 +149,11 @@ impl Reply {
         let notes: Vec<String> = self.note.into_iter().chain(note).collect();
         std::iter::once(text).chain((!notes.is_empty()).then(|| notes.join("\n"))).collect()
     }
+}
+
+fn one_to_a_line(members: &Map<String, Value>) -> String {
+    let line = |(key, value): (&String, &Value)| format!("  {}: {value}", Value::from(&**key));
+    format!("{{\n{}\n}}", members.iter().map(line).collect::<Vec<_>>().join(",\n"))
 }
 
 fn prune(value: &mut Value, omits_nulls: bool, omits_empty: bool) {

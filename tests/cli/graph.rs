@@ -465,3 +465,57 @@ fn a_compact_pack_says_nothing_twice_and_loses_no_line() {
         assert_eq!(strings(edges, "line"), ["3", "4", "5"]);
     }
 }
+
+#[test]
+fn a_compact_pack_is_small_and_says_what_it_leaves_out() {
+    let body = "  heat = heat + fuel;\n  if (heat > limit) Vent();\n  Log(unknown);\n".repeat(15);
+    let source = format!(
+        "void Log(int);\nvoid Log(long);\n\
+         struct Oven {{ int heat, fuel, limit; void Vent(); int Bake(); }};\n\
+         void Shift(Oven& oven) {{\n  oven.Bake();\n  oven.Bake();\n  stranger.Bake();\n}}\n\
+         int Oven::Bake() {{\n{body}  Vent();\n  return heat;\n}}\n"
+    );
+    let (_sandbox, mut server) = serve(&[("oven.cc", &source)]);
+    let text = server.texts("get_context_pack", json!({"query": "Oven::Bake"})).remove(0);
+    // The source and the keys that the contract requires take most of this.
+    assert!(text.len() < 9500, "{} bytes: {text}", text.len());
+    let compact: Value = serde_json::from_str(&text).unwrap();
+    let normal = server.json(
+        "get_context_pack",
+        json!({"query": "Oven::Bake", "budget": "normal", "maxEdges": 300}),
+    );
+    assert_eq!(compact["source"], normal["source"]);
+
+    // Every edge of the full graph is there, with its line and the ids of its candidates.
+    let joined = compact["graph"]["edges"].as_array().unwrap();
+    assert!(joined.iter().all(|edge| edge["candidates"] == json!([])));
+    for full in normal["graph"]["edges"].as_array().unwrap() {
+        let is_it =
+            |it: &&Value| it["edgeKind"] == full["edgeKind"] && it["toText"] == full["toText"];
+        let edge = joined.iter().find(is_it).unwrap();
+        let is_later = edge["otherLines"].as_array().is_some_and(|it| it.contains(&full["line"]));
+        assert!(edge["line"] == full["line"] || is_later, "{full}");
+        let candidates = full["candidates"].as_array().unwrap();
+        let ids: Vec<_> =
+            candidates.iter().map(|it| it.get("dataId").unwrap_or(&it["symbolId"])).collect();
+        let kept: Vec<_> = match &edge["toSymbolId"] {
+            Value::Null => edge["candidateIds"].as_array().into_iter().flatten().collect(),
+            id => vec![id],
+        };
+        assert_eq!(kept, ids, "{full}");
+    }
+
+    let around = &compact["neighborhood"];
+    assert_eq!(around["callers"][0]["callLines"], json!([5, 6]));
+    assert_eq!(around["possibleCallers"][0]["callLines"], json!([7]));
+    assert_eq!(json!([around["incomingEdges"], around["totalIncomingEdges"]]), json!([[], 3]));
+    assert_eq!(
+        compact["omitted"]["parts"],
+        json!([
+            "edge candidates: see toSymbolId or candidateIds",
+            "incomingEdges: see each caller's callLines",
+            "outgoingEdges: see graph.edges"
+        ])
+    );
+    assert_eq!(normal.get("omitted"), None);
+}

@@ -37,7 +37,7 @@ pub struct Request {
     #[serde(flatten)]
     options: BodyOptions,
     max_edges: u32,
-    /// Repeated edges are joined, and no candidate repeats its edge's target.
+    /// Repeated edges are joined, and candidates are given by id only.
     #[serde(skip)]
     is_compact: bool,
 }
@@ -121,7 +121,7 @@ pub fn graph(view: &View, function: &Entity, request: Request) -> Result<Graph> 
     }
     if request.is_compact {
         edges = Edge::without_repeats(edges);
-        edges.iter_mut().for_each(Edge::drop_resolved_candidate);
+        edges.iter_mut().for_each(Edge::drop_candidate_records);
     }
     let total_edges = edges.len();
     edges.truncate(request.max_edges as usize);

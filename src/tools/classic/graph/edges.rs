@@ -20,7 +20,7 @@ const POSSIBLE: f64 = 0.5;
 pub struct Edge {
     pub edge_kind: &'static str,
     pub to_text: String,
-    line: u32,
+    pub line: u32,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     other_lines: Vec<u32>,
     to_symbol_id: Option<EntityId>,
@@ -29,6 +29,9 @@ pub struct Edge {
     basis: Vec<&'static str>,
     #[serde(flatten)]
     evidence: Evidence,
+    /// Stands for the candidates in a compact pack.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    candidate_ids: Vec<EntityId>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     candidates_truncated: bool,
     #[serde(flatten)]
@@ -67,12 +70,15 @@ impl Serialize for Compact {
 #[serde(rename_all = "camelCase")]
 pub struct StoredEdge {
     graph_fingerprint: String,
-    from_symbol_id: EntityId,
+    pub from_symbol_id: EntityId,
     from_name: String,
     file: RelativePath,
     /// Absent for a direct use.
     #[serde(skip_serializing_if = "Option::is_none")]
     depth: Option<u32>,
+    /// Whether it is an incoming use that is only possible.
+    #[serde(skip)]
+    pub is_doubtful: bool,
     #[serde(flatten)]
     pub edge: Edge,
 }
@@ -140,6 +146,7 @@ impl Edge {
             confidence,
             basis: [written].into_iter().chain(role).chain(missing).collect(),
             evidence: Evidence::Candidates(targets.iter().map(candidate).collect()),
+            candidate_ids: Vec::new(),
             candidates_truncated,
             claim: CLAIM,
             callee,
@@ -157,6 +164,7 @@ impl Edge {
             confidence: 1.0,
             basis: vec!["control_flow_marker"],
             evidence: Evidence::Candidates(Vec::new()),
+            candidate_ids: Vec::new(),
             candidates_truncated: false,
             claim: CLAIM,
             callee: None,
@@ -171,13 +179,14 @@ impl Edge {
             .chain(graph.flow.iter().map(Self::marker))
     }
 
-    /// Drops the one candidate of a resolved call, which `toSymbolId` names anyway.
-    pub fn drop_resolved_candidate(&mut self) {
+    /// Keeps only the ids of the candidates. A resolved call has its one in `toSymbolId` already.
+    pub fn drop_candidate_records(&mut self) {
         let (Evidence::Candidates(candidates) | Evidence::Stored { candidates }) =
             &mut self.evidence;
-        if self.to_symbol_id.is_some() {
-            candidates.clear();
+        if self.to_symbol_id.is_none() {
+            self.candidate_ids = candidates.iter().map(|it| it.record.0.id()).collect();
         }
+        candidates.clear();
     }
 
     /// Keeps the first of the edges that say the same, with the lines of the others.
@@ -208,6 +217,7 @@ impl Edge {
             from_name,
             file,
             depth: None,
+            is_doubtful: false,
             edge: self,
         }
     }
@@ -235,6 +245,7 @@ impl StoredEdge {
         }));
         Self {
             depth: Some(found.depth).filter(|depth| *depth > 1),
+            is_doubtful: found.doubt.is_some(),
             ..edge.stored(&found.user, graph_fingerprint)
         }
     }

@@ -22,6 +22,10 @@ const READ: &str = "read_symbol";
 const GRAPH: &str = "get_function_body_graph";
 const NEIGHBORHOOD: &str = "get_symbol_neighborhood";
 
+const OMITTED_CANDIDATES: &str = "edge candidates: see toSymbolId or candidateIds";
+const OMITTED_INCOMING: &str = "incomingEdges: see each caller's callLines";
+const OMITTED_OUTGOING: &str = "outgoingEdges: see graph.edges";
+
 /// What a pack and its failure share.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -70,6 +74,27 @@ struct Pack<'a> {
     forbidden_sequence_tools: [&'static str; 2],
     dispatches_through_mcp_tool_loop: bool,
     fingerprints: Fingerprints,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    omitted: Option<Omitted>,
+}
+
+/// What a compact pack leaves out, and where to look instead.
+#[derive(Serialize)]
+struct Omitted {
+    parts: Vec<&'static str>,
+    hint: &'static str,
+}
+
+impl Omitted {
+    fn new(has_graph: bool, has_neighborhood: bool) -> Option<Self> {
+        let parts = match (has_graph, has_neighborhood) {
+            (true, true) => vec![OMITTED_CANDIDATES, OMITTED_INCOMING, OMITTED_OUTGOING],
+            (true, false) => vec![OMITTED_CANDIDATES],
+            (false, true) => vec![OMITTED_CANDIDATES, OMITTED_INCOMING],
+            (false, false) => return None,
+        };
+        Some(Self { parts, hint: "budget normal gives them in full" })
+    }
 }
 
 #[derive(Serialize)]
@@ -213,7 +238,9 @@ pub fn pack(view: &View, arguments: &PackArguments) -> Result<Reply> {
             let whole = xrefs::neighborhood(view, function()?, neighbours, neighbours)?;
             Ok(if is_compact { whole.compact(graph.is_some()) } else { whole })
         })?;
-    Reply::json(Pack {
+    let omitted =
+        if is_compact { Omitted::new(graph.is_some(), neighborhood.is_some()) } else { None };
+    let reply = Reply::json(Pack {
         step_count: steps.executed.len(),
         frame: frame("ok", steps.executed),
         budget,
@@ -245,5 +272,7 @@ pub fn pack(view: &View, arguments: &PackArguments) -> Result<Reply> {
         allowed_primitive_steps: [FIND, GRAPH, NEIGHBORHOOD, READ],
         forbidden_sequence_tools: ["get_context_pack", "tool_sequence"],
         dispatches_through_mcp_tool_loop: false,
-    })
+        omitted,
+    })?;
+    Ok(reply.dense_if(is_compact))
 }

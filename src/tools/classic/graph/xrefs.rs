@@ -26,6 +26,9 @@ struct Ref {
     file: RelativePath,
     #[serde(flatten)]
     lines: Lines,
+    /// Stands for a caller's incoming edges in a compact pack.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    call_lines: Vec<u32>,
 }
 
 impl Ref {
@@ -39,6 +42,7 @@ impl Ref {
             qualified_name,
             file,
             lines: entity.lines,
+            call_lines: Vec::new(),
         }
     }
 
@@ -240,13 +244,23 @@ struct Kin {
 }
 
 impl Neighborhood {
+    /// Folds the incoming edges into their callers.
     /// `has_graph` says that the reply gives the outgoing edges elsewhere.
     pub fn compact(mut self, has_graph: bool) -> Self {
+        for stored in self.incoming_edges.drain(..) {
+            let callers =
+                if stored.is_doubtful { &mut self.possible_callers } else { &mut self.callers };
+            if let Some(caller) =
+                callers.iter_mut().find(|it| it.symbol_id == stored.from_symbol_id)
+            {
+                caller.call_lines.push(stored.edge.line);
+            }
+        }
+        self.incoming_edge_count = 0;
         if has_graph {
             (self.outgoing_edges, self.outgoing_edge_count) = (Vec::new(), 0);
         }
-        let edges = self.incoming_edges.iter_mut().chain(&mut self.outgoing_edges);
-        edges.for_each(|stored| stored.edge.drop_resolved_candidate());
+        self.outgoing_edges.iter_mut().for_each(|stored| stored.edge.drop_candidate_records());
         self
     }
 }
