@@ -26,7 +26,7 @@
 
 (type_definition declarator: (_) @declarator) @typedef
 
-(alias_declaration name: (_) @name) @alias
+(alias_declaration name: (_) @name type: (_) @type) @alias
 
 (concept_definition name: (_) @name) @concept
 
@@ -35,4 +35,10 @@
 ; These change the declaration inside them.
 (template_declaration) @template
 
-(friend_declaration) @friend
+; A friend class has a name. A friend function is a declaration inside this one.
+(friend_declaration (type_identifier)? @name) @friend
+
+; These belong to the class around them.
+(base_class_clause [(type_identifier) (qualified_identifier) (template_type)] @base)
+
+(field_declaration_list (access_specifier) @access)

@@ -76,8 +76,10 @@ impl Build {
                 around.display()
             ));
         }
-        let (options, progress) =
-            (self.discovery.changes().applied_to(&BuildOptions::default()), Progress::default());
+        let (options, progress) = (
+            self.discovery.changes(&project.root)?.applied_to(&BuildOptions::default()),
+            Progress::default(),
+        );
         let shows_progress =
             Option::from(&self.progress).unwrap_or(true) && !self.print_summary_json;
         let timings = output::with_progress(shows_progress, &progress, || {

@@ -11,11 +11,11 @@ use super::output;
 use super::query_folder::QueryFolder;
 use crate::index::Scanned;
 use crate::project::{BuildOptions, Discovery, RelativePath, Root, SourceFile, decode};
-use crate::syntax::body::BodyQuery;
 use crate::syntax::{Reader, expectations, snapshot};
 
 const SNAPSHOT_SUFFIX: &str = ".snap";
 const BODIES_SUFFIX: &str = ".bodies";
+const STRUCTURE_SUFFIX: &str = ".structure";
 const EXPECTATION_SUFFIX: &str = ".expect";
 
 #[derive(Args)]
@@ -38,13 +38,14 @@ impl Corpus {
         let options = BuildOptions { git_ignore: false, ..BuildOptions::default() };
         let mut found = Discovery::new(&root, &options).find(&RelativePath::default());
         ensure!(found.warnings.is_empty(), "{}", found.warnings.join("; "));
-        let sources = found.take_sources();
+        let mut sources = found.take_sources();
         ensure!(!sources.is_empty(), "{} holds no C or C++ file", self.folder.display());
-        let mut reader = Reader::new(self.queries.load()?);
-        let body_query = self.queries.load_for_bodies()?;
+        sources.iter_mut().try_for_each(|source| self.queries.apply_to(source))?;
+        let mut slot = None;
         let mut failed = self.report_orphans(&root, &sources)?;
         for source in &sources {
-            failed += usize::from(!self.check(&root, source, &mut reader, body_query)?);
+            let reader = Reader::kept_in(&mut slot, source.reading.dialect.queries());
+            failed += usize::from(!self.check(&root, source, reader)?);
         }
         let advice = if self.bless {
             "blessing cannot change an .expect file"
@@ -56,17 +57,10 @@ impl Corpus {
     }
 
     /// Returns whether the case passes.
-    fn check(
-        &self,
-        root: &Root,
-        source: &SourceFile,
-        reader: &mut Reader,
-        body_query: &BodyQuery,
-    ) -> Result<bool> {
-        let path = &source.path;
-        let scanned = Scanned::new(root, source, root.read(path), |text| {
-            reader.read(text, &source.reading.macros)
-        });
+    fn check(&self, root: &Root, source: &SourceFile, reader: &mut Reader) -> Result<bool> {
+        let (path, dialect) = (&source.path, &source.reading.dialect);
+        let scanned =
+            Scanned::new(root, source, root.read(path), |text| reader.read(text, &dialect.macros));
         let Scanned { facts, content, .. } =
             scanned.with_context(|| format!("{path} has disappeared"))?;
         let beside = |suffix: &str| root.path().join(format!("{path}{suffix}"));
@@ -78,7 +72,10 @@ impl Corpus {
         let mut snapshots = vec![(SNAPSHOT_SUFFIX, snapshot::render(&facts))];
         if self.bodies || beside(BODIES_SUFFIX).exists() {
             let text = content.map(|(_, decoded)| decoded.text).unwrap_or_default();
-            snapshots.push((BODIES_SUFFIX, snapshot::render_bodies(&facts, &text, body_query)));
+            snapshots.push((BODIES_SUFFIX, snapshot::render_bodies(&facts, &text, dialect)));
+        }
+        if beside(STRUCTURE_SUFFIX).exists() {
+            snapshots.push((STRUCTURE_SUFFIX, snapshot::render_structure(&facts)));
         }
         let mut passes = unmet.is_empty();
         for (suffix, actual) in snapshots {
@@ -120,7 +117,7 @@ impl Corpus {
 
     /// Expectations and snapshots whose source is gone would otherwise stop being checked unnoticed.
     fn report_orphans(&self, root: &Root, sources: &[SourceFile]) -> Result<usize> {
-        let suffixes = [EXPECTATION_SUFFIX, SNAPSHOT_SUFFIX, BODIES_SUFFIX];
+        let suffixes = [EXPECTATION_SUFFIX, SNAPSHOT_SUFFIX, BODIES_SUFFIX, STRUCTURE_SUFFIX];
         let extensions = Some(suffixes.map(String::from).into());
         let options = BuildOptions { git_ignore: false, extensions, ..BuildOptions::default() };
         let found = Discovery::new(root, &options).find(&RelativePath::default()).take_sources();

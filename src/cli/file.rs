@@ -11,8 +11,8 @@ use super::output;
 use super::query_folder::QueryFolder;
 use crate::index::{Scanned, notice};
 use crate::project::{BuildOptions, DEFAULT_INDEX_FOLDER, Discovery, Root, SourceFile, decode};
-use crate::syntax::Reader;
 use crate::syntax::facts::UnitKind;
+use crate::syntax::{Reader, snapshot};
 use crate::tools::FileDocument;
 
 switch!(
@@ -93,10 +93,12 @@ struct Report<'a> {
 
 impl File {
     pub fn run(self) -> Result<()> {
-        let (root, source) = locate(&self.file, self.project_root.as_deref())?;
-        let mut reader = Reader::new(self.queries.load()?);
+        let (root, mut source) = locate(&self.file, self.project_root.as_deref())?;
+        self.queries.apply_to(&mut source)?;
+        let dialect = &source.reading.dialect;
+        let mut reader = Reader::new(dialect.queries());
         let scanned = Scanned::new(&root, &source, root.read(&source.path), |text| {
-            reader.read(text, &source.reading.macros)
+            reader.read(text, &dialect.macros)
         });
         let scanned =
             scanned.with_context(|| format!("{} has disappeared", self.file.display()))?;
@@ -178,14 +180,16 @@ impl Inspect {
         let is_below = Root::open(here).is_ok_and(|root| {
             dunce::canonicalize(&self.file).is_ok_and(|file| file.starts_with(root.path()))
         });
-        let (root, source) =
+        let (root, mut source) =
             locate(&self.file, self.project_root.as_deref().or(is_below.then_some(here)))?;
         let decoded = root
             .read(&source.path)
             .and_then(|contents| decode(contents.bytes, source.reading.encoding));
         let text = decoded.with_context(|| format!("cannot inspect {}", self.file.display()))?.text;
-        let mut reader = Reader::new(self.queries.load()?);
-        let inspection = reader.inspect(&text, &source.reading.macros);
+        self.queries.apply_to(&mut source)?;
+        let dialect = &source.reading.dialect;
+        let mut reader = Reader::new(dialect.queries());
+        let inspection = reader.inspect(&text, &dialect.macros);
         output::line("== Pre-scanned text")?;
         inspection.prescanned.lines().try_for_each(output::line)?;
         output::line("== Tree")?;
@@ -200,9 +204,10 @@ impl Inspect {
                 lines.start_line, lines.end_line, found.capture, found.pattern
             ))?;
         }
+        let facts = reader.read(&text, &dialect.macros);
+        output::line("== Structure")?;
+        snapshot::render_structure(&facts).lines().try_for_each(output::line)?;
         output::line("== Facts")?;
-        crate::syntax::snapshot::render(&reader.read(&text, &source.reading.macros))
-            .lines()
-            .try_for_each(output::line)
+        snapshot::render(&facts).lines().try_for_each(output::line)
     }
 }

@@ -6,7 +6,8 @@ use anyhow::{Context, Result};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::project::{OptionChanges, folder_name};
+use super::query_folder::QueryFolder;
+use crate::project::{OptionChanges, Root, folder_name};
 
 /// Defines `--name` and `--no-name`, of which the last wins.
 macro_rules! switch {
@@ -60,10 +61,12 @@ pub struct Discovery {
     fold_case: FoldCase,
     #[command(flatten)]
     emit_detail: EmitDetail,
+    #[command(flatten)]
+    queries: QueryFolder,
 }
 
 impl Discovery {
-    pub fn changes(&self) -> OptionChanges {
+    pub fn changes(&self, root: &Root) -> Result<OptionChanges> {
         let split = |texts: &Vec<String>| {
             texts
                 .iter()
@@ -72,7 +75,7 @@ impl Discovery {
                 .map(str::to_owned)
                 .collect()
         };
-        OptionChanges {
+        Ok(OptionChanges {
             extensions: self
                 .extensions
                 .as_ref()
@@ -88,7 +91,8 @@ impl Discovery {
             git_ignore: (&self.git_ignore).into(),
             case_insensitive_paths: (&self.fold_case).into(),
             emit_diagnostics: (&self.emit_detail).into(),
-        }
+            queries: self.queries.checked(root)?,
+        })
     }
 }
 

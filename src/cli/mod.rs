@@ -1,6 +1,7 @@
 //! Arguments and terminals. No other module sees clap's types or prints a result.
 
 mod build;
+mod classify;
 mod client_config;
 mod corpus;
 mod export;
@@ -69,6 +70,8 @@ enum Command {
     File(file::File),
     /// Show how one file is pre-scanned, parsed and captured
     Inspect(file::Inspect),
+    /// Say which symbol the name at a place stands for, and how certainly
+    Classify(classify::Classify),
     /// Compare the facts of each file in a folder with its snapshot
     Corpus(corpus::Corpus),
     /// Print the completion script for a shell
@@ -108,6 +111,7 @@ pub fn run() -> ExitCode {
         Command::Export(export) => export.run(),
         Command::File(file) => file.run(),
         Command::Inspect(inspect) => inspect.run(),
+        Command::Classify(classify) => classify.run(),
         Command::Corpus(corpus) => corpus.run(),
     };
     let status = match result {

@@ -136,13 +136,14 @@ impl Watch {
         refuse_unmeant_root(&project, self.location.root.is_some(), "--root")?;
         // Every write is atomic, so there is nothing to finish first.
         ctrlc::set_handler(|| std::process::exit(0))?;
+        let options = self.discovery.changes(&project.root)?;
         let session: Arc<Session> =
-            Session::new(project, Sweeping::WhenQuick(Duration::MAX), self.discovery.changes());
+            Session::new(project, Sweeping::WhenQuick(Duration::MAX), options.clone());
         output::with_progress(true, &session.progress, || session.ensure_index())?;
         detach_notices();
         let is_first = std::cell::Cell::new(true);
         session.watch(
-            &WatchSettings::new(self.debounce, self.poll_interval, self.discovery.changes()),
+            &WatchSettings::new(self.debounce, self.poll_interval, options),
             false,
             &|report| {
                 report.log();

@@ -58,7 +58,7 @@ impl Update {
         let (known_files_only, force, dry_run) = (self.known_files_only, self.force, self.dry_run);
         let request = UpdateRequest {
             scope,
-            options: self.discovery.changes(),
+            options: self.discovery.changes(&project.root)?,
             known_files_only,
             force,
             dry_run,

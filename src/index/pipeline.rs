@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::{Project, Scanned};
 use crate::project::{BuildOptions, SourceFile};
 use crate::store::Record;
-use crate::syntax::{Queries, Reader};
+use crate::syntax::Reader;
 
 /// Enough to ride out a slow write, few enough to bound memory.
 const RECORDS_IN_FLIGHT: usize = 256;
@@ -26,13 +26,14 @@ pub fn parse_all(
     pool.in_place_scope(|scope| {
         let (sender, receiver) = sync_channel(RECORDS_IN_FLIGHT);
         let work = move || {
-            let mut reader = Reader::new(Queries::built_in());
+            let mut slot = None;
             while let number = next.fetch_add(1, Ordering::Relaxed)
                 && let Some(source) = files.get(number)
             {
                 let contents = project.root.read_discovered(&source.path);
                 let scanned = Scanned::new(&project.root, source, contents, |text| {
-                    reader.read(text, &source.reading.macros)
+                    let dialect = &source.reading.dialect;
+                    Reader::kept_in(&mut slot, dialect.queries()).read(text, &dialect.macros)
                 });
                 if sender
                     .send((number, scanned.map(|scanned| scanned.record(source, options))))

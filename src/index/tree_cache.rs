@@ -20,7 +20,7 @@ impl TreeCache {
     pub fn read(&mut self, reader: &mut Reader, source: &SourceFile, text: &str) -> (Facts, Reuse) {
         let cached = self.trees.iter().rposition(|(path, _)| *path == source.path);
         let mut previous = cached.and_then(|index| self.take(index));
-        let read = reader.reread(text, &source.reading.macros, &mut previous);
+        let read = reader.reread(text, &source.reading.dialect.macros, &mut previous);
         if let Some(previous) = previous.filter(|previous| previous.bytes() <= MOST_BYTES) {
             self.bytes += previous.bytes();
             self.trees.push_back((source.path.clone(), previous));

@@ -15,7 +15,7 @@ use crate::project::{
     BuildOptions, Discovery, Observer, OptionChanges, RelativePath, SourceFile, Twins,
 };
 use crate::store::{Pointer, Record, Store, Summary, replace_file};
-use crate::syntax::{Queries, Reader, Reuse};
+use crate::syntax::{Reader, Reuse};
 
 /// Up to this many files are parsed on the calling thread, where their trees can be kept.
 const FEW_FILES: usize = 16;
@@ -306,12 +306,13 @@ impl Project {
         if sources.len() > FEW_FILES {
             pipeline::parse_all(self, options, &sources, write)?;
         } else if !sources.is_empty() {
-            let (mut reader, mut parsing) = (Reader::new(Queries::built_in()), Duration::ZERO);
+            let (mut slot, mut parsing) = (None, Duration::ZERO);
             for source in &sources {
+                let reader = Reader::kept_in(&mut slot, source.reading.dialect.queries());
                 let scanned =
                     Scanned::new(&self.root, source, self.root.read(&source.path), |text| {
                         let start = Instant::now();
-                        let (facts, reuse) = trees.read(&mut reader, source, text);
+                        let (facts, reuse) = trees.read(reader, source, text);
                         report.trees_reused += usize::from(reuse != Reuse::None);
                         parsing += start.elapsed();
                         facts

@@ -8,7 +8,9 @@ use std::sync::{Mutex, MutexGuard};
 use notify::{Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::locked;
-use crate::project::{Delivery, Discovery, Observer, RelativePath, Root, delivery_in};
+use crate::project::{
+    Delivery, Discovery, Observer, RelativePath, Root, delivery_in, is_query_file,
+};
 
 /// inotify cannot filter a recursive watch, so there only the walked folders are watched, one by one.
 const WATCHES_EACH_FOLDER: bool = cfg!(any(target_os = "linux", target_os = "android"));
@@ -30,6 +32,8 @@ struct State {
     folders: HashMap<RelativePath, bool>,
     /// Git's files, each with the paths to look at again when it changes.
     git_files: HashMap<PathBuf, BTreeSet<RelativePath>>,
+    /// They may be hidden, ignored or outside the root.
+    query_folders: HashSet<PathBuf>,
 }
 
 impl Watches {
@@ -76,6 +80,11 @@ impl Watches {
         if let Some(paths) = state.git_files.get(path) {
             return paths.iter().cloned().collect();
         }
+        let is_query =
+            is_query_file(path) && path.parent().is_some_and(|it| state.query_folders.contains(it));
+        if is_query || state.query_folders.iter().any(|folder| folder.starts_with(path)) {
+            return vec![RelativePath::default()];
+        }
         let inside = path.starts_with(self.root.path()).then(|| self.root.below(path)).flatten();
         let matters = |path: &RelativePath| {
             state
@@ -94,6 +103,9 @@ impl Watches {
             scopes.iter().filter(|scope| state.folders.contains_key(scope)).collect();
         if scopes.is_empty() {
             return;
+        }
+        if scopes.iter().any(|scope| scope.is_root()) {
+            state.query_folders.clear();
         }
         state.git_files.retain(|file, _| {
             !scopes.iter().any(|scope| scope.is_root() || file.starts_with(self.root.join(scope)))
@@ -181,6 +193,16 @@ impl Observer for Watches {
 
     fn skipped_folder(&self, path: &RelativePath) {
         self.watch_folder(path, false);
+    }
+
+    fn query_folder(&self, folder: &Path) {
+        let folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.into());
+        let mut state = self.state();
+        // A second watch could replace the root's own.
+        let is_covered = !WATCHES_EACH_FOLDER && folder.starts_with(self.root.path());
+        if state.query_folders.insert(folder.clone()) && !is_covered {
+            state.watch(&folder, RecursiveMode::NonRecursive);
+        }
     }
 
     fn ignore_file(&self, file: &Path) {

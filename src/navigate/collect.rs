@@ -5,7 +5,7 @@
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
@@ -131,12 +131,12 @@ impl<'a> Collector<'a> {
                 self.is_complete = false;
                 break;
             }
-            for (name, mut postings) in self.view.store.postings(&name)? {
+            for (name, mut postings) in self.view.postings(&name)? {
                 narrow(&name, &mut postings)?;
                 for run in postings.chunk_by(|a, b| a.scope == b.scope) {
                     let scope = match scopes.entry(run[0].scope) {
                         Entry::Occupied(known) => known.into_mut(),
-                        Entry::Vacant(new) => new.insert(self.view.store.scope(run[0].scope)?),
+                        Entry::Vacant(new) => new.insert(self.view.scope(run[0].scope)?),
                     };
                     let mut kinds = Vec::new();
                     for posting in run {
@@ -195,12 +195,8 @@ impl<'a> Collector<'a> {
             self.is_complete = true;
             self.open(outline, true, &judge);
         }
-        for outline in self.view.changed_outlines() {
-            self.open(&outline, true, &judge);
-        }
         // A file that is passed over here may yet be opened for another lead, and is then counted in full.
         let (mut seen, mut passed) = (FileSet::default(), Vec::new());
-        self.view.outdated_files()?.iter().for_each(|file| seen.insert(file.id));
         let is_filtered = matches!(self.files, FileFilter::Where(_)) && !self.skips_total;
         for ((rank, name), mut leads) in std::mem::take(&mut self.leads) {
             leads.retain(|(file, _)| !seen.contains(*file));
@@ -222,7 +218,7 @@ impl<'a> Collector<'a> {
                     passed.push((file, is_one));
                     continue;
                 }
-                let path = self.view.store.path(file)?.filter(|path| self.files.accepts(path));
+                let path = self.view.path(file)?.filter(|path| self.files.accepts(path));
                 let Some(path) = path.filter(|path| !self.opened.contains(path)) else { continue };
                 let may_enter = self.may_enter((rank, &name, Some(&path)));
                 is_past_page = !may_enter && summary.is_in_order(file);
@@ -231,9 +227,7 @@ impl<'a> Collector<'a> {
                 {
                     seen.insert(file);
                     let is_whole = self.unspecific.contains(file);
-                    self.view.outline_by_id(file)?.inspect(|it| {
-                        self.open(it, is_whole || self.view.is_changed(&path), &judge)
-                    });
+                    self.view.outline_by_id(file)?.inspect(|it| self.open(it, is_whole, &judge));
                 } else {
                     self.is_complete &= !may_enter;
                     passed.push((file, is_one));
@@ -258,7 +252,7 @@ impl<'a> Collector<'a> {
 
     fn open(
         &mut self,
-        outline: &Rc<Outline>,
+        outline: &Arc<Outline>,
         is_whole: bool,
         judge: &impl Fn(&Entity) -> Option<MatchKind>,
     ) {

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::resolve::{Catalog, Memo, headers};
 use super::{View, Window};
 use crate::project::RelativePath;
+use crate::sema::{Catalog, Memo, headers};
 use crate::store::FileId;
 use crate::syntax::buckets::{Case, required_words};
 use crate::syntax::facts::{ImportKind, Links, UnitKind};
@@ -38,6 +38,7 @@ pub struct Closure {
 }
 
 struct Walker<'a> {
+    view: &'a View<'a>,
     catalog: &'a Catalog<'a>,
     links: Memo<FileId, Option<Rc<(RelativePath, Links)>>>,
     read: std::cell::Cell<usize>,
@@ -51,7 +52,7 @@ impl View<'_> {
         depth: u32,
     ) -> Result<Closure> {
         Catalog::ask(self, |catalog| {
-            let walker = Walker { catalog, links: Memo::default(), read: 0.into() };
+            let walker = Walker { view: self, catalog, links: Memo::default(), read: 0.into() };
             let mut closure = Closure { levels: Vec::new(), is_complete: true };
             let (mut seen, mut frontier) = (BTreeSet::from([start.clone()]), vec![start.clone()]);
             while closure.levels.len() < depth as usize && !frontier.is_empty() {
@@ -81,7 +82,7 @@ impl View<'_> {
 
 impl Walker<'_> {
     fn needs(&self, from: &Dependency) -> Result<Vec<(Dependency, bool)>> {
-        let view = self.catalog.view;
+        let view = self.view;
         let paths = match from {
             Dependency::File(path) => vec![path.clone()],
             Dependency::Module(name) => {
@@ -124,7 +125,7 @@ impl Walker<'_> {
     }
 
     fn needed_by(&self, target: &Dependency) -> Result<Vec<(Dependency, bool)>> {
-        let view = self.catalog.view;
+        let view = self.view;
         let (mut found, module) = match target {
             Dependency::File(path) => {
                 let file = view
@@ -152,13 +153,13 @@ impl Walker<'_> {
 
     /// The word filter knows which files spell the header's name.
     fn includers(&self, header: &RelativePath) -> Result<Vec<(Dependency, bool)>> {
-        let (view, mut candidates) = (self.catalog.view, BTreeSet::new());
+        let (view, mut candidates) = (self.view, BTreeSet::new());
         let names = view.names_of(header)?;
         for name in &names {
             let stem = name.rsplit_once('.').map_or(*name, |(stem, _)| stem);
-            match view.store.files_with_words(&required_words(stem, true, Case::Any))? {
+            match view.files_with_words(&required_words(stem, true, Case::Any))? {
                 Some(files) => candidates.extend(files),
-                None => candidates.extend(view.store.paths(|_| true)?.into_iter().map(|it| it.1)),
+                None => candidates.extend(view.files_where(|_| true)?.into_iter().map(|it| it.0)),
             }
         }
         let includes_it = |path: &RelativePath, links: &Links| {
@@ -176,26 +177,25 @@ impl Walker<'_> {
                 })
         };
         let mut found = Vec::new();
-        for file in candidates.into_iter().filter_map(|id| self.stored(id)) {
+        for file in candidates.into_iter().filter_map(|id| self.links_of(id)) {
             let (path, links) = &*file;
-            if includes_it(path, links) && !view.discovers_change(path)? && !view.is_changed(path) {
+            if includes_it(path, links) {
+                // If it has changed, the question is asked again.
+                view.discovers_change(path)?;
                 found.push(path.clone());
             }
         }
-        let changed = view
-            .changed_outlines()
-            .into_iter()
-            .filter(|it| includes_it(&it.file.path, &it.facts.links()));
-        found.extend(changed.map(|it| it.file.path.clone()));
         Ok(found.into_iter().map(|path| (Dependency::File(path), false)).collect())
     }
 
-    fn stored(&self, id: FileId) -> Option<Rc<(RelativePath, Links)>> {
+    fn links_of(&self, id: FileId) -> Option<Rc<(RelativePath, Links)>> {
         self.links.get(&id, || {
             self.read.update(|read| read + 1);
-            let store = Some(self.catalog.view.store).filter(|_| self.read.get() <= MOST_READ)?;
-            let path = self.catalog.or_note(store.path(id))?;
-            Some(Rc::new((path, self.catalog.or_note(store.links(id).map(Some))?)))
+            if self.read.get() > MOST_READ {
+                return None;
+            }
+            let path = self.catalog.or_note(self.view.path(id))?;
+            Some(Rc::new((path, self.catalog.or_note(self.view.links(id))?)))
         })
     }
 }

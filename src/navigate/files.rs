@@ -1,19 +1,18 @@
 //! Finding files: by the caller's spelling, by pattern, and by an `#include`.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 
-use super::resolve::Catalog;
 use super::{Glob, Nearness, Outline, Page, View, not_found};
-use crate::index;
 use crate::project::{ReadError, RelativePath, decode};
+use crate::sema::Catalog;
 use crate::store::FileKey;
 use crate::syntax::facts::{Include, IncludeKind};
 
 impl View<'_> {
     /// `name` is a file id or a path, in any case if only one file fits.
-    pub fn file(&self, name: &str) -> Result<Option<Rc<Outline>>> {
+    pub fn file(&self, name: &str) -> Result<Option<Arc<Outline>>> {
         if let Some(key) = FileKey::in_id(name).filter(|_| name.starts_with('f'))
             && let Some(outline) =
                 self.outlines_with_key(key)?.into_iter().find(|outline| outline.file_id == name)
@@ -31,9 +30,7 @@ impl View<'_> {
         let is_same = |other: &str| other.to_lowercase() == folded;
         // SQLite folds only ASCII.
         let paths: Vec<RelativePath> = match path.name().is_ascii() {
-            true => {
-                self.store.files_named(path.name())?.into_iter().map(|(_, path)| path).collect()
-            }
+            true => self.files_named(path.name())?.into_iter().map(|(_, path)| path).collect(),
             false => self.paths_where(is_same)?,
         };
         only(paths.iter().filter(|path| is_same(path.as_str())))
@@ -41,7 +38,7 @@ impl View<'_> {
     }
 
     /// Like [`file`](Self::file), with an error that says why a file is not there.
-    pub fn known_file(&self, name: &str) -> Result<Rc<Outline>> {
+    pub fn known_file(&self, name: &str) -> Result<Arc<Outline>> {
         let Some(outline) = self.file(name)? else {
             self.text_of(name)?;
             bail!("File not found: {name} (it exists but is not indexed; read_range can read it)")
@@ -71,7 +68,7 @@ impl View<'_> {
         let written =
             self.root.relative(name).map_err(|error| anyhow!("File not found: {error}"))?;
         let path = self.path_on_disk(name)?.unwrap_or(written);
-        let read = || decode(self.root.read(&path)?.bytes, self.source(&path).reading.encoding);
+        let read = || decode(self.root.read(&path)?.bytes, self.reading(&path).encoding);
         match read() {
             Ok(decoded) => Ok((path, decoded.text)),
             Err(ReadError::Missing) => Err(self.file_not_found(name)?),
@@ -110,7 +107,7 @@ impl View<'_> {
     }
 
     /// In path order.
-    pub fn files_matching(&self, pattern: &Glob, limit: usize) -> Result<Page<Rc<Outline>>> {
+    pub fn files_matching(&self, pattern: &Glob, limit: usize) -> Result<Page<Arc<Outline>>> {
         let paths = self.paths_where(|path| pattern.matches(path))?;
         let outlines = paths.iter().filter_map(|path| self.outline_at(path).transpose());
         let items = outlines.take(limit).collect::<Result<Vec<_>>>()?;
@@ -119,33 +116,6 @@ impl View<'_> {
             items,
             is_complete: true,
         })
-    }
-
-    /// The indexed files that `accepts` takes, in path order.
-    pub fn paths_where(&self, accepts: impl Fn(&str) -> bool) -> Result<Vec<RelativePath>> {
-        let stored = self.store.paths(&accepts)?.into_iter().map(|(path, _)| path);
-        Ok(self.with_changes(stored, accepts))
-    }
-
-    /// Puts the changed files that `accepts` takes in place of their stored selves, in path order.
-    pub(super) fn with_changes(
-        &self,
-        stored: impl Iterator<Item = RelativePath>,
-        accepts: impl Fn(&str) -> bool,
-    ) -> Vec<RelativePath> {
-        let changed = self
-            .changed_outlines()
-            .into_iter()
-            .map(|outline| outline.file.path.clone())
-            .filter(|path| accepts(path.as_str()));
-        let mut paths: Vec<_> =
-            stored.filter(|path| !self.is_changed(path)).chain(changed).collect();
-        paths.sort();
-        paths
-    }
-
-    pub fn file_id(&self, path: &RelativePath) -> Result<String> {
-        Ok(index::file_id(self.store, path)?)
     }
 
     /// For each include, the one file that it means, if there is just one.

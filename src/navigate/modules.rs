@@ -1,9 +1,8 @@
 //! C++20 modules: their files, what they import and who imports them.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
-use foldhash::HashMap;
 
 use super::near::Nearness;
 use super::{Glob, Outline, Page, View};
@@ -28,36 +27,19 @@ impl View<'_> {
         Ok(names)
     }
 
-    fn module_sizes(&self) -> Result<HashMap<String, usize>> {
-        let mut sizes: HashMap<_, _> = self.store.module_sizes()?.into_iter().collect();
-        for module in self.outdated_files()?.into_iter().filter_map(|file| file.module) {
-            sizes.entry(module).and_modify(|size| *size -= 1);
-        }
-        for module in self.changed_outlines().iter().filter_map(|it| it.file.module.clone()) {
-            *sizes.entry(module).or_default() += 1;
-        }
-        sizes.retain(|_, size| *size > 0);
-        Ok(sizes)
-    }
-
     pub fn module_counts(&self) -> Result<ModuleCounts> {
         let modules = self.module_sizes()?;
-        let unresolved = |rows: Vec<ImportRow>| {
-            rows.iter().filter(|row| !modules.contains_key(&row.target)).count()
-        };
-        let stored =
-            self.store.import_counts()?.into_iter().filter(|(name, _)| !modules.contains_key(name));
-        let mut count =
-            stored.map(|(_, count)| count).sum::<usize>() + unresolved(self.changed_imports());
-        for file in self.outdated_files()? {
-            count -= unresolved(ImportRow::all_of(&file, &self.store.facts(file.id)?));
-        }
-        Ok(ModuleCounts { modules: modules.len(), unresolved_imports: count })
+        let unresolved =
+            self.import_counts()?.into_iter().filter(|(name, _)| !modules.contains_key(name));
+        Ok(ModuleCounts {
+            modules: modules.len(),
+            unresolved_imports: unresolved.map(|(_, count)| count).sum(),
+        })
     }
 
     /// Whether some file declares a module of that name.
     pub fn is_module(&self, name: &str) -> Result<bool> {
-        Ok(!self.unchecked_units(name)?.is_empty())
+        Ok(!self.units_of(name)?.is_empty())
     }
 
     /// The module of that name, or else the partitions that have it as their own, as a listing shows them.
@@ -74,11 +56,11 @@ impl View<'_> {
     }
 
     /// The module's interface units, then those of the partitions that they pass on by `export import`.
-    pub fn exporting_units(&self, name: &str) -> Result<Vec<Rc<Outline>>> {
+    pub fn exporting_units(&self, name: &str) -> Result<Vec<Arc<Outline>>> {
         let (mut modules, mut units, mut next) = (vec![name.to_owned()], Vec::new(), 0);
         while let Some(module) = modules.get(next).cloned() {
             next += 1;
-            for file in self.unchecked_units(&module)? {
+            for file in self.units_of(&module)? {
                 let Some(unit) = self.outline_at(&file.path)? else { continue };
                 let facts = &unit.facts.module;
                 for import in facts.imports.iter().filter(|it| it.exported) {
@@ -95,12 +77,11 @@ impl View<'_> {
     }
 
     /// The interface units that may hold the word, in path order.
-    pub fn interface_units_with_word(&self, word: &str) -> Result<Vec<Rc<Outline>>> {
-        let holders = self.store.files_with_words(&required_words(word, true, Case::Exact))?;
+    pub fn interface_units_with_word(&self, word: &str) -> Result<Vec<Arc<Outline>>> {
+        let holders = self.files_with_words(&required_words(word, true, Case::Exact))?;
         let may_hold = |id| holders.as_ref().is_none_or(|all| all.binary_search(&id).is_ok());
-        let stored = self.store.module_units()?.into_iter().filter(|(id, _)| may_hold(*id));
         let mut units = Vec::new();
-        for path in self.with_changes(stored.map(|(_, path)| path), |_| true) {
+        for (_, path) in self.module_units()?.into_iter().filter(|(id, _)| may_hold(*id)) {
             units.extend(self.outline_at(&path)?);
         }
         units.retain(|unit| unit.facts.module.declaration.as_ref().is_some_and(|it| it.exported));
@@ -113,7 +94,7 @@ impl View<'_> {
 
     /// The files that declare the module, in path order.
     pub fn module_files(&self, name: &str, window: Window) -> Result<Page<FileRow>> {
-        self.checked(window, |file: &FileRow| &file.path, || self.unchecked_units(name))
+        self.checked(window, |file: &FileRow| &file.path, || self.units_of(name))
     }
 
     /// The files of every module that fits, by module.
@@ -135,20 +116,10 @@ impl View<'_> {
         Ok(Page { items, total, is_complete: true })
     }
 
-    fn unchecked_units(&self, name: &str) -> Result<Vec<FileRow>> {
-        let mut files = self.store.files_of_module(name)?;
-        files.retain(|file| !self.is_changed(&file.path));
-        let changed = self.changed_outlines().into_iter().map(|outline| outline.file.clone());
-        files.extend(changed.filter(|file| file.module.as_deref() == Some(name)));
-        files.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(files)
-    }
-
     /// What the module's files import, by target.
     pub fn module_imports(&self, name: &str, window: Window) -> Result<Page<ImportRow>> {
         let list = || {
-            let is_own = |row: &ImportRow| row.importer.as_deref() == Some(name);
-            let mut rows = self.with_changed_imports(self.store.imports_by_module(name)?, is_own);
+            let mut rows = self.imports_by(name)?;
             sort_by_target(&mut rows);
             Ok(rows)
         };
@@ -158,29 +129,11 @@ impl View<'_> {
     /// By importing module; the files that are not module units come first.
     pub fn module_importers(&self, name: &str, window: Window) -> Result<Page<ImportRow>> {
         let list = || {
-            let stored = self.store.imports_of_module(name)?;
-            let mut rows = self.with_changed_imports(stored, |row| row.target == name);
+            let mut rows = self.imports_of(name)?;
             sort_by_importer(&mut rows);
             Ok(rows)
         };
         self.checked(window, |row: &ImportRow| &row.path, list)
-    }
-
-    fn changed_imports(&self) -> Vec<ImportRow> {
-        self.changed_outlines()
-            .iter()
-            .flat_map(|it| ImportRow::all_of(&it.file, &it.facts))
-            .collect()
-    }
-
-    fn with_changed_imports(
-        &self,
-        mut rows: Vec<ImportRow>,
-        belongs: impl Fn(&ImportRow) -> bool,
-    ) -> Vec<ImportRow> {
-        rows.retain(|row| !self.is_changed(&row.path));
-        rows.extend(self.changed_imports().into_iter().filter(belongs));
-        rows
     }
 
     /// Lists again until every file in the window is as it is on the disk.

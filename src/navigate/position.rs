@@ -1,6 +1,6 @@
 //! What lies at, before and after a span of lines.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Entity, Outline};
 use crate::store::Brief;
@@ -17,18 +17,18 @@ pub enum Relation {
 
 impl Outline {
     /// The innermost declaration on the line, other than a namespace.
-    pub fn declaration_at(self: &Rc<Self>, line: u32) -> Option<Entity> {
+    pub fn declaration_at(self: &Arc<Self>, line: u32) -> Option<Entity> {
         self.innermost(line, |_| true)
     }
 
     /// What a reader would say that the line is in: a body, a type, or a declaration of several lines.
-    pub fn owner_of(self: &Rc<Self>, line: u32) -> Option<Entity> {
+    pub fn owner_of(self: &Arc<Self>, line: u32) -> Option<Entity> {
         self.innermost(line, |it| {
-            it.kind.is_function_definition() || it.kind <= Kind::Enum || it.lines.count() > 1
+            it.kind.is_function_definition() || it.kind.has_members() || it.lines.count() > 1
         })
     }
 
-    fn innermost(self: &Rc<Self>, line: u32, admits: impl Fn(&Brief) -> bool) -> Option<Entity> {
+    fn innermost(self: &Arc<Self>, line: u32, admits: impl Fn(&Brief) -> bool) -> Option<Entity> {
         let holds = |it: &Brief| {
             it.kind != Kind::Namespace && it.lines.contains(Lines::new(line, line)) && admits(it)
         };
@@ -39,7 +39,7 @@ impl Outline {
 
     /// Each admitted entity with its gap in lines, by relation, then gap, then length, then start.
     pub fn around(
-        self: &Rc<Self>,
+        self: &Arc<Self>,
         span: Lines,
         admits: impl Fn(&Entity) -> bool,
     ) -> Vec<(Relation, u32, Entity)> {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use regex::bytes::{Regex, RegexBuilder};
@@ -29,7 +30,7 @@ pub type Matches = Page<(MatchKind, Entity)>;
 pub enum FileFilter {
     #[default]
     All,
-    One(Rc<Outline>),
+    One(Arc<Outline>),
     Where(Rc<dyn Fn(&RelativePath) -> bool>),
 }
 
@@ -105,7 +106,7 @@ pub struct NameSearch<'a> {
     pub order: Order,
     pub limit: usize,
     pub skips_total: bool,
-    /// Leaves out most of the files that open one namespace again, or announce one type.
+    /// Leaves out most of the files that open one namespace again, or declare one type again.
     pub skips_repeats: bool,
 }
 
@@ -174,7 +175,7 @@ impl View<'_> {
                         break;
                     }
                     let mut holders = FileSet::default();
-                    let known = self.store.postings(scope)?.into_iter().flat_map(|(_, all)| all);
+                    let known = self.postings(scope)?.into_iter().flat_map(|(_, all)| all);
                     known.for_each(|posting| holders.insert(posting.file));
                     postings.retain(|posting| holders.contains(posting.file));
                 }
@@ -217,8 +218,8 @@ impl View<'_> {
                 {
                     continue;
                 }
-                let is_wanted = |path: &RelativePath| files.accepts(path) && !self.is_changed(path);
-                let Some(path) = self.store.path(file)?.filter(is_wanted) else { continue };
+                let is_wanted = |path: &RelativePath| files.accepts(path);
+                let Some(path) = self.path(file)?.filter(is_wanted) else { continue };
                 let count = counts.entry((scope, kind, path.origin())).or_insert(0);
                 *count += 1;
                 if *count > FEW_REPEATS {
@@ -329,7 +330,7 @@ impl View<'_> {
         }
         let mut by_text = self.leads_by_signature(collector(), glob.longest_literal(|_| false))?;
         by_text
-            .add_files(self.store.paths(|path| glob.matches(path))?.into_iter().map(|(_, id)| id));
+            .add_files(self.files_where(|path| glob.matches(path))?.into_iter().map(|(id, _)| id));
         by_text.is_complete &= found.is_complete;
         by_text.finish(|entity| {
             (!entity.kind.is_data()
@@ -369,7 +370,7 @@ impl View<'_> {
         filter: &NameFilter,
         judge: impl Fn(Option<Kind>, &str, &str) -> Option<MatchKind>,
     ) -> Result<Collector<'a>> {
-        let (names, is_complete) = self.store.names_matching(filter)?;
+        let (names, is_complete) = self.names_matching(filter)?;
         collector.is_complete &= is_complete;
         collector.add_leads(&names, judge)?;
         Ok(collector)
@@ -380,12 +381,10 @@ impl View<'_> {
         mut collector: Collector<'a>,
         part: &str,
     ) -> Result<Collector<'a>> {
-        let (pattern, among) = (
-            in_any_case(part)?,
-            self.store.files_with_words(&required_words(part, false, Case::Any))?,
-        );
+        let (pattern, among) =
+            (in_any_case(part)?, self.files_with_words(&required_words(part, false, Case::Any))?);
         let (mut files, mut bytes_read) = (Vec::new(), 0);
-        self.store.scan_facts(among.as_deref(), |file, bytes| {
+        self.scan_signatures(among.as_deref(), |file, bytes| {
             files.extend(pattern.is_match(bytes).then_some(file));
             bytes_read += bytes.len();
             if bytes_read < MOST_SIGNATURE_BYTES {

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
-use super::resolve::{self, Catalog};
 use super::{Entity, View};
 use crate::project::{Origin, RelativePath, Skipped};
+use crate::sema::{self, Catalog};
 use crate::store::FileRow;
 use crate::syntax::facts::ImportKind;
 
@@ -50,15 +50,7 @@ fn ranked<K: Ord>(counts: impl IntoIterator<Item = (K, usize)>, most: usize) -> 
 impl View<'_> {
     pub fn survey(&self, folder: &RelativePath) -> Result<Survey> {
         let is_inside = |path: &RelativePath| folder.shared_folders(path) == folder.parts().count();
-        let mut files = self.store.files_within(folder)?;
-        files.retain(|file| !self.is_changed(&file.path));
-        files.extend(
-            self.changed_outlines()
-                .iter()
-                .map(|it| it.file.clone())
-                .filter(|it| is_inside(&it.path)),
-        );
-        files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        let files = self.files_within(folder)?;
         let mut survey = Survey {
             size: Size {
                 files: files.len(),
@@ -71,7 +63,7 @@ impl View<'_> {
                 .filter(|it| it.diagnostics > 0)
                 .map(|it| it.path.clone())
                 .collect(),
-            skipped: self.store.skipped()?.into_iter().filter(|it| is_inside(&it.path)).collect(),
+            skipped: self.skipped()?.into_iter().filter(|it| is_inside(&it.path)).collect(),
             ..Survey::default()
         };
         survey.files.sort_by_cached_key(|file| (file.path.origin(), std::cmp::Reverse(file.lines)));
@@ -98,8 +90,7 @@ impl View<'_> {
             for file in sample {
                 let Some(outline) = self.outline((*file).clone())? else { continue };
                 let facts = &outline.facts;
-                for (target, is_quoted) in resolve::headers(&facts.includes, &facts.module.imports)
-                {
+                for (target, is_quoted) in sema::headers(&facts.includes, &facts.module.imports) {
                     for (_, path) in catalog.included_files(&file.path, target, is_quoted) {
                         *headers.entry(path).or_insert(0) += 1;
                     }
@@ -127,9 +118,7 @@ impl View<'_> {
         let mut homes: Vec<RelativePath> =
             survey.headers.iter().map(|(path, _)| path.clone()).collect();
         for (name, _) in &survey.modules {
-            homes.extend(
-                self.store.files_of_module(name)?.into_iter().map(|it| it.path).filter(&is_inside),
-            );
+            homes.extend(self.units_of(name)?.into_iter().map(|it| it.path).filter(&is_inside));
         }
         let mut seen = HashSet::default();
         for path in &homes {

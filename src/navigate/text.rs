@@ -1,6 +1,6 @@
 //! Line-by-line search of the files' text, narrowed by the word filter.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -32,7 +32,7 @@ pub enum TextScope {
     /// The project's own files first.
     Ranked(FileFilter),
     /// Of an outline that has its text.
-    Lines(Rc<Outline>, Lines),
+    Lines(Arc<Outline>, Lines),
 }
 
 pub struct TextMatch {
@@ -143,23 +143,20 @@ impl View<'_> {
         let accepts = |path: &str| {
             is_all || RelativePath::from_stored(path.into()).is_some_and(|it| filter.accepts(&it))
         };
-        let Some(files) = self.store.files_with_words(&pattern.words)? else {
+        let Some(files) = self.files_with_words(&pattern.words)? else {
             let paths = self.paths_where(accepts)?;
             let count = paths.len();
             return Ok((paths, count));
         };
-        let stored = files
-            .into_iter()
-            .filter_map(|file| self.store.path(file).transpose())
-            .collect::<Result<Vec<_>, _>>()?;
+        let holders = files.into_iter().filter_map(|file| self.path(file).transpose());
+        let mut paths = holders.collect::<Result<Vec<_>>>()?;
+        paths.retain(|path| accepts(path.as_str()));
+        paths.sort();
         let in_scope = if !is_all {
             self.paths_where(accepts)?.len()
         } else {
             self.summary.counts.files as usize
         };
-        Ok((
-            self.with_changes(stored.into_iter().filter(|path| accepts(path.as_str())), accepts),
-            in_scope,
-        ))
+        Ok((paths, in_scope))
     }
 }

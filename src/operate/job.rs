@@ -35,6 +35,12 @@ impl Job {
         words
             .extend(options.extensions.iter().map(|all| format!("--extensions={}", all.join(","))));
         words.extend(options.exclude_dirs.iter().map(|name| format!("--exclude-dir={name}")));
+        words.extend(
+            options
+                .queries
+                .iter()
+                .map(|it| format!("--queries={}", project.root.path().join(it).display())),
+        );
         let switches = [
             ("include-extensionless-headers", options.include_extensionless_headers),
             ("git-ignore", options.git_ignore),

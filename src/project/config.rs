@@ -7,12 +7,12 @@ use encoding_rs::Encoding;
 use serde_json::{Map, Value};
 
 use super::{BuildOptions, decode};
-use crate::syntax::MacroRules;
+use crate::syntax::{Dialect, MacroRules};
 
 pub const CONFIG_FILE: &str = "indexer_config.json";
 
 const KEYS: &str = "extensions addExtensions removeExtensions excludeDirs addExcludeDirs removeExcludeDirs \
-    ignoreMacros keepIdentifiers testMacros encoding includeExtensionlessHeaders useGitIgnore";
+    ignoreMacros keepIdentifiers testMacros encoding includeExtensionlessHeaders useGitIgnore queries";
 
 pub fn default_extensions() -> impl Iterator<Item = &'static str> {
     ".c .c++ .cc .ccm .cpp .cppm .cu .cuh .cxx .cxxm .h .h++ .hh .hpp .hxx .inl .ipp .ixx .mm .mpp .tcc .tpp".split(' ')
@@ -28,24 +28,33 @@ pub fn default_excluded_folders() -> impl Iterator<Item = &'static str> {
 #[derive(Debug, Clone, Default)]
 pub struct Reading {
     pub encoding: Option<&'static Encoding>,
-    pub macros: MacroRules,
+    pub dialect: Dialect,
+    /// Why the queries that were named are not in use.
+    pub query_problem: Option<String>,
 }
 
 impl Reading {
-    /// Changes whenever the same bytes could give other facts.
+    /// Changes whenever the same bytes could give other facts. It is 0 for the defaults.
     pub fn digest(&self) -> i64 {
-        let MacroRules { ignored, identifiers, tests } = &self.macros;
-        if self.encoding.is_none() && self.macros == MacroRules::default() {
+        let Dialect { macros, queries } = &self.dialect;
+        if self.encoding.is_none() && *macros == MacroRules::default() && queries.is_none() {
             return 0;
         }
-        let described =
-            serde_json::json!([self.encoding.map(Encoding::name), ignored, identifiers, tests]);
+        let MacroRules { ignored, identifiers, tests } = macros;
+        let queries = queries.as_ref().map(|it| it.digest);
+        let described = serde_json::json!([
+            self.encoding.map(Encoding::name),
+            ignored,
+            identifiers,
+            tests,
+            queries
+        ]);
         xxhash_rust::xxh3::xxh3_64(described.to_string().as_bytes()) as i64
     }
 }
 
 /// Names and extensions are in lower case.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Settings {
     pub extensions: BTreeSet<String>,
     /// Named by the user, so they always hide.
@@ -55,6 +64,8 @@ pub struct Settings {
     pub include_extensionless_headers: bool,
     pub git_ignore: bool,
     pub reading: Arc<Reading>,
+    /// The `queries` key of the file that was applied last, which its reader has yet to load.
+    pub query_folder: Option<String>,
 }
 
 impl Settings {
@@ -69,6 +80,7 @@ impl Settings {
             include_extensionless_headers: options.include_extensionless_headers,
             git_ignore: options.git_ignore,
             reading: Arc::default(),
+            query_folder: None,
         }
     }
 
@@ -137,12 +149,13 @@ impl Settings {
             (&self.excluded - &removed, &self.output_names - &removed);
 
         let reading = Arc::make_mut(&mut self.reading);
-        reading.macros.ignored.extend(list("ignoreMacros", macro_name).unwrap_or_default());
+        reading.dialect.macros.ignored.extend(list("ignoreMacros", macro_name).unwrap_or_default());
         reading
+            .dialect
             .macros
             .identifiers
             .extend(list("keepIdentifiers", str::to_owned).unwrap_or_default());
-        reading.macros.tests.extend(list("testMacros", macro_name).unwrap_or_default());
+        reading.dialect.macros.tests.extend(list("testMacros", macro_name).unwrap_or_default());
         if let Some(label) = keys.get("encoding").filter(|value| !value.is_null()) {
             match label
                 .as_str()
@@ -155,6 +168,11 @@ impl Settings {
                     "must name a code page, such as \"shift_jis\", \"gbk\" or \"windows-1251\"; the key is ignored",
                 ),
             }
+        }
+        match keys.get("queries") {
+            Some(Value::String(folder)) => self.query_folder = Some(folder.clone()),
+            Some(Value::Null) | None => {}
+            Some(_) => warn("queries", "must be the path of a folder; the key is ignored"),
         }
         for (key, setting) in [
             ("includeExtensionlessHeaders", &mut self.include_extensionless_headers),

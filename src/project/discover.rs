@@ -11,7 +11,9 @@ use strum::{EnumString, IntoStaticStr};
 
 use super::config::{CONFIG_FILE, Reading, Settings};
 use super::git::{Checkout, IGNORE_FILE, Ignores};
+use super::query_folder;
 use super::{BuildOptions, DEFAULT_INDEX_FOLDER, RelativePath, Root, Stamp, sniff};
+use crate::syntax::QuerySet;
 
 #[derive(Debug, Clone)]
 pub struct SourceFile {
@@ -95,7 +97,9 @@ struct Folder {
 
 pub struct Discovery<'a> {
     root: &'a Root,
-    settings: Arc<Settings>,
+    options: BuildOptions,
+    /// What the options say, kept because that may load queries.
+    settings: OnceLock<Arc<Settings>>,
     /// The root folder and what opening it found, kept because that runs git.
     top: OnceLock<(Folder, Vec<String>)>,
     observer: &'a dyn Observer,
@@ -107,6 +111,8 @@ pub trait Observer: Sync {
     fn folder(&self, _path: &RelativePath) {}
     /// A folder that a configuration file or a sign of a build in it may keep from being skipped.
     fn skipped_folder(&self, _path: &RelativePath) {}
+    /// A folder of `.scm` files, on which the facts of any source may depend.
+    fn query_folder(&self, _folder: &Path) {}
     /// A file of git's on which the ignore rules depend.
     fn ignore_file(&self, _file: &Path) {}
     /// Whether the path is hidden depends on what this index file of git's lists.
@@ -130,7 +136,8 @@ impl<'a> Discovery<'a> {
     pub fn new(root: &'a Root, options: &BuildOptions) -> Self {
         Self {
             root,
-            settings: Arc::new(Settings::new(options)),
+            options: options.clone(),
+            settings: OnceLock::new(),
             top: OnceLock::new(),
             observer: &(),
             takes_stamps: false,
@@ -205,7 +212,7 @@ impl<'a> Discovery<'a> {
 
     fn settings_above(&self, path: &RelativePath, warnings: &mut Vec<String>) -> Arc<Settings> {
         let mut folder = RelativePath::default();
-        let mut settings = self.configure(&folder, self.settings.clone(), warnings);
+        let mut settings = self.configure(&folder, self.base_settings(warnings), warnings);
         for name in path.parent().parts() {
             folder = folder.child(name);
             settings = self.configure(&folder, settings, warnings);
@@ -217,6 +224,9 @@ impl<'a> Discovery<'a> {
     pub fn reach_of_change(path: &RelativePath) -> Option<RelativePath> {
         if matches!(path.name(), CONFIG_FILE | IGNORE_FILE | ".git") {
             return Some(path.parent());
+        }
+        if query_folder::is_query_file(path.name().as_ref()) {
+            return Some(RelativePath::default());
         }
         // It may be the first or last sign of a build in a folder up to three levels up.
         let is_output_name = |folder: &RelativePath| {
@@ -230,7 +240,7 @@ impl<'a> Discovery<'a> {
         let is_top = self.root.path().join(".git").exists();
         let above = if is_top { Ok(None) } else { Ignores::above(self.root.path(), self.observer) };
         let mut found = Found::default();
-        let (path, settings) = (RelativePath::default(), self.settings.clone());
+        let (path, settings) = (RelativePath::default(), self.base_settings(&mut found.warnings));
         let ignores = above.unwrap_or_else(|error| without_git(&error, &settings, &mut found));
         self.observer.folder(&path);
         let folder = self.with_own_rules(
@@ -296,12 +306,52 @@ impl<'a> Discovery<'a> {
             ));
         };
         match self.root.read(&path) {
-            Ok(contents) => Arc::new(inherited.configured(contents.bytes, &mut warn)),
+            Ok(contents) => {
+                let mut settings = inherited.configured(contents.bytes, &mut warn);
+                // The flag has the last word.
+                if let (Some(name), None) = (settings.query_folder.take(), &self.options.queries) {
+                    let queries = self
+                        .queries_inside_root(&self.root.join(folder).join(name.replace('\\', "/")));
+                    if let Some(problem) = use_queries(&mut settings, queries) {
+                        warn(None, problem);
+                    }
+                }
+                Arc::new(settings)
+            }
             Err(error) => {
                 warn(None, format!("{error}; the file is ignored"));
                 inherited
             }
         }
+    }
+
+    fn base_settings(&self, warnings: &mut Vec<String>) -> Arc<Settings> {
+        let settings = self.settings.get_or_init(|| {
+            let mut settings = Settings::new(&self.options);
+            if let Some(folder) = self.options.queries.as_ref().map(|it| self.root.path().join(it))
+            {
+                self.observer.query_folder(&folder);
+                use_queries(&mut settings, query_folder::load_queries(&folder));
+            }
+            Arc::new(settings)
+        });
+        warnings.extend(settings.reading.query_problem.clone());
+        settings.clone()
+    }
+
+    /// A file of the project must not make cppidx read, or quote, anything outside it.
+    fn queries_inside_root(&self, folder: &Path) -> anyhow::Result<Arc<QuerySet>> {
+        let is_outside = |path: &Path| {
+            dunce::canonicalize(path).is_ok_and(|it| !it.starts_with(self.root.path()))
+        };
+        anyhow::ensure!(!is_outside(folder), "queries must name a folder inside the root");
+        self.observer.query_folder(folder);
+        let files = query_folder::query_files(folder)?;
+        anyhow::ensure!(
+            !files.iter().any(|file| is_outside(file)),
+            "a file in the queries folder leads out of the root"
+        );
+        query_folder::compile(&files)
     }
 
     fn list(&self, folder: &Folder) -> Option<Listing> {
@@ -477,4 +527,13 @@ fn may_be_document(folder: &RelativePath, name: &str) -> bool {
                 || stem.to_ascii_lowercase().contains("topology"))
             && !folder.parts().any(is_foreign)
     })
+}
+
+/// Returns what is wrong, if the queries could not be loaded.
+fn use_queries(settings: &mut Settings, loaded: anyhow::Result<Arc<QuerySet>>) -> Option<String> {
+    let reading = Arc::make_mut(&mut settings.reading);
+    reading.query_problem =
+        loaded.as_ref().err().map(|error| format!("{error:#}; the built-in queries are used"));
+    reading.dialect.queries = loaded.ok();
+    reading.query_problem.clone()
 }

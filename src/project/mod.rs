@@ -10,12 +10,13 @@ mod options;
 mod origin;
 mod path;
 mod plain_lines;
+mod query_folder;
 mod read;
 mod sniff;
 
 #[cfg(any(test, fuzzing))]
 pub use config::Settings;
-pub use config::{default_excluded_folders, default_extensions, folder_name};
+pub use config::{Reading, default_excluded_folders, default_extensions, folder_name};
 pub use decode::{Decoded, Newline, decode, decode_lazily};
 pub use discover::{Discovery, Found, Observer, SkipReason, Skipped, SourceFile};
 pub use git::{
@@ -26,6 +27,7 @@ pub use mounts::{Delivery, delivery_in};
 pub use options::{BuildOptions, OptionChanges};
 pub use origin::Origin;
 pub use path::{RelativePath, Root, compare_in_any_case};
+pub use query_folder::{is_query_file, load_queries};
 pub use read::{
     Contents, FolderReader, LARGEST_FILE, ReadError, Stamp, identity_of, is_hard_linked,
 };

@@ -1,5 +1,7 @@
 //! The flags of a build, which the index remembers for its updates.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -12,6 +14,9 @@ pub struct BuildOptions {
     pub git_ignore: bool,
     pub case_insensitive_paths: bool,
     pub emit_diagnostics: bool,
+    /// The folder of `.scm` files. It is relative to the root if it lies inside that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub queries: Option<PathBuf>,
 }
 
 impl Default for BuildOptions {
@@ -23,6 +28,7 @@ impl Default for BuildOptions {
             git_ignore: true,
             case_insensitive_paths: true,
             emit_diagnostics: false,
+            queries: None,
         }
     }
 }
@@ -36,6 +42,7 @@ pub struct OptionChanges {
     pub git_ignore: Option<bool>,
     pub case_insensitive_paths: Option<bool>,
     pub emit_diagnostics: Option<bool>,
+    pub queries: Option<PathBuf>,
 }
 
 impl OptionChanges {
@@ -54,6 +61,7 @@ impl OptionChanges {
                 .case_insensitive_paths
                 .unwrap_or(base.case_insensitive_paths),
             emit_diagnostics: self.emit_diagnostics.unwrap_or(base.emit_diagnostics),
+            queries: self.queries.clone().or_else(|| base.queries.clone()),
         }
     }
 }
@@ -67,6 +75,7 @@ impl From<BuildOptions> for OptionChanges {
             git_ignore: Some(options.git_ignore),
             case_insensitive_paths: Some(options.case_insensitive_paths),
             emit_diagnostics: Some(options.emit_diagnostics),
+            queries: options.queries,
         }
     }
 }

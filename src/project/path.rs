@@ -133,6 +133,12 @@ impl Root {
         Ok(Self(root))
     }
 
+    /// A root that holds no file.
+    #[cfg(test)]
+    pub fn nowhere() -> Self {
+        Self(Path::new(env!("CARGO_MANIFEST_DIR")).join("no such folder"))
+    }
+
     pub fn path(&self) -> &Path {
         &self.0
     }

@@ -51,6 +51,9 @@ impl Edit<'_> {
         modules::write_imports(&self.transaction, &record.imports)?;
         self.note(old.as_ref(), Some(&record.file));
         let new_facts = record.facts()?;
+        if old_facts.as_ref().is_none_or(|old| !old.links().mean_the_same(&new_facts.links())) {
+            self.summary.links_written = None;
+        }
         words::write_recent(&self.transaction, id, record.buckets)?;
         Ok(old_facts.is_none_or(|old_facts| old_facts.structure() != new_facts.structure()))
     }
@@ -67,6 +70,7 @@ impl Edit<'_> {
         }
         modules::delete_imports(&self.transaction, path)?;
         self.summary.refiled += 1;
+        self.summary.links_written = None;
         self.note(Some(&file), None);
         Ok(())
     }

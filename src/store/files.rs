@@ -169,6 +169,13 @@ impl Store {
         Ok(statement.query_map(parameters, FileRow::from_row)?.collect::<rusqlite::Result<_>>()?)
     }
 
+    /// An id that no file has had, and a different one for each `number`.
+    pub fn unused_file_id(&self, number: usize) -> Result<FileId> {
+        let last = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'files'";
+        let last: u32 = self.connection.prepare_cached(last)?.query_row([], |row| row.get(0))?;
+        Ok(FileId(last + 1 + number as u32))
+    }
+
     pub fn file(&self, id: FileId) -> Result<Option<FileRow>> {
         Ok(self.files_where("id = ?", [id.0])?.pop())
     }

@@ -14,7 +14,7 @@ use super::{Result, Store, StoreError, Summary};
 use crate::project::{BuildOptions, DEFAULT_INDEX_FOLDER};
 
 /// Covers the schema, the packing of facts and the rules of extraction. An older index is rebuilt.
-pub const FORMAT: u32 = 4;
+pub const FORMAT: u32 = 5;
 
 pub const POINTER_FILE: &str = "current.json";
 const GENERATION_PREFIX: &str = "index-";

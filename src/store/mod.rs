@@ -13,6 +13,7 @@ mod name_pages;
 mod names;
 mod numbers;
 mod packed;
+mod reading;
 mod record;
 mod sorter;
 mod summary;
@@ -34,7 +35,8 @@ pub use modules::ImportRow;
 pub use name_pages::{NameFilter, Sieve};
 pub use names::{Posting, ScopeId};
 pub use packed::{Brief, Declarations, Tag, Tags, tag};
-pub use record::Record;
+pub use reading::ReadTransaction;
+pub use record::{Names, Record};
 pub use sorter::Sorter;
 pub use summary::{Counts, Stats, Summary};
 
@@ -117,6 +119,16 @@ impl Store {
             }
             opened => opened,
         }
+    }
+
+    /// An index of no files, which has no folder.
+    #[cfg(test)]
+    pub fn in_memory() -> Result<Self> {
+        let connection = Connection::open_in_memory()?;
+        connection
+            .execute_batch(concat!(include_str!("schema.sql"), include_str!("indexes.sql")))?;
+        Summary::default().write(&connection)?;
+        Self::prepare(Ok(connection), Path::new(""), Pointer::default(), false)
     }
 
     fn prepare(

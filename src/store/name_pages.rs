@@ -218,6 +218,11 @@ impl<'a> NameFilter<'a> {
         Self { pattern: pattern.ok(), ..Self::new(sieve, admits) }
     }
 
+    pub fn accepts(&self, name: &str, is_scope: bool) -> bool {
+        self.pattern.as_ref().is_none_or(|it| it.is_match(name.as_bytes()))
+            && (self.admits)(name, is_scope)
+    }
+
     fn scan(&self, page: &[u8], found: &mut BTreeSet<String>) -> Result<()> {
         ensure_not_zeroed(page)?;
         let mut take = |line: &str| {

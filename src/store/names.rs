@@ -17,6 +17,13 @@ pub struct Posting {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ScopeId(pub(super) u32);
 
+impl ScopeId {
+    /// An id for a scope that the index does not hold yet. They count down, so they meet no stored one.
+    pub fn provisional(number: usize) -> Self {
+        Self(u32::MAX - number as u32)
+    }
+}
+
 /// The byte of a posting without a kind.
 pub(super) const NO_KIND: u8 = u8::MAX;
 const GLOBAL_SCOPE: ScopeId = ScopeId(0);

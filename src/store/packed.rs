@@ -1,11 +1,11 @@
 //! A file's facts as stored. Declarations come in blocks, and each is unpacked alone, so that
 //! finding one in a file of 50,000 costs little more than in a small file.
 //!
-//! The value is a list of sections, each after its length: the rest of the facts, the tags, and the
-//! blocks. A checksum ends it, because SQLite does not notice damage inside a value.
+//! The value is a list of sections, each after its length: the rest of the facts, the mentions, the
+//! tags, and the blocks. A checksum ends it, because SQLite does not notice damage inside a value.
 
-use std::cell::OnceCell;
 use std::ops::{Index, Range};
+use std::sync::OnceLock;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -68,6 +68,9 @@ pub(super) fn pack(file: &FileRow, facts: &Facts) -> Vec<u8> {
     };
     let mut plain = postcard::to_extend(facts, Vec::with_capacity(BLOCK * 160)).expect(WRITABLE);
     add(&lz4_flex::compress_prepend_size(&plain));
+    plain.clear();
+    plain = postcard::to_extend(&facts.mentions, plain).expect(WRITABLE);
+    add(&lz4_flex::compress_prepend_size(&plain));
     add(&tags_of(file, facts));
     let mut lengths = Vec::new();
     for block in facts.declarations.chunks(BLOCK) {
@@ -91,7 +94,7 @@ pub(super) fn pack(file: &FileRow, facts: &Facts) -> Vec<u8> {
 struct Block {
     plain: Vec<u8>,
     /// Where each starts, and itself once it has been looked at.
-    entries: Vec<(u32, OnceCell<Box<Declaration>>)>,
+    entries: Vec<(u32, OnceLock<Box<Declaration>>)>,
 }
 
 impl Block {
@@ -103,7 +106,7 @@ impl Block {
         let mut lengths = lengths.ok_or_else(|| StoreError::damaged("a block is cut off"))?;
         let (mut entries, mut start) = (Vec::with_capacity(lengths.len()), 0u32);
         while !lengths.is_empty() {
-            entries.push((start, OnceCell::new()));
+            entries.push((start, OnceLock::new()));
             start = start.saturating_add(take_number(&mut lengths)?);
         }
         Ok(Self { plain, entries })
@@ -120,6 +123,7 @@ impl Block {
 pub(super) struct Packed {
     bytes: Vec<u8>,
     head: Range<usize>,
+    mentions: Range<usize>,
     tags: Range<usize>,
     blocks: Vec<Range<usize>>,
 }
@@ -134,15 +138,19 @@ impl Packed {
             at = start + u32::from_le_bytes(*body.get(at..)?.first_chunk()?) as usize;
             (at <= body.len()).then_some(start..at)
         });
-        let (head, tags) = sections.next().zip(sections.next()).ok_or_else(damaged)?;
+        let mut next = || sections.next().ok_or_else(damaged);
+        let (head, mentions, tags) = (next()?, next()?, next()?);
         let blocks = sections.collect();
-        Ok(Self { bytes, head, tags, blocks })
+        Ok(Self { bytes, head, mentions, tags, blocks })
     }
 
     /// The facts without their declarations, or any type that they start with.
     pub fn head<T: DeserializeOwned>(&self) -> Result<T> {
-        postcard::from_bytes(&decompress(&self.bytes[self.head.clone()])?)
-            .map_err(StoreError::damaged)
+        self.section(&self.head)
+    }
+
+    fn section<T: DeserializeOwned>(&self, range: &Range<usize>) -> Result<T> {
+        postcard::from_bytes(&decompress(&self.bytes[range.clone()])?).map_err(StoreError::damaged)
     }
 
     fn block(&self, number: usize) -> Result<Block> {
@@ -156,7 +164,7 @@ impl Packed {
     }
 
     pub fn whole(&self) -> Result<Facts> {
-        let mut facts: Facts = self.head()?;
+        let mut facts: Facts = Facts { mentions: self.section(&self.mentions)?, ..self.head()? };
         for number in 0..self.blocks.len() {
             let block = self.block(number)?;
             for index in 0..block.entries.len() {
@@ -167,7 +175,7 @@ impl Packed {
     }
 
     pub fn lazy(self) -> Result<Facts<Declarations>> {
-        let (facts, blocks) = (self.head::<Facts>()?, vec![OnceCell::new(); self.blocks.len()]);
+        let (facts, blocks) = (self.head::<Facts>()?, vec![OnceLock::new(); self.blocks.len()]);
         Ok(facts.with(Declarations { packed: self, blocks }))
     }
 }
@@ -176,7 +184,7 @@ impl Packed {
 #[derive(Clone)]
 pub struct Declarations {
     packed: Packed,
-    blocks: Vec<OnceCell<Block>>,
+    blocks: Vec<OnceLock<Block>>,
 }
 
 impl Declarations {

@@ -32,7 +32,7 @@ impl Record {
 
 /// The names by which a file can be found.
 #[derive(Default)]
-pub(super) struct Names {
+pub struct Names {
     pub scopes: Vec<String>,
     text: String,
     /// Where each name ends in `text`, its index in `scopes`, and its kind.

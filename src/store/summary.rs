@@ -18,6 +18,9 @@ pub struct Summary {
     pub tokens: u64,
     /// When the contents last changed, in nanoseconds since 1970.
     pub written: u64,
+    /// The `written` of the last change to the set of files, or to what any of them includes, imports or uses.
+    /// It is absent while such a change is being made.
+    pub links_written: Option<u64>,
     /// The sum of a hash of each file, so the same tree gives the same digest however it was reached.
     digest: u64,
     /// Files whose words were filed again since the last full build.
@@ -115,6 +118,7 @@ impl Summary {
     pub(super) fn write(&mut self, connection: &Connection) -> Result<()> {
         self.written =
             SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as u64;
+        self.links_written.get_or_insert(self.written);
         let json = serde_json::to_string(self).map_err(std::io::Error::from)?;
         connection.execute("INSERT OR REPLACE INTO summary (rowid, json) VALUES (1, ?)", [json])?;
         Ok(())

@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::facts::Facts;
-use super::words::{built_on, is_word_byte};
+use super::facts::{Declaration, Facts};
+use super::words::is_word_byte;
 
 /// Chromium's 47 million word-file pairs come to 45 for each bucket.
 pub const BUCKET_BITS: u32 = 20;
@@ -109,7 +109,7 @@ impl WordSet {
             }
         };
         for_each_bucket(text, &mut add);
-        for bases in facts.declarations.iter().filter_map(built_on) {
+        for bases in facts.declarations.iter().flat_map(Declaration::built_on) {
             for_each_bucket(bases, |bucket| add(as_base(bucket)));
         }
         for &bucket in &buckets {

@@ -76,12 +76,13 @@ impl DeclaratorReader {
     pub fn read(&self, mut node: Node, rendered: &Rendered) -> Option<Declarator> {
         let first_piece = |node: Node| rendered.piece_at(node.start_byte()) as u32;
         let last_piece = |node: Node| Extent::of(node, rendered).last.piece;
-        let (mut qualifiers, mut is_function, mut is_plain) = (Vec::new(), false, true);
+        let (mut qualifiers, mut parameters, mut is_plain) = (Vec::new(), None, true);
         let (form, last) = loop {
             let step = *self.steps.get(node.kind_id() as usize)?;
             node = match step {
                 Step::Function | Step::Derived => {
-                    (is_function, is_plain) = (matches!(step, Step::Function), false);
+                    parameters = node.child_by_field_id(self.parameters).map(first_piece);
+                    is_plain = false;
                     // In `int Class::*member` they were the pointer's.
                     qualifiers.clear();
                     self.inner_declarator(node)?
@@ -100,13 +101,14 @@ impl DeclaratorReader {
                 Step::Destructor => break (Form::Destructor, last_piece(node)),
                 Step::Operator => break (Form::Operator, last_piece(node)),
                 Step::Conversion => {
-                    is_function = true;
-                    break (Form::Conversion, first_piece(self.parameters(node)?));
+                    let list = first_piece(self.parameters(node)?);
+                    parameters = Some(list);
+                    break (Form::Conversion, list);
                 }
                 Step::Name if node.is_missing() => return None,
                 Step::Name => break (Form::Identifier, first_piece(node)),
             };
         };
-        Some(Declarator { qualifiers, first: first_piece(node), last, form, is_function, is_plain })
+        Some(Declarator { qualifiers, first: first_piece(node), last, form, parameters, is_plain })
     }
 }

@@ -23,7 +23,7 @@ pub struct Captured {
     pub name: Option<String>,
 }
 
-impl Reader<'_> {
+impl Reader {
     pub fn inspect(&mut self, source: &str, rules: &MacroRules) -> Inspection {
         let mut damage = Damage::default();
         let mut parsed = Parsed::prescan(source, rules, &mut damage);
@@ -32,7 +32,7 @@ impl Reader<'_> {
         let patterns: Vec<String> = self.queries.patterns().collect();
         let captures = parsed.matches.iter().map(|found| Captured {
             pattern: patterns[found.pattern].clone(),
-            capture: found.subject.into(),
+            capture: found.construct.into(),
             lines: table.lines(parsed.tokens.span(parsed.covered(found.node))),
             name: found.name.map(|name| parsed.tokens.join(parsed.own_tokens(name))),
         });

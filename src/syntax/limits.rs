@@ -17,6 +17,15 @@ pub const DIRECTIVE_PIECES: usize = PIECES / 3 * 2;
 pub const TOO_MANY_DIRECTIVES: &str =
     "its macros and includes have more than 2 million parts; later ones are not indexed";
 
+pub const MACRO_CALL_PIECES: usize = 2_000_000;
+pub const TOO_MANY_MACRO_CALLS: &str =
+    "its macro calls have more than 2 million parts; later ones are not indexed";
+/// Patterns see this many arguments of a macro call.
+pub const MACRO_ARGUMENTS: usize = 16;
+
+/// A parameter list, template header, type or base is stored up to this length, however its signature is cut.
+pub const PART_CHARACTERS: usize = 100_000;
+
 /// Signatures and names.
 pub const SIGNATURE_CHARACTERS: usize = 1000;
 pub const CUT_MARK: char = '…';

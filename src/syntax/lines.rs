@@ -47,6 +47,9 @@ impl<'a> LineTable<'a> {
     pub fn column(&self, offset: u32) -> u32 {
         let start = self.starts.get(self.line(offset) as usize - 1).copied().unwrap_or(0);
         let continuations = self.continuations.get_or_init(|| {
+            if self.text.is_ascii() {
+                return Vec::new();
+            }
             (0..self.text.len() as u32)
                 .filter(|&at| !self.text.is_char_boundary(at as usize))
                 .collect()

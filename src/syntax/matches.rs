@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::prescan::Rendered;
-use super::queries::Subject;
+use super::queries::Construct;
 
 /// A byte of a skeleton's text, in a form that the lengths of earlier names do not change.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,13 +21,14 @@ pub struct Extent {
 
 #[derive(Clone)]
 pub struct Match {
-    pub subject: Subject,
+    pub construct: Construct,
     pub pattern: usize,
     pub node: Extent,
     pub name: Option<Extent>,
     /// What `name` holds. Nothing for a name that the parser made up.
     pub declarator: Option<Declarator>,
     pub second: Option<Extent>,
+    pub written_type: Option<Extent>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +39,7 @@ pub enum Form {
     Conversion,
 }
 
-/// Its numbers are pieces.
+/// The parts of a declarator, each as the index of its piece.
 #[derive(Clone)]
 pub struct Declarator {
     /// The words before the last `::`.
@@ -47,7 +48,8 @@ pub struct Declarator {
     /// The end of the name; for a conversion, the `(` after it.
     pub last: u32,
     pub form: Form,
-    pub is_function: bool,
+    /// The `(` of its parameter list, if it declares a function.
+    pub parameters: Option<u32>,
     /// Not a pointer, reference, array or function.
     pub is_plain: bool,
 }
@@ -77,6 +79,7 @@ impl Match {
             qualifiers: it.qualifiers.iter().map(|&piece| place(piece)).collect(),
             first: place(it.first),
             last: place(it.last),
+            parameters: it.parameters.map(&place),
             ..*it
         });
         Self {
@@ -84,6 +87,7 @@ impl Match {
             name: self.name.map(extent),
             declarator,
             second: self.second.map(extent),
+            written_type: self.written_type.map(extent),
             ..*self
         }
     }

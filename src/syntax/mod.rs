@@ -5,10 +5,12 @@ pub mod buckets;
 pub mod comments;
 mod damage;
 mod declarators;
+mod dialect;
 pub mod expectations;
 mod extract;
 pub mod facts;
 mod grammar;
+pub mod heuristics;
 mod inspect;
 mod lex;
 pub mod limits;
@@ -28,23 +30,26 @@ mod tests;
 pub mod words;
 pub mod written;
 
+use std::sync::Arc;
+
 use tree_sitter::{QueryCursor, Tree};
 
-pub use prescan::{FIXTURE_METHODS, MacroRules, is_in_capitals};
+pub use dialect::{Dialect, QuerySet};
+pub use heuristics::macros::MacroRules;
 pub use queries::Queries;
 pub use reparse::{Previous, Reuse};
 
 use damage::Damage;
 use facts::Facts;
-use lex::Tokens;
+use lex::{Arm, Lexed, Tokens};
 use matches::Match;
 use parse::SkeletonParser;
 use prescan::{Rendered, Skeleton};
 use shapes::Shapes;
 
 /// One thread's means of reading files.
-pub struct Reader<'q> {
-    queries: &'q Queries,
+pub struct Reader {
+    queries: Arc<Queries>,
     parser: SkeletonParser,
     cursor: QueryCursor,
     shapes: Shapes,
@@ -54,22 +59,34 @@ pub struct Reader<'q> {
 struct Parsed<'a> {
     tokens: Tokens<'a>,
     token_count: u32,
+    arms: Vec<Arm>,
     skeleton: Skeleton,
     matches: Vec<Match>,
 }
 
 impl<'a> Parsed<'a> {
-    fn prescan(source: &'a str, rules: &MacroRules, damage: &mut Damage) -> Self {
-        let (tokens, token_count) = lex::tokenize(source, damage);
-        let (tokens, skeleton) = prescan::prescan(tokens, rules, damage);
-        Self { tokens, token_count, skeleton, matches: Vec::new() }
+    fn prescan(source: &'a str, rules: &'a MacroRules, damage: &mut Damage) -> Self {
+        let Lexed { tokens, count, arms } = lex::lex(source, rules, damage);
+        let (tokens, skeleton) = prescan::prescan(tokens, damage);
+        Self { tokens, token_count: count, arms, skeleton, matches: Vec::new() }
     }
 }
 
-impl<'q> Reader<'q> {
-    pub fn new(queries: &'q Queries) -> Self {
+impl Reader {
+    pub fn new(queries: &Arc<Queries>) -> Self {
         let parser = SkeletonParser::new(queries.language);
-        Self { queries, parser, cursor: QueryCursor::new(), shapes: Shapes::default() }
+        Self {
+            queries: queries.clone(),
+            parser,
+            cursor: QueryCursor::new(),
+            shapes: Shapes::default(),
+        }
+    }
+
+    /// The reader in `slot`, replaced if it has other queries. Keeping one keeps the shapes that it knows.
+    pub fn kept_in<'a>(slot: &'a mut Option<Self>, queries: &Arc<Queries>) -> &'a mut Self {
+        slot.take_if(|reader| !Arc::ptr_eq(&reader.queries, queries));
+        slot.get_or_insert_with(|| Self::new(queries))
     }
 
     /// `source` has LF line ends, and is short enough for 32-bit offsets.
@@ -80,7 +97,7 @@ impl<'q> Reader<'q> {
             Some(matches) => parsed.matches = matches,
             None => drop(self.parse_whole(&mut parsed, &mut damage, None)),
         }
-        extract::extract(&parsed, damage)
+        extract::extract(&parsed, &self.queries, damage)
     }
 
     /// Gives the same facts as [`read`](Self::read), reparsing only what differs from `previous`, which it replaces.
@@ -94,7 +111,7 @@ impl<'q> Reader<'q> {
         let mut parsed = Parsed::prescan(source, rules, &mut damage);
         let (rendered, tree, reuse) = self.parse_whole(&mut parsed, &mut damage, previous.take());
         *previous = tree.and_then(|tree| Previous::new(rendered.text, tree));
-        (extract::extract(&parsed, damage), reuse)
+        (extract::extract(&parsed, &self.queries, damage), reuse)
     }
 
     fn parse_whole(

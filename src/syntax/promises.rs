@@ -7,19 +7,19 @@ use super::damage::Damage;
 use super::facts::{Facts, Kind};
 use super::prescan::Rendered;
 use super::written::{Head, Path};
-use super::{MacroRules, Parsed, Queries, Reader};
+use super::{Dialect, MacroRules, Parsed, Queries, Reader};
 
 fn with_reader<T>(work: impl FnOnce(&mut Reader, &MacroRules) -> T) -> T {
     thread_local! {
-        static READER: RefCell<Reader<'static>> = RefCell::new(Reader::new(Queries::built_in()));
+        static READER: RefCell<Reader> = RefCell::new(Reader::new(Queries::built_in()));
     }
     READER.with_borrow_mut(|reader| work(reader, &MacroRules::default()))
 }
 
 /// Every piece stands for tokens of the file, and no two units overlap.
 pub fn of_prescan(source: &str) {
-    let Parsed { tokens, skeleton, .. } =
-        Parsed::prescan(source, &MacroRules::default(), &mut Damage::default());
+    let rules = MacroRules::default();
+    let Parsed { tokens, skeleton, .. } = Parsed::prescan(source, &rules, &mut Damage::default());
     let is_sound = |it: &super::prescan::Piece| it.first <= it.token && it.token <= it.last;
     assert!(
         skeleton.pieces.iter().all(|it| is_sound(it) && (it.last as usize) < tokens.list.len())
@@ -59,16 +59,20 @@ pub fn of_bodies(source: &str) {
     let check = |body: Body| {
         assert!(body.sites.iter().all(|site| site.expression < body.expressions.len()));
     };
-    check(Body::of_statements(source));
+    let dialect = &Dialect::default();
+    check(Body::of_statements(source, dialect));
     Path::parse(source);
     body::lines_with_use(source, "f", |_| true);
     for declaration in with_reader(|reader, rules| reader.read(source, rules)).declarations {
-        let head = Head::of(&declaration);
+        let head = Head::of(&declaration, &dialect.macros);
         let Some(code) = declaration.code else { continue };
         let code = &source[code.start as usize..][..code.length as usize];
-        check(Body::of(&declaration, code));
+        check(Body::of(&declaration, code, dialect));
         if declaration.kind == Kind::Macro {
-            check(Body::of_statements(&body::expand(code, &head, &["a.b".into(), String::new()])));
+            check(Body::of_statements(
+                &body::expand(code, &head, &["a.b".into(), String::new()]),
+                dialect,
+            ));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The `.scm` files, compiled into one query, and the closed set of capture names they may use.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use strum::EnumString;
 use tree_sitter::{Language, Query, QueryCursor, StreamingIterator, Tree};
@@ -11,16 +11,17 @@ use super::matches::{Extent, Match};
 use super::prescan::Rendered;
 use super::words::places_of;
 
-pub const BUILT_IN: [(&str, &str); 3] = [
+pub const BUILT_IN: [(&str, &str); 4] = [
     ("declarations.scm", include_str!("../../queries/declarations.scm")),
     ("directives.scm", include_str!("../../queries/directives.scm")),
     ("modules.scm", include_str!("../../queries/modules.scm")),
+    ("structure.scm", include_str!("../../queries/structure.scm")),
 ];
 
 /// What a whole match is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
-pub enum Subject {
+pub enum Construct {
     Namespace,
     NamespaceAlias,
     Class,
@@ -42,15 +43,24 @@ pub enum Subject {
     PrivateFragment,
     Import,
     Export,
+    Base,
+    Access,
+    Specifier,
+    MacroCall,
+    // These three say what a macro call declares.
+    Function,
+    Variable,
+    Test,
 }
 
 #[derive(Clone, Copy)]
 enum Capture {
-    Subject(Subject),
+    Construct(Construct),
     /// `@name`, or a `@declarator` that holds it.
     Name,
     /// `@body`, or a module's `@partition`.
     Second,
+    Type,
     /// `@_anything`, for predicates.
     Private,
 }
@@ -76,10 +86,33 @@ impl<'a> QuerySource<'a> {
     }
 
     pub fn compile(&self, language: &Language) -> Result<Query, QueryError> {
-        Query::new(language, &self.text).map_err(|cause| {
+        let query = Query::new(language, &self.text).map_err(|cause| {
             let detail = cause.message.lines().next().unwrap_or_default().trim();
-            self.error(cause.offset, format!("{:?} error in the query: {detail}", cause.kind))
-        })
+            // For a predicate, tree-sitter gives the row alone.
+            let rows = self.text.split_inclusive('\n').take(cause.row);
+            self.error(
+                cause.offset.max(rows.map(str::len).sum()),
+                format!("{:?} error in the query: {detail}", cause.kind),
+            )
+        })?;
+        // tree-sitter passes over a predicate that it does not know, and the pattern would match everywhere.
+        for pattern in 0..query.pattern_count() {
+            if let Some(unknown) = query.general_predicates(pattern).first() {
+                let problem = format!(
+                    "unknown predicate #{}; use #eq?, #match? or #any-of?",
+                    unknown.operator
+                );
+                return Err(self.error(query.start_byte_for_pattern(pattern), problem));
+            }
+        }
+        Ok(query)
+    }
+
+    /// The text of each pattern of `query`, without comments or spaces.
+    fn patterns(&self, query: &Query) -> impl Iterator<Item = String> {
+        let bytes =
+            |pattern| query.start_byte_for_pattern(pattern)..query.end_byte_for_pattern(pattern);
+        (0..query.pattern_count()).map(move |pattern| bare(&self.text[bytes(pattern)]))
     }
 
     pub fn unknown_capture(&self, name: &str) -> QueryError {
@@ -114,22 +147,41 @@ pub struct Queries {
     /// The file and line of each pattern.
     origins: Vec<(String, usize)>,
     declarators: DeclaratorReader,
-    /// No pattern looks at a name's letters, or from one declaration into another. Others' queries may.
-    pub(super) see_only_shapes: bool,
+    pub(super) needs: Needs,
+}
+
+/// What the patterns must be shown. The less that is, the more the shape cache can spare.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Needs {
+    /// They are built-in ones, which test no name and look from no declaration into another.
+    Shapes,
+    NamesInMacroCalls,
+    WholeFile,
 }
 
 impl Queries {
     /// Compiled on first use, which takes some milliseconds.
-    pub fn built_in() -> &'static Queries {
-        static QUERIES: LazyLock<Queries> = LazyLock::new(|| Queries {
-            see_only_shapes: true,
-            ..Queries::new(&BUILT_IN).expect("the built-in queries compile")
+    pub fn built_in() -> &'static Arc<Queries> {
+        static QUERIES: LazyLock<Arc<Queries>> = LazyLock::new(|| {
+            Arc::new(Queries::new(&BUILT_IN).expect("the built-in queries compile"))
         });
         &QUERIES
     }
 
-    /// `files` holds names and contents.
-    pub fn new(files: &[(&str, &str)]) -> Result<Self, QueryError> {
+    /// The names and contents of a user's files. They replace the built-in ones, unless all their patterns
+    /// are for macro calls, and then add to them.
+    pub fn of_folder(files: &[(&str, &str)]) -> Result<Self, QueryError> {
+        let own = Self::new(files)?;
+        let source = QuerySource::new(files);
+        if own.query.pattern_count() > 0
+            && source.patterns(&own.query).all(|it| is_for_macro_calls(&it))
+        {
+            return Self::new(&[&BUILT_IN, files].concat());
+        }
+        Ok(own)
+    }
+
+    fn new(files: &[(&str, &str)]) -> Result<Self, QueryError> {
         Self::in_language(language(), files)
     }
 
@@ -142,15 +194,31 @@ impl Queries {
         let capture = |name: &&str| match *name {
             "name" | "declarator" => Ok(Capture::Name),
             "body" | "partition" => Ok(Capture::Second),
+            "type" => Ok(Capture::Type),
             _ if name.starts_with('_') => Ok(Capture::Private),
-            _ => name.parse().map(Capture::Subject).map_err(|_| source.unknown_capture(name)),
+            _ => name.parse().map(Capture::Construct).map_err(|_| source.unknown_capture(name)),
         };
         let captures = query.capture_names().iter().map(capture).collect::<Result<_, _>>()?;
         let origins = (0..query.pattern_count())
             .map(|pattern| source.locate(query.start_byte_for_pattern(pattern)))
             .collect();
+        // A blank line follows each built-in pattern.
+        let built_in: Vec<String> =
+            BUILT_IN.iter().flat_map(|(_, text)| text.split("\n\n")).map(bare).collect();
+        let needs = |pattern: String| match pattern {
+            _ if built_in.contains(&pattern) => Needs::Shapes,
+            _ if is_for_macro_calls(&pattern) => Needs::NamesInMacroCalls,
+            _ => Needs::WholeFile,
+        };
+        let needs = source.patterns(&query).map(needs).max().unwrap_or(Needs::Shapes);
         let declarators = DeclaratorReader::of(language);
-        Ok(Self { language, query, captures, origins, declarators, see_only_shapes: false })
+        Ok(Self { language, query, captures, origins, declarators, needs })
+    }
+
+    /// The value that a pattern gives `key` by `#set!`; empty if it gives none.
+    pub(super) fn setting(&self, pattern: usize, key: &str) -> &str {
+        let setting = self.query.property_settings(pattern).iter().find(|it| &*it.key == key);
+        setting.and_then(|it| it.value.as_deref()).unwrap_or_default()
     }
 
     /// `file:line` of every pattern, by its index.
@@ -172,27 +240,48 @@ impl Queries {
         let mut found = Vec::new();
         let mut matches = cursor.matches(&self.query, tree.root_node(), rendered.text.as_bytes());
         while let Some(current) = matches.next() {
-            let (mut whole, mut name, mut second) = (None, None, None);
+            let (mut whole, mut name, mut second, mut written_type) = (None, None, None, None);
             for capture in current.captures() {
                 match self.captures[capture.index as usize] {
-                    Capture::Subject(subject) => whole = Some((subject, capture.node)),
+                    Capture::Construct(construct) => whole = Some((construct, capture.node)),
                     Capture::Name => name = Some(capture.node),
                     Capture::Second => second = Some(capture.node),
+                    Capture::Type => written_type = Some(capture.node),
                     Capture::Private => {}
                 }
             }
-            if let Some((subject, node)) = whole {
+            if let Some((construct, node)) = whole {
                 found.push(Match {
-                    subject,
+                    construct,
                     pattern: current.pattern_index,
                     node: extent(node),
                     name: name.map(extent),
                     declarator: name.and_then(|name| self.declarators.read(name, rendered)),
                     second: second.map(extent),
+                    written_type: written_type.map(extent),
                 });
             }
         }
         found.sort_by_key(Match::order);
         found
     }
+}
+
+fn bare(pattern: &str) -> String {
+    let lines = pattern.lines().map(|line| line.split(';').next().unwrap_or_default());
+    lines.flat_map(str::split_whitespace).collect()
+}
+
+/// Whether a [`bare`] pattern is one `macro_call` node with its predicates, and so looks at nothing around that.
+fn is_for_macro_calls(pattern: &str) -> bool {
+    let mut depth = 0;
+    let ends_node = |letter| {
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+        depth < 0
+    };
+    let Some(rest) = pattern.trim_start_matches('(').strip_prefix("macro_call") else {
+        return false;
+    };
+    let after_node = &rest[rest.find(ends_node).unwrap_or(0)..];
+    after_node.find('(').is_none_or(|open| after_node[open..].starts_with("(#"))
 }

@@ -4,7 +4,7 @@
 //! as `_ _::_(){}`. What is left of a file without them, its frame, is a shape too.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -12,6 +12,7 @@ use super::grammar::is_plain_name;
 use super::lex::Tokens;
 use super::matches::Match;
 use super::prescan::{Piece, Place, Rendered, Spelling, Unit};
+use super::queries::Needs;
 use super::{Parsed, Reader};
 
 /// Longer shapes rarely come again.
@@ -23,7 +24,7 @@ const END: u8 = 0xFF;
 #[derive(Default)]
 pub struct Shapes {
     /// Nothing for a shape that the grammar refuses.
-    known: HashMap<Box<[u8]>, Option<Rc<[Match]>>>,
+    known: HashMap<Box<[u8]>, Option<Arc<[Match]>>>,
     shape: Vec<u8>,
 }
 
@@ -42,7 +43,7 @@ impl Frame {
     }
 
     fn stand_in(&mut self, text: &'static str) {
-        if self.origins.last() != Some(&None) {
+        if !text.is_empty() && self.origins.last() != Some(&None) {
             self.pieces.push(Piece {
                 spelling: Spelling::Fixed(text),
                 token: 0,
@@ -54,29 +55,32 @@ impl Frame {
     }
 }
 
-impl Reader<'_> {
+impl Reader {
     /// The matches that a parse of the whole skeleton would give. Nothing if that has an error.
     pub(super) fn matches_by_shape(&mut self, parsed: &Parsed) -> Option<Vec<Match>> {
-        if !self.queries.see_only_shapes {
+        if self.queries.needs == Needs::WholeFile {
             return None;
         }
         let Parsed { skeleton, tokens, .. } = parsed;
         let (mut of_units, mut frame) =
             (Vec::with_capacity(skeleton.units.len()), Frame::default());
         let mut next = 0;
-        for Unit { pieces, place } in &skeleton.units {
+        for Unit { pieces, place, is_macro_call } in &skeleton.units {
             let stand_in = match place {
                 Place::Namespace | Place::Class => "int _;",
                 Place::Enum => "_,",
+                Place::Bases => "",
                 Place::AfterBraces { .. } => continue,
             };
-            let found = self.of_shape(&skeleton.pieces[pieces.clone()], *place, tokens)?;
+            let keeps_names = *is_macro_call && self.queries.needs == Needs::NamesInMacroCalls;
+            let found =
+                self.of_shape(&skeleton.pieces[pieces.clone()], *place, tokens, keeps_names)?;
             of_units.extend(found.iter().map(|it| it.moved(|piece| pieces.start as u32 + piece)));
             frame.copy(&skeleton.pieces, std::mem::replace(&mut next, pieces.end)..pieces.start);
             frame.stand_in(stand_in);
         }
         frame.copy(&skeleton.pieces, next..skeleton.pieces.len());
-        let of_frame = self.of_shape(&frame.pieces, Place::Namespace, tokens)?;
+        let of_frame = self.of_shape(&frame.pieces, Place::Namespace, tokens, false)?;
 
         let mut all = Vec::with_capacity(of_units.len() + of_frame.len());
         let mut of_units = of_units.into_iter().peekable();
@@ -95,9 +99,20 @@ impl Reader<'_> {
         Some(all)
     }
 
-    fn of_shape(&mut self, pieces: &[Piece], place: Place, tokens: &Tokens) -> Option<Rc<[Match]>> {
+    fn of_shape(
+        &mut self,
+        pieces: &[Piece],
+        place: Place,
+        tokens: &Tokens,
+        keeps_names: bool,
+    ) -> Option<Arc<[Match]>> {
         let spell = |piece: &Piece| match piece.text(tokens) {
-            name if matches!(piece.spelling, Spelling::Name) && is_plain_name(name) => "_",
+            name if !keeps_names
+                && matches!(piece.spelling, Spelling::Name)
+                && is_plain_name(name) =>
+            {
+                "_"
+            }
             text => text,
         };
         let (Shapes { known, shape }, (before, after)) = (&mut self.shapes, place.surroundings());
@@ -115,9 +130,9 @@ impl Reader<'_> {
         let found = tree.filter(|tree| !tree.root_node().has_error()).map(|tree| {
             let all = self.queries.matches(&mut self.cursor, &tree, &rendered);
             let own = all.iter().filter(|found| found.node.first.piece > 0);
-            own.map(|found| found.moved(|piece| piece - 1)).collect::<Rc<_>>()
+            own.map(|found| found.moved(|piece| piece - 1)).collect::<Arc<_>>()
         });
-        if shape.len() <= LONGEST_KEPT && known.len() < MOST_KEPT {
+        if !keeps_names && shape.len() <= LONGEST_KEPT && known.len() < MOST_KEPT {
             known.insert(shape.as_slice().into(), found.clone());
         }
         found

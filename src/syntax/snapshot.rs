@@ -1,7 +1,8 @@
 //! A file's facts as text that a person can review: one fact to a line, in source order.
 
-use super::body::{Body, BodyQuery};
-use super::facts::{DataDetails, Facts, Initializer, Lines, UsingKind};
+use super::Dialect;
+use super::body::Body;
+use super::facts::{DataDetails, Declaration, Facts, Initializer, Lines, UsingKind};
 
 pub fn render(facts: &Facts) -> String {
     let exported = |is_exported: bool| if is_exported { "exported " } else { "" };
@@ -61,12 +62,12 @@ pub fn render(facts: &Facts) -> String {
         .collect()
 }
 
-/// What `query` finds in each body, initialiser and macro of `source`, before any name is looked up.
-pub fn render_bodies(facts: &Facts, source: &str, query: &BodyQuery) -> String {
+/// What `body.scm` finds in each body, initialiser and macro of `source`, before any name is looked up.
+pub fn render_bodies(facts: &Facts, source: &str, dialect: &Dialect) -> String {
     let mut text = String::new();
     for declaration in &facts.declarations {
         let Some(code) = declaration.code else { continue };
-        let body = Body::by_query(query, declaration, &source[code.range()]);
+        let body = Body::of(declaration, &source[code.range()], dialect);
         let sites = body.sites.iter().map(|it| (it.line, it.role.into(), it.text.as_str()));
         let flow = body.flow.iter().map(|&(keyword, line)| (line, "flow", keyword));
         let mut rows: Vec<(u32, &str, &str)> = sites.chain(flow).collect();
@@ -85,6 +86,52 @@ pub fn render_bodies(facts: &Facts, source: &str, query: &BodyQuery) -> String {
         let first_line = declaration.lines.start_line + code.line_offset;
         for (line, role, written) in rows {
             text += &format!("  {:<5} {role} {written}\n", first_line + line);
+        }
+    }
+    text
+}
+
+/// The structure of each declaration, and the friends and macro calls, each after the place of its name.
+pub fn render_structure(facts: &Facts) -> String {
+    let mut rows: Vec<(u32, u32, String)> = Vec::new();
+    for declaration in &facts.declarations {
+        let text = format!("{}{}", facts.qualified_name(declaration), structure_of(declaration));
+        rows.push((declaration.name_line(), declaration.name_offset.column, text));
+    }
+    for (kind, all) in
+        [("friend", &facts.mentions.friends), ("macro call", &facts.mentions.macro_calls)]
+    {
+        for it in all {
+            let scope = &facts.scopes[it.scope as usize];
+            let place = if scope.is_empty() { String::new() } else { format!(" in {scope}") };
+            rows.push((it.lines.start_line, it.column, format!("{kind} {}{place}", it.name)));
+        }
+    }
+    rows.sort_by_key(|(line, column, _)| (*line, *column));
+    let row = |(line, column, text): (u32, u32, String)| {
+        let condition =
+            facts.conditions.at(line).map(|it| format!("  |  #if {it}")).unwrap_or_default();
+        format!("{:<7} {text}{condition}\n", format!("{line}:{column}"))
+    };
+    rows.into_iter().map(row).collect()
+}
+
+fn structure_of(declaration: &Declaration) -> String {
+    let parts = &declaration.parts;
+    let flags: Vec<&str> = declaration.flags.iter().map(Into::into).collect();
+    let mut text =
+        if flags.is_empty() { String::new() } else { format!("  |  {}", flags.join(" ")) };
+    let single = [
+        ("", &parts.template),
+        ("arguments ", &parts.class_arguments),
+        ("type ", &parts.written_type),
+        ("", &parts.parameters),
+        ("", &parts.requires),
+    ];
+    for (label, part) in single.into_iter().chain(parts.bases.iter().map(|base| ("base ", base))) {
+        let written = declaration.text_of(part);
+        if !written.is_empty() {
+            text += &format!("  |  {label}{written}");
         }
     }
     text

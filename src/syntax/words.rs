@@ -1,7 +1,5 @@
 //! Words and their humps in plain text.
 
-use super::facts::{Declaration, Kind};
-
 pub fn is_word_byte(byte: u8) -> bool {
     // Without branches, so that a loop over it is vectorised.
     ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_')
@@ -28,17 +26,4 @@ pub fn places_of(text: &str, word: &str) -> impl Iterator<Item = usize> {
 
 pub fn has_word(text: &str, word: &str) -> bool {
     places_of(text, word).next().is_some()
-}
-
-/// The part of a signature that holds a class's bases, or what an alias may stand for.
-pub fn built_on(declaration: &Declaration) -> Option<&str> {
-    let signature = declaration.signature.as_str();
-    match declaration.kind {
-        kind if kind.is_class() => Some(signature.split_once(':')?.1),
-        Kind::Macro => signature.splitn(3, ' ').nth(2).filter(|value| {
-            !value.starts_with(|first: char| first.is_ascii_digit())
-                && !signature.contains(['(', '"'])
-        }),
-        kind => kind.is_alias().then_some(signature),
-    }
 }

@@ -168,6 +168,7 @@ fn answer<R: Rendered>(tool: &Tool<R>, route: &Route, arguments: &Arguments) -> 
         let mut notes = Vec::from_iter(route.note(is_miss(&result), view.summary.counts.files > 0));
         if is_miss(&result) {
             notes.extend(caveats::of_links_leaving_root(&view.links_leaving_root()?));
+            notes.extend(view.query_problem());
         }
         Ok(Noted { result, notes, fingerprint: view.fingerprint() })
     };

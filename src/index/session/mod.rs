@@ -12,7 +12,7 @@ use anyhow::Result;
 use super::lock::Purpose;
 use super::{Progress, Project, UpdateReport, WatchSettings, locked, notice};
 use crate::project::{OptionChanges, RelativePath};
-use crate::store::{IndexFolder, Store, Summary};
+use crate::store::{IndexFolder, ReadTransaction, Store, Summary};
 use building::Building;
 pub use freshness::{Freshness, Gap};
 use freshness::{MOST_FILES_FOR_A_GLANCE, Sweep};
@@ -88,13 +88,15 @@ impl Session {
         self: &Arc<Self>,
         question: impl Fn(&Store, &Freshness) -> Result<T>,
     ) -> Result<T> {
-        Ok(self.ask_surely(question, |_| false)?.answer)
+        Ok(self
+            .ask_surely(|state, freshness| question(&state.store(), freshness), |_| false)?
+            .answer)
     }
 
     /// Like [`Self::ask`], but does not let "nothing found" rest on a doubtful index if it can check.
     pub fn ask_surely<T>(
         self: &Arc<Self>,
-        question: impl Fn(&Store, &Freshness) -> Result<T>,
+        question: impl Fn(&ReadTransaction, &Freshness) -> Result<T>,
         is_miss: impl Fn(&T) -> bool,
     ) -> Result<Answered<T>> {
         let patience = match self.sweeping {
@@ -110,7 +112,9 @@ impl Session {
         let is_large = |summary: &Summary| summary.counts.files > MOST_FILES_FOR_A_GLANCE;
         let fresh = || {
             let asked =
-                self.ask_within(GLANCE_PATIENCE, &|store, _| Ok(store.summary()?), &|_| false);
+                self.ask_within(GLANCE_PATIENCE, &|state, _| Ok(state.store().summary()?), &|_| {
+                    false
+                });
             Some(asked.ok()?.answer)
         };
         self.stored_summary().filter(is_large).or_else(fresh)
@@ -127,7 +131,7 @@ impl Session {
     fn ask_within<T>(
         self: &Arc<Self>,
         patience: Duration,
-        question: &dyn Fn(&Store, &Freshness) -> Result<T>,
+        question: &dyn Fn(&ReadTransaction, &Freshness) -> Result<T>,
         is_miss: &dyn Fn(&T) -> bool,
     ) -> Result<Answered<T>> {
         if let Some(stand_in) = self.stand_in() {
@@ -149,18 +153,23 @@ impl Session {
     fn ask_once<T>(
         &self,
         slot: &mut Option<Store>,
-        question: &dyn Fn(&Store, &Freshness) -> Result<T>,
+        question: &dyn Fn(&ReadTransaction, &Freshness) -> Result<T>,
         is_miss: &dyn Fn(&T) -> bool,
     ) -> Result<Answered<T>> {
         let run = |slot: &mut Option<Store>, freshness: &Freshness| -> Result<(T, Option<u64>)> {
-            let store = self.project.current_store(slot)?;
-            store.snapshot(|| {
-                let answer = question(store, freshness)?;
+            self.project.current_store(slot)?;
+            let state = ReadTransaction::begin(slot.take().expect("it was just opened"))?;
+            let answer = question(&state, freshness).and_then(|answer| {
                 // The time of its last change names the state that was asked. Only a gap leads to a second look.
-                let written =
-                    if freshness.gap.is_some() { Some(store.summary()?.written) } else { None };
+                let written = if freshness.gap.is_some() {
+                    Some(state.store().summary()?.written)
+                } else {
+                    None
+                };
                 Ok((answer, written))
-            })
+            });
+            *slot = Some(state.end());
+            answer
         };
         self.project.current_store(slot)?;
         let first = self.freshen(slot)?;

@@ -1,7 +1,7 @@
 //! A file's change as declarations that were added, removed or changed.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -44,7 +44,7 @@ struct Side {
 }
 
 impl Side {
-    fn new(outline: Option<Rc<Outline>>) -> Self {
+    fn new(outline: Option<Arc<Outline>>) -> Self {
         let all = outline.iter().flat_map(|outline| outline.entities());
         let entities: Vec<Entity> = all.filter(|it| it.kind != Kind::Namespace).collect();
         let mut owners = vec![None; outline.map_or(0, |it| it.file.lines) as usize + 1];
@@ -67,7 +67,7 @@ impl Side {
             self.entities.iter().zip(&self.partners).filter(|(_, partner)| partner.is_none())
         {
             let is_inside =
-                |outer: &Entity| outer.kind <= Kind::Enum && outer.lines.contains(entity.lines);
+                |outer: &Entity| outer.kind.has_members() && outer.lines.contains(entity.lines);
             if !found.last().is_some_and(is_inside) {
                 found.push(entity.clone());
             }

@@ -3,9 +3,10 @@
 
 mod edits;
 mod hunks;
+mod impact;
 mod leftovers;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
 
@@ -171,7 +172,7 @@ impl View<'_> {
         let before = stored(&change.before)?;
         let is_small = before.len().max(after.len()) as u64 <= LARGEST_FILE;
         ensure!(is_small, "cannot compare {}: {}", change.path, ReadError::TooLarge);
-        let encoding = self.source(&change.path).reading.encoding;
+        let encoding = self.reading(&change.path).encoding;
         let [before, after] = [before, after].map(|bytes| decode(bytes, encoding).ok());
         Ok(before
             .zip(after)
@@ -183,7 +184,7 @@ impl View<'_> {
         &self,
         path: &RelativePath,
         text: &str,
-    ) -> Result<Option<(Rc<Outline>, bool)>> {
+    ) -> Result<Option<(Arc<Outline>, bool)>> {
         match self.outline_with_text(path)? {
             Some(outline) if outline.text() == text => Ok(Some((outline, true))),
             None if self.root.holds(path) || !self.source_names()(path) => Ok(None),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::signature::Signature;
-use super::{Thing, Wanted};
+use super::{Match, Wanted};
 use crate::navigate::{FileFilter, Name, Pattern, TextScope, View};
 use crate::project::{Checkout, RelativePath, SkipReason, decode};
 use crate::store::NameFilter;
@@ -34,9 +34,9 @@ pub struct Whereabouts {
 
 impl View<'_> {
     /// The same name in other scopes, else names that hold it or differ by a slip.
-    pub fn things_near(&self, query: &str) -> Result<Vec<Thing>> {
+    pub fn symbols_near(&self, query: &str) -> Result<Vec<Match>> {
         let (name, any) = (own_name(query), Wanted::default());
-        let mut near = self.things(&name, &any)?.1.items;
+        let mut near = self.matches(&name, &any)?.1.items;
         let (lower, allowed) = (name.to_ascii_lowercase(), (name.len() / 4).min(2));
         if near.is_empty() && allowed > 0 && name.is_ascii() {
             // A slip leaves one of three pieces whole.
@@ -44,9 +44,8 @@ impl View<'_> {
             let slips = |other: &str| strsim::osa_distance(&other.to_ascii_lowercase(), &lower);
             let admits =
                 |it: &str, _| it.len().abs_diff(lower.len()) <= allowed && slips(it) <= allowed;
-            let (names, _) = self
-                .store
-                .names_matching(&NameFilter::holding(&pieces.collect::<Vec<_>>(), &admits))?;
+            let (names, _) =
+                self.names_matching(&NameFilter::holding(&pieces.collect::<Vec<_>>(), &admits))?;
             let names: BTreeSet<_> =
                 names.iter().map(|it| (slips(it), it.to_ascii_lowercase())).collect();
             for (_, name) in names.iter().take(MOST_NEAR) {
@@ -54,7 +53,7 @@ impl View<'_> {
             }
         }
         let scope = Name::new(query).whole.rsplit("::").nth(1).unwrap_or_default().to_owned();
-        near.sort_by_key(|thing| !thing.main().container().ends_with(&scope));
+        near.sort_by_key(|symbol| !symbol.main().container().ends_with(&scope));
         near.truncate(MOST_NEAR);
         Ok(near)
     }
@@ -63,11 +62,9 @@ impl View<'_> {
         let name = own_name(query);
         let pattern = Pattern::literal(&name, true, true)?;
         let mut found = self.whereabouts(&pattern)?;
-        let holders = self.store.files_with_words(&pattern.words)?;
+        let holders = self.files_with_words(&pattern.words)?;
         let may_hold = |id| holders.as_ref().is_none_or(|all| all.binary_search(&id).is_ok());
-        for file in
-            self.store.files_with_diagnostics()?.into_iter().filter(|file| may_hold(file.id))
-        {
+        for file in self.files_with_diagnostics()?.into_iter().filter(|file| may_hold(file.id)) {
             let Some(outline) = self.outline_with_text(&file.path)? else { continue };
             for lines in outline.facts.diagnostics.iter().filter_map(|it| it.lines) {
                 let first = pattern.lines(outline.text(), lines, 1)?;
@@ -86,8 +83,7 @@ impl View<'_> {
 
     /// Looks through the sources that the index leaves out, as far as that is quick.
     pub fn whereabouts(&self, pattern: &Pattern) -> Result<Whereabouts> {
-        let failed =
-            self.store.files_with_diagnostics()?.into_iter().filter(|file| file.hash.is_none());
+        let failed = self.files_with_diagnostics()?.into_iter().filter(|file| file.hash.is_none());
         let mut found = Whereabouts {
             unsearched: failed.map(|file| file.path).collect(),
             has_links_leaving_root: !self.links_leaving_root()?.is_empty(),
@@ -95,7 +91,7 @@ impl View<'_> {
         };
         let (mut entries, mut bytes) = (0, 0);
         let has_source_name = self.source_names();
-        for skipped in self.store.skipped()? {
+        for skipped in self.skipped()? {
             if matches!(skipped.reason, SkipReason::SymbolicLink | SkipReason::WorkTree) {
                 continue;
             }

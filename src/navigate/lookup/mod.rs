@@ -1,6 +1,5 @@
-//! From what a person writes to the things that it may mean, best first.
+//! From what a person writes to the symbols that it may mean, best first.
 
-mod group;
 mod miss;
 mod paths;
 mod respell;
@@ -9,7 +8,6 @@ mod words;
 
 use anyhow::Result;
 
-pub use group::Thing;
 pub use miss::Whereabouts;
 pub use paths::Place;
 
@@ -17,6 +15,7 @@ use super::collect::Collector;
 use super::search::Matches;
 use super::{Entity, FileFilter, Glob, MatchKind, Name, NameSearch, Order, Page, Sort, View};
 use crate::project::Origin;
+use crate::sema::{Catalog, Symbol};
 use crate::store::{NameFilter, Sieve};
 use crate::syntax::facts::{Kind, is_operator_name, split_scope};
 use signature::Signature;
@@ -30,8 +29,6 @@ const MOST_FILES_BY_PARTS: usize = 150;
 const MOST_NAMES_BY_WORD: usize = 2000;
 /// About 150,000 names.
 const MOST_LOOSE_PAGES: usize = 1000;
-/// Up to this many things have their other declarations looked for by name lookup.
-const MOST_COMPLETED: usize = 8;
 
 #[derive(Default, Clone)]
 pub struct Wanted {
@@ -58,9 +55,24 @@ pub enum Tier {
 /// Smaller is better: a flaw, such as another case, and then a distance.
 type Fit = (u8, usize);
 
+/// A symbol that a query found.
+#[derive(Clone)]
+pub struct Match {
+    pub symbol: Symbol,
+    fit: Fit,
+}
+
+impl std::ops::Deref for Match {
+    type Target = Symbol;
+
+    fn deref(&self) -> &Symbol {
+        &self.symbol
+    }
+}
+
 impl View<'_> {
     /// By the first tier that finds anything. The total counts declarations beyond those ranked.
-    pub fn things(&self, query: &str, wanted: &Wanted) -> Result<(Tier, Page<Thing>)> {
+    pub fn matches(&self, query: &str, wanted: &Wanted) -> Result<(Tier, Page<Match>)> {
         let named = self.named(query, wanted)?;
         if !named.items.is_empty() {
             return Ok((Tier::Name, named));
@@ -76,8 +88,8 @@ impl View<'_> {
             filter.most_names = MOST_NAMES_BY_WORD;
         }
         let mut found =
-            self.by_parts(self.store.names_matching(&filter)?, words.are_several(), fit, wanted)?;
-        let is_convincing = |page: &Page<Thing>| {
+            self.by_parts(self.names_matching(&filter)?, words.are_several(), fit, wanted)?;
+        let is_convincing = |page: &Page<Match>| {
             page.items.first().is_some_and(|it| it.fit.0 == 0 && it.origin() == Origin::Project)
         };
         if is_convincing(&found) || words.are_several() && !found.items.is_empty() {
@@ -108,7 +120,7 @@ impl View<'_> {
     fn names_by_humps(&self, words: &Words, also_loosely: bool) -> Result<(Vec<String>, bool)> {
         let is_whole = |name: &str, _| words.hump_fit(name).is_some_and(|fit| fit.0 == 0);
         let (mut names, is_complete) =
-            self.store.names_matching(&NameFilter::new(words.hump_sieve(true), &is_whole))?;
+            self.names_matching(&NameFilter::new(words.hump_sieve(true), &is_whole))?;
         if !also_loosely {
             return Ok((names, is_complete));
         }
@@ -117,15 +129,15 @@ impl View<'_> {
             most_pages: MOST_LOOSE_PAGES,
             ..NameFilter::new(words.hump_sieve(false), &fits)
         };
-        let (loose, is_complete) = self.store.names_matching(&filter)?;
+        let (loose, is_complete) = self.names_matching(&filter)?;
         names.extend(loose);
         names.sort();
         names.dedup();
         Ok((names, is_complete))
     }
 
-    /// The things whose whole name or signature is `query`.
-    pub fn named(&self, query: &str, wanted: &Wanted) -> Result<Page<Thing>> {
+    /// The symbols whose whole name or signature is `query`.
+    pub fn named(&self, query: &str, wanted: &Wanted) -> Result<Page<Match>> {
         let mut found = self.by_whole_name(query, wanted)?;
         let signature = Signature::parse(query);
         if let Some(signature) = signature.as_ref().filter(|_| found.items.is_empty()) {
@@ -143,12 +155,12 @@ impl View<'_> {
         Ok(found)
     }
 
-    /// False if `query` gives parameters, and `things` only come closest to them.
-    pub fn fits_signature(&self, query: &str, things: &[Thing]) -> bool {
-        Signature::parse(query).is_none_or(|signature| signature.narrow(&mut things.to_vec()))
+    /// False if `query` gives parameters, and `symbols` only come closest to them.
+    pub fn fits_signature(&self, query: &str, symbols: &[Match]) -> bool {
+        Signature::parse(query).is_none_or(|signature| signature.narrow(&mut symbols.to_vec()))
     }
 
-    fn by_whole_name(&self, text: &str, wanted: &Wanted) -> Result<Page<Thing>> {
+    fn by_whole_name(&self, text: &str, wanted: &Wanted) -> Result<Page<Match>> {
         let search = |files: FileFilter, skips_total| {
             let (kinds, limit) = (&wanted.kinds, MOST_RANKED);
             self.find_whole(&NameSearch {
@@ -174,7 +186,7 @@ impl View<'_> {
     }
 
     /// The last part is for the name, and what comes before it for the end of the scope.
-    fn by_glob(&self, query: &str, wanted: &Wanted) -> Result<Page<Thing>> {
+    fn by_glob(&self, query: &str, wanted: &Wanted) -> Result<Page<Match>> {
         let (scope, name) = split_scope(query);
         let (scope_glob, name_glob) = (Glob::new(scope)?, Glob::new(name)?);
         let fit = |own: &str, name: &str| {
@@ -198,7 +210,7 @@ impl View<'_> {
             filter.sieve = Sieve::All(name_glob.literals().map(Sieve::holding).collect());
             filter.start = name_glob.literals().next().unwrap_or_default();
         }
-        self.by_parts(self.store.names_matching(&filter)?, by_scope, fit, wanted)
+        self.by_parts(self.names_matching(&filter)?, by_scope, fit, wanted)
     }
 
     /// With `in_scopes`, the names may be those of scopes.
@@ -208,7 +220,7 @@ impl View<'_> {
         in_scopes: bool,
         fit: impl Fn(&str, &str) -> Option<Fit>,
         wanted: &Wanted,
-    ) -> Result<Page<Thing>> {
+    ) -> Result<Page<Match>> {
         // Too many to rank. If the name alone decides, the closest are enough.
         let is_open = !in_scopes && wanted.is_anything();
         let known = names.len();
@@ -253,7 +265,7 @@ impl View<'_> {
         search: impl Fn(FileFilter, bool) -> Result<Matches>,
         fit: impl Fn(MatchKind, &Entity) -> Fit,
         wanted: &Wanted,
-    ) -> Result<Page<Thing>> {
+    ) -> Result<Page<Match>> {
         let Page { mut items, total, is_complete } = search(wanted.files.clone(), false)?;
         if total > items.len() {
             // Tests and vendored code must not crowd out the project's own.
@@ -265,9 +277,11 @@ impl View<'_> {
             items.extend(more);
         }
         let unranked = total.saturating_sub(items.len());
-        let mut things =
-            group::group(items.into_iter().map(|(kind, it)| (fit(kind, &it), it)).collect());
-        things.sort_by_cached_key(|it| {
+        let found = items.into_iter().map(|(kind, it)| (fit(kind, &it), it)).collect();
+        let symbols = Catalog::ask(self, |catalog| Ok(catalog.symbols_among(found)))?;
+        let mut symbols: Vec<_> =
+            symbols.into_iter().map(|(fit, symbol)| Match { symbol, fit }).collect();
+        symbols.sort_by_cached_key(|it| {
             let main = it.main();
             (
                 it.origin(),
@@ -278,30 +292,28 @@ impl View<'_> {
                 it.declarations[0].index_in_file(),
             )
         });
-        if things.len() <= MOST_COMPLETED {
-            things = self.completed(things)?;
-        }
-        Ok(Page { total: things.len() + unranked, items: things, is_complete })
+        Ok(Page { total: symbols.len() + unranked, items: symbols, is_complete })
     }
 
-    /// What a name most likely means: the things of the best spelling, origin and sort.
+    /// What a name most likely means: the symbols of the best spelling, origin and sort.
     /// The rest come second, with a total that counts those not ranked.
-    pub fn meant(&self, query: &str, wanted: &Wanted) -> Result<(Vec<Thing>, Page<Thing>)> {
-        let Page { items: mut things, total, is_complete } = self.named(query, wanted)?;
-        let unranked = total - things.len();
-        let standing = |it: &Thing| (it.fit.0, it.origin(), it.is_only_announced());
-        let Some(best) = things.iter().map(standing).min() else {
-            return Ok((things, Page::of(Vec::new(), 0)));
+    pub fn meant(&self, query: &str, wanted: &Wanted) -> Result<(Vec<Match>, Page<Match>)> {
+        let Page { items: mut symbols, total, is_complete } = self.named(query, wanted)?;
+        let unranked = total - symbols.len();
+        let standing =
+            |it: &Match| (it.fit.0, it.origin(), it.main().kind.is_forward_declaration());
+        let Some(best) = symbols.iter().map(standing).min() else {
+            return Ok((symbols, Page::of(Vec::new(), 0)));
         };
         // The name of a class is also that of its constructors, and in C of its typedef.
-        let types: Vec<String> = things
+        let types: Vec<String> = symbols
             .iter()
-            .map(Thing::main)
+            .map(|it| it.main())
             .filter(|it| weight(it.kind) == 0)
             .map(Entity::qualified_name)
             .collect();
-        things.retain(|thing| {
-            let it = thing.main();
+        symbols.retain(|symbol| {
+            let it = symbol.main();
             let is_echo = |name: &String| match it.kind.is_alias() {
                 true => *name == it.qualified_name(),
                 false => {
@@ -310,15 +322,15 @@ impl View<'_> {
                         && it.container().ends_with(&it.name)
                 }
             };
-            thing.fit.0 == best.0 && !types.iter().any(is_echo)
+            symbol.fit.0 == best.0 && !types.iter().any(is_echo)
         });
         let (mut first, mut rest): (Vec<_>, Vec<_>) =
-            things.into_iter().partition(|it| standing(it) == best);
+            symbols.into_iter().partition(|it| standing(it) == best);
         // `Iterator::Next` means a nested class's method only if no other class is named just so.
         let written = Signature::parse(query).map_or_else(|| query.trim().into(), |it| it.name);
         let asked = Name::new(&written).whole;
-        let spells_scope = |it: &Thing| written.contains("::") || weight(it.main().kind) == 0;
-        let tests: [&dyn Fn(&Thing) -> bool; 2] =
+        let spells_scope = |it: &Match| written.contains("::") || weight(it.main().kind) == 0;
+        let tests: [&dyn Fn(&Match) -> bool; 2] =
             [&|it| written.contains("::") && it.name() == asked, &|it| {
                 spells_scope(it) && it.declarations[0].local_name() == asked
             }];
@@ -329,7 +341,7 @@ impl View<'_> {
     }
 }
 
-/// Types first, and what is only announced last.
+/// Types first, and forward declarations last.
 fn weight(kind: Kind) -> u8 {
     match kind {
         Kind::Class | Kind::Struct | Kind::Union | Kind::Enum => 0,

@@ -54,8 +54,7 @@ impl View<'_> {
             .take_while(|it| *it != "..")
             .collect();
         let Some(last) = parts.first() else { return Ok(Vec::new()) };
-        let stored = self.store.files_named(last)?.into_iter().map(|(_, path)| path);
-        let named = self.with_changes(stored, |path| path.rsplit('/').next() == Some(last));
+        let named: Vec<_> = self.files_named(last)?.into_iter().map(|(_, path)| path).collect();
         let likeness = |path: &RelativePath| {
             let own: Vec<&str> = path.as_str().rsplit('/').collect();
             let shared =

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Thing, Wanted};
+use super::{Match, Wanted};
 use crate::navigate::name::contains_in_any_case;
 use crate::navigate::{Name, Page, View};
 use crate::syntax::facts::split_scope;
@@ -12,7 +12,7 @@ impl View<'_> {
         &self,
         text: &str,
         wanted: &Wanted,
-    ) -> Result<Option<Page<Thing>>> {
+    ) -> Result<Option<Page<Match>>> {
         let name = Name::new(text);
         if !name.is_qualified() {
             return Ok(None);
@@ -24,21 +24,21 @@ impl View<'_> {
     }
 
     /// A compiler prints `rocksdb::DB` where the source opens `namespace ROCKSDB_NAMESPACE`.
-    fn in_macro_namespace(&self, name: &str, wanted: &Wanted) -> Result<Option<Page<Thing>>> {
+    fn in_macro_namespace(&self, name: &str, wanted: &Wanted) -> Result<Option<Page<Match>>> {
         let Some((outermost, rest)) = name.split_once("::") else { return Ok(None) };
-        let mut things = self.by_whole_name(rest, wanted)?.items;
-        things.retain(|thing| {
-            thing.name().split_once("::").is_some_and(|(own, inner)| {
+        let mut symbols = self.by_whole_name(rest, wanted)?.items;
+        symbols.retain(|symbol| {
+            symbol.name().split_once("::").is_some_and(|(own, inner)| {
                 inner == rest
-                    && !own.contains(char::is_lowercase)
+                    && symbol.main().dialect().macros.looks_like_macro(own)
                     && contains_in_any_case(own, outermost)
             })
         });
-        Ok((!things.is_empty()).then(|| Page::of(things, usize::MAX)))
+        Ok((!symbols.is_empty()).then(|| Page::of(symbols, usize::MAX)))
     }
 
     /// From the nearest base that has it, if the scope means one class.
-    fn inherited(&self, name: &Name, wanted: &Wanted) -> Result<Option<Page<Thing>>> {
+    fn inherited(&self, name: &Name, wanted: &Wanted) -> Result<Option<Page<Match>>> {
         let (scope, any) = (split_scope(&name.whole).0, Wanted::default());
         let found = self.by_whole_name(scope, &any)?;
         let mut classes = self.in_macro_namespace(scope, &any)?.unwrap_or(found).items;
@@ -48,10 +48,10 @@ impl View<'_> {
         let [class] = &classes[..] else { return Ok(None) };
         for base in self.bases(class.main())? {
             let member = format!("{}::{}", base.entity.qualified_name(), name.last_part());
-            let mut things = self.by_whole_name(&member, wanted)?.items;
-            things.retain(|thing| thing.name() == member);
-            if !things.is_empty() {
-                return Ok(Some(Page::of(things, usize::MAX)));
+            let mut symbols = self.by_whole_name(&member, wanted)?.items;
+            symbols.retain(|symbol| symbol.name() == member);
+            if !symbols.is_empty() {
+                return Ok(Some(Page::of(symbols, usize::MAX)));
             }
         }
         Ok(None)

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Thing;
-use crate::navigate::resolve::have_same_types;
-use crate::syntax::facts::Declaration;
+use super::Match;
+use crate::sema::have_same_types;
+use crate::snapshot::Entity;
 use crate::syntax::written::Head;
 
 pub struct Signature {
@@ -43,15 +43,13 @@ impl Signature {
     }
 
     /// Keeps the overloads that fit best. Returns whether they have the very parameters, if any are written.
-    pub fn narrow(&self, things: &mut Vec<Thing>) -> bool {
+    pub fn narrow(&self, symbols: &mut Vec<Match>) -> bool {
         let Some(parameters) = &self.parameters else { return true };
-        let fit = |thing: &Thing| {
-            let of = |declaration: &Declaration| {
-                let signature = format!("{}{parameters}", declaration.name);
-                let (own, asked) = (
-                    Head::of(declaration),
-                    Head::of(&Declaration { signature, ..declaration.clone() }),
-                );
+        let fit = |symbol: &Match| {
+            let of = |declaration: &Entity| {
+                let rules = &declaration.dialect().macros;
+                let (own, asked) =
+                    (Head::of(declaration, rules), Head::of_query(parameters, rules));
                 let is_same = have_same_types(&own, &asked);
                 let is_as_long = own.parameters.len() == asked.parameters.len();
                 (
@@ -61,10 +59,10 @@ impl Signature {
                     is_same && own.is_const == asked.is_const,
                 )
             };
-            thing.declarations.iter().map(|it| of(it)).max()
+            symbol.declarations.iter().map(of).max()
         };
-        let best = things.iter().map(fit).max().flatten();
-        things.retain(|thing| fit(thing) == best);
+        let best = symbols.iter().map(fit).max().flatten();
+        symbols.retain(|symbol| fit(symbol) == best);
         parameters == "()" || best.is_none_or(|(is_callable, is_same, ..)| is_same || !is_callable)
     }
 }

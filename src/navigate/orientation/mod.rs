@@ -22,11 +22,7 @@ use crate::syntax::orientation::DocumentKind;
 impl View<'_> {
     /// With each document as it is on the disk.
     pub fn orientation(&self) -> Result<Orientation> {
-        let mut rows = self.store.orientation_documents()?;
-        for change in self.unwritten_documents {
-            rows.retain(|row| change.old.as_ref().is_none_or(|old| old.path != row.path));
-            rows.extend(change.new.clone());
-        }
+        let rows = self.orientation_documents()?;
         let current = |row: DocumentRow| match self.root.stamp(&row.path)?.vouches_for(row.stamp) {
             true => Some(row),
             false => read_document(self.root, &row.path),

@@ -42,11 +42,19 @@ fn cached(key: u128) -> Option<Arc<Body>> {
     cache.recent.get(&key).or(cache.older.get(&key)).cloned()
 }
 
-fn key(declaration: &Declaration, code: &str) -> u128 {
+/// A body depends on its code, its parameters and the settings of its file.
+fn key(declaration: &Entity, code: &str) -> u128 {
     let mut hasher = Xxh3::new();
-    [declaration.kind.name(), &declaration.signature, "\0", code]
-        .iter()
-        .for_each(|part| hasher.update(part.as_bytes()));
+    hasher.update(&declaration.outline.file.reading.to_le_bytes());
+    for part in [
+        declaration.kind.name(),
+        &declaration.signature,
+        declaration.text_of(&declaration.parts.parameters),
+        "\0",
+        code,
+    ] {
+        hasher.update(part.as_bytes());
+    }
     hasher.digest128()
 }
 
@@ -60,11 +68,11 @@ pub fn is_body_cached(function: &Entity) -> bool {
     cached(key(function, code_of(function, function.outline.text()))).is_some()
 }
 
-pub fn body_of(declaration: &Declaration, code: &str) -> Arc<Body> {
+pub fn body_of(declaration: &Entity, code: &str) -> Arc<Body> {
     let key = key(declaration, code);
     let body = cached(key).unwrap_or_else(|| match code {
         "" => Arc::default(),
-        _ => Arc::new(Body::of(declaration, code)),
+        _ => Arc::new(Body::of(declaration, code, declaration.dialect())),
     });
     let mut cache = cache();
     if cache.recent_bytes > GENERATION_BYTES {

@@ -7,11 +7,11 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use super::mentions::Coverage;
-use crate::navigate::resolve::{Catalog, Symbol, Unit};
 use crate::navigate::{Entity, View};
 use crate::project::RelativePath;
+use crate::sema::{Catalog, Decl, TranslationUnit};
 use crate::syntax::facts::Kind;
-use crate::syntax::words::{built_on, has_word};
+use crate::syntax::words::has_word;
 use crate::syntax::written::{Path, WrittenType};
 
 pub struct Relative {
@@ -28,17 +28,19 @@ pub struct Hierarchy {
     pub above: Vec<Relative>,
     /// Derived classes, or overrides.
     pub below: Vec<Relative>,
+    /// The direct bases, as written, that are no class of the project.
+    pub outside_bases: Vec<String>,
     pub coverage: Coverage,
 }
 
-fn relative(symbol: &Symbol, through: &Symbol, depth: usize) -> Relative {
-    Relative { entity: symbol.entity.clone(), through: through.entity.clone(), depth }
+fn relative(decl: &Decl, through: &Decl, depth: usize) -> Relative {
+    Relative { entity: decl.entity.clone(), through: through.entity.clone(), depth }
 }
 
 impl View<'_> {
     /// Nearest first, without the search for derived classes.
     pub fn bases(&self, class: &Entity) -> Result<Vec<Relative>> {
-        Catalog::ask(self, |catalog| Ok(bases_of(catalog, &catalog.symbol(class))))
+        Catalog::ask(self, |catalog| Ok(bases_of(catalog, &catalog.decl(class))))
     }
 
     /// The classes that derive from one which the project names and does not define, as from an SDK's.
@@ -61,46 +63,48 @@ impl View<'_> {
 
     /// Of a method, or of a class, which may be given by a declaration or an alias.
     pub fn hierarchy(&self, subject: &Entity) -> Result<Hierarchy> {
-        Catalog::ask(self, |catalog| match catalog.symbol(subject) {
+        Catalog::ask(self, |catalog| match catalog.decl(subject) {
             class if class.kind.is_class() => of_class(catalog, &class),
             method if method.kind.is_callable() => of_method(catalog, &method),
-            other => Unit::of(catalog, &other)
+            other => TranslationUnit::of(catalog, &other)
                 .class_declared_by(&other)
                 .map_or(Ok(Hierarchy::default()), |class| of_class(catalog, &class)),
         })
     }
 }
 
-fn bases_of(catalog: &Catalog, subject: &Rc<Symbol>) -> Vec<Relative> {
-    let unit = Unit::of(catalog, subject);
+fn bases_of(catalog: &Catalog, subject: &Rc<Decl>) -> Vec<Relative> {
+    let unit = TranslationUnit::of(catalog, subject);
     let ancestry = unit.ancestry(&unit.class(subject));
     let above = ancestry.iter().skip(1).filter_map(|(depth, base)| {
-        let (_, heir) = ancestry
+        let (_, subclass) = ancestry
             .iter()
-            .find(|(_, it)| unit.base_classes(it).iter().any(|it| it.symbol.is(&base.symbol)))?;
-        Some(relative(&base.symbol, &heir.symbol, *depth))
+            .find(|(_, it)| unit.base_classes(it).iter().any(|it| it.decl.is(&base.decl)))?;
+        Some(relative(&base.decl, &subclass.decl, *depth))
     });
     above.collect()
 }
 
-fn of_class(catalog: &Catalog, subject: &Rc<Symbol>) -> Result<Hierarchy> {
+fn of_class(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
     let mut coverage = Coverage::default();
     let below = derived(catalog, subject, &mut coverage)?;
-    Ok(Hierarchy { above: bases_of(catalog, subject), below, coverage })
+    let outside_bases =
+        TranslationUnit::of(catalog, subject).outside_bases(subject).map(Into::into).collect();
+    Ok(Hierarchy { above: bases_of(catalog, subject), below, outside_bases, coverage })
 }
 
 pub(super) fn derived(
     catalog: &Catalog,
-    subject: &Rc<Symbol>,
+    subject: &Rc<Decl>,
     coverage: &mut Coverage,
 ) -> Result<Vec<Relative>> {
     let (mut below, mut seen) = (Vec::new(), HashSet::from_iter([subject.key()]));
     let (mut pending, mut next) = (vec![(0, subject.clone())], 0);
     while let Some((depth, base)) = pending.get(next).cloned().filter(|_| !coverage.is_cut()) {
-        for (distance, heir) in heirs(catalog, &base, coverage)? {
-            if seen.insert(heir.key()) {
-                below.push(relative(&heir, &base, depth + distance));
-                pending.push((depth + distance, heir));
+        for (distance, subclass) in subclasses(catalog, &base, coverage)? {
+            if seen.insert(subclass.key()) {
+                below.push(relative(&subclass, &base, depth + distance));
+                pending.push((depth + distance, subclass));
             }
         }
         next += 1;
@@ -110,40 +114,39 @@ pub(super) fn derived(
 }
 
 /// The classes that derive from `base` and name it or an alias of it, perhaps as a mixin's argument.
-fn heirs(
+fn subclasses(
     catalog: &Catalog,
-    base: &Rc<Symbol>,
+    base: &Rc<Decl>,
     coverage: &mut Coverage,
-) -> Result<Vec<(usize, Rc<Symbol>)>> {
-    let (mut heirs, mut names, mut next) = (Vec::new(), vec![base.name.clone()], 0);
+) -> Result<Vec<(usize, Rc<Decl>)>> {
+    let (mut subclasses, mut names, mut next) = (Vec::new(), vec![base.name.clone()], 0);
     while let Some(name) = names.get(next).cloned() {
-        let paths = coverage.mentions(catalog.view, &[&name], true, base.path())?;
+        let paths = coverage.mentions(catalog.snapshot, &[&name], true, base.path())?;
         for path in paths.iter().filter(|path| coverage.admit(path)) {
-            let (outline, unit) = (catalog.view.outline_at(path)?, OnceCell::new());
+            let (outline, unit) = (catalog.snapshot.outline_at(path)?, OnceCell::new());
             let declarations = outline.iter().flat_map(|outline| outline.entities());
             for entity in
-                declarations.filter(|it| built_on(it).is_some_and(|bases| has_word(bases, &name)))
+                declarations.filter(|it| it.built_on().any(|bases| has_word(bases, &name)))
             {
-                let symbol = catalog.symbol(&entity);
-                let unit = || unit.get_or_init(|| Unit::of(catalog, &symbol));
-                if symbol.kind.is_class() {
-                    heirs.extend(
-                        distance_to(unit(), &symbol, base)
-                            .map(|distance| (distance, symbol.clone())),
+                let decl = catalog.decl(&entity);
+                let unit = || unit.get_or_init(|| TranslationUnit::of(catalog, &decl));
+                if decl.kind.is_class() {
+                    subclasses.extend(
+                        distance_to(unit(), &decl, base).map(|distance| (distance, decl.clone())),
                     );
-                } else if symbol.head.written.pointers == 0
-                    && symbol.head.written.path().is_some_and(|path| path.last() == name)
-                    && !names.contains(&symbol.name)
-                    && (symbol.kind == Kind::Macro
-                        || unit().class_declared_by(&symbol).is_some_and(|it| it.is(base)))
+                } else if decl.head.written.pointers == 0
+                    && decl.head.written.path().is_some_and(|path| path.last() == name)
+                    && !names.contains(&decl.name)
+                    && (decl.kind == Kind::Macro
+                        || unit().class_declared_by(&decl).is_some_and(|it| it.is(base)))
                 {
-                    names.push(symbol.name.clone());
+                    names.push(decl.name.clone());
                 }
             }
         }
         next += 1;
     }
-    Ok(heirs)
+    Ok(subclasses)
 }
 
 /// The classes whose base clause spells `base` or an alias of it, and means no class of the project by that.
@@ -151,8 +154,8 @@ fn naming_outside_base(
     catalog: &Catalog,
     base: Path,
     coverage: &mut Coverage,
-) -> Result<Vec<Rc<Symbol>>> {
-    let (mut classes, mut spellings, mut next) = (Vec::<Rc<Symbol>>::new(), vec![base], 0);
+) -> Result<Vec<Rc<Decl>>> {
+    let (mut classes, mut spellings, mut next) = (Vec::<Rc<Decl>>::new(), vec![base], 0);
     while let Some(spelling) = spellings.get(next).cloned().filter(|it| !it.parts.is_empty()) {
         next += 1;
         let name = spelling.last();
@@ -161,24 +164,24 @@ fn naming_outside_base(
             let Some(path) = written.path().filter(|_| written.pointers == 0) else { return false };
             path.parts.iter().rev().zip(spelling.parts.iter().rev()).all(|(a, b)| a.name == b.name)
         };
-        let paths = coverage.mentions(catalog.view, &[name], true, &RelativePath::default())?;
+        let paths = coverage.mentions(catalog.snapshot, &[name], true, &RelativePath::default())?;
         for path in paths.iter().filter(|path| coverage.admit(path)) {
-            let Some(outline) = catalog.view.outline_at(path)? else { continue };
-            let may_name_it = |it: &Entity| built_on(it).is_some_and(|bases| has_word(bases, name));
-            for symbol in outline.entities().filter(may_name_it).map(|it| catalog.symbol(&it)) {
-                if !symbol.kind.is_class() {
-                    let alias = Path::parse(&symbol.qualified_name());
-                    if is_it(&symbol.head.written) && !spellings.contains(&alias) {
+            let Some(outline) = catalog.snapshot.outline_at(path)? else { continue };
+            let may_name_it = |it: &Entity| it.built_on().any(|bases| has_word(bases, name));
+            for decl in outline.entities().filter(may_name_it).map(|it| catalog.decl(&it)) {
+                if !decl.kind.is_class() {
+                    let alias = Path::parse(&decl.qualified_name());
+                    if is_it(&decl.head.written) && !spellings.contains(&alias) {
                         spellings.push(alias);
                     }
-                } else if symbol.head.bases.iter().any(is_it)
-                    && !classes.iter().any(|it| it.is(&symbol))
+                } else if decl.head.bases.iter().any(is_it)
+                    && !classes.iter().any(|it| it.is(&decl))
                 {
-                    let unit = Unit::of(catalog, &symbol);
-                    let own = unit.base_classes(&unit.class(&symbol));
-                    let is_unknown_base = own.len() < symbol.head.bases.len();
-                    if is_unknown_base && own.iter().all(|it| it.symbol.name != name) {
-                        classes.push(symbol);
+                    let unit = TranslationUnit::of(catalog, &decl);
+                    let own = unit.base_classes(&unit.class(&decl));
+                    let is_unknown_base = own.len() < decl.head.bases.len();
+                    if is_unknown_base && own.iter().all(|it| it.decl.name != name) {
+                        classes.push(decl);
                     }
                 }
             }
@@ -188,21 +191,20 @@ fn naming_outside_base(
 }
 
 /// Nothing also if a nearer base leads to `class`, which is then found in its right place.
-fn distance_to(unit: &Unit, class: &Rc<Symbol>, base: &Symbol) -> Option<usize> {
+fn distance_to(unit: &TranslationUnit, class: &Rc<Decl>, base: &Decl) -> Option<usize> {
     let mut parts = class.head.bases.iter().filter_map(|it| it.path()).flat_map(|it| &it.parts);
     let has_mixin = parts.any(|part| part.arguments.is_some());
     let mut ancestors = unit.ancestry(&unit.class(class)).into_iter().skip(1);
-    let (distance, _) = ancestors.find(|(_, it)| it.symbol.is(base))?;
+    let (distance, _) = ancestors.find(|(_, it)| it.decl.is(base))?;
     (distance == 1 || has_mixin).then_some(distance)
 }
 
-fn of_method(catalog: &Catalog, subject: &Rc<Symbol>) -> Result<Hierarchy> {
-    let unit = Unit::of(catalog, subject);
-    let (own, overridden) = (unit.declarations_of(subject), unit.overridden(subject));
+fn of_method(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
+    let unit = TranslationUnit::of(catalog, subject);
+    let (own, overridden) = (catalog.declarations_of(subject), unit.overridden(subject));
     let mut above: Vec<Relative> = Vec::new();
     for (index, upper) in overridden.iter().enumerate() {
-        let overrides_it =
-            |lower: &Rc<Symbol>| unit.overridden(lower).iter().any(|it| it.is(upper));
+        let overrides_it = |lower: &Rc<Decl>| unit.overridden(lower).iter().any(|it| it.is(upper));
         above.push(match overridden[..index].iter().rposition(overrides_it) {
             Some(lower) => relative(upper, &overridden[lower], above[lower].depth + 1),
             None => relative(upper, subject, 1),
@@ -217,7 +219,7 @@ fn of_method(catalog: &Catalog, subject: &Rc<Symbol>) -> Result<Hierarchy> {
     };
     let namesakes: Vec<_> = if subject.name.starts_with('~') {
         // Each has a name of its own.
-        let classes = derived(catalog, &class.symbol, &mut hierarchy.coverage)?;
+        let classes = derived(catalog, &class.decl, &mut hierarchy.coverage)?;
         let destructor = |it: &Relative| {
             catalog
                 .file_of(&it.entity.outline)
@@ -229,14 +231,16 @@ fn of_method(catalog: &Catalog, subject: &Rc<Symbol>) -> Result<Hierarchy> {
         catalog.methods_named(&subject.name)
     };
     for in_file in namesakes.chunk_by(|a, b| a.path() == b.path()) {
-        let Some(unit) =
-            hierarchy.coverage.admit(in_file[0].path()).then(|| Unit::of(catalog, &in_file[0]))
+        let Some(unit) = hierarchy
+            .coverage
+            .admit(in_file[0].path())
+            .then(|| TranslationUnit::of(catalog, &in_file[0]))
         else {
             continue;
         };
         for method in in_file {
             let reaches_subject =
-                |uppers: &[Rc<Symbol>]| uppers.iter().any(|it| own.iter().any(|own| own.is(it)));
+                |uppers: &[Rc<Decl>]| uppers.iter().any(|it| own.iter().any(|own| own.is(it)));
             let mut between = unit.overridden(method);
             if reaches_subject(&between) {
                 between.retain(|it| reaches_subject(&unit.overridden(it)));

@@ -10,12 +10,13 @@ use rayon::prelude::*;
 use super::bodies::{body_of, code_of};
 use super::hierarchy::derived;
 use super::mentions::Coverage;
-use super::outgoing::{Access, Reference, Target, first_line};
-use super::subject::Subject;
-use crate::navigate::resolve::{Catalog, Memo, Resolver, Spelling, Unit};
+use super::outgoing::{Access, Reference, Target, among, first_line};
 use crate::navigate::{Entity, FileFilter, Outline, View};
 use crate::project::RelativePath;
-use crate::syntax::body::{Body, lines_with_use};
+use crate::sema::{
+    Catalog, Decl, Doubt, Finding, Memo, Resolver, Sought, Spelling, TranslationUnit,
+};
+use crate::syntax::body::{Body, Site, lines_with_use};
 use crate::syntax::facts::{Kind, Lines};
 
 /// Files whose bodies are parsed in parallel before they are resolved.
@@ -40,21 +41,6 @@ impl UseSearch {
     pub fn new(depth: Option<u32>, tests_only: bool) -> Self {
         Self { tests_only, ..Self::to_depth(depth.unwrap_or(if tests_only { 20 } else { 1 })) }
     }
-}
-
-/// Why a use is only possible. The likeliest come first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Doubt {
-    /// It calls a method that this one overrides.
-    VirtualDispatch,
-    /// It names the function without calling it.
-    AddressTaken,
-    /// It lies in a `#define`, whose meaning depends on where that is used.
-    InMacro,
-    Overloaded,
-    UnknownReceiver,
-    /// Lookup finds nothing of that name, and may have missed it.
-    NotFound,
 }
 
 pub struct Use {
@@ -91,15 +77,17 @@ impl View<'_> {
                 Finder { catalog, coverage: Coverage::default(), texts: Memo::default() };
             let (mut uses, mut seen) = (Vec::new(), HashSet::default());
             let mut level = Vec::from_iter(subjects.iter().map(|&it| (it.clone(), None)));
+            let mut asked_together: Rc<[Rc<Decl>]> =
+                subjects.iter().flat_map(|it| catalog.declarations_of(&catalog.decl(it))).collect();
             for depth in 1..=search.depth {
                 let first = uses.len();
                 let searched = if depth == search.depth { files } else { &FileFilter::All };
                 for (entity, doubt) in level {
-                    let symbol = catalog.symbol(&entity);
-                    if seen.contains(&symbol.key()) || !finder.coverage.admit_name(entity.path()) {
+                    let decl = catalog.decl(&entity);
+                    if seen.contains(&decl.key()) || !finder.coverage.admit_name(entity.path()) {
                         continue;
                     }
-                    let subject = Subject::new(catalog, symbol);
+                    let subject = Sought::new(catalog, decl, asked_together.clone());
                     seen.extend(subject.declarations.iter().map(|it| it.key()));
                     let found = finder.uses(&subject, searched)?.into_iter().filter(|it| {
                         !search.writes_only || depth > 1 || it.reference.access == Access::Write
@@ -107,13 +95,13 @@ impl View<'_> {
                     uses.extend(found.map(|it| Use { doubt: it.doubt.max(doubt), depth, ..it }));
                 }
                 finder.coverage.end_level();
+                asked_together = Rc::default();
                 // Following every namesake would soon reach the whole project.
                 let onward = uses[first..].iter().filter(|it| {
                     it.doubt <= Some(Doubt::InMacro)
                         && !matches!(it.user.kind, Kind::Test | Kind::Field)
                 });
-                let further =
-                    |it: &Use| it.doubt.max(it.user.kind.is_data().then_some(Doubt::AddressTaken));
+                let further = |it: &Use| it.doubt.max(doubt_beyond(&it.user));
                 level = onward.map(|it| (it.user.clone(), further(it))).collect();
                 level.sort_by_key(|(_, doubt)| *doubt);
             }
@@ -127,10 +115,37 @@ impl View<'_> {
     }
 }
 
+/// The doubt that passes to the users of `user`: a table only holds a function, and a macro may be redefined.
+fn doubt_beyond(user: &Entity) -> Option<Doubt> {
+    match user.kind {
+        Kind::Macro => Some(Doubt::InMacro),
+        kind if kind.is_data() => Some(Doubt::AddressTaken),
+        _ => None,
+    }
+}
+
+fn use_at(subject: &Sought, site: &Site, user: &Entity, resolver: &Resolver) -> Option<Use> {
+    let Finding { doubt, candidates } = subject.judge(site, resolver)?;
+    let used = subject.decl.entity.clone();
+    let target = match &candidates[..] {
+        [] if doubt.is_none() => Target::Resolved(used.clone()),
+        [] => Target::Ambiguous { candidates: vec![used.clone()], is_cut: false },
+        [only] if doubt < Some(Doubt::Overloaded) => {
+            Target::Resolved(if subject.is(only) { used.clone() } else { only.decl.entity.clone() })
+        }
+        several => among(several),
+    };
+    let mut reference = Reference::at(site, user, resolver, target);
+    if used.kind.is_data() && reference.access == Access::Call {
+        reference.access = Access::Read;
+    }
+    Some(Use { user: user.clone(), used, reference, doubt, depth: 1 })
+}
+
 struct Finder<'a> {
     catalog: &'a Catalog<'a>,
     coverage: Coverage,
-    texts: Memo<RelativePath, Option<Rc<Outline>>>,
+    texts: Memo<RelativePath, Option<Arc<Outline>>>,
 }
 
 /// A declaration whose code may use the subject.
@@ -138,17 +153,17 @@ type User = (Entity, Arc<Body>);
 
 impl Finder<'_> {
     /// With its text, if the budget allows.
-    fn open(&mut self, path: &RelativePath) -> Option<Rc<Outline>> {
-        let read = || self.catalog.or_note(self.catalog.view.outline_with_text(path));
+    fn open(&mut self, path: &RelativePath) -> Option<Arc<Outline>> {
+        let read = || self.catalog.or_note(self.catalog.snapshot.outline_with_text(path));
         self.coverage.admit(path).then(|| self.texts.get(path, read))?
     }
 
-    fn uses(&mut self, subject: &Subject, files: &FileFilter) -> Result<Vec<Use>> {
+    fn uses(&mut self, subject: &Sought, files: &FileFilter) -> Result<Vec<Use>> {
         let mut paths = self.coverage.mentions(
-            self.catalog.view,
+            self.catalog.snapshot,
             &subject.words(),
             false,
-            subject.symbol.path(),
+            subject.decl.path(),
         )?;
         paths.retain(|path| files.accepts(path));
         self.coverage.misses_implicit_uses |= subject.has_implicit_uses();
@@ -166,7 +181,7 @@ impl Finder<'_> {
                 files.push((outline, users));
             }
             let users = files.iter().flat_map(|(_, users)| users);
-            let codes: Vec<_> = users.map(|it| (&**it, code_of(it, it.outline.text()))).collect();
+            let codes: Vec<_> = users.map(|it| (it, code_of(it, it.outline.text()))).collect();
             let bodies: Vec<_> =
                 codes.into_par_iter().map(|(user, code)| body_of(user, code)).collect();
             let mut bodies = bodies.into_iter();
@@ -180,25 +195,25 @@ impl Finder<'_> {
     }
 
     /// `users` are of one file.
-    fn resolve(&self, subject: &Subject, users: &[User]) -> Result<Vec<Use>> {
+    fn resolve(&self, subject: &Sought, users: &[User]) -> Result<Vec<Use>> {
         let (mut unit, mut uses) = (None, Vec::new());
         for (user, body) in users {
             crate::cancel::check()?;
             let mut sites = body.sites.iter().filter(|site| subject.may_be_at(site)).peekable();
             if sites.peek().is_some() {
-                let owner = self.catalog.symbol(user);
-                let unit = unit.get_or_insert_with(|| Unit::of(self.catalog, &owner));
+                let owner = self.catalog.decl(user);
+                let unit = unit.get_or_insert_with(|| TranslationUnit::of(self.catalog, &owner));
                 let resolver = Resolver::new(unit, &owner, body);
-                uses.extend(sites.filter_map(|site| subject.use_at(site, user, unit, &resolver)));
+                uses.extend(sites.filter_map(|site| use_at(subject, site, user, &resolver)));
             }
         }
         Ok(uses)
     }
 
     /// Whatever the parser missed, or lies outside any code, must not pass for "no caller".
-    fn note_other_mentions(&mut self, subject: &Subject, outline: &Rc<Outline>, users: &[User]) {
-        let name = &subject.symbol.name;
-        if !subject.symbol.kind.is_callable() || subject.has_implicit_uses() {
+    fn note_other_mentions(&mut self, subject: &Sought, outline: &Arc<Outline>, users: &[User]) {
+        let name = &subject.decl.name;
+        if !subject.decl.kind.is_callable() || subject.has_implicit_uses() {
             return;
         }
         let (mut lines, mut ranges) = (HashSet::default(), Vec::new());
@@ -229,32 +244,32 @@ impl Finder<'_> {
     }
 
     /// The tests for which a framework runs the subject, as part of their fixture.
-    fn tests_with(&mut self, subject: &Subject) -> Result<Vec<Use>> {
+    fn tests_with(&mut self, subject: &Sought) -> Result<Vec<Use>> {
         let Some(fixture) = subject.fixture() else { return Ok(Vec::new()) };
-        let view = self.catalog.view;
-        let heirs = derived(self.catalog, &fixture.symbol, &mut self.coverage)?;
-        let classes: Vec<_> = heirs
+        let view = self.catalog.snapshot;
+        let subclasses = derived(self.catalog, &fixture.decl, &mut self.coverage)?;
+        let classes: Vec<_> = subclasses
             .iter()
-            .map(|it| self.catalog.symbol(&it.entity))
-            .chain([fixture.symbol.clone()])
+            .map(|it| self.catalog.decl(&it.entity))
+            .chain([fixture.decl.clone()])
             .collect();
         let (names, mut uses) =
             (classes.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(), Vec::new());
-        for path in self.coverage.mentions(view, &names, false, fixture.symbol.path())? {
+        for path in self.coverage.mentions(view, &names, false, fixture.decl.path())? {
             let (outline, mut unit) = (self.open(&path), None);
             for test in outline
                 .iter()
                 .flat_map(|outline| outline.entities())
                 .filter(|it| it.kind == Kind::Test)
             {
-                let symbol = self.catalog.symbol(&test);
-                let own =
-                    unit.get_or_insert_with(|| Unit::of(self.catalog, &symbol)).fixture_of(&symbol);
-                let Some(own) = own.filter(|own| classes.iter().any(|it| it.is(&own.symbol)))
-                else {
+                let decl = self.catalog.decl(&test);
+                let own = unit
+                    .get_or_insert_with(|| TranslationUnit::of(self.catalog, &decl))
+                    .fixture_of(&decl);
+                let Some(own) = own.filter(|own| classes.iter().any(|it| it.is(&own.decl))) else {
                     continue;
                 };
-                let used = subject.symbol.entity.clone();
+                let used = subject.decl.entity.clone();
                 let reference = Reference {
                     access: Access::Call,
                     spelling: Spelling::Plain,
@@ -262,7 +277,7 @@ impl Finder<'_> {
                     line: test.lines.start_line,
                     target: Target::Resolved(used.clone()),
                 };
-                let doubt = (!own.symbol.is(&fixture.symbol)).then_some(Doubt::VirtualDispatch);
+                let doubt = (!own.decl.is(&fixture.decl)).then_some(Doubt::VirtualDispatch);
                 uses.push(Use { user: test, used, reference, doubt, depth: 1 });
             }
         }

@@ -1,4 +1,5 @@
-//! The files that mention a word, within a budget that one question shares.
+//! Finds the files to search for uses. The word filter gives a superset of the files that spell a name, and
+//! name lookup then confirms each place. All the searches of one question share a budget.
 
 use std::cmp::Reverse;
 
@@ -6,8 +7,8 @@ use anyhow::Result;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use crate::navigate::{Entity, View};
 use crate::project::{FolderReader, RelativePath, Root, decode};
+use crate::snapshot::{Entity, Snapshot};
 use crate::store::FileKey;
 use crate::syntax::buckets::{Case, as_base, required_words};
 use crate::syntax::words::{has_word, is_word_byte};
@@ -104,7 +105,7 @@ impl Coverage {
     /// The files that may hold any of `words`, nearest to `origin` first.
     pub(super) fn mentions(
         &mut self,
-        view: &View,
+        snapshot: &Snapshot,
         words: &[&str],
         only_as_base: bool,
         origin: &RelativePath,
@@ -117,29 +118,23 @@ impl Coverage {
             let mut buckets = required_words(word, true, Case::Exact);
             let base = buckets.first().filter(|_| only_as_base).map(|it| as_base(*it.start()));
             buckets.extend(base.map(|bucket| bucket..=bucket));
-            match view.store.files_with_words(&buckets)? {
+            match snapshot.files_with_words(&buckets)? {
                 Some(files) => {
                     for file in files {
-                        stored.extend(view.store.path(file)?);
+                        stored.extend(snapshot.path(file)?);
                     }
                 }
                 // The filter knows only ASCII words.
-                None => stored.extend(view.paths_where(|_| true)?),
+                None => stored.extend(snapshot.paths_where(|_| true)?),
             }
         }
         let mut stored: Vec<_> = stored.into_iter().collect();
         self.candidates += stored.len();
         let are_plain = words.iter().all(|it| it.bytes().all(is_word_byte));
         if CHECKED_FILES.contains(&stored.len()) && are_plain {
-            stored = holding_any(view.root, stored, words);
+            stored = holding_any(snapshot.root, stored, words);
         }
         let mut paths = stored;
-        paths.retain(|path| !view.is_changed(path));
-        for outline in view.changed_outlines() {
-            if !are_plain || words.iter().any(|word| has_word(outline.text(), word)) {
-                paths.push(outline.file.path.clone());
-            }
-        }
         paths.sort();
         paths.sort_by_cached_key(|path| Reverse((path == origin, origin.shared_folders(path))));
         Ok(paths)

@@ -5,14 +5,13 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::bodies::{body_of, code_of, note_graph};
-use crate::navigate::resolve::{Callee, Catalog, Found, Memo, Resolver, Spelling, Symbol, Unit};
 use crate::navigate::{Entity, View};
 use crate::project::RelativePath;
+use crate::sema::{
+    Callee, Catalog, Decl, Found, MOST_CANDIDATES, Memo, Resolver, Spelling, TranslationUnit,
+};
 use crate::syntax::body::{Body, Role, Site};
 use crate::syntax::facts::Kind;
-
-/// Listed for one call.
-pub const MOST_CANDIDATES: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -77,21 +76,18 @@ pub struct CallRow {
 fn called(site: &Site, resolver: &Resolver) -> Option<Callee> {
     let is_shown = site.role == Role::Call
         || site.role == Role::Implicit && matches!(&*site.name, "operator[]" | "operator()");
-    match is_shown.then(|| resolver.callee(site.expression))? {
+    if !is_shown {
+        return None;
+    }
+    match resolver.classify(site, false).callee {
         Callee::Nothing => None,
         Callee::Forwarded(_) => Some(Callee::Outside),
         callee => Some(callee),
     }
 }
 
-/// The members that a site with an unknown receiver may mean: those in sight, else any.
-fn namesakes(unit: &Unit, site: &Site, resolver: &Resolver) -> Target {
-    let (is_call, count) = (
-        matches!(site.role, Role::Call | Role::Implicit),
-        resolver.argument_count(site.expression),
-    );
-    let fits = |it: &Symbol| !is_call || count.is_none_or(|count| it.head.takes(count));
-    let (found, is_cut) = unit.members_named(&site.name, is_call, MOST_CANDIDATES, fits);
+fn namesakes(site: &Site, resolver: &Resolver) -> Target {
+    let (found, is_cut) = resolver.members_meant(site);
     if found.is_empty() && !is_cut {
         return Target::Unresolved;
     }
@@ -99,8 +95,7 @@ fn namesakes(unit: &Unit, site: &Site, resolver: &Resolver) -> Target {
 }
 
 pub(super) fn among(found: &[Found]) -> Target {
-    let candidates =
-        found.iter().take(MOST_CANDIDATES).map(|it| it.symbol.entity.clone()).collect();
+    let candidates = found.iter().take(MOST_CANDIDATES).map(|it| it.decl.entity.clone()).collect();
     Target::Ambiguous { candidates, is_cut: found.len() > MOST_CANDIDATES }
 }
 
@@ -109,28 +104,28 @@ impl View<'_> {
     pub fn body_graph(&self, function: &Entity) -> Result<BodyGraph> {
         let body = body_of(function, code_of(function, function.outline.text()));
         Catalog::ask(self, |catalog| {
-            let owner = catalog.symbol(function);
-            let unit = Unit::of(catalog, &owner);
+            let owner = catalog.decl(function);
+            let unit = TranslationUnit::of(catalog, &owner);
             let (resolver, definitions) =
-                (Resolver::new(&unit, &owner, &body), Memo::<_, Rc<Symbol>>::default());
+                (Resolver::new(&unit, &owner, &body), Memo::<_, Rc<Decl>>::default());
             let reference = |site: &Site, callee: Callee| {
                 let target = match callee {
-                    Callee::Resolved(Found { symbol, .. }) => Target::Resolved(
+                    Callee::Resolved(Found { decl, .. }) => Target::Resolved(
                         definitions
-                            .get(&symbol.key(), || catalog.definition_of(&symbol))
+                            .get(&decl.key(), || catalog.definition_of(&decl))
                             .entity
                             .clone(),
                     ),
                     Callee::Ambiguous(found) => among(&found),
-                    Callee::UnknownReceiver => namesakes(&unit, site, &resolver),
+                    Callee::UnknownReceiver => namesakes(site, &resolver),
                     _ => Target::Unresolved,
                 };
                 Reference::at(site, function, &resolver, target)
             };
-            let accessed = |site: &Site| match resolver.referent(site.expression) {
+            let accessed = |site: &Site| match resolver.classify(site, true).callee {
                 Callee::Nothing => None,
-                Callee::Resolved(found) if !found.symbol.kind.is_data() => None,
-                Callee::Ambiguous(found) if !found[0].symbol.kind.is_data() => None,
+                Callee::Resolved(found) if !found.decl.kind.is_data() => None,
+                Callee::Ambiguous(found) if !found[0].decl.kind.is_data() => None,
                 referent => Some(reference(site, referent)),
             };
             let accesses =
@@ -168,15 +163,16 @@ impl View<'_> {
                     if !code.contains(['(', '{', '[']) {
                         continue;
                     }
-                    let (owner, body) = (file.symbol(caller.index), Body::of(&caller, code));
-                    let unit = unit.get_or_insert_with(|| Unit::of(catalog, &owner));
+                    let (owner, body) =
+                        (file.decl(caller.index), Body::of(&caller, code, caller.dialect()));
+                    let unit = unit.get_or_insert_with(|| TranslationUnit::of(catalog, &owner));
                     let resolver = Resolver::new(unit, &owner, &body);
                     for site in &body.sites {
                         let unlisted = Target::Ambiguous { candidates: Vec::new(), is_cut: true };
                         let target = match called(site, &resolver) {
                             None => continue,
                             Some(Callee::Resolved(found)) => {
-                                Target::Resolved(found.symbol.entity.clone())
+                                Target::Resolved(found.decl.entity.clone())
                             }
                             Some(Callee::Ambiguous(_)) => unlisted,
                             Some(Callee::UnknownReceiver) if catalog.has_method(&site.name) => {
@@ -201,13 +197,13 @@ impl View<'_> {
 
     /// With its text: the definition of a function that has just one, else `function` itself.
     pub fn definition(&self, function: &Entity) -> Result<Option<Entity>> {
-        self.entity_with_text(&self.definitions(&[function])?[0].id().to_string())
+        self.entity_with_text(&self.definitions(&[function])?[0])
     }
 
     /// One for each, which is the function itself if it has no single definition.
     pub fn definitions(&self, functions: &[&Entity]) -> Result<Vec<Entity>> {
         Catalog::ask(self, |catalog| {
-            let defined = |it: &&Entity| catalog.definition_of(&catalog.symbol(it)).entity.clone();
+            let defined = |it: &&Entity| catalog.definition_of(&catalog.decl(it)).entity.clone();
             Ok(functions.iter().map(defined).collect())
         })
     }

@@ -9,7 +9,6 @@ use super::locals::Scopes;
 use super::thin::Thinned;
 use super::{Body, Expression, Id, LocalName};
 use crate::syntax::grammar::stock_language;
-use crate::syntax::prescan::stands_for_arguments;
 use crate::syntax::written::{Core, Path, Primitive, WrittenType, path_at, typed};
 
 /// Captures are taken from the inside out, so only what none of them covers can nest this deep.
@@ -98,7 +97,8 @@ impl<'a> Builder<'a, '_> {
     pub fn arguments(&mut self, list: Option<Node>) -> Vec<Id> {
         let argument = |node: Node| {
             let may_be_several = node.is_error()
-                || node.kind() == "identifier" && stands_for_arguments(self.text(node));
+                || node.kind() == "identifier"
+                    && self.thinned.tokens.rules.stands_for_arguments(self.text(node));
             if may_be_several { self.add(Expression::Several) } else { self.lower(node) }
         };
         list.map(children).unwrap_or_default().into_iter().map(argument).collect()

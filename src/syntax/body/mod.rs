@@ -12,8 +12,11 @@ mod thin;
 use std::cell::RefCell;
 use std::ops::Range;
 
+use super::Dialect;
 use super::facts::{Declaration, Kind};
 use super::grammar::stock_language;
+use super::heuristics::macros::NO_RULES;
+use super::lex::tokenize;
 use super::parse::SkeletonParser;
 use super::written::{Head, Path, WrittenType};
 use expressions::Builder;
@@ -137,6 +140,8 @@ pub struct Site {
     pub name: String,
     /// As written, without template arguments.
     pub text: String,
+    /// How many bytes of the code come before the name or the operator.
+    pub offset: u32,
     /// Counted from 0 at the line where the code starts.
     pub line: u32,
 }
@@ -158,11 +163,7 @@ impl Body {
     }
 
     /// `code` is the text of the declaration's [`code`](Declaration::code).
-    pub fn of(declaration: &Declaration, code: &str) -> Self {
-        Self::by_query(BodyQuery::built_in(), declaration, code)
-    }
-
-    pub fn by_query(query: &BodyQuery, declaration: &Declaration, code: &str) -> Self {
+    pub fn of(declaration: &Declaration, code: &str, dialect: &Dialect) -> Self {
         let is_function = declaration.kind.is_callable();
         let opening = match declaration.kind {
             _ if is_function => "_()",
@@ -171,19 +172,23 @@ impl Body {
             _ if code.starts_with('(') => "_(){auto _=",
             _ => "_(){auto _",
         };
-        let parameters = Head::of(declaration).parameters.into_iter();
+        let parameters = Head::of(declaration, &dialect.macros).parameters.into_iter();
         let named =
             parameters.filter_map(|parameter| Some(Local::new(parameter.name?, parameter.written)));
         Self::read(
-            query,
-            &Thinned::new(opening, code, if is_function { "" } else { ";}" }),
+            dialect.body_query(),
+            &Thinned::new(opening, code, if is_function { "" } else { ";}" }, &dialect.macros),
             named.collect(),
         )
     }
 
     /// Of what a macro expands to.
-    pub fn of_statements(code: &str) -> Self {
-        Self::read(BodyQuery::built_in(), &Thinned::new("_(){", code, ";}"), Vec::new())
+    pub fn of_statements(code: &str, dialect: &Dialect) -> Self {
+        Self::read(
+            dialect.body_query(),
+            &Thinned::new("_(){", code, ";}", &dialect.macros),
+            Vec::new(),
+        )
     }
 
     fn read(query: &BodyQuery, thinned: &Thinned, parameters: Vec<Local>) -> Self {
@@ -201,7 +206,7 @@ impl Body {
 
 /// What `definition`, the text after a macro's parameters, becomes with these arguments.
 pub fn expand(definition: &str, head: &Head, arguments: &[String]) -> String {
-    let tokens = super::lex::tokenize(definition, &mut super::damage::Damage::default()).0;
+    let tokens = tokenize(definition, &NO_RULES);
     let (mut text, mut hashes) = (String::new(), 0);
     for index in 0..tokens.code_end {
         let word = tokens.text(index);

@@ -32,10 +32,12 @@ pub struct BodyQuery {
 }
 
 impl BodyQuery {
+    pub const BUILT_IN: &str = include_str!("../../../queries/body.scm");
+
     /// Compiled on first use, which takes tens of milliseconds.
     pub fn built_in() -> &'static Self {
         static QUERY: LazyLock<BodyQuery> = LazyLock::new(|| {
-            BodyQuery::new(BODY_QUERY_FILE, include_str!("../../../queries/body.scm"))
+            BodyQuery::new(BODY_QUERY_FILE, BodyQuery::BUILT_IN)
                 .expect("the built-in query compiles")
         });
         &QUERY

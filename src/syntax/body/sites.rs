@@ -8,9 +8,10 @@ use tree_sitter::Node;
 use super::expressions::{Builder, children, kind_of};
 use super::thin::is_name;
 use super::{Body, Capture, Expression, Id, Role, Site};
+use crate::syntax::heuristics::angles::angle_end;
 use crate::syntax::lex::TokenKind;
 use crate::syntax::lines::LineTable;
-use crate::syntax::written::{angle_end, path_at};
+use crate::syntax::written::path_at;
 
 /// Of a longer chain of calls, a site's text keeps the end.
 const MOST_TOKENS: usize = 40;
@@ -53,7 +54,8 @@ impl<'tree> Builder<'_, 'tree> {
                 expression: place.expression,
                 name,
                 text,
-                line: table.line(self.thinned.tokens[place.at].start) - 1,
+                offset: self.thinned.tokens[place.at].start,
+                line: line(place.at),
             })
         };
         let sites = places.into_iter().filter_map(site).collect();
@@ -194,13 +196,17 @@ impl<'tree> Builder<'_, 'tree> {
 
     /// The last word of a name that may end in template arguments or parentheses.
     fn last_name(&self, range: Range<usize>) -> usize {
-        let (tokens, mut depth) = (&self.thinned.tokens, 0);
-        let is_it = |&index: &usize| {
-            depth += i32::from(tokens.kind(index) == TokenKind::Greater)
-                - i32::from(tokens.kind(index) == TokenKind::Less);
-            depth <= 0 && tokens.kind(index) == TokenKind::Word
-        };
-        range.clone().rev().take(10 * MOST_TOKENS).find(is_it).unwrap_or(range.start)
+        let tokens = &self.thinned.tokens;
+        let (mut last, mut index) =
+            (range.start, range.start.max(range.end.saturating_sub(10 * MOST_TOKENS)));
+        while index < range.end {
+            if tokens.kind(index) == TokenKind::Word {
+                last = index;
+                index = angle_end(tokens, index + 1, range.end).unwrap_or(index);
+            }
+            index += 1;
+        }
+        last
     }
 
     fn name_of(&self, expression: Id) -> Option<String> {

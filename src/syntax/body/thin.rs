@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use super::MacroUse;
-use crate::syntax::damage::Damage;
+use crate::syntax::heuristics::angles::angle_end;
+use crate::syntax::heuristics::conventions::{EMPTY_WORDS, NAMING_MACROS};
+use crate::syntax::heuristics::keywords::{Keyword, keyword};
+use crate::syntax::heuristics::macros::{Grade, MacroRules};
+use crate::syntax::heuristics::names::operator_name;
 use crate::syntax::lex::{self, Token, TokenKind, Tokens};
-use crate::syntax::prescan::{EMPTY_WORDS, Grade, Keyword, NAMING_MACROS, grade, keyword};
-use crate::syntax::written::angle_end;
 
 pub struct Thinned<'a> {
     /// Without the markers of `#if`.
@@ -69,8 +71,8 @@ pub fn is_name(tokens: &Tokens, index: usize) -> bool {
 }
 
 impl<'a> Thinned<'a> {
-    pub fn new(opening: &str, code: &'a str, closing: &str) -> Self {
-        let marked = lex::tokenize(code, &mut Damage::default()).0;
+    pub fn new(opening: &str, code: &'a str, closing: &str, rules: &'a MacroRules) -> Self {
+        let marked = lex::tokenize(code, rules);
         let has_arms = marked.list.iter().any(|token| token.kind.is_marker());
         let tokens = without_markers(marked);
         let edits = vec![Edit::default(); tokens.list.len() + 2];
@@ -99,7 +101,7 @@ impl<'a> Thinned<'a> {
                 TokenKind::OpenBrace => ends.push(tokens.partner(index)),
                 TokenKind::CloseBrace if ends.len() > 1 => drop(ends.pop()),
                 TokenKind::Word
-                    if grade(tokens.text(index)) == Grade::Capitals
+                    if tokens.grade(index) == Grade::Capitals
                         && starts_statement(tokens, index) =>
                 {
                     let arguments = (tokens.kind(index + 1) == TokenKind::OpenParen)
@@ -155,14 +157,13 @@ fn is_function_pointer(tokens: &Tokens, word: usize) -> bool {
         && (is_primitive || is_name(tokens, word) && tokens.kind(tokens.after(word + 5)) == Equals)
 }
 
-/// The last token of the name that `operator` starts.
+/// The last token of the name that `operator` starts, if it is called.
 fn end_of_operator(tokens: &Tokens, word: usize) -> Option<usize> {
-    let open = (word + 2..tokens.code_end.min(word + 16))
-        .find(|&at| tokens.kind(at) == TokenKind::OpenParen)?;
-    // Brackets are skipped in pairs only.
-    (word + 1..open)
-        .all(|at| !matches!(tokens.kind(at), TokenKind::OpenBrace | TokenKind::CloseBrace))
-        .then_some(open - 1)
+    let end =
+        operator_name(tokens, word, |open| Some(angle_end(tokens, open, tokens.code_end)? + 1))
+            .end();
+    let end = angle_end(tokens, end, tokens.code_end).map_or(end, |close| close + 1);
+    (tokens.kind(end) == TokenKind::OpenParen).then_some(end - 1)
 }
 
 /// All arms of an `#if` follow each other, with a separator where one ends in the middle of a statement.
@@ -205,6 +206,27 @@ impl Writer<'_> {
         let mut next = index + 1;
         match kind {
             Word if EMPTY_WORDS.contains(&text) && tokens.kind(next) == Word => return next,
+            // The grammar is older than C++26's `template for`, `^^name` and `[:splice:]`.
+            Word if text == "template" && tokens.text(next) == "for" => return next,
+            Star if text == "^" && tokens.text(next) == "^" => {
+                if keyword(tokens.text(next + 1)).is_some() {
+                    self.edits[next + 1].instead = Some("_");
+                }
+                return next + 1;
+            }
+            OpenBracket if tokens.is_splice(index) => {
+                let close = tokens.partner(index);
+                let is_member = index > 0 && matches!(tokens.kind(index - 1), Dot | Arrow);
+                if is_member || (index..close).all(|at| tokens.kind(at) != OpenParen) {
+                    (self.edits[index].instead, next) = (Some("_"), close + 1);
+                } else {
+                    for (at, instead) in
+                        [(index, "("), (index + 1, ""), (close - 1, ""), (close, ")")]
+                    {
+                        self.edits[at].instead = Some(instead);
+                    }
+                }
+            }
             Word if let Some(end) = end_of_extension(tokens, index) => return end,
             Word if text == "operator"
                 && let Some(last) = end_of_operator(tokens, index) =>
@@ -302,7 +324,7 @@ impl Writer<'_> {
         use TokenKind::*;
         let tokens = &self.out.tokens;
         let (is_macro, is_first) = (
-            grade(tokens.text(word)) != Grade::Plain,
+            tokens.grade(word) != Grade::Plain,
             word == self.statement || starts_statement(tokens, word),
         );
         let next = tokens[word + 1];
@@ -329,7 +351,7 @@ impl Writer<'_> {
                     || next.kind == Star
                         && word > self.statement
                         && is_name(tokens, word - 1)
-                        && grade(tokens.text(word - 1)) == Grade::Plain);
+                        && tokens.grade(word - 1) == Grade::Plain);
             if is_macro && is_first && is_alone && !self.is_in_class_head {
                 (self.edits[word].instead, self.statement) = (Some(""), word + 1);
             } else if is_macro && is_in_declarator {

@@ -3,7 +3,7 @@
 use super::declarator::Declared;
 use super::symbols::ANONYMOUS_ENUM;
 use super::{Context, Extractor};
-use crate::syntax::facts::{DataDetails, Initializer, Kind, ScopeKind, Storage, qualify};
+use crate::syntax::facts::{DataDetails, Flag, Initializer, Kind, ScopeKind, Storage, qualify};
 use crate::syntax::lex::{OneLine, TokenKind};
 use crate::syntax::matches::{Extent, Match, Point};
 
@@ -31,10 +31,8 @@ impl Extractor<'_> {
             (false, false) => Kind::GlobalVariable,
         };
         let (own_first, own_last) = self.parsed.own_tokens(declarator).into_inner();
-        let first_declarator =
-            self.parsed.skeleton.pieces[declarators_start.piece as usize].token as usize;
         let name_first = declared.qualifiers.first().copied().unwrap_or(declared.word);
-        let specifiers = *self.parsed.covered(found.node).start()..first_declarator;
+        let specifiers = self.specifier_tokens(found, declarators_start.piece);
         let (type_text, storage) = self.type_and_storage([
             specifiers,
             own_first..name_first,
@@ -48,7 +46,8 @@ impl Extractor<'_> {
         let code = (initializer_kind != Initializer::None)
             .then(|| self.code(found, value..=end.saturating_sub(1)))
             .flatten();
-        let variable = self.add(found, kind, scope, declared.name);
+        let variable = self.add(found, kind, scope, declared.name, declared.word);
+        variable.flags.insert_if(Flag::Qualified, !declared.qualifiers.is_empty());
         (variable.data, variable.code) =
             (Some(DataDetails { scope_kind, type_text, storage, initializer_kind }), code);
     }
@@ -126,7 +125,7 @@ impl Extractor<'_> {
         type_text: String,
         initializer_kind: Initializer,
     ) -> Option<Context> {
-        let name = self.declared(found)?.name;
+        let Declared { name, word, .. } = self.declared(found)?;
         self.spend(type_text.len());
         let details = DataDetails {
             scope_kind: self.context.scope_kind,
@@ -134,7 +133,7 @@ impl Extractor<'_> {
             storage: Vec::new(),
             initializer_kind,
         };
-        self.add(found, kind, self.context.scope, name).data = Some(details);
+        self.add(found, kind, self.context.scope, name, word).data = Some(details);
         Some(self.closed(found))
     }
 }

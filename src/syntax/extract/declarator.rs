@@ -11,7 +11,8 @@ pub struct Declared {
     pub word: usize,
     pub name: String,
     pub form: Form,
-    pub is_function: bool,
+    /// The token that opens its parameter list, if it declares a function.
+    pub parameters: Option<usize>,
     /// Not a pointer, reference, array or function.
     pub is_plain: bool,
 }
@@ -19,7 +20,7 @@ pub struct Declared {
 impl Extractor<'_> {
     /// Returns nothing for a name that the source lacks.
     pub(super) fn declared(&self, found: &Match) -> Option<Declared> {
-        let &Declarator { ref qualifiers, first, last, form, is_function, is_plain } =
+        let &Declarator { ref qualifiers, first, last, form, parameters, is_plain } =
             found.declarator.as_ref()?;
         let token = |piece: u32| self.parsed.skeleton.pieces[piece as usize].token as usize;
         let (word, last) = (token(first), token(last) - usize::from(form == Form::Conversion));
@@ -29,7 +30,7 @@ impl Extractor<'_> {
             word,
             name: self.tokens.join_tightly(word..=last),
             form,
-            is_function,
+            parameters: parameters.map(token),
             is_plain,
         })
     }

@@ -1,8 +1,12 @@
 //! Turns query matches into facts. The queries say what is there; this adds scopes and source text.
 
+mod conditions;
 mod data;
 mod declarator;
+mod macro_calls;
 mod modules;
+mod parts;
+mod structure;
 mod symbols;
 
 use std::ops::RangeInclusive;
@@ -12,16 +16,18 @@ use foldhash::{HashMap, HashSet};
 use super::Parsed;
 use super::damage::Damage;
 use super::facts::{
-    Code, Declaration, DiagnosticCode, Facts, Kind, Lines, ScopeKind, Span, Spans, qualify,
+    Code, Declaration, DiagnosticCode, Facts, Flag, Flags, Kind, Lines, NameOffset, Parts,
+    ScopeKind, Span, Spans, qualify,
 };
+use super::heuristics::names::may_constrain;
 use super::lex::{TokenKind, Tokens};
 use super::limits;
 use super::lines::LineTable;
 use super::matches::{Extent, Match, Point};
 use super::prescan::Piece;
-use super::queries::Subject;
+use super::queries::{Construct, Queries};
 
-pub fn extract(parsed: &Parsed, damage: Damage) -> Facts {
+pub fn extract(parsed: &Parsed, queries: &Queries, damage: Damage) -> Facts {
     let table = LineTable::new(parsed.tokens.source);
     let facts = Facts {
         line_count: table.count(),
@@ -32,6 +38,7 @@ pub fn extract(parsed: &Parsed, damage: Damage) -> Facts {
     };
     let mut extractor = Extractor {
         parsed,
+        queries,
         tokens: &parsed.tokens,
         context: Context { last_line: table.count(), ..Context::FILE },
         table,
@@ -39,6 +46,9 @@ pub fn extract(parsed: &Parsed, damage: Damage) -> Facts {
         damage,
         scope_indexes: HashMap::default(),
         namespaces: HashSet::default(),
+        signature: Default::default(),
+        functions: Vec::new(),
+        named_by_pattern: None,
         bytes_left: limits::fact_bytes(parsed.tokens.source.len()),
     };
     extractor.run(&parsed.matches);
@@ -47,6 +57,7 @@ pub fn extract(parsed: &Parsed, damage: Damage) -> Facts {
 
 struct Extractor<'a> {
     parsed: &'a Parsed<'a>,
+    queries: &'a Queries,
     tokens: &'a Tokens<'a>,
     table: LineTable<'a>,
     facts: Facts,
@@ -56,6 +67,12 @@ struct Extractor<'a> {
     scope_indexes: HashMap<String, u32>,
     /// The scopes that this file opens as namespaces.
     namespaces: HashSet<u32>,
+    /// Where the tokens lie in the signature of the last declaration.
+    signature: parts::SignatureMap,
+    /// The declarators of the current statement that declare functions, with the index of each declaration.
+    functions: Vec<(Extent, usize)>,
+    /// What a pattern has said of the macro call that heads the next body.
+    named_by_pattern: Option<macro_calls::NamedBody>,
     bytes_left: usize,
 }
 
@@ -70,17 +87,29 @@ struct Context {
     last_line: u32,
     is_exported: bool,
     is_friend: bool,
-    is_internal: bool,
+    is_in_unnamed_namespace: bool,
+    /// Nothing for public members, and outside classes.
+    access: Option<Flag>,
+    /// The index of the declaration of the innermost class, if that has a name.
+    class: Option<usize>,
     /// The first token of the `export`, `template` or `friend` that wraps the match.
     wrapper: Option<usize>,
-    template: Option<Span>,
+    template: Option<TemplateHeaders>,
     statement: Option<Statement>,
+}
+
+/// The tokens of the `template <…>` lines before a declaration.
+#[derive(Clone, Copy)]
+struct TemplateHeaders {
+    first: usize,
+    first_of_innermost: usize,
+    last: usize,
 }
 
 /// A declaration with declarators. Only a type defined before them is indexed inside it.
 #[derive(Clone, Copy)]
 struct Statement {
-    node: (Subject, Extent),
+    node: (Construct, Extent),
     /// Where the first declarator starts.
     declarators_start: Point,
     /// The token that a typedef gives an unnamed type for a name.
@@ -89,11 +118,11 @@ struct Statement {
 
 impl Statement {
     fn new(found: &Match, declarators_start: Point) -> Self {
-        Self { node: (found.subject, found.node), declarators_start, typedef_name: None }
+        Self { node: (found.construct, found.node), declarators_start, typedef_name: None }
     }
 
     fn is(&self, found: &Match) -> bool {
-        self.node == (found.subject, found.node)
+        self.node == (found.construct, found.node)
     }
 }
 
@@ -106,7 +135,9 @@ impl Context {
         last_line: 0,
         is_exported: false,
         is_friend: false,
-        is_internal: false,
+        is_in_unnamed_namespace: false,
+        access: None,
+        class: None,
         wrapper: None,
         template: None,
         statement: None,
@@ -151,6 +182,10 @@ impl Extractor<'_> {
             while let Some((_, outer)) = open.pop_if(|(last, _)| *last < start) {
                 self.context = outer;
             }
+            if found.construct == Construct::Specifier {
+                self.specifier(found);
+                continue;
+            }
             let is_next_declarator =
                 self.context.statement.is_some_and(|statement| statement.is(found));
             let is_nested = |statement: Statement| {
@@ -177,32 +212,54 @@ impl Extractor<'_> {
 
     /// Returns the context for the matches inside this one, if it differs.
     fn record(&mut self, found: &Match) -> Option<Context> {
+        if self.is_macro_call(found) {
+            return self.macro_call(found).and(None);
+        }
         let context = self.context;
         let wrapper = || context.wrapper.or_else(|| Some(*self.parsed.covered(found.node).start()));
-        match found.subject {
-            Subject::Namespace => self.namespace(found),
-            Subject::Class => self.class(found, Kind::Class),
-            Subject::Struct => self.class(found, Kind::Struct),
-            Subject::Union => self.class(found, Kind::Union),
-            Subject::Enum => self.class(found, Kind::Enum),
-            Subject::Declaration | Subject::Typedef => self.declarator(found),
-            Subject::Alias => self.alias(found),
-            Subject::Enumerator => self.enumerator(found),
-            Subject::Concept => self.concept(found),
-            Subject::Friend => Some(Context { wrapper: wrapper(), is_friend: true, ..context }),
-            Subject::Template => {
+        match found.construct {
+            Construct::Namespace => self.namespace(found),
+            Construct::Class => self.class(found, Kind::Class),
+            Construct::Struct => self.class(found, Kind::Struct),
+            Construct::Union => self.class(found, Kind::Union),
+            Construct::Enum => self.class(found, Kind::Enum),
+            Construct::Declaration | Construct::Typedef => self.declarator(found),
+            Construct::Alias => self.alias(found),
+            Construct::Enumerator => self.enumerator(found),
+            Construct::Concept => self.concept(found),
+            Construct::Friend if found.name.is_some() => {
+                self.friend(found.name?.first.piece).and(None)
+            }
+            Construct::Friend => Some(Context { wrapper: wrapper(), is_friend: true, ..context }),
+            Construct::Base => self.base(found).and(None),
+            Construct::Access => self.access(found).and(None),
+            // These were dealt with above, and mean nothing on any other node.
+            Construct::Specifier
+            | Construct::MacroCall
+            | Construct::Function
+            | Construct::Variable
+            | Construct::Test => None,
+            Construct::Template => {
                 let header = self.parsed.first_piece(found.node);
-                let template = Some(self.tokens.span(header.token as usize..=header.last as usize));
+                let own = header.token as usize;
+                let first = context.template.map_or(own, |outer| outer.first);
+                let template = Some(TemplateHeaders {
+                    first,
+                    first_of_innermost: own,
+                    last: header.last as usize,
+                });
                 Some(Context { wrapper: wrapper(), template, ..context })
             }
-            Subject::Export => Some(self.export(found)),
-            Subject::NamespaceAlias => self.namespace_alias(found).and(None),
-            Subject::Using => self.using(found).and(None),
-            Subject::Macro => self.macro_definition(found).and(None),
-            Subject::Include => self.include(found).and(None),
-            Subject::Module => self.module(found).and(None),
-            Subject::Import => self.import(found).and(None),
-            Subject::GlobalFragment | Subject::PrivateFragment => self.fragment(found).and(None),
+            Construct::Export => Some(self.export(found)),
+            Construct::NamespaceAlias => self.namespace_alias(found).and(None),
+            Construct::Using => self.using(found).and(None),
+            Construct::Macro => self.macro_definition(found).and(None),
+            Construct::Include => self.include(found).and(None),
+            Construct::Module => self.module(found).and(None),
+            Construct::Import => self.import(found).and(None),
+            Construct::GlobalFragment | Construct::PrivateFragment => {
+                self.fragment(found).and(None)
+            }
         }
     }
 
@@ -216,22 +273,39 @@ impl Extractor<'_> {
         self.table.lines(self.tokens.span(tokens))
     }
 
-    fn add(&mut self, found: &Match, kind: Kind, scope: u32, name: String) -> &mut Declaration {
+    /// `word` is the token at which the name starts.
+    fn add(
+        &mut self,
+        found: &Match,
+        kind: Kind,
+        scope: u32,
+        name: String,
+        word: usize,
+    ) -> &mut Declaration {
         let (first, last) = self.extent(found).into_inner();
         let body = found.second.map(|body| self.parsed.first_piece(body));
         let head = first..=body.map_or(last, |body| (body.first as usize).saturating_sub(1));
-        let signature = self.tokens.join(head.clone());
+        let signature = self.signature.spell(self.tokens, head.clone());
         self.spend(signature.len() + name.len());
+        let Context { template, is_exported: exported, .. } = self.context;
         let spans = Spans {
             whole: self.tokens.span(first..=last),
-            head: self.tokens.span(head),
+            head: self.tokens.span(head.clone()),
             body: body.map(|body| self.tokens.span(body.token as usize..=last)),
-            template: self.context.template,
+            template: template.map(|it| self.tokens.span(it.first_of_innermost..=it.last)),
         };
-        let (lines, exported) = (self.table.lines(spans.whole), self.context.is_exported);
-        let code = body
-            .filter(|_| kind.is_callable())
-            .and_then(|body| self.code(found, body.first as usize..=last));
+        let lines = self.table.lines(spans.whole);
+        let mut code = None;
+        if let (Some(body), true) = (body, kind.is_callable()) {
+            code = self.code(found, body.first as usize..=last);
+        }
+        let name_start = self.tokens[word].start;
+        let name_offset = NameOffset {
+            lines: self.table.line(name_start).saturating_sub(lines.start_line),
+            column: self.table.column(name_start),
+            in_signature: self.signature.start_of(self.tokens, word),
+        };
+        let template = template.map(|it| self.excerpt(it.first..it.last + 1)).unwrap_or_default();
         let index = self.facts.declarations.len();
         self.facts.declarations.push(Declaration {
             kind,
@@ -239,14 +313,40 @@ impl Extractor<'_> {
             scope,
             lines,
             signature,
+            name_offset,
+            flags: self.flags_by_place(head),
+            parts: Parts { template, ..Parts::default() },
             exported,
             twin: 0,
             data: None,
-            is_internal: self.context.is_internal,
             code,
             spans,
         });
         &mut self.facts.declarations[index]
+    }
+
+    /// The flags that follow from what surrounds a declaration, whose head has these tokens.
+    fn flags_by_place(&self, head: RangeInclusive<usize>) -> Flags {
+        let context = &self.context;
+        let mut flags = Flags::default();
+        if context.is_friend {
+            flags.insert(Flag::Friend);
+        } else if context.is_in_class() {
+            flags = context.access.into_iter().chain([Flag::InClass]).collect();
+        }
+        flags.insert_if(Flag::InUnnamedNamespace, context.is_in_unnamed_namespace);
+        if context.template.is_some() {
+            // Many declarators may share one long head.
+            let mut words =
+                head.take(limits::SIGNATURE_CHARACTERS).map(|index| self.tokens.text(index));
+            flags.insert_if(Flag::Constrained, words.any(may_constrain));
+        }
+        flags
+    }
+
+    /// The declaration that was added last.
+    fn added(&mut self) -> &mut Declaration {
+        self.facts.declarations.last_mut().expect("one was just added")
     }
 
     /// Nothing if the tokens hold no word, and so can call and access nothing.
@@ -322,6 +422,7 @@ impl Extractor<'_> {
         let twins: Vec<u32> = declarations.iter().enumerate().map(count_twins).collect();
         drop(seen);
         declarations.iter_mut().zip(twins).for_each(|(declaration, twin)| declaration.twin = twin);
+        self.facts.conditions = conditions::of_facts(&self.parsed.arms, &self.facts, &self.table);
         self.facts.diagnostics = self.damage.into_diagnostics(&self.table);
         self.facts
     }

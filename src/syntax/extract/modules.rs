@@ -8,7 +8,7 @@ use crate::syntax::facts::{
 };
 use crate::syntax::lex::TokenKind;
 use crate::syntax::matches::Match;
-use crate::syntax::queries::Subject;
+use crate::syntax::queries::Construct;
 
 impl Extractor<'_> {
     pub(super) fn include(&mut self, found: &Match) -> Option<()> {
@@ -53,11 +53,11 @@ impl Extractor<'_> {
         let extent = self.extent(found);
         let line = self.lines(extent.clone()).start_line;
         let module = &mut self.facts.module;
-        match (found.subject, module.declaration.is_some()) {
-            (Subject::GlobalFragment, false) => {
+        match (found.construct, module.declaration.is_some()) {
+            (Construct::GlobalFragment, false) => {
                 module.global_fragment = module.global_fragment.or(Some(line))
             }
-            (Subject::GlobalFragment, true) => {
+            (Construct::GlobalFragment, true) => {
                 let message = "`module;` must come before the module's declaration";
                 self.report(extent, DiagnosticCode::UnknownModuleDeclaration, message);
             }

@@ -1,14 +1,19 @@
 //! Namespaces, types, functions, aliases and macros.
 
+use std::ops::Range;
+
 use super::declarator::Declared;
 use super::{Context, Extractor, Statement};
-use crate::syntax::facts::{Kind, ScopeKind, Using, UsingKind, split_scope};
+use crate::syntax::facts::{Flag, Kind, ScopeKind, Using, UsingKind, split_scope};
+use crate::syntax::heuristics::conventions::has_fixture;
 use crate::syntax::lex::TokenKind;
-use crate::syntax::limits::NESTING;
+use crate::syntax::limits::{MACRO_ARGUMENTS, NESTING};
 use crate::syntax::matches::{Form, Match, Point};
-use crate::syntax::queries::Subject;
+use crate::syntax::queries::Construct;
 
 pub const ANONYMOUS_ENUM: &str = "<anonymous enum>";
+/// A macro whose value has more tokens is not taken for a type or a constant.
+const LONGEST_MACRO_TYPE: usize = 64;
 
 impl Extractor<'_> {
     pub(super) fn namespace(&mut self, found: &Match) -> Option<Context> {
@@ -16,7 +21,7 @@ impl Extractor<'_> {
         if let Some(Declared { qualifiers, word, .. }) = self.declared(found) {
             for word in qualifiers.into_iter().chain([word]).take(NESTING) {
                 let name = self.tokens.join(word..=word);
-                self.add(found, Kind::Namespace, scope, name.clone());
+                self.add(found, Kind::Namespace, scope, name.clone(), word);
                 if (word.saturating_sub(2)..word).any(|index| self.tokens.text(index) == "inline")
                     && self.tokens.kind(word - 1) == TokenKind::Word
                 {
@@ -27,6 +32,7 @@ impl Extractor<'_> {
                         scope,
                         name: String::new(),
                         target: name,
+                        exported: self.context.is_exported,
                         lines,
                         active_to_line: u32::MAX,
                     });
@@ -37,11 +43,11 @@ impl Extractor<'_> {
         }
         let scope_kind = if scope == 0 { ScopeKind::Global } else { ScopeKind::Namespace };
         let last_line = self.lines(self.extent(found)).end_line;
-        let is_internal = self.context.is_internal || found.name.is_none();
+        let is_in_unnamed_namespace = self.context.is_in_unnamed_namespace || found.name.is_none();
         Some(Context {
             scope,
             scope_kind,
-            is_internal,
+            is_in_unnamed_namespace,
             namespace: scope,
             last_line,
             ..self.context.inside()
@@ -66,12 +72,22 @@ impl Extractor<'_> {
             let ends_statement =
                 [end, end + 1].iter().any(|&index| self.tokens.kind(index) == TokenKind::Semicolon);
             if ends_statement && !self.context.is_friend {
-                self.add(found, kind.without_body(), outer, name?);
+                self.add(found, kind.without_body(), outer, name?, word?);
+                self.describe_class(found, word, !qualifiers.is_empty());
             }
             return None;
         }
+        let mut class = None;
         if let Some(name) = name.or_else(|| (kind == Kind::Enum).then(|| ANONYMOUS_ENUM.into())) {
-            self.add(found, kind, outer, name);
+            class = Some(self.facts.declarations.len());
+            self.add(
+                found,
+                kind,
+                outer,
+                name,
+                word.unwrap_or(*self.parsed.own_tokens(found.node).start()),
+            );
+            self.describe_class(found, word, !qualifiers.is_empty());
         }
         let scope_kind = match kind {
             Kind::Class => ScopeKind::Class,
@@ -80,7 +96,33 @@ impl Extractor<'_> {
         };
         let scope = self.nested_scope(outer, word.as_slice());
         let last_line = self.lines(self.extent(found)).end_line;
-        Some(Context { scope, scope_kind, type_name: word, last_line, ..self.context.inside() })
+        // The members of an unnamed union are those of the class around it.
+        let access = if word.is_none() {
+            self.context.access
+        } else {
+            (kind == Kind::Class).then_some(Flag::Private)
+        };
+        Some(Context {
+            scope,
+            scope_kind,
+            type_name: word,
+            last_line,
+            class,
+            access,
+            ..self.context.inside()
+        })
+    }
+
+    /// Completes the class or enum that was just added, whose name is the token `word`.
+    fn describe_class(&mut self, found: &Match, word: Option<usize>, is_qualified: bool) {
+        let key = *self.parsed.own_tokens(found.node).start();
+        let is_scoped = self.tokens.text(key) == "enum"
+            && matches!(self.tokens.text(key + 1), "class" | "struct");
+        let arguments = word.map(|word| self.arguments_after(word)).unwrap_or_default();
+        let class = self.added();
+        class.flags.insert_if(Flag::Scoped, is_scoped);
+        class.flags.insert_if(Flag::Qualified, is_qualified);
+        class.parts.class_arguments = arguments;
     }
 
     /// One declarator of a function, variable or typedef statement.
@@ -88,47 +130,80 @@ impl Extractor<'_> {
         let node = found.name?;
         let begun = self.context.statement.filter(|statement| statement.is(found));
         let mut statement = begun.unwrap_or(Statement::new(found, node.first));
+        if begun.is_none() {
+            self.functions.clear();
+        }
+        let specifiers = self.specifier_tokens(found, statement.declarators_start.piece);
         match self.declared(found) {
-            Some(declared) if found.subject == Subject::Typedef => {
+            Some(declared) if found.construct == Construct::Typedef => {
                 statement.typedef_name =
                     statement.typedef_name.or(declared.is_plain.then_some(declared.word));
-                self.add(found, Kind::TypedefDeclaration, self.context.scope, declared.name);
+                self.add(
+                    found,
+                    Kind::TypedefDeclaration,
+                    self.context.scope,
+                    declared.name,
+                    declared.word,
+                );
+                let (first, last) = self.parsed.own_tokens(node).into_inner();
+                self.added().parts.written_type =
+                    self.typedef_type(specifiers, first..last + 1, statement.typedef_name);
             }
-            Some(declared) if declared.is_function => self.function(found, declared),
+            Some(declared) if declared.parameters.is_some() => {
+                self.function(found, declared, specifiers)
+            }
             Some(declared) => self.variable(found, node, declared, statement.declarators_start),
             None => {}
         }
         Some(Context { statement: Some(statement), ..self.context })
     }
 
-    fn function(&mut self, found: &Match, declared: Declared) {
+    fn function(&mut self, found: &Match, mut declared: Declared, specifiers: Range<usize>) {
         let context = self.context;
-        if context.is_friend && found.second.is_none() {
+        if let (true, None, Some(declarator)) = (context.is_friend, found.second, &found.declarator)
+        {
+            self.friend(declarator.first);
             return;
         }
-        let label = self.parsed.skeleton.label(declared.word);
-        let name = label.map_or(declared.name, |label| label.name.clone());
+        let (own_word, label) = (declared.word, self.parsed.skeleton.label(declared.word));
+        let mut is_test = label.is_some_and(|label| label.is_test);
+        let (mut name, mut word) = (std::mem::take(&mut declared.name), own_word);
+        if let Some(named) = self.named_by_pattern.take_if(|it| it.macro_word == own_word) {
+            (name, word, is_test) = (named.name.name, named.name.word, named.is_test);
+            declared.qualifiers = named.name.qualifiers;
+        } else if let Some(label) = label {
+            name.clone_from(&label.name);
+            word = self.word_in_arguments(own_word, &name).unwrap_or(own_word);
+        }
         let is_member = context.is_in_class() && !context.is_friend;
+        let is_class_name =
+            || context.type_name.is_some_and(|class| self.tokens.text(class) == name);
         let kind = match declared.form {
             Form::Destructor => Kind::Destructor,
             Form::Operator | Form::Conversion => Kind::Operator,
-            Form::Identifier if label.is_some_and(|label| label.is_test) => Kind::Test,
+            Form::Identifier if is_test => Kind::Test,
             Form::Identifier if !is_member => Kind::Function,
-            Form::Identifier
-                if context.type_name.is_some_and(|class| self.tokens.text(class) == name) =>
-            {
-                Kind::Constructor
-            }
+            Form::Identifier if is_class_name() => Kind::Constructor,
             Form::Identifier => Kind::Method,
         };
         let outer = if context.is_friend { context.namespace } else { context.scope };
         let scope = self.qualified_scope(outer, &declared.qualifiers);
-        self.add(
-            found,
-            if found.second.is_some() { kind } else { kind.without_body() },
-            scope,
-            name,
-        );
+        self.functions.extend(found.name.map(|node| (node, self.facts.declarations.len())));
+        let kind_by_body = if found.second.is_some() { kind } else { kind.without_body() };
+        let function = self.add(found, kind_by_body, scope, name, word);
+        function.flags.insert_if(Flag::Qualified, !declared.qualifiers.is_empty());
+        self.add_function_parts(found, &declared, specifiers);
+        if is_test && has_fixture(self.tokens.text(own_word)) {
+            let arguments: Vec<_> =
+                self.tokens.arguments(own_word + 1).take(MACRO_ARGUMENTS).collect();
+            self.added().parts.bases =
+                arguments.into_iter().map(|argument| self.excerpt(argument)).collect();
+        }
+    }
+
+    /// The argument of the macro at `word` that is `name`, as in `STDMETHOD(name)`.
+    fn word_in_arguments(&self, word: usize, name: &str) -> Option<usize> {
+        (word + 1..self.tokens.after_call(word)).find(|&at| self.tokens.text(at) == name)
     }
 
     /// The scope that written qualifiers name. Inside `namespace a`, `a::f` is `a::f` and not `a::a::f`.
@@ -156,7 +231,13 @@ impl Extractor<'_> {
     pub(super) fn alias(&mut self, found: &Match) -> Option<Context> {
         let kind =
             if self.context.template.is_some() { Kind::TypeAliasTemplate } else { Kind::TypeAlias };
-        self.add(found, kind, self.context.scope, self.declared(found)?.name);
+        let Declared { name, word, .. } = self.declared(found)?;
+        self.add(found, kind, self.context.scope, name, word);
+        if let Some((first, last)) =
+            found.written_type.map(|it| self.parsed.covered(it).into_inner())
+        {
+            self.added().parts.written_type = self.excerpt(first..last + 1);
+        }
         Some(self.closed(found))
     }
 
@@ -173,13 +254,18 @@ impl Extractor<'_> {
         let close = (word..=last)
             .find(|&index| !has_parameters || self.tokens.kind(index) == TokenKind::CloseParen);
         let code = close.and_then(|close| self.code(found, close + 1..=last));
-        self.add(found, Kind::Macro, 0, name).code = code;
+        self.add(found, Kind::Macro, 0, name, word).code = code;
+        if has_parameters {
+            self.added().parts.parameters = self.excerpt(word + 1..close? + 1);
+        } else if last - word <= LONGEST_MACRO_TYPE {
+            self.added().parts.written_type = self.excerpt(word + 1..last + 1);
+        }
         Some(())
     }
 
     pub(super) fn namespace_alias(&mut self, found: &Match) -> Option<()> {
         let Declared { name, word, .. } = self.declared(found)?;
-        self.add(found, Kind::NamespaceAlias, self.context.scope, name.clone());
+        self.add(found, Kind::NamespaceAlias, self.context.scope, name.clone(), word);
         let target = self.tokens.join_tightly(word + 2..=self.extent(found).end() - 1);
         self.add_using(found, UsingKind::NamespaceAlias, name, target);
         Some(())
@@ -201,6 +287,14 @@ impl Extractor<'_> {
     fn add_using(&mut self, found: &Match, kind: UsingKind, name: String, target: String) {
         let (scope, lines, active_to_line) =
             (self.context.scope, self.lines(self.extent(found)), self.context.last_line);
-        self.facts.usings.push(Using { kind, scope, name, target, lines, active_to_line });
+        self.facts.usings.push(Using {
+            kind,
+            scope,
+            name,
+            target,
+            exported: self.context.is_exported,
+            lines,
+            active_to_line,
+        });
     }
 }

@@ -3,15 +3,16 @@
 use foldhash::HashMap;
 
 use super::token::{Token, TokenKind};
+use crate::syntax::heuristics::macros::MacroRules;
 
 /// Where an arm's marker stands in the output, and what the arm does to the bracket depth.
-struct Arm {
+struct Branch {
     marker: usize,
     depth: i32,
     lowest: i32,
 }
 
-impl Arm {
+impl Branch {
     fn is_balanced(&self) -> bool {
         self.depth == 0 && self.lowest == 0
     }
@@ -22,20 +23,21 @@ impl Arm {
     }
 }
 
-struct Resolver<'a> {
+struct Follower<'a> {
     source: &'a str,
+    rules: &'a MacroRules,
     output: Vec<Token>,
     /// What each followed condition was taken to be, so that `#ifdef A {` meets its `#ifdef A }`.
     assumed: HashMap<String, bool>,
 }
 
-pub fn resolve(source: &str, tokens: Vec<Token>) -> Vec<Token> {
+pub fn resolve(source: &str, rules: &MacroRules, tokens: Vec<Token>) -> Vec<Token> {
     let output = Vec::with_capacity(tokens.len());
-    let mut resolver = Resolver { source, output, assumed: HashMap::default() };
-    let mut open: Vec<Vec<Arm>> = Vec::new();
+    let mut follower = Follower { source, rules, output, assumed: HashMap::default() };
+    let mut open: Vec<Vec<Branch>> = Vec::new();
     for token in tokens {
-        let arm = Arm { marker: resolver.output.len(), depth: 0, lowest: 0 };
-        resolver.output.push(Token { partner: 0, ..token });
+        let arm = Branch { marker: follower.output.len(), depth: 0, lowest: 0 };
+        follower.output.push(Token { partner: 0, ..token });
         let (lowest, change) = match token.kind {
             TokenKind::If => {
                 open.push(vec![arm]);
@@ -47,7 +49,7 @@ pub fn resolve(source: &str, tokens: Vec<Token>) -> Vec<Token> {
                 }
                 continue;
             }
-            TokenKind::EndIf => resolver.close(&open.pop().unwrap_or_default()),
+            TokenKind::EndIf => follower.close(&open.pop().unwrap_or_default()),
             kind if kind.opens() => (0, 1),
             kind if kind.closes() => (-1, -1),
             _ => continue,
@@ -56,13 +58,13 @@ pub fn resolve(source: &str, tokens: Vec<Token>) -> Vec<Token> {
             arm.pass(lowest, change);
         }
     }
-    resolver.output
+    follower.output
 }
 
-impl Resolver<'_> {
+impl Follower<'_> {
     /// Rewrites the group that ends the output, and returns its lowest and final depth.
-    fn close(&mut self, arms: &[Arm]) -> (i32, i32) {
-        if arms.iter().all(Arm::is_balanced) {
+    fn close(&mut self, arms: &[Branch]) -> (i32, i32) {
+        if arms.iter().all(Branch::is_balanced) {
             return (0, 0);
         }
         let start = arms[0].marker;
@@ -138,7 +140,7 @@ impl Resolver<'_> {
         name.kind == Word
             && name.starts_line
             && word.contains('_')
-            && !word.contains(char::is_lowercase)
+            && self.rules.looks_like_macro(word)
     }
 
     /// How many namespaces an arm leaves open, if that is all that is unfinished in it.
@@ -160,7 +162,7 @@ impl Resolver<'_> {
 
     /// The first arm that does not contradict an earlier choice. Given the choice, it is one with a
     /// bracket to spare, since another conditional will have the partner.
-    fn choose(&mut self, arms: &[Arm], group: &[Token]) -> Option<usize> {
+    fn choose(&mut self, arms: &[Branch], group: &[Token]) -> Option<usize> {
         arms.iter().position(|arm| {
             let marker = group[arm.marker - arms[0].marker];
             let directive = marker.text(self.source);

@@ -1,5 +1,6 @@
 //! Sorts a file's tokens into code and directives, and drops the arms of `#if 0`.
 
+use super::arms::Arms;
 use super::cursor::Cursor;
 use super::token::{Token, TokenKind};
 use crate::syntax::damage::Damage;
@@ -12,6 +13,7 @@ pub struct Sorted {
     /// The `#include` and `#define` lines.
     pub directives: Vec<Token>,
     pub count: u32,
+    pub arms: Arms,
 }
 
 struct Conditional {
@@ -31,8 +33,12 @@ struct Sorter<'a> {
 }
 
 pub fn sort(source: &str, damage: &mut Damage) -> Sorted {
-    let sorted =
-        Sorted { code: Vec::with_capacity(source.len() / 5), directives: Vec::new(), count: 0 };
+    let sorted = Sorted {
+        code: Vec::with_capacity(source.len() / 5),
+        directives: Vec::new(),
+        count: 0,
+        arms: Arms::default(),
+    };
     let cursor = Cursor::new(source);
     Sorter { source, cursor, sorted, open: Vec::new(), is_dead: false, line: Vec::new(), damage }
         .run()
@@ -96,6 +102,7 @@ impl Sorter<'_> {
             }
             self.line.push(token);
         }
+        let count_before = self.sorted.count - 1;
         self.sorted.count += 1 + self.line.len() as u32;
         let whole = Token { end: self.line.last().unwrap_or(&word).end, ..hash };
         let opening = |kind| Token { kind, end: word.end, ..hash };
@@ -107,7 +114,10 @@ impl Sorter<'_> {
             }
             ("elif" | "elifdef" | "elifndef" | "else", _) => self.begin_arm(whole, name),
             ("endif", _) => self.end_conditional(whole),
-            ("define", Some(TokenKind::Word)) => self.keep(opening(TokenKind::Define)),
+            ("define", Some(TokenKind::Word)) => {
+                self.sorted.arms.note_define(&self.line, self.source, count_before);
+                self.keep(opening(TokenKind::Define));
+            }
             (_, Some(TokenKind::Word | TokenKind::Text)) if is_include => {
                 self.keep(opening(TokenKind::Include));
             }
@@ -132,6 +142,7 @@ impl Sorter<'_> {
     }
 
     fn begin_arm(&mut self, directive: Token, name: &str) {
+        self.sorted.arms.begin(directive, name, &self.line, self.source, self.sorted.count);
         let is_zero = matches!(name, "if" | "elif") && self.condition_is_zero();
         let is_too_deep = self.open.len() > NESTING;
         let Some(conditional) = self.open.last_mut() else { return };
@@ -145,6 +156,7 @@ impl Sorter<'_> {
 
     fn end_conditional(&mut self, directive: Token) {
         let Some(conditional) = self.open.pop() else { return };
+        self.sorted.arms.end(directive);
         if conditional.has_live_arm {
             self.sorted.code.push(Token { kind: TokenKind::EndIf, ..directive });
         }

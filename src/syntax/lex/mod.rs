@@ -1,42 +1,64 @@
 //! Text to tokens whose brackets pair up. Knows the preprocessor, but nothing of declarations.
 
+mod arms;
 mod braces;
 mod comments;
 mod conditionals;
 mod cursor;
 mod directives;
+mod join;
 mod pairs;
 mod token;
 
+pub use arms::Arm;
 pub use comments::comments;
 pub use conditionals::names_another;
-pub use token::{OneLine, Token, TokenKind, Tokens};
+pub use join::OneLine;
+pub use token::{Token, TokenKind, Tokens};
 
 use super::damage::Damage;
+use super::heuristics::macros::{MacroRules, NO_RULES};
 
-/// Returns the tokens, and how many the file has in all.
-pub fn tokenize<'a>(source: &'a str, damage: &mut Damage) -> (Tokens<'a>, u32) {
-    let directives::Sorted { mut code, directives, count } = directives::sort(source, damage);
+/// A whole file, lexed.
+pub struct Lexed<'a> {
+    pub tokens: Tokens<'a>,
+    /// How many tokens the file has in all.
+    pub count: u32,
+    pub arms: Vec<Arm>,
+}
+
+pub fn lex<'a>(source: &'a str, rules: &'a MacroRules, damage: &mut Damage) -> Lexed<'a> {
+    let directives::Sorted { mut code, directives, count, arms } = directives::sort(source, damage);
     if !pairs::link_if_sound(&mut code, damage) {
-        code = conditionals::resolve(source, code);
+        code = conditionals::resolve(source, rules, code);
         code = braces::repair(source, code, damage);
         pairs::link_despite_damage(&mut code, damage);
     }
-    (joined(source, code, directives), count)
+    Lexed { tokens: joined(source, rules, code, directives), count, arms: arms.finish() }
+}
+
+/// The tokens of a fragment, whose damage nobody reports.
+pub fn tokenize<'a>(source: &'a str, rules: &'a MacroRules) -> Tokens<'a> {
+    lex(source, rules, &mut Damage::default()).tokens
 }
 
 /// The code of all live `#if` arms, one after another. Its brackets are not paired.
 pub fn in_every_arm(source: &str) -> Tokens<'_> {
     let mut code = directives::sort(source, &mut Damage::default()).code;
     code.retain(|token| !token.kind.is_marker());
-    joined(source, code, Vec::new())
+    joined(source, &NO_RULES, code, Vec::new())
 }
 
-fn joined(source: &str, mut code: Vec<Token>, directives: Vec<Token>) -> Tokens<'_> {
+fn joined<'a>(
+    source: &'a str,
+    rules: &'a MacroRules,
+    mut code: Vec<Token>,
+    directives: Vec<Token>,
+) -> Tokens<'a> {
     let end = Token::empty(TokenKind::End, source.len() as u32);
     let code_end = code.len();
     code.push(end);
     code.extend(directives);
     code.push(end);
-    Tokens { source, list: code, code_end }
+    Tokens { source, rules, list: code, code_end }
 }

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut, RangeInclusive};
 
 use crate::syntax::facts::Span;
-use crate::syntax::limits::{CUT_MARK, SIGNATURE_CHARACTERS};
+use crate::syntax::heuristics::macros::{Grade, MacroRules};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TokenKind {
@@ -99,6 +99,7 @@ impl Token {
 /// A file's code up to an `End` token, then its `#include` and `#define` lines up to another.
 pub struct Tokens<'a> {
     pub source: &'a str,
+    pub rules: &'a MacroRules,
     pub list: Vec<Token>,
     /// The index of the `End` that closes the code.
     pub code_end: usize,
@@ -143,49 +144,22 @@ impl<'a> Tokens<'a> {
         Span { start, end: self.list[*range.end()].end.max(start) }
     }
 
-    /// The tokens on one line: no comments, no directives, one space for any gap, cut if too long.
-    pub fn join(&self, range: RangeInclusive<usize>) -> String {
-        let span = self.span(range.clone());
-        let mut line = OneLine::with_capacity((span.end - span.start) as usize);
-        let mut index = self.skip_markers(*range.start());
-        while index <= *range.end() && line.push(self.text(index), self.keeps_gap(index)) {
-            index = self.skip_markers(index + 1);
-        }
-        line.finish()
+    /// How much the word looks like a macro.
+    pub fn grade(&self, word: usize) -> Grade {
+        self.rules.grade(self.text(word))
     }
 
-    /// A comment inside a bracket's edge or before a separator leaves no space, as in `f(int /*a*/)`.
-    fn keeps_gap(&self, index: usize) -> bool {
-        let token = self.list[index];
-        let Some(before) =
-            index.checked_sub(1).map(|before| self.list[before]).filter(|_| token.is_spaced)
-        else {
-            return token.is_spaced;
-        };
-        let is_edge = before.kind == TokenKind::OpenParen
-            || matches!(
-                token.kind,
-                TokenKind::CloseParen | TokenKind::Comma | TokenKind::Semicolon
-            );
-        !(is_edge
-            && self
-                .source
-                .get(before.end as usize..token.start as usize)
-                .is_some_and(|gap| gap.contains('/') && !gap.contains('\n')))
+    /// The index after a word and the parentheses that follow it, if any do.
+    pub fn after_call(&self, word: usize) -> usize {
+        self.after(word + usize::from(self.kind(word + 1) == TokenKind::OpenParen))
     }
 
-    /// The tokens as a name is written: with a space only between two words.
-    pub fn join_tightly(&self, range: RangeInclusive<usize>) -> String {
-        let mut line = OneLine::with_capacity(0);
-        let mut follows_word = false;
-        for index in range.filter(|&index| !self.kind(index).is_marker()) {
-            let is_word = self.kind(index) == TokenKind::Word;
-            if !line.push(self.text(index), is_word && follows_word) {
-                break;
-            }
-            follows_word = is_word;
-        }
-        line.finish()
+    /// Whether the token opens C++26's `[: reflection :]`.
+    pub fn is_splice(&self, open: usize) -> bool {
+        self.kind(open) == TokenKind::OpenBracket
+            && self.kind(open + 1) == TokenKind::Colon
+            && self.partner(open) > open + 2
+            && self.kind(self.partner(open) - 1) == TokenKind::Colon
     }
 
     /// The first token of each item between the parentheses that open at `open`, and its end.
@@ -215,44 +189,5 @@ impl Index<usize> for Tokens<'_> {
 impl IndexMut<usize> for Tokens<'_> {
     fn index_mut(&mut self, index: usize) -> &mut Token {
         &mut self.list[index]
-    }
-}
-
-/// Builds a signature-sized line from tokens.
-pub struct OneLine(String);
-
-impl OneLine {
-    /// No character has more than four bytes, so this many always exceed the limit.
-    const ENOUGH_BYTES: usize = 4 * (SIGNATURE_CHARACTERS + 1);
-
-    pub fn with_capacity(bytes: usize) -> Self {
-        Self(String::with_capacity(bytes.min(256)))
-    }
-
-    /// Returns whether there is room for more.
-    pub fn push(&mut self, text: &str, is_spaced: bool) -> bool {
-        if is_spaced && !self.0.is_empty() && !text.is_empty() {
-            self.0.push(' ');
-        }
-        // Only literals, which are never this short, can hold a line end.
-        if text.len() > 2 && text.ends_with('"') && text.contains('\n') {
-            let text = &text[..text.floor_char_boundary(Self::ENOUGH_BYTES)];
-            self.0.push_str(&text.split_whitespace().collect::<Vec<_>>().join(" "));
-        } else {
-            self.0.push_str(&text[..text.floor_char_boundary(Self::ENOUGH_BYTES)]);
-        }
-        self.0.len() <= SIGNATURE_CHARACTERS
-            || !self.0.is_ascii() && self.0.len() < Self::ENOUGH_BYTES
-    }
-
-    pub fn finish(mut self) -> String {
-        if self.0.len() > SIGNATURE_CHARACTERS {
-            let mut starts = self.0.char_indices().skip(SIGNATURE_CHARACTERS - 1);
-            if let (Some((cut, _)), Some(_)) = (starts.next(), starts.next()) {
-                self.0.truncate(cut);
-                self.0.push(CUT_MARK);
-            }
-        }
-        self.0
     }
 }

@@ -1,17 +1,9 @@
-//! Pairs the `<` of a template list with its `>`, which only the context can do.
+//! Finds template lists within the file's budget of work, and remembers them as groups.
 
 use super::Scanner;
-use crate::syntax::lex::TokenKind;
-
-/// Which `<` inside the list open lists of their own, from the most to the least likely reading.
-#[derive(Clone, Copy)]
-enum Reading {
-    AnyAfterWord,
-    /// `N < 4` is a comparison.
-    OnlyUnspaced,
-    /// And so is `N<4`.
-    OnlyUnspacedBeforeWord,
-}
+use crate::syntax::heuristics::angles::{Nesting, angle_close};
+use crate::syntax::heuristics::names::{OperatorName, operator_name};
+use crate::syntax::lex::{TokenKind, Tokens};
 
 impl Scanner<'_, '_> {
     /// The index after the template list at `open`, if there is one. It becomes a group like any bracket.
@@ -20,9 +12,8 @@ impl Scanner<'_, '_> {
             return None;
         }
         if self.tokens.partner(open) == 0 {
-            let readings =
-                [Reading::AnyAfterWord, Reading::OnlyUnspaced, Reading::OnlyUnspacedBeforeWord];
-            let close = readings.into_iter().find_map(|reading| self.angle_close(open, reading))?;
+            let close =
+                self.looking_ahead(|tokens, left| close_in_declaration(tokens, open, left))?;
             self.tokens[open].partner = close as u32;
         }
         Some(self.tokens.after(open))
@@ -30,7 +21,9 @@ impl Scanner<'_, '_> {
 
     /// Like [`after_angles`](Self::after_angles) in an expression, where `<` may well compare.
     pub(super) fn after_angles_in_value(&mut self, open: usize) -> Option<usize> {
-        let close = self.angle_close(open, Reading::AnyAfterWord)?;
+        let close = self.looking_ahead(|tokens, left| {
+            angle_close(tokens, open, Nesting::AnyAfterWord, |_| spend(left))
+        })?;
         let is_comparison =
             matches!(self.tokens.kind(close + 1), TokenKind::Word | TokenKind::Number);
         let assigns = (open..close).any(|index| self.tokens.kind(index) == TokenKind::Equals);
@@ -38,41 +31,33 @@ impl Scanner<'_, '_> {
             .then_some(close + 1)
     }
 
-    fn angle_close(&mut self, open: usize, reading: Reading) -> Option<usize> {
-        let (mut depth, mut index) = (1, open + 1);
-        while self.may_look_ahead() {
-            index = self.tokens.skip_markers(index);
-            match self.tokens.kind(index) {
-                TokenKind::Greater if depth == 1 => return Some(index),
-                TokenKind::Greater => depth -= 1,
-                TokenKind::Less if self.opens_list(index, reading) => depth += 1,
-                // Braces in a list are a value, and a word cannot follow a value.
-                TokenKind::OpenBrace
-                    if self.tokens.kind(self.tokens.after(index)) == TokenKind::Word =>
-                {
-                    break;
-                }
-                kind if kind.opens() => index = self.tokens.partner(index),
-                kind if kind.closes() => break,
-                TokenKind::Semicolon | TokenKind::End => break,
-                _ => {}
-            }
-            index += 1;
-        }
-        None
+    pub(super) fn operator_name(&mut self, keyword: usize) -> OperatorName {
+        self.looking_ahead(|tokens, left| {
+            operator_name(tokens, keyword, |open| {
+                Some(close_in_declaration(tokens, open, left)? + 1)
+            })
+        })
     }
 
-    fn opens_list(&self, less: usize, reading: Reading) -> bool {
-        let is_spaced = self.tokens[less].is_spaced
-            && self.tokens[less + 1].is_spaced
-            && !self.tokens[less + 1].starts_line;
-        self.tokens.kind(less - 1) == TokenKind::Word
-            && match reading {
-                Reading::AnyAfterWord => true,
-                Reading::OnlyUnspaced => !is_spaced,
-                Reading::OnlyUnspacedBeforeWord => {
-                    !is_spaced && self.tokens.kind(less + 1) != TokenKind::Number
-                }
-            }
+    /// Lends `search` the budget, and reports if that ran out.
+    fn looking_ahead<T>(&mut self, search: impl FnOnce(&Tokens, &mut usize) -> T) -> T {
+        let found = search(&self.tokens, &mut self.lookahead_left);
+        if self.lookahead_left == 1 {
+            self.may_look_ahead();
+        }
+        found
     }
+}
+
+/// In a declaration the `<` must open a list, so every rule is tried.
+fn close_in_declaration(tokens: &Tokens, open: usize, left: &mut usize) -> Option<usize> {
+    let rules = [Nesting::AnyAfterWord, Nesting::OnlyUnspaced, Nesting::OnlyUnspacedBeforeWord];
+    rules.into_iter().find_map(|nesting| angle_close(tokens, open, nesting, |_| spend(left)))
+}
+
+/// Leaves the last step to the scanner, which reports it.
+fn spend(left: &mut usize) -> bool {
+    let has_some = *left > 1;
+    *left -= usize::from(has_some);
+    has_some
 }

@@ -1,8 +1,9 @@
 //! Judges what a pair of parentheses holds: parameters, values, or a declarator.
 
 use super::Scanner;
-use super::conventions::Grade;
-use super::keywords::{Keyword, is_value_word, keyword};
+use crate::syntax::heuristics::keywords::{Keyword, is_value_word, keyword};
+use crate::syntax::heuristics::macros::Grade;
+use crate::syntax::heuristics::names::has_variable_prefix;
 use crate::syntax::lex::TokenKind;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -74,7 +75,7 @@ impl Scanner<'_, '_> {
                         matches!(self.tokens.kind(at + 1), TokenKind::Text | TokenKind::Number);
                     let follows_name = verdict == Contents::Names
                         && !has_name
-                        && (self.grade(at - 1) == Grade::Plain || holds_literal);
+                        && (self.tokens.grade(at - 1) == Grade::Plain || holds_literal);
                     if follows_name && self.tokens.kind(self.tokens.after(at)) != TokenKind::Word {
                         return Contents::Values;
                     }
@@ -103,7 +104,8 @@ impl Scanner<'_, '_> {
                     && keyword(self.tokens.text(after)).is_none()
                     && self.tokens.kind(self.tokens.partner(open) - 2) == TokenKind::Star
                     && (self.tokens.kind(open + 1) == TokenKind::Star
-                        || self.grade(open + 1) != Grade::Plain && self.tokens[open].is_spaced)
+                        || self.tokens.grade(open + 1) != Grade::Plain
+                            && self.tokens[open].is_spaced)
             }
             _ => false,
         };
@@ -139,12 +141,9 @@ impl Scanner<'_, '_> {
 
     /// Whether the arguments name constants, as in `Dye indigo(kBlue)`, and not types.
     pub(super) fn names_a_constant(&self, open: usize) -> bool {
-        self.tokens.arguments(open).any(|argument| {
-            matches!(
-                self.tokens.text(argument.end - 1).as_bytes(),
-                [b'k', b'A'..=b'Z', ..] | [b'g' | b's', b'_', ..]
-            )
-        })
+        self.tokens
+            .arguments(open)
+            .any(|argument| has_variable_prefix(self.tokens.text(argument.end - 1)))
     }
 
     /// The `{` of the body, if the parentheses are the parameter names of a K&R definition.

@@ -2,12 +2,15 @@
 
 use super::Scanner;
 use super::arguments::Contents;
-use super::conventions::{Grade, HANDLER_WORD};
 use super::head::{Atom, Role, Stop, bare_names, find, is_called};
-use super::keywords::is_variable_attribute;
 use super::paths::Form;
 use super::shape::Shape;
 use super::skeleton::{Place, Spelling};
+use crate::syntax::facts::Flags;
+use crate::syntax::heuristics::conventions::HANDLER_WORD;
+use crate::syntax::heuristics::keywords::is_variable_attribute;
+use crate::syntax::heuristics::macros::Grade;
+use crate::syntax::heuristics::names::has_variable_prefix;
 use crate::syntax::lex::TokenKind;
 
 /// Parentheses within one declarator. Real code has three at most.
@@ -29,6 +32,8 @@ struct Setting {
     /// It starts with `template <>`.
     is_specialisation: bool,
     is_friend: bool,
+    /// The specifiers before the first declarator, which hold for all.
+    leading: Flags,
     stop: Stop,
 }
 
@@ -44,10 +49,9 @@ impl Scanner<'_, '_> {
                 <= usize::from(find(head, Role::Primitive).is_none());
         let is_empty = stop == Stop::Semicolon
             && head.iter().all(|atom| matches!(atom.role, Role::Attribute | Role::Specifier));
-        if is_friend && !has_body
-            || is_empty
-            || is_unnamed_bit_field && self.place() == Place::Class
-        {
+        if is_friend && !has_body {
+            return self.friend(head, stop);
+        } else if is_empty || is_unnamed_bit_field && self.place() == Place::Class {
             return self.skip_to_semicolon();
         }
         // `BENCHMARK(run)->Arg(1);` and deduction guides.
@@ -96,7 +100,8 @@ impl Scanner<'_, '_> {
             && find(head, Role::Typedef).is_none();
         let is_specialisation =
             find(head, Role::Template).is_some_and(|at| head[at].last == head[at].first + 2);
-        let setting = Setting { may_call_constructor, is_specialisation, is_friend, stop };
+        let leading = self.leading_specifiers(&head[..core]);
+        let setting = Setting { may_call_constructor, is_specialisation, is_friend, leading, stop };
         if self.declarators(head, core, type_at, setting).is_some() {
             self.out.end_unit(start, self.place());
         } else {
@@ -120,6 +125,7 @@ impl Scanner<'_, '_> {
                 may_call_constructor: false,
                 is_specialisation: false,
                 is_friend: false,
+                leading: Flags::default(),
                 stop,
             },
         )
@@ -237,7 +243,10 @@ impl Scanner<'_, '_> {
             last = at;
             if !(is_open && depth == 0 && self.is_constructor_call(head[core], open, setting)) {
                 self.write_empty_group("(", ")", open);
-                declared = if is_open { Declared::Function } else { declared };
+                if is_open {
+                    self.write_specifiers(setting.leading, &head[at + 1..], setting.stop);
+                    declared = Declared::Function;
+                }
             }
         } else {
             while let Some(atom) = head.get(last + 1).filter(|atom| atom.role == Role::Brackets) {
@@ -330,11 +339,7 @@ impl Scanner<'_, '_> {
     /// `kLimit`, `g_count`, or a qualified name, which cannot be declared twice as a function.
     fn is_named_like_a_variable(&self, core: Atom) -> bool {
         let Some(name) = core.name() else { return false };
-        name.qualifier.is_some()
-            || matches!(
-                self.tokens.text(name.word).as_bytes(),
-                [b'k' | b'g' | b's', b'A'..=b'Z', ..] | [b'g', b'_', ..]
-            )
+        name.qualifier.is_some() || has_variable_prefix(self.tokens.text(name.word))
     }
 
     /// Marks what is no part of a variable's type.
@@ -380,12 +385,12 @@ impl Scanner<'_, '_> {
         while try_at.is_some() {
             let handler = self.tokens.skip_markers(self.at);
             let text = self.tokens.text(handler);
-            let is_macro =
-                self.tokens.kind(handler) == TokenKind::Word && self.grade(handler) != Grade::Plain;
+            let is_macro = self.tokens.kind(handler) == TokenKind::Word
+                && self.tokens.grade(handler) != Grade::Plain;
             if text != "catch" && !(is_macro && (!has_handler || text.contains(HANDLER_WORD))) {
                 break;
             }
-            self.at = self.after_call(handler);
+            self.at = self.tokens.after_call(handler);
             if self.kind() == TokenKind::OpenBrace {
                 self.at = self.tokens.after(self.at);
             }

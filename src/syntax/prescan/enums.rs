@@ -1,8 +1,8 @@
 //! Writes the body of an enum as its enumerators' names alone.
 
-use super::conventions::Grade;
 use super::{Place, Scanner, UNREADABLE};
 use crate::syntax::facts::DiagnosticCode;
+use crate::syntax::heuristics::macros::Grade;
 use crate::syntax::lex::TokenKind;
 
 impl Scanner<'_, '_> {
@@ -17,7 +17,8 @@ impl Scanner<'_, '_> {
                 TokenKind::Comma => self.at += 1,
                 kind if kind.is_marker() => self.pass_marker_between_declarations(),
                 TokenKind::Word if self.is_macro_in_enum(close) => {
-                    self.at = self.after_call(first);
+                    self.write_macro_call(first, Place::Enum);
+                    self.at = self.tokens.after_call(first);
                     if self.tokens.kind(self.at) == TokenKind::Equals {
                         self.skip_enumerator(close);
                     }
@@ -43,16 +44,16 @@ impl Scanner<'_, '_> {
     fn is_macro_in_enum(&self, close: usize) -> bool {
         let next = self.at + 1;
         let is_before_attribute = || {
-            let after = self.after_call(next);
+            let after = self.tokens.after_call(next);
             after > next + 1
                 && (after == close
                     || matches!(self.tokens.kind(after), TokenKind::Comma | TokenKind::Equals))
         };
-        self.rules.ignored.contains(self.tokens.text(self.at))
+        self.tokens.rules.ignored.contains(self.tokens.text(self.at))
             || match self.tokens.kind(next) {
                 TokenKind::OpenParen => true,
                 TokenKind::Word => {
-                    self.grade(self.at) == Grade::Capitals
+                    self.tokens.grade(self.at) == Grade::Capitals
                         && self.tokens[next].starts_line
                         && !is_before_attribute()
                 }

@@ -1,9 +1,11 @@
 //! Reads the head of a declaration, up to its body, value or `;`, as a flat list of atoms.
 
 use super::Scanner;
-use super::conventions::Grade;
-use super::keywords::{Keyword, is_objective_c_directive, keyword, may_be_a_name};
 use super::paths::{Form, Name};
+use crate::syntax::heuristics::keywords::{
+    Keyword, is_objective_c_directive, keyword, may_be_a_name,
+};
+use crate::syntax::heuristics::macros::Grade;
 use crate::syntax::lex::TokenKind;
 
 /// A run of lone macros is let go at this length, and any head at four times it.
@@ -99,8 +101,8 @@ impl Scanner<'_, '_> {
                     return Stop::ObjectiveC;
                 }
                 TokenKind::Other if self.is_objective_c_method(at) => return Stop::ObjectiveC,
-                TokenKind::Word if self.rules.ignored.contains(self.tokens.text(at)) => {
-                    self.at = self.after_call(at);
+                TokenKind::Word if self.tokens.rules.ignored.contains(self.tokens.text(at)) => {
+                    self.at = self.tokens.after_call(at);
                     self.mark_annotation(at, self.at - 1);
                     continue;
                 }
@@ -110,6 +112,13 @@ impl Scanner<'_, '_> {
                 },
                 TokenKind::Scope | TokenKind::Tilde => self.path(at, false),
                 TokenKind::OpenParen => group(Role::Parens),
+                TokenKind::OpenBracket if self.tokens.is_splice(at) => {
+                    Atom { role: Role::Primitive, first: at, last: self.after_splice(at) - 1 }
+                }
+                // `Types...[0]` is one type of a pack.
+                TokenKind::Ellipsis if self.tokens.kind(at + 1) == TokenKind::OpenBracket => {
+                    Atom { role: Role::Qualifier, first: at, last: self.tokens.partner(at + 1) }
+                }
                 TokenKind::OpenBracket
                     if head.is_empty() || self.tokens.kind(at + 1) == TokenKind::OpenBracket =>
                 {
@@ -172,6 +181,7 @@ impl Scanner<'_, '_> {
         let next = self.tokens.kind(at + 1);
         let text = self.tokens.text(at);
         let (role, end) = match keyword {
+            None if self.is_contract(head) => (Role::Attribute, self.tokens.after_call(at)),
             // `ALIGNED(class) Name` is read as an attribute and a keyword with a parenthesis each.
             None if self.is_wrapped_key(at + 2) => (Role::Attribute, at + 2),
             Some(Keyword::Class) if at > 0 && self.is_wrapped_key(at) => (Role::Key, at + 2),
@@ -182,14 +192,14 @@ impl Scanner<'_, '_> {
             }
             Some(Keyword::Primitive) => (Role::Primitive, at + 1),
             Some(Keyword::TypeOf) if next != TokenKind::OpenParen => (Role::Qualifier, at + 1),
-            Some(Keyword::TypeOf) => match self.after_call(at) {
+            Some(Keyword::TypeOf) => match self.tokens.after_call(at) {
                 end if self.tokens.kind(end) == TokenKind::Scope && !self.tokens[end].is_spaced => {
                     (Role::Primitive, self.path(end, false).last + 1)
                 }
                 end => (Role::Primitive, end),
             },
             Some(Keyword::Specifier) if text == "explicit" => {
-                (Role::Specifier, self.after_call(at))
+                (Role::Specifier, self.tokens.after_call(at))
             }
             Some(Keyword::Specifier) => {
                 (Role::Specifier, at + 1 + usize::from(next == TokenKind::Text))
@@ -198,7 +208,7 @@ impl Scanner<'_, '_> {
             Some(Keyword::Attribute) if head.is_empty() && text.contains("asm") => {
                 return Err(Stop::Keyword(Keyword::Assertion));
             }
-            Some(Keyword::Attribute) => (Role::Attribute, self.after_call(at)),
+            Some(Keyword::Attribute) => (Role::Attribute, self.tokens.after_call(at)),
             Some(Keyword::Class) => (Role::Key, at + 1),
             Some(Keyword::Enum) => (
                 Role::Key,
@@ -225,6 +235,17 @@ impl Scanner<'_, '_> {
             Some(keyword) => return Err(Stop::Keyword(keyword)),
         };
         Ok(Atom { role, first: at, last: end - 1 })
+    }
+
+    /// Whether the current word is `pre(…)` or `post(…)` after a function's parameters.
+    fn is_contract(&self, head: &[Atom]) -> bool {
+        let has_parameters = || {
+            let called = (0..head.len()).rfind(|&index| head[index].role == Role::Parens);
+            called.is_some_and(|parens| parens > 0 && head[parens - 1].is_plain_name())
+        };
+        matches!(self.tokens.text(self.at), "pre" | "post")
+            && self.tokens.kind(self.at + 1) == TokenKind::OpenParen
+            && has_parameters()
     }
 
     fn is_wrapped_key(&self, key: usize) -> bool {
@@ -307,14 +328,15 @@ impl Scanner<'_, '_> {
                 | Keyword::Template,
             ) => true,
             Some(Keyword::Qualifier) => self.qualifies_a_type(),
-            None if self.grade(self.at) == Grade::Plain => {
+            None if self.tokens.grade(self.at) == Grade::Plain => {
                 let path = self.path(self.at, false);
                 let is_qualified_call = path.name().is_some_and(|name| name.qualifier.is_some())
                     && find(after_type, Role::Parens).is_some();
                 let next = path.last + 1;
                 is_qualified_call
                     || matches!(self.tokens.kind(next), TokenKind::Star | TokenKind::Ampersand)
-                    || self.tokens.kind(next) == TokenKind::Word && self.grade(next) == Grade::Plain
+                    || self.tokens.kind(next) == TokenKind::Word
+                        && self.tokens.grade(next) == Grade::Plain
             }
             _ => false,
         }
@@ -328,7 +350,7 @@ impl Scanner<'_, '_> {
             && match keyword(self.tokens.text(next)) {
                 Some(keyword) => matches!(keyword, Keyword::Primitive | Keyword::Class),
                 None => {
-                    self.grade(next) == Grade::Plain
+                    self.tokens.grade(next) == Grade::Plain
                         && !matches!(
                             self.tokens.kind(next + 1),
                             TokenKind::Semicolon | TokenKind::OpenBrace | TokenKind::Equals
@@ -337,9 +359,13 @@ impl Scanner<'_, '_> {
             }
     }
 
-    /// The index after a word and the parentheses that follow it, if any do.
-    pub(super) fn after_call(&self, word: usize) -> usize {
-        self.tokens.after(word + usize::from(self.tokens.kind(word + 1) == TokenKind::OpenParen))
+    /// The index after a splice that names a type, and after any `::name` that follows it.
+    fn after_splice(&mut self, open: usize) -> usize {
+        let end = self.tokens.after(open);
+        if self.tokens.kind(end) == TokenKind::Scope && !self.tokens[end].is_spaced {
+            return self.path(end, false).last + 1;
+        }
+        self.after_angles(end).unwrap_or(end)
     }
 
     /// The index after the constraint that follows `requires`.
@@ -348,7 +374,7 @@ impl Scanner<'_, '_> {
             index += usize::from(matches!(self.tokens.text(index), "!" | "not"));
             index = match self.tokens.kind(index) {
                 TokenKind::Word if self.tokens.text(index) == "requires" => {
-                    match self.after_call(index) {
+                    match self.tokens.after_call(index) {
                         braces if self.tokens.kind(braces) == TokenKind::OpenBrace => {
                             self.tokens.after(braces)
                         }
@@ -356,10 +382,10 @@ impl Scanner<'_, '_> {
                     }
                 }
                 TokenKind::Word
-                    if self.grade(index) != Grade::Plain
+                    if self.tokens.grade(index) != Grade::Plain
                         && self.tokens.kind(index + 1) == TokenKind::OpenParen =>
                 {
-                    self.after_call(index)
+                    self.tokens.after_call(index)
                 }
                 TokenKind::Word | TokenKind::Scope => self.path(index, false).last + 1,
                 TokenKind::OpenParen | TokenKind::Number => self.tokens.after(index),

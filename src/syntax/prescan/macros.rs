@@ -1,10 +1,10 @@
 //! Statements that a macro heads: dropped, unless they have a body or a convention names a function.
 
-use super::conventions::{Convention, convention};
 use super::head::{Atom, Role, Stop, find, is_called};
-use super::keywords::{Keyword, keyword};
 use super::skeleton::{Label, Place};
 use super::{Scanner, ScopeKind};
+use crate::syntax::heuristics::conventions::{Convention, convention};
+use crate::syntax::heuristics::keywords::{Keyword, keyword};
 use crate::syntax::lex::{OneLine, TokenKind};
 
 impl<'a> Scanner<'a, '_> {
@@ -66,7 +66,7 @@ impl<'a> Scanner<'a, '_> {
     fn is_before_members(&mut self, stop: Stop) -> bool {
         let resume = self.at;
         if stop == Stop::Colon && self.place() == Place::Namespace {
-            self.skip_bases();
+            self.read_bases();
         }
         let found = self.kind() == TokenKind::OpenBrace && {
             let close = self.tokens.partner(self.at);
@@ -134,7 +134,15 @@ impl<'a> Scanner<'a, '_> {
         }
         self.out.cover_from(head[begin].first);
         self.write_word(word);
-        self.out.fixed("()", open);
+        // The parameters follow the call, or are its arguments if the macro itself is the name.
+        let list = if is_called(head, call) && is_called(head, call + 1) {
+            Some(call + 2)
+        } else {
+            (is_called(head, call) && name == self.tokens.text(word)).then_some(call + 1)
+        };
+        self.out.fixed("()", list.map_or(word, |list| head[list].first));
+        let after = &head[list.unwrap_or(call) + 1..];
+        self.write_specifiers(self.leading_specifiers(&head[..call]), after, stop);
         if !has_body {
             if stop != Stop::Boundary {
                 self.skip_to_semicolon();
@@ -149,7 +157,7 @@ impl<'a> Scanner<'a, '_> {
     }
 
     fn convention(&self, atom: Atom) -> Option<Convention> {
-        convention(self.tokens.text(atom.first), self.rules)
+        convention(self.tokens.text(atom.first), self.tokens.rules)
     }
 
     fn conventional_name(&self, meaning: Option<Convention>, open: usize) -> Option<String> {

@@ -1,31 +1,27 @@
-//! Thins a file's tokens to what the parser needs in order to find the declarations.
+//! Finds the declarations among a file's tokens despite macros, and writes each in a normal form.
 //!
-//! Bodies, initialisers, parameter and template lists are emptied; macros, attributes and
-//! specifiers are dropped. The pre-scan records no fact: it only chooses what the parser sees.
+//! Bodies, initialisers, parameter and template lists are emptied, and attributes are dropped. The pre-scan
+//! decides which word is the name, whether it is a function's, and what a framework's macro names. The
+//! grammar and the queries then say what each piece is.
 
 mod angles;
 mod arguments;
-mod conventions;
 mod declarations;
 mod directives;
 mod enums;
 mod head;
-mod keywords;
+mod macro_calls;
 mod macros;
 mod paths;
 mod shape;
 mod skeleton;
 mod skipping;
 mod statements;
+mod structure;
 mod types;
 
 use foldhash::HashSet;
 
-pub use conventions::{
-    EMPTY_WORDS, FIXTURE_METHODS, Grade, MacroRules, NAMING_MACROS, grade, has_fixture,
-    is_in_capitals, stands_for_arguments,
-};
-pub use keywords::{Keyword, keyword};
 pub use skeleton::{Piece, Place, Rendered, Skeleton, Spelling, Unit};
 
 use super::damage::Damage;
@@ -36,16 +32,11 @@ use head::Atom;
 
 pub const UNREADABLE: &str = "this could not be read as a declaration and is not indexed";
 
-pub fn prescan<'a>(
-    tokens: Tokens<'a>,
-    rules: &MacroRules,
-    damage: &mut Damage,
-) -> (Tokens<'a>, Skeleton) {
+pub fn prescan<'a>(tokens: Tokens<'a>, damage: &mut Damage) -> (Tokens<'a>, Skeleton) {
     let file = Scope { close: tokens.code_end, kind: ScopeKind::File };
     let mut scanner = Scanner {
         lookahead_left: 32 * tokens.list.len() + 100_000,
         tokens,
-        rules,
         damage,
         out: Skeleton::default(),
         at: 0,
@@ -53,7 +44,10 @@ pub fn prescan<'a>(
         outer: Vec::new(),
         entered_midway: HashSet::default(),
         suites: Vec::new(),
+        bases: Vec::new(),
+        macro_call_pieces: 0,
         spare_head: Vec::new(),
+        spare_leading: Vec::new(),
     };
     scanner.directives();
     scanner.code();
@@ -62,7 +56,6 @@ pub fn prescan<'a>(
 
 struct Scanner<'a, 'b> {
     tokens: Tokens<'a>,
-    rules: &'b MacroRules,
     damage: &'b mut Damage,
     out: Skeleton,
     at: usize,
@@ -74,7 +67,12 @@ struct Scanner<'a, 'b> {
     suites: Vec<&'a str>,
     /// Tokens that may still be looked at ahead of `at`; keeps hostile input linear.
     lookahead_left: usize,
+    /// The bases of the class whose head is being read.
+    bases: Vec<structure::Base>,
+    /// These have a limit of their own, so that a table of macro calls costs no declaration.
+    macro_call_pieces: usize,
     spare_head: Vec<Atom>,
+    spare_leading: Vec<Atom>,
 }
 
 #[derive(Clone, Copy)]
@@ -164,7 +162,7 @@ impl<'a> Scanner<'a, '_> {
 
     /// Whether the skeleton must end before the token.
     fn is_full(&mut self, token: usize) -> bool {
-        let is_full = self.out.pieces.len() >= PIECES;
+        let is_full = self.out.pieces.len() - self.macro_call_pieces >= PIECES;
         if is_full {
             self.report(token, token, DiagnosticCode::LimitReached, TOO_MANY_PIECES);
         }

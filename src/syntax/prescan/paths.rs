@@ -1,10 +1,11 @@
 //! Reads a name with its qualifiers and template lists as one atom, and writes it without the lists.
 
 use super::Scanner;
-use super::conventions::{Grade, grade};
 use super::head::{Atom, Role};
-use super::keywords::{Keyword, keyword};
 use super::skeleton::{Label, Spelling};
+use crate::syntax::heuristics::keywords::keyword;
+use crate::syntax::heuristics::macros::Grade;
+use crate::syntax::heuristics::names::OperatorName;
 use crate::syntax::lex::TokenKind;
 use crate::syntax::limits::NESTING;
 
@@ -28,15 +29,6 @@ pub enum Form {
 }
 
 impl Scanner<'_, '_> {
-    pub(super) fn grade(&self, word: usize) -> Grade {
-        let text = self.tokens.text(word);
-        match grade(text) {
-            Grade::Plain if self.rules.tests.contains(text) => Grade::Capitals,
-            _ if self.rules.identifiers.contains(text) => Grade::Plain,
-            grade => grade,
-        }
-    }
-
     /// Reads the path at `first`. `is_after_type` says that it cannot be a type itself.
     pub(super) fn path(&mut self, first: usize, is_after_type: bool) -> Atom {
         let mut index = first + usize::from(self.tokens.kind(first) == TokenKind::Scope);
@@ -49,11 +41,13 @@ impl Scanner<'_, '_> {
             index += usize::from(index > first && self.tokens.text(index) == "template");
             let (word, form, mut end) = match self.tokens.kind(index) {
                 TokenKind::Word if self.is_operator_keyword(index) => {
-                    let (form, end) = self.operator(index);
-                    (index, form, end)
+                    match self.operator_name(index) {
+                        OperatorName::Symbol(end) => (index, Form::Operator(end - 1), end),
+                        OperatorName::Conversion(end) => (index, Form::Conversion, end),
+                    }
                 }
                 TokenKind::Word if self.is_macro_in_path(index) => {
-                    (index, Form::Identifier, self.after_call(index))
+                    (index, Form::Identifier, self.tokens.after_call(index))
                 }
                 TokenKind::Word => (index, Form::Identifier, index + 1),
                 TokenKind::Tilde if self.tokens.kind(index + 1) == TokenKind::Word => {
@@ -70,7 +64,7 @@ impl Scanner<'_, '_> {
                 continue;
             }
             let is_one_word = first + 1 == end;
-            let grade = if is_one_word { self.grade(word) } else { Grade::Plain };
+            let grade = if is_one_word { self.tokens.grade(word) } else { Grade::Plain };
             return Atom {
                 role: Role::Name(Name { word, qualifier, form, grade }),
                 first,
@@ -86,15 +80,15 @@ impl Scanner<'_, '_> {
         token.kind == TokenKind::Scope
             && (!token.is_spaced
                 || self.tokens[scope + 1].is_spaced
-                || (may_be_spaced || token.starts_line) && self.grade(word) == Grade::Plain)
+                || (may_be_spaced || token.starts_line) && self.tokens.grade(word) == Grade::Plain)
     }
 
     /// `JOIN(vector, N)<T>` or `SCOPE(name)::member`
     fn is_macro_in_path(&self, word: usize) -> bool {
-        let next = self.tokens[self.after_call(word).min(self.tokens.code_end)];
+        let next = self.tokens[self.tokens.after_call(word).min(self.tokens.code_end)];
         self.tokens.kind(word + 1) == TokenKind::OpenParen
             && (next.kind == TokenKind::Less || next.kind == TokenKind::Scope && !next.is_spaced)
-            && self.grade(word) == Grade::Capitals
+            && self.tokens.grade(word) == Grade::Capitals
     }
 
     fn is_operator_keyword(&self, index: usize) -> bool {
@@ -103,53 +97,6 @@ impl Scanner<'_, '_> {
             TokenKind::Semicolon | TokenKind::CloseParen | TokenKind::Colon | TokenKind::End
         );
         self.tokens.text(index) == "operator" && !is_c_name
-    }
-
-    /// The form of the operator named at `keyword`, and the index after its name.
-    fn operator(&mut self, keyword: usize) -> (Form, usize) {
-        let first = keyword + 1;
-        let mut end = first + 1;
-        match (self.tokens.kind(first), self.tokens.text(first)) {
-            (TokenKind::OpenParen | TokenKind::OpenBracket, _) => end = self.tokens.after(first),
-            (TokenKind::Text, _) => end += usize::from(self.tokens.kind(end) == TokenKind::Word),
-            (_, "new" | "delete") if self.tokens.kind(end) == TokenKind::OpenBracket => {
-                end = self.tokens.after(end)
-            }
-            (
-                _,
-                "new" | "delete" | "co_await" | "and" | "or" | "not" | "xor" | "bitand" | "bitor"
-                | "compl" | "not_eq",
-            ) => {}
-            (TokenKind::Word | TokenKind::Scope, _) => {
-                return (Form::Conversion, self.conversion_end(first));
-            }
-            (TokenKind::OpenBrace | TokenKind::CloseBrace, _) => end = first,
-            _ => {
-                // The lexer splits `>>`, `>>=`, `*=` and `->*`.
-                while matches!(self.tokens.text(end), ">" | ">=" | "=" | "*") {
-                    end += 1;
-                }
-            }
-        }
-        (Form::Operator(end - 1), end)
-    }
-
-    fn conversion_end(&mut self, mut index: usize) -> usize {
-        loop {
-            index = match self.tokens.kind(index) {
-                TokenKind::Word if keyword(self.tokens.text(index)) == Some(Keyword::TypeOf) => {
-                    let is_called = self.tokens.kind(index + 1) == TokenKind::OpenParen;
-                    self.tokens.after(index + usize::from(is_called))
-                }
-                TokenKind::Word | TokenKind::Scope | TokenKind::Star | TokenKind::Ampersand => {
-                    index + 1
-                }
-                _ => match self.after_angles(index) {
-                    Some(after) => after,
-                    None => return index,
-                },
-            };
-        }
     }
 
     pub(super) fn write_word(&mut self, word: usize) {

@@ -1,10 +1,11 @@
 //! Finds, by position alone, which atom of a head is being declared and which are macros around it.
 
 use super::arguments::Contents;
-use super::conventions::{Convention, Grade, convention, spells_attribute};
 use super::head::{Atom, Role, Stop, bare_names, find, is_called};
 use super::paths::{Form, Name};
 use super::{Scanner, ScopeKind};
+use crate::syntax::heuristics::conventions::{Convention, convention, spells_attribute};
+use crate::syntax::heuristics::macros::Grade;
 use crate::syntax::lex::TokenKind;
 
 /// Indexes are those of atoms.
@@ -99,7 +100,7 @@ impl Scanner<'_, '_> {
                 return None;
             }
             let names_function = matches!(
-                convention(self.tokens.text(name.word), self.rules),
+                convention(self.tokens.text(name.word), self.tokens.rules),
                 Some(Convention::FunctionName(_))
             );
             let is_one_name = self.tokens.arguments(open).count() == 1
@@ -312,7 +313,8 @@ impl Scanner<'_, '_> {
                         && name.qualifier.is_none()
                         && self.shares_prefix(before, name))
         } else {
-            let is_convention = convention(self.tokens.text(name.word), self.rules).is_some();
+            let is_convention =
+                convention(self.tokens.text(name.word), self.tokens.rules).is_some();
             let is_variable = !may_follow_type
                 && contents != Contents::Types
                 && contents != Contents::Empty

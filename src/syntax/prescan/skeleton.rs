@@ -39,6 +39,8 @@ pub enum Place {
     Namespace,
     Class,
     Enum,
+    /// Between the name of a class and its `{`.
+    Bases,
     /// From the `}` of a class or enum to its `;`.
     AfterBraces {
         is_typedef: bool,
@@ -51,6 +53,7 @@ impl Place {
         match self {
             Self::Namespace => ("", ""),
             Self::Class => ("struct _{", "};"),
+            Self::Bases => ("struct _", "{};"),
             Self::Enum => ("enum _{", "};"),
             Self::AfterBraces { is_typedef: true } => ("typedef struct{", ""),
             Self::AfterBraces { is_typedef: false } => ("struct _{struct{", "};"),
@@ -63,6 +66,7 @@ impl Place {
 pub struct Unit {
     pub pieces: Range<usize>,
     pub place: Place,
+    pub is_macro_call: bool,
 }
 
 /// The name of something that a macro call names.
@@ -114,7 +118,30 @@ impl Skeleton {
     }
 
     pub fn end_unit(&mut self, start: usize, place: Place) {
-        self.units.push(Unit { pieces: start..self.pieces.len(), place });
+        self.units.push(Unit { pieces: start..self.pieces.len(), place, is_macro_call: false });
+    }
+
+    pub fn end_macro_call(&mut self, start: usize, place: Place) {
+        self.units.push(Unit { pieces: start..self.pieces.len(), place, is_macro_call: true });
+    }
+
+    /// Moves all that was written after `passed` in front of it.
+    pub fn move_in_front(&mut self, passed: Range<usize>) {
+        let moved = self.pieces.len() - passed.end;
+        if moved == 0 || passed.is_empty() {
+            return;
+        }
+        self.pieces[passed.start..].rotate_right(moved);
+        let first = self.units.partition_point(|unit| unit.pieces.start < passed.start);
+        for Unit { pieces, .. } in &mut self.units[first..] {
+            let start = if pieces.start < passed.end {
+                pieces.start + moved
+            } else {
+                pieces.start - passed.len()
+            };
+            *pieces = start..start + pieces.len();
+        }
+        self.units[first..].sort_by_key(|unit| unit.pieces.start);
     }
 
     pub fn discard_from(&mut self, start: usize) {

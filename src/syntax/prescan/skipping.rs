@@ -1,10 +1,10 @@
 //! Passes over what the parser need not see: values, initialiser lists, other `#if` arms and damage.
 
-use super::conventions::Grade;
 use super::head::{Atom, Role, bare_names};
-use super::keywords::{Keyword, keyword};
 use super::{Scanner, UNREADABLE};
 use crate::syntax::facts::DiagnosticCode;
+use crate::syntax::heuristics::keywords::{Keyword, keyword};
+use crate::syntax::heuristics::macros::Grade;
 use crate::syntax::lex::{TokenKind, names_another};
 
 const ARM_SKIPPED: &str =
@@ -173,7 +173,8 @@ impl Scanner<'_, '_> {
                     next == TokenKind::Word
                         && !self.tokens[self.at + 1].starts_line
                         && self.tokens.kind(self.at + 2) != TokenKind::Word
-                        && self.grade(self.at).max(self.grade(self.at + 1)) == Grade::Plain
+                        && self.tokens.grade(self.at).max(self.tokens.grade(self.at + 1))
+                            == Grade::Plain
                 }
                 Some(_) => false,
             }

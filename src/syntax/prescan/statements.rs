@@ -1,11 +1,12 @@
 //! Sends each statement to what handles its kind; handles modules, namespaces, `using` and labels.
 
-use super::conventions::Grade;
 use super::head::{Atom, Role, Stop, bare_names, find, is_called};
-use super::keywords::{Keyword, keyword};
 use super::skeleton::{Place, Spelling};
 use super::{Scanner, ScopeKind};
 use crate::syntax::facts::DiagnosticCode;
+use crate::syntax::heuristics::conventions::PUBLIC_LABELS;
+use crate::syntax::heuristics::keywords::{Keyword, keyword};
+use crate::syntax::heuristics::macros::Grade;
 use crate::syntax::lex::TokenKind;
 use crate::syntax::limits::NESTING;
 
@@ -19,6 +20,11 @@ impl Scanner<'_, '_> {
         head.clear();
         let stop = self.read_head(&mut head, self.scope.close);
         self.note_suites(&head);
+        self.bases.clear();
+        // Reading the statement may reuse the head.
+        let (start, place) = (self.out.pieces.len(), self.place());
+        let mut leading = std::mem::take(&mut self.spare_leading);
+        leading.clone_from(&head);
         match stop {
             Stop::Boundary | Stop::Keyword(_) | Stop::ObjectiveC if !self.is_only_macros(&head) => {
                 self.declaration(&mut head, Stop::Boundary, first);
@@ -40,12 +46,17 @@ impl Scanner<'_, '_> {
             }
             Stop::Junk => self.skip_unreadable(first),
             _ if self.class_with_macro_for_key(&head, stop) => {}
-            Stop::Colon if self.is_custom_label(&head) => self.at += 1,
+            Stop::Colon if self.is_custom_label(&head) => self.custom_label(),
+            // A `consteval` block declares nothing that has a name here.
+            Stop::Brace if self.tokens.text(self.previous()) == "consteval" => {
+                self.at = self.tokens.after(self.at)
+            }
             Stop::Brace if self.is_group(&head) => self.group(&head),
             _ if self.type_declaration(&head, stop) => {}
             _ => self.declaration(&mut head, stop, first),
         }
-        self.spare_head = head;
+        self.write_leading_macro_calls(&leading, start, place);
+        (self.spare_head, self.spare_leading) = (head, leading);
     }
 
     /// Handles `module …;` and `import …;`. Anywhere else those words are names.
@@ -240,11 +251,11 @@ impl Scanner<'_, '_> {
         self.out.fixed(";\n", last);
         // A macro at the end may supply it, or a body.
         let is_macro = |word: usize| {
-            self.tokens.kind(word) == TokenKind::Word && self.grade(word) == Grade::Capitals
+            self.tokens.kind(word) == TokenKind::Word && self.tokens.grade(word) == Grade::Capitals
         };
         let ends_macro_call = || {
             (last.saturating_sub(256)..last)
-                .any(|word| is_macro(word) && self.after_call(word) == last + 1)
+                .any(|word| is_macro(word) && self.tokens.after_call(word) == last + 1)
         };
         if !is_macro(last) && !ends_macro_call() {
             self.report(
@@ -260,10 +271,23 @@ impl Scanner<'_, '_> {
     fn access_label(&mut self, first: usize) {
         let colon =
             (self.at + 1..self.at + 3).find(|&index| self.tokens.kind(index) == TokenKind::Colon);
-        match colon {
-            Some(colon) => self.at = colon + 1,
-            None => self.skip_unreadable(first),
+        let Some(colon) = colon else { return self.skip_unreadable(first) };
+        let access = match self.tokens.text(self.at) {
+            "public" => "public",
+            "protected" => "protected",
+            _ => "private",
+        };
+        self.write_access(access, self.at, colon);
+        self.at = colon + 1;
+    }
+
+    /// Moves past the current `:`.
+    fn custom_label(&mut self) {
+        let word = self.previous();
+        if PUBLIC_LABELS.contains(&self.tokens.text(word)) {
+            self.write_access("public", word, self.at);
         }
+        self.at += 1;
     }
 
     /// `signals:` and whatever else stands for an access label.

@@ -1,16 +1,16 @@
-//! Writes the heads of classes and enums without macros or bases, and what follows their bodies.
+//! Writes the heads of classes and enums without their macros, and what follows their bodies.
 
 use super::arguments::Contents;
-use super::conventions::Grade;
-use super::conventions::spells_final;
 use super::head::{Atom, Role, Stop, bare_names, find, is_called};
 use super::shape::Shape;
 use super::skeleton::Place;
 use super::{Scanner, ScopeKind};
+use crate::syntax::heuristics::conventions::spells_final;
+use crate::syntax::heuristics::macros::Grade;
 use crate::syntax::lex::TokenKind;
 
 impl<'a> Scanner<'a, '_> {
-    /// Handles a head that defines or announces a class or enum. Returns false for any other.
+    /// Handles a head that defines or declares a class or enum. Returns false for any other.
     pub(super) fn type_declaration(&mut self, head: &[Atom], stop: Stop) -> bool {
         let Some(key) = find(head, Role::Key) else { return false };
         let (before, words) = (&head[..key], &head[key + 1..]);
@@ -34,7 +34,7 @@ impl<'a> Scanner<'a, '_> {
         let name = self.class_name(words);
         let resume = self.at;
         if stop == Stop::Colon {
-            self.skip_bases();
+            self.read_bases();
         }
         let has_body = self.kind() == TokenKind::OpenBrace;
         let is_enum = self.tokens.text(head[key].first) == "enum";
@@ -78,6 +78,7 @@ impl<'a> Scanner<'a, '_> {
     }
 
     fn enter_class(&mut self, name: Option<usize>, is_typedef: bool) {
+        self.write_bases();
         self.out.fixed("{\n", self.at);
         self.enter(ScopeKind::Class { name: name.map(|word| self.tokens.text(word)), is_typedef });
     }
@@ -176,17 +177,6 @@ impl<'a> Scanner<'a, '_> {
         }
     }
 
-    pub(super) fn skip_bases(&mut self) {
-        while self.may_look_ahead() {
-            match self.kind() {
-                TokenKind::OpenBrace | TokenKind::Semicolon | TokenKind::End => return,
-                TokenKind::Less => self.at = self.after_angles(self.at).unwrap_or(self.at + 1),
-                kind if kind.is_marker() => self.pass_marker_in_declaration(),
-                _ => self.at = self.tokens.after(self.at),
-            }
-        }
-    }
-
     /// Handles `INTERFACE("id") Name : public Base {`, where a macro stands for the keyword.
     pub(super) fn class_with_macro_for_key(&mut self, head: &[Atom], stop: Stop) -> bool {
         let starts_members = |index: usize| {
@@ -209,7 +199,7 @@ impl<'a> Scanner<'a, '_> {
         let is_label = stop == Stop::Colon && self.tokens[self.at + 1].starts_line;
         let Some(name) = name.filter(|_| is_class && !is_label) else { return false };
         let resume = self.at;
-        self.skip_bases();
+        self.read_bases();
         if self.kind() != TokenKind::OpenBrace {
             self.at = resume;
             return false;

@@ -8,9 +8,9 @@ use crate::syntax::{lex, promises};
 /// Whether a new line may go after this one without landing inside a comment, literal or splice.
 fn is_free_after(source: &str, line_end: usize) -> bool {
     let marked = format!("{}\nmarker_word\n{}", &source[..line_end], &source[line_end..]);
-    let before = lex::tokenize(source, &mut Damage::default()).1;
+    let before = lex::lex(source, &MacroRules::default(), &mut Damage::default()).count;
     !source[..line_end].ends_with('\\')
-        && lex::tokenize(&marked, &mut Damage::default()).1 == before + 1
+        && lex::lex(&marked, &MacroRules::default(), &mut Damage::default()).count == before + 1
 }
 
 /// Declarations of one style each, which start with a word at the margin. `N` makes names distinct.

@@ -1,17 +1,22 @@
 //! On code without macros, the pre-scan must lose and invent nothing that a plain parse sees.
 
+use std::sync::Arc;
+
 use super::*;
 use crate::syntax::damage::Damage;
 use crate::syntax::extract::extract;
+use crate::syntax::facts::{Declaration, Flag};
 use crate::syntax::grammar::stock_language;
+use crate::syntax::heuristics::macros::NO_RULES;
 use crate::syntax::prescan::{Rendered, Skeleton};
 use crate::syntax::queries::BUILT_IN;
 use crate::syntax::{Parsed, lex};
 
 /// The same queries and extraction on a parse of the whole source. Nothing if that has an error.
-fn read_plainly(source: &str, queries: &Queries) -> Option<Facts> {
+fn read_plainly(source: &str, queries: &Arc<Queries>) -> Option<Facts> {
     let mut reader = Reader::new(queries);
-    let (tokens, token_count) = lex::tokenize(source, &mut Damage::default());
+    let lex::Lexed { tokens, count: token_count, arms } =
+        lex::lex(source, &NO_RULES, &mut Damage::default());
     let mut order: Vec<usize> =
         (0..tokens.list.len()).filter(|&index| !tokens.text(index).is_empty()).collect();
     order.sort_by_key(|&index| tokens[index].start);
@@ -24,7 +29,11 @@ fn read_plainly(source: &str, queries: &Queries) -> Option<Facts> {
     let tree =
         reader.parser.parse_text(source, None).filter(|tree| !tree.root_node().has_error())?;
     let matches = queries.matches(&mut reader.cursor, &tree, &rendered);
-    Some(extract(&Parsed { tokens, token_count, skeleton, matches }, Damage::default()))
+    Some(extract(
+        &Parsed { tokens, token_count, arms, skeleton, matches },
+        queries,
+        Damage::default(),
+    ))
 }
 
 #[test]
@@ -34,7 +43,7 @@ fn the_prescan_agrees_with_a_plain_parse() {
     };
     // The stock grammar has no modules, so their syntax is blanked for it.
     let modular = regex::Regex::new(r"(?m)^(export )?(module|import)\b[^;(]*;|^export ").unwrap();
-    let queries = Queries::in_language(stock_language(), &BUILT_IN[..2]).unwrap();
+    let queries = Arc::new(Queries::in_language(stock_language(), &BUILT_IN[..2]).unwrap());
     let mut compared = 0;
     for (name, source) in corpus().into_iter().filter(|(_, source)| !has_macros(source)) {
         // A plain parse takes deduction guides and `inline A::operator double()` for ordinary functions.
@@ -48,6 +57,26 @@ fn the_prescan_agrees_with_a_plain_parse() {
         let thinned = read(&source);
         assert_eq!(outline(&thinned), outline(&plain), "{name}");
         assert_eq!(thinned.includes, plain.includes, "{name}");
+        let structure = |facts: &Facts| -> Vec<_> {
+            let access =
+                |it: &Declaration| [Flag::Private, Flag::Protected].map(|flag| it.has(flag));
+            facts
+                .declarations
+                .iter()
+                .map(|it| {
+                    (
+                        it.name.clone(),
+                        it.bases().count(),
+                        access(it),
+                        it.name_line(),
+                        it.name_offset.column,
+                    )
+                })
+                .collect()
+        };
+        if !modular.is_match(&source) {
+            assert_eq!(structure(&thinned), structure(&plain), "{name}");
+        }
         compared += 1;
     }
     assert!(compared >= 15, "only {compared} cases could be compared");

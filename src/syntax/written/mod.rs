@@ -1,15 +1,15 @@
 //! Names, types and heads as the source spells them, before any lookup.
 //!
-//! They are read from stored signatures when a question needs them, so a build pays nothing.
+//! They are read from the stored parts of a declaration when a question needs them, so a build pays nothing.
 
 mod head;
 mod types;
 
 pub use head::Head;
-pub(super) use types::{angle_end, path_at, typed};
+pub(super) use types::{path_at, typed};
 
-use super::damage::Damage;
-use super::lex::{self, Tokens};
+use super::heuristics::macros::NO_RULES;
+use super::lex::tokenize;
 
 /// `a::b<c>::d`
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -28,7 +28,7 @@ pub struct Part {
 
 impl Path {
     pub fn parse(text: &str) -> Self {
-        let tokens = tokenize(text);
+        let tokens = tokenize(text, &NO_RULES);
         path_at(&tokens, 0..tokens.code_end, 0).0
     }
 
@@ -102,8 +102,4 @@ impl WrittenType {
     pub fn path(&self) -> Option<&Path> {
         if let Core::Named(path) = &self.core { Some(path) } else { None }
     }
-}
-
-fn tokenize(text: &str) -> Tokens<'_> {
-    lex::tokenize(text, &mut Damage::default()).0
 }

@@ -3,31 +3,13 @@
 use std::ops::Range;
 
 use super::{Core, Part, Path, Primitive, Reference, WrittenType};
+use crate::syntax::heuristics::angles::angle_end;
+use crate::syntax::heuristics::keywords::{Keyword, keyword};
+use crate::syntax::heuristics::macros::Grade;
 use crate::syntax::lex::{TokenKind, Tokens};
-use crate::syntax::prescan::{Grade, Keyword, grade, keyword};
 
 /// Template arguments nested deeper than this are unknown.
 const DEEPEST_ARGUMENT: usize = 12;
-/// Bounds the search for a `>`, which in an expression may never come.
-const LONGEST_LIST: usize = 400;
-
-/// The `>` that closes the list at `open`, before `end`.
-pub fn angle_end(tokens: &Tokens, open: usize, end: usize) -> Option<usize> {
-    let (mut depth, mut index) = (0, open);
-    while tokens.kind(open) == TokenKind::Less && index < end.min(open + LONGEST_LIST) {
-        match tokens.kind(index) {
-            TokenKind::Less if index == open || tokens.kind(index - 1) == TokenKind::Word => {
-                depth += 1
-            }
-            TokenKind::Greater if depth == 1 => return Some(index),
-            TokenKind::Greater => depth -= 1,
-            kind if kind == TokenKind::Semicolon || kind.closes() => break,
-            _ => {}
-        }
-        index = tokens.after(index);
-    }
-    None
-}
 
 /// The items of a list, whose commas inside template arguments do not count.
 pub(super) fn items(tokens: &Tokens, range: Range<usize>) -> Vec<Range<usize>> {
@@ -71,7 +53,7 @@ pub fn path_at(tokens: &Tokens, range: Range<usize>, depth: usize) -> (Path, usi
         let is_apart = || {
             tokens[index].is_spaced
                 && !tokens[index + 1].is_spaced
-                && grade(tokens.text(first)) != Grade::Plain
+                && tokens.grade(first) != Grade::Plain
         };
         if index >= range.end || tokens.kind(index) != TokenKind::Scope || is_apart() {
             break;
@@ -108,6 +90,10 @@ fn read(
             tokens.after(index),
         );
         match (tokens.kind(index), keyword(text)) {
+            (TokenKind::Word, _) if tokens.rules.ignored.contains(text) => {
+                next = tokens.after_call(index)
+            }
+            (TokenKind::OpenBracket, _) if tokens.is_splice(index) => certain = Some(Core::Unknown),
             (_, Some(Keyword::Primitive)) => primitives.push(text),
             (_, Some(Keyword::TypeOf | Keyword::Attribute)) if is_called => {
                 certain =
@@ -121,7 +107,7 @@ fn read(
             }
             (TokenKind::Word, _)
                 if is_called
-                    && grade(text) != Grade::Plain
+                    && tokens.grade(index) != Grade::Plain
                     && tokens.kind(index + 2) != TokenKind::Star =>
             {
                 next = tokens.after(index + 1);
@@ -168,7 +154,7 @@ fn read(
     let is_plain = |path: &Path| {
         path.is_qualified()
             || path.parts.iter().any(|part| part.arguments.is_some())
-            || grade(path.last()) == Grade::Plain
+            || tokens.rules.grade(path.last()) == Grade::Plain
     };
     let likeliest = |paths: &mut Vec<Path>| {
         paths.truncate(paths.iter().rposition(is_plain).map_or(paths.len(), |at| at + 1));

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::index::printable;
 use crate::navigate::Entity;
 use crate::project::{Origin, RelativePath};
-use crate::syntax::facts::{Kind, Lines};
+use crate::syntax::facts::{Declaration, Kind, Lines};
 use crate::syntax::limits::CUT_MARK;
 
 /// Of a line that is listed, and not read.
@@ -132,6 +132,14 @@ impl Row {
         self.with(Style::Remark, format!(" [{}]", text.as_ref()))
     }
 
+    /// Says under which `#if` condition something is compiled. A long one keeps its end, which is the arm's own test.
+    pub fn under(self, condition: Option<&str>) -> Self {
+        match condition {
+            Some(condition) => self.remark(format!("#if {}", excerpt(condition, condition.len()))),
+            None => self,
+        }
+    }
+
     pub fn marked(self, origin: Origin) -> Self {
         match origin {
             Origin::Project => self,
@@ -148,24 +156,18 @@ impl Row {
         Self { is_inline: true, ..self }
     }
 
-    /// `signature`, with `name` in place of the declaration's own.
-    pub fn declaring(self, signature: &str, own: &str, name: &str) -> Self {
-        if self.kind == Some(Kind::Test) {
+    /// The signature of `declaration`, with `name` in place of its own.
+    pub fn declaring(self, declaration: &Declaration, name: &str) -> Self {
+        if declaration.kind == Kind::Test {
             return self.with(Style::Plain, "test ").with(Style::Name, name);
         }
-        let signature = &tidy(signature);
-        let head = &signature[..signature
-            .find('(')
-            .filter(|_| !own.starts_with("operator"))
-            .unwrap_or(signature.len())];
-        let mut places = crate::syntax::words::places_of(head, own);
-        let first = places.next();
-        // In `Oven::Oven()` it is the last, and in `class Oven : Base<Oven>` the first.
-        let at = if head.len() < signature.len() { places.last().or(first) } else { first };
-        let Some(at) = at.or_else(|| crate::syntax::words::places_of(signature, own).next()) else {
+        let Declaration { signature, name: own, name_offset, .. } = declaration;
+        // A macro call may spell the name otherwise, or not at all.
+        let spells_name = |at: &usize| signature.get(*at..).is_some_and(|it| it.starts_with(own));
+        let Some(at) = name_offset.in_signature.map(usize::from).filter(spells_name) else {
             return self
                 .with(Style::Name, name)
-                .with(Style::Plain, format!("  {}", excerpt(signature, 0)));
+                .with(Style::Plain, format!("  {}", excerpt(&tidy(signature), 0)));
         };
         let is_scope = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | ':');
         let before = signature[..at].trim_end_matches(is_scope);
@@ -174,9 +176,10 @@ impl Row {
         } else {
             name
         };
-        self.with(Style::Plain, excerpt(before, before.len()))
+        let before = before.replace("( ", "(");
+        self.with(Style::Plain, excerpt(&before, before.len()))
             .with(Style::Name, name)
-            .with(Style::Plain, excerpt(&signature[at + own.len()..], 0))
+            .with(Style::Plain, excerpt(&tidy(&signature[at + own.len()..]), 0))
     }
 }
 

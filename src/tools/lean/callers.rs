@@ -8,9 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::answer::{Answer, Listing, Role, Row, counted, excerpt};
 use super::callees::callees;
 use super::subject::{self, Subject, path_filter};
-use crate::navigate::{
-    Access, Coverage, Doubt, Entity, FileFilter, Target, Use, UseSearch, Uses, View, Wanted,
-};
+use crate::navigate::{Access, Coverage, FileFilter, Use, UseSearch, Uses, View};
 use crate::project::RelativePath;
 use crate::syntax::facts::Kind;
 use crate::syntax::lines::LineTable;
@@ -36,16 +34,14 @@ pub fn run(view: &View, arguments: &CallersArguments) -> Result<Answer> {
             Err(instead) => return Ok(instead),
         };
     let mut notes: Vec<String> = subject.note.take().into_iter().collect();
-    if subject.things[0].main().kind.is_class() {
-        let class = subject.things[0].main().clone();
+    if subject.symbols[0].main().kind.is_class() {
+        let class = subject.symbols[0].main().clone();
         notes.push(
             "These are the calls of its constructors; grep with word finds every use of the type."
                 .into(),
         );
-        let name = format!("{}::{}", subject.name(), class.name);
-        subject.things = view.named(&name, &Wanted::default())?.items;
-        subject.things.retain(|it| it.name() == name);
-        if subject.things.is_empty() {
+        subject.symbols = view.constructors_of(&class)?;
+        if subject.symbols.is_empty() {
             return Ok(Answer::miss(format!(
                 "{} declares no constructor; grep with word finds its uses",
                 class.qualified_name()
@@ -93,22 +89,11 @@ fn callers(
     let tests_only = arguments.tests;
     let depth = arguments.depth;
     let search = UseSearch { writes_only: arguments.writes, ..UseSearch::new(depth, tests_only) };
-    let overloads: Vec<_> = subject.things.iter().map(|thing| &thing.declarations[0]).collect();
+    let overloads: Vec<_> = subject.symbols.iter().map(|symbol| &symbol.declarations[0]).collect();
     let Uses { mut uses, coverage } = view.uses_in(&overloads, search, files)?;
     let mentions: BTreeSet<_> =
         coverage.other_mentions.iter().filter(|(path, _)| files.accepts(path)).collect();
-    let first = subject.things[0].main();
-    // A macro's uses are as plain as a function's. A call that may mean any of the overloads means one of them.
-    for it in uses.iter_mut().filter(|it| it.depth == 1) {
-        let is_ours = |candidate: &Entity| {
-            subject.things.iter().flat_map(|it| &it.declarations).any(|it| it.is(candidate))
-        };
-        let is_among_ours = matches!(&it.reference.target, Target::Ambiguous { candidates, is_cut: false } if candidates.len() > 1 && candidates.iter().all(is_ours));
-        it.doubt.take_if(|doubt| {
-            *doubt == Doubt::InMacro && first.kind == Kind::Macro
-                || *doubt == Doubt::Overloaded && is_among_ours
-        });
-    }
+    let first = subject.symbols[0].main();
     let section = |it: &Use| {
         (it.doubt, if tests_only { 1 } else { it.depth }, it.reference.access != Access::Write)
     };
@@ -164,16 +149,10 @@ fn heading(first: &Use, depth: u32, is_data: bool) -> Option<String> {
     } else {
         "Reads"
     });
-    let doubt = first.doubt.map(|doubt| match doubt {
-        Doubt::VirtualDispatch => "Possible, through a virtual call",
-        Doubt::AddressTaken => "Possible, named but not called",
-        Doubt::InMacro => "Possible, through a macro",
-        Doubt::Overloaded => "Possible, overload not certain",
-        Doubt::UnknownReceiver => "Possible, on an object of unknown type",
-        Doubt::NotFound => "Possible, no declaration in sight",
-    });
+    let doubt = first.doubt.map(|doubt| format!("Possible, {}", doubt.reason()));
     let level = (depth > 1).then(|| format!("Depth {depth}"));
-    let parts: Vec<&str> = [level.as_deref(), access, doubt].into_iter().flatten().collect();
+    let parts: Vec<&str> =
+        [level.as_deref(), access, doubt.as_deref()].into_iter().flatten().collect();
     (!parts.is_empty()).then(|| parts.join(". ") + ":")
 }
 

@@ -5,10 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::answer::{Answer, Row, Style, counted, span};
 use super::subject::path_filter;
-use crate::navigate::{
-    Comparison, Doubt, Edit, Entity, FileChange, Leftovers, Stage, Thing, Use, UseSearch, View,
-    Wanted,
-};
+use crate::navigate::{Comparison, Edit, Entity, FileChange, Leftovers, Stage, Use, View};
 use crate::project::{ChangeKind, RelativePath, WorkTree};
 use crate::syntax::facts::Kind;
 
@@ -126,10 +123,10 @@ impl Report<'_> {
                     self.answer.rows.push(row.with(Style::Name, &name))
                 }
                 Edit::Changed { old, .. } => self.answer.rows.extend([
-                    row.declaring(&entity.signature, &entity.name, &name),
-                    Row::text(2, "was ").declaring(&old.signature, &old.name, &old.name),
+                    row.declaring(entity, &name),
+                    Row::text(2, "was ").declaring(old, &old.name),
                 ]),
-                _ => self.answer.rows.push(row.declaring(&entity.signature, &entity.name, &name)),
+                _ => self.answer.rows.push(row.declaring(entity, &name)),
             }
             let has_users = entity.kind.is_callable() && entity.kind != Kind::Test
                 || entity.kind.is_data()
@@ -159,43 +156,18 @@ impl Report<'_> {
     /// In the code as it is now, whichever revision is compared.
     fn add_users(&mut self, version: &Entity, has_new_head: bool) -> Result<()> {
         let Some(entity) = self.view.entity(&version.id().to_string())? else { return Ok(()) };
-        let Some(thing) = self.view.completed(vec![Thing::of(entity)])?.pop() else {
-            return Ok(());
-        };
-        if !self.told.insert(thing.declarations[0].id().to_string()) {
+        let symbol = self.view.symbol_of(&entity)?;
+        if !self.told.insert(symbol.declarations[0].id().to_string()) {
             return Ok(());
         }
-        let (entity, search) = (thing.main(), UseSearch::to_depth(self.depth));
-        let mut found = vec![self.view.uses(entity, search)?];
-        // A call that no longer fits may now seem to mean another overload.
-        if has_new_head && entity.kind.is_callable() {
-            let others = self.view.named(&thing.name(), &Wanted::default())?.items;
-            let is_overload = |it: &&Thing| {
-                it.name() == thing.name() && !it.declarations.iter().any(|it| it.is(entity))
-            };
-            for other in others.iter().filter(is_overload).take(MOST_NAMED) {
-                let mut uses = self.view.uses(other.main(), UseSearch::to_depth(1))?;
-                uses.uses.iter_mut().for_each(|it| it.doubt = Some(Doubt::Overloaded));
-                found.push(uses);
-            }
-        }
-        let coverages = || found.iter().map(|it| &it.coverage);
-        self.searched += coverages().map(|it| it.searched_files()).sum::<usize>();
-        let is_cut = coverages().any(|it| it.is_cut());
-        let is_likely = |it: &&Use| it.doubt <= Some(Doubt::InMacro) || it.depth == 1;
-        let (tests, callers): (Vec<&Use>, Vec<&Use>) = found
-            .iter()
-            .flat_map(|it| &it.uses)
-            .filter(is_likely)
-            .partition(|it| it.user.kind == Kind::Test);
-        let plain = (entity.kind == Kind::Macro).then_some(Doubt::InMacro);
+        let impact = self.view.impact(&symbol, self.depth, has_new_head)?;
+        self.searched += impact.searched_files;
         let name = |it: &Use| {
-            let is_certain = it.doubt.is_none() || it.doubt == plain;
-            format!("{}{}", it.user.local_name(), if is_certain { "" } else { "?" })
+            format!("{}{}", it.user.local_name(), if it.doubt.is_none() { "" } else { "?" })
         };
         let heading = if entity.kind.is_callable() { "callers" } else { "users" };
-        self.add_names(heading, callers.into_iter().filter(|it| it.depth == 1).map(name), is_cut);
-        self.add_names("tests", tests.into_iter().map(name), is_cut);
+        self.add_names(heading, impact.users.iter().map(name), impact.is_cut);
+        self.add_names("tests", impact.tests.iter().map(name), impact.is_cut);
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use strum::VariantArray;
 use super::answer::{Answer, Role, Row, Style, counted, span};
 use super::modules;
 use super::subject::{path_filter, unknown_name};
-use crate::navigate::{Thing, Tier, View, Wanted};
+use crate::navigate::{Match, Symbol, Tier, View, Wanted};
 use crate::project::RelativePath;
 use crate::syntax::facts::{Kind, Using};
 
@@ -27,7 +27,7 @@ pub fn run(view: &View, arguments: &FindArguments) -> Result<Answer> {
     if let Some(files) = files(view, query, &wanted)? {
         return Ok(files);
     }
-    let (tier, found) = view.things(query, &wanted)?;
+    let (tier, found) = view.matches(query, &wanted)?;
     let is_a_symbols_name = tier == Tier::Name && !found.items.is_empty();
     if !is_a_symbols_name
         && wanted.is_anything()
@@ -48,21 +48,25 @@ pub fn run(view: &View, arguments: &FindArguments) -> Result<Answer> {
     answer.notes.extend(
         (!is_whole).then(|| "There are more; narrow the query, or give kind or path.".into()),
     );
+    let mut definitions = foldhash::HashMap::<String, usize>::default();
+    for symbol in &found.items {
+        *definitions.entry(symbol.name()).or_default() += symbol.definitions().count().max(1);
+    }
     // Each set of files is named once, at the rank of its best match.
-    let mut groups: Vec<(Vec<&RelativePath>, Vec<&Thing>)> = Vec::new();
-    for thing in &found.items {
-        let paths: Vec<_> = thing.declarations.iter().map(|it| it.path()).collect();
+    let mut groups: Vec<(Vec<&RelativePath>, Vec<&Symbol>)> = Vec::new();
+    for symbol in &found.items {
+        let paths: Vec<_> = symbol.declarations.iter().map(|it| it.path()).collect();
         match groups.iter_mut().find(|(known, _)| *known == paths) {
-            Some((_, things)) => things.push(thing),
-            None => groups.push((paths, vec![thing])),
+            Some((_, symbols)) => symbols.push(symbol),
+            None => groups.push((paths, vec![&symbol.symbol])),
         }
     }
-    for (mut paths, things) in groups {
+    for (mut paths, symbols) in groups {
         paths.dedup();
         let names = paths.iter().map(|path| path.as_str()).collect::<Vec<_>>().join(", ");
         let files = paths.iter().fold(Row::new(Role::File, 0), |row, path| row.at(path, None));
         answer.rows.push(files.with(Style::Path, names).marked(paths[0].origin()));
-        answer.rows.extend(things.into_iter().map(row));
+        answer.rows.extend(symbols.into_iter().map(|it| row(it, definitions[&it.name()] > 1)));
     }
     if is_a_symbols_name && view.summary.counts.modules > 0 {
         add_modules(view, &mut answer, query, &found.items, &wanted)?;
@@ -75,18 +79,18 @@ fn add_modules(
     view: &View,
     answer: &mut Answer,
     query: &str,
-    things: &[Thing],
+    symbols: &[Match],
     wanted: &Wanted,
 ) -> Result<()> {
     if view.is_module(query)? {
         answer.notes.push(format!("{query} is also a module."));
     }
     // The matches of a glob have many names.
-    let own = &things[0].main().name;
-    if things.iter().any(|it| it.main().name != *own) {
+    let own = &symbols[0].main().name;
+    if symbols.iter().any(|it| it.main().name != *own) {
         return Ok(());
     }
-    let names: Vec<String> = things.iter().map(Thing::name).collect();
+    let names: Vec<String> = symbols.iter().map(|it| it.name()).collect();
     let is_ours = |using: &&Using| {
         let target = using.target.trim_start_matches("::");
         names.iter().any(|name| name == target || name.ends_with(&format!("::{target}")))
@@ -118,20 +122,23 @@ fn files(view: &View, query: &str, wanted: &Wanted) -> Result<Option<Answer>> {
     Ok((!paths.is_empty()).then(|| Answer { rows, ..Answer::new(counted(paths.len(), "file")) }))
 }
 
-fn row(thing: &Thing) -> Row {
-    let (first, others) = (&thing.declarations[0], &thing.declarations[1..]);
-    let spans: Vec<String> = thing.declarations.iter().map(|it| span(it.lines)).collect();
-    let row =
+/// With `tells_conditions`, each declaration's lines are followed by its `#if` condition.
+fn row(symbol: &Symbol, tells_conditions: bool) -> Row {
+    let (first, others) = (&symbol.declarations[0], &symbol.declarations[1..]);
+    let mut row =
         others.iter().fold(Row::symbol(1, first), |row, it| row.at(it.path(), Some(it.lines)));
-    row.with(Style::Number, format!("{} ", spans.join(", "))).declaring(
-        &first.signature,
-        &first.name,
-        &thing.name(),
-    )
+    for (index, declaration) in symbol.declarations.iter().enumerate() {
+        let separator = if index == 0 { "" } else { ", " };
+        row = row.with(Style::Number, format!("{separator}{}", span(declaration.lines)));
+        if tells_conditions {
+            row = row.under(declaration.condition().as_deref());
+        }
+    }
+    row.with(Style::Number, " ").declaring(first, &symbol.name())
 }
 
 fn miss(view: &View, query: &str, is_filtered: bool) -> Result<Answer> {
-    let unfiltered = if is_filtered { view.things(query, &Wanted::default())?.1.total } else { 0 };
+    let unfiltered = if is_filtered { view.matches(query, &Wanted::default())?.1.total } else { 0 };
     if unfiltered > 0 {
         return Ok(Answer::miss(format!("No match with that kind and path; {unfiltered} without")));
     }
@@ -146,16 +153,12 @@ fn kinds(text: &str) -> Result<Vec<Kind>> {
     let mut kinds = Vec::new();
     for word in text.split([',', ' ']).filter(|word| !word.is_empty()) {
         let admits: fn(Kind) -> bool = match &*word.to_lowercase() {
-            "class" | "struct" | "union" => |it| {
-                it.is_class() || (Kind::ClassDeclaration..=Kind::UnionDeclaration).contains(&it)
-            },
+            "class" | "struct" | "union" => {
+                |it| it.is_class_or_enum() && it.without_body() != Kind::EnumDeclaration
+            }
             "enum" => |it| matches!(it, Kind::Enum | Kind::EnumDeclaration),
             "alias" | "typedef" => Kind::is_alias,
-            "type" => |it| {
-                (Kind::Class..=Kind::EnumDeclaration).contains(&it)
-                    || it.is_alias()
-                    || it == Kind::Concept
-            },
+            "type" => |it| it.is_class_or_enum() || it.is_alias() || it == Kind::Concept,
             "function" | "method" => |it| it.is_callable() && it != Kind::Test,
             "data" | "variable" => Kind::is_data,
             other => match other.parse() {

@@ -12,7 +12,6 @@ use crate::navigate::{Entity, Relative, View};
 use crate::project::RelativePath;
 use crate::store::EntityId;
 use crate::syntax::facts::{Kind, split_scope};
-use crate::syntax::words::{built_on, has_word};
 
 const DEEPEST: usize = 64;
 
@@ -26,13 +25,13 @@ pub fn run(view: &View, arguments: &QueryArguments) -> Result<Answer> {
         }
         Err(instead) => return Ok(instead),
     };
-    let is_method = subject.things[0].main().kind.is_callable();
+    let is_method = subject.symbols[0].main().kind.is_callable();
     let headings =
         if is_method { ["Overrides:", "Overridden by:"] } else { ["Bases:", "Derived:"] };
     let (mut answer, mut counts) = (Answer::default(), [0, 0]);
     answer.notes.extend(subject.limit_overloads());
-    for thing in &subject.things {
-        let top = &thing.declarations[0];
+    for symbol in &subject.symbols {
+        let top = &symbol.declarations[0];
         let hierarchy = view.hierarchy(top)?;
         let namespace = if is_method { split_scope(top.container()).0 } else { top.container() };
         let relatives = hierarchy.above.iter().chain(&hierarchy.below).map(|it| &it.entity);
@@ -45,7 +44,7 @@ pub fn run(view: &View, arguments: &QueryArguments) -> Result<Answer> {
         };
         let row = Row::symbol(0, top);
         let row = if is_method {
-            row.declaring(&top.signature, &top.name, &top.local_name())
+            row.declaring(top, &top.local_name())
         } else {
             row.with(Style::Name, top.local_name())
         };
@@ -59,14 +58,11 @@ pub fn run(view: &View, arguments: &QueryArguments) -> Result<Answer> {
                 |it: &&Relative| !relatives.iter().any(|other| other.entity.is(&it.through));
             tree.branch(relatives, relatives.iter().filter(is_first).collect(), 1);
         }
-        // A library's base is not in the index, and would otherwise go unmentioned.
-        let is_listed =
-            |base: &&str| hierarchy.above.iter().any(|it| has_word(base, &it.entity.name));
-        let bases = built_on(top).filter(|bases| top.kind.is_class() && !bases.starts_with(':'));
-        if let Some(bases) = bases.filter(|bases| !each_base(bases).all(|base| is_listed(&base))) {
-            answer
-                .notes
-                .push(format!("Its bases as written, not all found in the project:{bases}"));
+        if !hierarchy.outside_bases.is_empty() {
+            answer.notes.push(format!(
+                "Bases that were not found in the project: {}",
+                hierarchy.outside_bases.join(", ")
+            ));
         }
         answer.notes.extend(shortfall(&hierarchy.coverage));
     }
@@ -100,15 +96,6 @@ fn of_outside_base(view: &View, name: &str) -> Result<Option<Answer>> {
     };
     tree.branch(below, below.iter().filter(|it| it.depth == 1).collect(), 1);
     Ok(Some(answer))
-}
-
-/// Splits at the commas that are not between template arguments.
-fn each_base(list: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0;
-    list.split(move |letter| {
-        depth += i32::from(letter == '<') - i32::from(letter == '>');
-        letter == ',' && depth <= 0
-    })
 }
 
 struct Tree<'a> {

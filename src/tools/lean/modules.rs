@@ -1,6 +1,6 @@
 //! What `cpp_find` and `cpp_outline` answer to the name of a C++20 module.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -72,7 +72,7 @@ struct Export {
 }
 
 /// In source order: declarations outside classes, using-declarations and imports.
-fn exports_of(unit: &Rc<Outline>) -> Vec<Export> {
+fn exports_of(unit: &Arc<Outline>) -> Vec<Export> {
     let mut exports = Vec::new();
     let mut last_type: Option<Entity> = None;
     for entity in unit.entities().filter(|it| it.exported && it.kind != Kind::Namespace) {
@@ -84,7 +84,7 @@ fn exports_of(unit: &Rc<Outline>) -> Vec<Export> {
             continue;
         }
         let row = Row::symbol(1, &entity).with(Style::Number, format!("{} ", span(entity.lines)));
-        let row = row.declaring(&entity.signature, &entity.name, &name);
+        let row = row.declaring(&entity, &name);
         exports.push(Export { line: entity.lines.start_line, name, row });
         if entity.kind.is_class() {
             last_type = Some(entity);

@@ -1,7 +1,7 @@
 //! `cpp_outline`
 
 use std::collections::VecDeque;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use super::modules;
 use super::sheet::Budget;
 use super::subject::{self, Subject};
 use crate::navigate::{Entity, Outline, Place, View};
-use crate::syntax::facts::{Kind, Lines, Using, split_scope};
+use crate::syntax::facts::{Kind, Lines, Parts, Using, split_scope};
 
 /// Deeper declarations are indented no further.
 const DEEPEST: usize = 20;
@@ -67,8 +67,7 @@ pub fn run(view: &View, arguments: &OutlineArguments) -> Result<Answer> {
         ));
     }
     let subject =
-        match subject::subject(view, query, "class, enum or namespace", |kind| kind <= Kind::Enum)?
-        {
+        match subject::subject(view, query, "class, enum or namespace", Kind::has_members)? {
             Ok(subject) => subject,
             Err(instead) if instead.is_miss => {
                 return match modules::if_meant(view, query, modules::outline)? {
@@ -81,13 +80,13 @@ pub fn run(view: &View, arguments: &OutlineArguments) -> Result<Answer> {
             }
             Err(instead) => return Ok(instead),
         };
-    let mut answer = match subject.things[0].main().kind {
+    let mut answer = match subject.symbols[0].main().kind {
         Kind::Namespace => namespace(view, &subject)?,
         _ => fitted(subject.name(), &|in_full| {
             let of_class = |it: &Entity| {
                 [vec![Row::file(0, it.path())], nested(&it.outline, Some(it), in_full)].concat()
             };
-            subject.things.iter().flat_map(|thing| of_class(thing.main())).collect()
+            subject.symbols.iter().flat_map(|symbol| of_class(symbol.main())).collect()
         }),
     };
     answer.notes.extend(subject.note);
@@ -101,12 +100,13 @@ pub fn run(view: &View, arguments: &OutlineArguments) -> Result<Answer> {
 fn is_listed(entity: &Entity) -> bool {
     let is_guard = entity.kind == Kind::Macro
         && entity.index_in_file() == 0
-        && entity.signature.ends_with(&entity.name);
+        && entity.code.is_none()
+        && entity.parts == Parts::default();
     !is_guard && !entity.kind.is_forward_declaration()
 }
 
 /// The declarations of a file, or `top` with those inside it. `in_full` gives signatures.
-pub fn nested(outline: &Rc<Outline>, top: Option<&Entity>, in_full: bool) -> Vec<Row> {
+pub fn nested(outline: &Arc<Outline>, top: Option<&Entity>, in_full: bool) -> Vec<Row> {
     let is_inside = |it: &Entity| {
         top.is_none_or(|top| {
             it.is(top) || it.index_in_file() > top.index_in_file() && top.lines.contains(it.lines)
@@ -152,18 +152,16 @@ pub fn nested(outline: &Rc<Outline>, top: Option<&Entity>, in_full: bool) -> Vec
         let numbered = || row.clone().with(Style::Number, format!("{} ", span(entity.lines)));
         rows.push(match entity.kind {
             Kind::Enumerator => row.clone().with(Style::Name, &entity.name).inline(),
-            Kind::Enum => {
-                numbered().declaring(&entity.signature, &entity.name, name).with(Style::Plain, ":")
-            }
+            Kind::Enum => numbered().declaring(&entity, name).with(Style::Plain, ":"),
             Kind::Namespace => numbered().with(Style::Plain, "namespace ").with(Style::Name, name),
             kind if in_full || kind.is_class() || kind == Kind::Test => {
-                numbered().declaring(&entity.signature, &entity.name, name)
+                numbered().declaring(&entity, name)
             }
             kind => numbered()
                 .with(Style::Name, name)
                 .with(Style::Plain, if kind.is_callable() { "()" } else { "" }),
         });
-        if entity.kind <= Kind::Enum {
+        if entity.kind.has_members() {
             open.push((entity.lines, whole));
         }
     }

@@ -1,7 +1,7 @@
 //! `cpp_show`
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
@@ -9,7 +9,7 @@ use super::QueryArguments;
 use super::answer::{Answer, Role, Row, counted, span};
 use super::outline::nested;
 use super::subject::{self, Settled, Subject};
-use crate::navigate::{Entity, Place, Thing, View, Wanted};
+use crate::navigate::{Entity, Place, View, Wanted};
 use crate::project::RelativePath;
 use crate::syntax::comments;
 use crate::syntax::facts::{Kind, Lines};
@@ -133,7 +133,7 @@ impl Selection {
             {
                 return self.add_subject(
                     view,
-                    Subject { things: view.completed(vec![Thing::of(entity)])?, note: None },
+                    Subject { symbols: vec![view.symbol_of(&entity)?], note: None },
                 );
             }
             lines = Lines::new(line.saturating_sub(WINDOW).max(1), line + WINDOW);
@@ -148,12 +148,12 @@ impl Selection {
 
     fn add_subject(&mut self, view: &View, subject: Subject) -> Result<()> {
         let mut title = subject.name();
-        if subject.things.len() > 1 {
+        if subject.symbols.len() > 1 {
             title += &format!(
                 " ({})",
                 counted(
-                    subject.things.len(),
-                    if subject.things[0].main().kind.is_callable() {
+                    subject.symbols.len(),
+                    if subject.symbols[0].main().kind.is_callable() {
                         "overload"
                     } else {
                         "definition"
@@ -162,19 +162,32 @@ impl Selection {
             );
         }
         let mut by_file: Vec<Vec<Entity>> = Vec::new();
-        for declaration in subject.things.iter().flat_map(|thing| &thing.declarations) {
-            let Some(entity) = view.entity_with_text(&declaration.id().to_string())? else {
+        for declaration in subject.symbols.iter().flat_map(|symbol| &symbol.declarations) {
+            let Some(entity) = view.entity_with_text(declaration)? else {
                 continue;
             };
-            match by_file.iter_mut().find(|it| Rc::ptr_eq(&it[0].outline, &entity.outline)) {
+            match by_file.iter_mut().find(|it| Arc::ptr_eq(&it[0].outline, &entity.outline)) {
                 Some(known) => known.push(entity),
                 None => by_file.push(vec![entity]),
             }
         }
         by_file.iter().for_each(|entities| self.add_declarations(entities, &title));
+        if subject.symbols.iter().map(|it| it.definitions().count().max(1)).sum::<usize>() > 1 {
+            by_file.iter().flatten().for_each(|it| self.add_condition(it));
+        }
         self.titles.push(title);
         self.notes.extend(subject.note);
         Ok(())
+    }
+
+    /// Puts its `#if` condition above the first line of a declaration that is being shown.
+    fn add_condition(&mut self, declaration: &Entity) {
+        let Some(condition) = declaration.condition() else { return };
+        let rows =
+            self.lines_of(declaration.path()).entry(declaration.lines.start_line).or_default();
+        if rows.first().is_none_or(|row| row.role != Role::Text) {
+            rows.insert(0, Row::new(Role::Text, 0).under(Some(&condition)).deeper());
+        }
     }
 
     /// All are in one file, which may be huge and is gone through once.

@@ -1,17 +1,19 @@
-//! What a query means, and what to answer when it means nothing or several things.
+//! What a query means, and what to answer when it means nothing or several symbols.
 
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
 use super::answer::{Answer, Role, Row, Style, counted, excerpt, span, tidy};
-use crate::navigate::{Entity, FileFilter, Outline, Place, Thing, View, Wanted, Whereabouts};
+use crate::navigate::{
+    Entity, FileFilter, Match, Outline, Place, Symbol, View, Wanted, Whereabouts,
+};
 use crate::project::RelativePath;
-use crate::syntax::facts::Kind;
+use crate::syntax::facts::{Excerpt, Kind};
 
 const LONGEST_QUERY: usize = 4096;
-/// More definitions than this of one name, such as `main`, are different things and not overloads.
+/// More definitions than this of one name, such as `main`, are different symbols and not overloads.
 const MOST_FILES_OF_A_NAME: usize = 4;
 const MOST_OTHERS: usize = 2;
 
@@ -20,8 +22,8 @@ pub type Settled<T> = std::result::Result<T, Answer>;
 
 /// The overloads of one name.
 pub struct Subject {
-    pub things: Vec<Thing>,
-    /// Says which other things the name could have meant.
+    pub symbols: Vec<Symbol>,
+    /// Says which other symbols the name could have meant.
     pub note: Option<String>,
 }
 
@@ -30,13 +32,13 @@ impl Subject {
     pub fn limit_overloads(&mut self) -> Option<String> {
         const MOST: usize = 40;
         let note =
-            (self.things.len() > MOST).then(|| format!("Only {MOST} overloads were followed."));
-        self.things.truncate(MOST);
+            (self.symbols.len() > MOST).then(|| format!("Only {MOST} overloads were followed."));
+        self.symbols.truncate(MOST);
         note
     }
 
     pub fn name(&self) -> String {
-        self.things[0].name()
+        self.symbols[0].name()
     }
 }
 
@@ -58,31 +60,31 @@ pub fn subject(
         };
         let around = outline.entities().filter(|it| admits(it.kind) && it.lines.contains(lines));
         let entity = around.last().with_context(|| format!("no {sort} is declared at {query}"))?;
-        return Ok(Ok(Subject { things: view.completed(vec![Thing::of(entity)])?, note: None }));
+        return Ok(Ok(Subject { symbols: vec![view.symbol_of(&entity)?], note: None }));
     }
     let kinds = <Kind as strum::VariantArray>::VARIANTS
         .iter()
         .copied()
         .filter(|kind| admits(*kind))
         .collect();
-    let (things, others) = view.meant(query, &Wanted { kinds, ..Wanted::default() })?;
-    if things.is_empty() {
+    let (symbols, others) = view.meant(query, &Wanted { kinds, ..Wanted::default() })?;
+    if symbols.is_empty() {
         return Ok(Err(unknown_name(view, query, sort)?));
     }
-    let mut homes: Vec<_> = things.iter().map(|it| it.declarations[0].path()).collect();
+    let mut homes: Vec<_> = symbols.iter().map(|it| it.declarations[0].path()).collect();
     homes.sort();
     homes.dedup();
-    let are_types = things.iter().filter(|it| it.main().kind.is_class()).count() > 1;
-    if things.iter().any(|it| it.name() != things[0].name())
+    let are_types = symbols.iter().filter(|it| it.main().kind.is_class()).count() > 1;
+    if symbols.iter().any(|it| it.name() != symbols[0].name())
         || homes.len() > if are_types { 1 } else { MOST_FILES_OF_A_NAME }
     {
         let over = if others.total > others.items.len() { "over " } else { "" };
-        let all: Vec<Thing> = things.into_iter().chain(others.items).collect();
+        let all: Vec<Match> = symbols.into_iter().chain(others.items).collect();
         let mut choices = Answer::new(format!(
             "{query} may mean {over}{}; send one by its name or its path:line",
             counted(all.len(), "thing")
         ));
-        choices.rows.extend(all.iter().map(|thing| choice(0, thing)));
+        choices.rows.extend(all.iter().map(|symbol| choice(0, symbol)));
         return Ok(Err(choices));
     }
     let named = others
@@ -94,10 +96,12 @@ pub fn subject(
     let note = (others.total > 0).then(|| {
         format!("Also of this name: {}", named.chain(more).collect::<Vec<_>>().join(", "))
     });
-    let things = view.completed(things)?;
-    let misfit = (!view.fits_signature(query, &things))
+    let misfit = (!view.fits_signature(query, &symbols))
         .then(|| "No overload spells these parameters; these are the closest.".into());
-    Ok(Ok(Subject { things, note: misfit.or(note) }))
+    Ok(Ok(Subject {
+        symbols: symbols.into_iter().map(|it| it.symbol).collect(),
+        note: misfit.or(note),
+    }))
 }
 
 fn place(entity: &Entity) -> String {
@@ -105,32 +109,35 @@ fn place(entity: &Entity) -> String {
 }
 
 /// Each half of it can be sent back.
-fn choice(depth: usize, thing: &Thing) -> Row {
-    let (main, name) = (thing.main(), thing.name());
+fn choice(depth: usize, symbol: &Symbol) -> Row {
+    let (main, name) = (symbol.main(), symbol.name());
     let name = if name.contains("::") || matches!(main.kind, Kind::Macro | Kind::Test) {
         name
     } else {
         format!("::{name}")
     };
-    let parameters =
-        main.signature.find('(').filter(|_| main.kind.is_callable() && main.kind != Kind::Test);
-    let rest = parameters.map(|at| excerpt(&tidy(&main.signature[at..]), 0));
+    let rest = match main.parts.parameters {
+        Excerpt::InSignature { start, .. } => main.signature.get(start.into()..),
+        Excerpt::Apart(ref parameters) => Some(&**parameters),
+        Excerpt::Absent => None,
+    };
+    let rest = rest.map(|rest| excerpt(&tidy(rest), 0));
     let row = Row::symbol(depth, main)
         .with(Style::Path, place(main))
         .with(Style::Plain, " ")
         .with(Style::Name, name);
     match rest {
-        Some(rest) => row.with(Style::Plain, rest),
-        None => row.remark(main.kind.name()),
+        Some(rest) if main.kind.is_callable() => row.with(Style::Plain, rest),
+        _ => row.remark(main.kind.name()),
     }
-    .marked(thing.origin())
+    .marked(symbol.origin())
 }
 
 pub fn unknown_name(view: &View, query: &str, sort: &str) -> Result<Answer> {
     let mut answer = Answer::miss(format!("No {sort} is named {query}"));
-    let near = view.things_near(query)?;
+    let near = view.symbols_near(query)?;
     answer.rows.extend((!near.is_empty()).then(|| Row::heading("Near:")));
-    answer.rows.extend(near.iter().map(|thing| choice(1, thing)));
+    answer.rows.extend(near.iter().map(|symbol| choice(1, symbol)));
     tell_whereabouts(&mut answer, view.whereabouts_of_name(query)?);
     Ok(answer)
 }
@@ -177,7 +184,7 @@ pub fn file(view: &View, name: &str) -> Result<Settled<RelativePath>> {
     Ok(Err(answer))
 }
 
-pub fn indexed_file(view: &View, name: &str) -> Result<Settled<Rc<Outline>>> {
+pub fn indexed_file(view: &View, name: &str) -> Result<Settled<Arc<Outline>>> {
     Ok(match file(view, name)? {
         Ok(path) => match view.outline_at(&path)? {
             Some(outline) => Ok(outline),

@@ -169,7 +169,7 @@ impl std::error::Error for Failure {}
 
 /// With its text. Besides functions, it takes what `also` does.
 fn subject(view: &View, id: &str, also: impl Fn(&Entity) -> bool) -> Result<Entity> {
-    match view.entity_with_text(id)? {
+    match view.entity_by_id_with_text(id)? {
         None => Err(Failure::new(
             "symbol_not_found",
             id,

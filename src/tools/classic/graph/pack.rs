@@ -188,7 +188,7 @@ pub fn pack(view: &View, arguments: &PackArguments) -> Result<Reply> {
     let first =
         |test: fn(Kind) -> bool| matches.iter().find(|(_, it)| test(it.kind)).map(|(_, it)| it);
     let selected = match (id, first(Kind::is_function_definition).or(first(Kind::is_callable))) {
-        (Some(id), _) => view.entity_with_text(id)?.filter(|it| !it.kind.is_data()),
+        (Some(id), _) => view.entity_by_id_with_text(id)?.filter(|it| !it.kind.is_data()),
         (None, Some(function)) => view.definition(function)?,
         (None, None) => None,
     };

@@ -318,7 +318,8 @@ pub fn around(view: &View, arguments: &NeighborhoodArguments) -> Result<Reply> {
     let wants_hierarchy = arguments.include_hierarchy;
     let symbol = subject(view, &arguments.symbol_id, |it| {
         wants_hierarchy
-            && (it.kind.is_alias() || (Kind::Class..=Kind::UnionDeclaration).contains(&it.kind))
+            && (it.kind.is_alias()
+                || it.kind.is_class_or_enum() && it.kind != Kind::EnumDeclaration)
     })?;
     let mut reply =
         neighborhood(view, &symbol, arguments.incoming_limit, arguments.outgoing_limit)?;

@@ -1,0 +1,253 @@
+//! The index as a table of declared names, remembered for the length of one question.
+
+use std::cell::{OnceCell, RefCell};
+use std::hash::Hash;
+use std::ops::Deref;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use anyhow::Result;
+use foldhash::HashMap;
+
+use super::include_graph::IncludeGraph;
+use super::symbol::SymbolMemos;
+use crate::project::RelativePath;
+use crate::snapshot::{Entity, Outline, Snapshot};
+use crate::store::{FileId, Posting, ScopeId, Tag, tag};
+use crate::syntax::facts::{Declaration, Kind};
+use crate::syntax::written::Head;
+
+/// A declaration with its head read.
+pub struct Decl {
+    pub entity: Entity,
+    pub head: Head,
+    pub(super) file: FileId,
+}
+
+impl Deref for Decl {
+    type Target = Entity;
+
+    fn deref(&self) -> &Entity {
+        &self.entity
+    }
+}
+
+impl Decl {
+    pub fn is(&self, other: &Decl) -> bool {
+        self.key() == other.key()
+    }
+
+    pub fn key(&self) -> (FileId, usize) {
+        (self.file, self.entity.index)
+    }
+}
+
+pub struct File {
+    pub id: FileId,
+    pub outline: Arc<Outline>,
+    decls: Vec<OnceCell<Rc<Decl>>>,
+    /// By the tag of a name. A long file is asked for the same few names thousands of times.
+    tagged: Memo<Tag, Rc<[(usize, Tag)]>>,
+}
+
+impl File {
+    fn new(id: FileId, outline: Arc<Outline>) -> Rc<Self> {
+        let decls = vec![OnceCell::new(); outline.facts.declarations.indexes().len()];
+        Rc::new(Self { id, decls, outline, tagged: Memo::default() })
+    }
+
+    pub fn decl(&self, index: usize) -> Rc<Decl> {
+        let read = || {
+            let entity = Entity { outline: self.outline.clone(), index };
+            Rc::new(Decl {
+                head: Head::of(&entity, &entity.dialect().macros),
+                entity,
+                file: self.id,
+            })
+        };
+        self.decls[index].get_or_init(read).clone()
+    }
+
+    /// In source order. Without a scope, in any.
+    pub fn named(&self, scope: Option<&str>, name: &str) -> impl Iterator<Item = Rc<Decl>> {
+        let facts = &self.outline.facts;
+        let (of_name, of_scope) = (tag(name), scope.map(tag));
+        let is_it = move |it: &Declaration| {
+            it.name == name && scope.is_none_or(|scope| scope == facts.scope_of(it))
+        };
+        let tagged = self.tagged.get(&of_name, || {
+            let found = facts.declarations.tagged(|it| it.name == of_name);
+            found.map(|at| (at, facts.declarations.scope_tag(at))).collect()
+        });
+        (0..tagged.len())
+            .map(move |at| tagged[at])
+            .filter(move |&(at, scope)| {
+                of_scope.is_none_or(|it| it == scope) && is_it(&facts.declarations[at])
+            })
+            .map(|(at, _)| self.decl(at))
+    }
+}
+
+/// A map that computes what it lacks, and may be asked again while it does.
+pub struct Memo<K, V>(RefCell<HashMap<K, V>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<K: Hash + Eq, V: Clone> Memo<K, V> {
+    pub fn get<Q>(&self, key: &Q, compute: impl FnOnce() -> V) -> V
+    where
+        K: std::borrow::Borrow<Q>,
+        Q: Hash + Eq + ToOwned<Owned = K> + ?Sized,
+    {
+        let known = self.0.borrow().get(key).cloned();
+        known.unwrap_or_else(|| self.set(key.to_owned(), compute()))
+    }
+
+    pub fn set(&self, key: K, value: V) -> V {
+        self.0.borrow_mut().insert(key, value.clone());
+        value
+    }
+}
+
+pub struct Catalog<'a> {
+    pub snapshot: &'a Snapshot<'a>,
+    pub(super) include_graph: OnceCell<Arc<IncludeGraph>>,
+    pub(super) files_by_name: Memo<String, Rc<[(FileId, RelativePath)]>>,
+    /// The paths of the files that includes have led to, which spares asking the store.
+    pub(super) paths: RefCell<HashMap<FileId, RelativePath>>,
+    pub(super) symbols: SymbolMemos,
+    files: Memo<FileId, Option<Rc<File>>>,
+    postings: Memo<String, Rc<[Posting]>>,
+    scope_ids: Memo<String, Option<ScopeId>>,
+    /// The first error. Lookups go on as if nothing was found, and the answer is dropped at the end.
+    error: RefCell<Option<anyhow::Error>>,
+}
+
+impl<'a> Catalog<'a> {
+    /// A catalog belongs to one thread. Several may look at one snapshot.
+    pub fn ask<T>(
+        snapshot: &'a Snapshot<'a>,
+        question: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<T> {
+        let catalog = Self {
+            snapshot,
+            include_graph: OnceCell::new(),
+            files_by_name: Memo::default(),
+            paths: RefCell::default(),
+            symbols: SymbolMemos::default(),
+            files: Memo::default(),
+            postings: Memo::default(),
+            scope_ids: Memo::default(),
+            error: RefCell::default(),
+        };
+        let answer = question(&catalog);
+        catalog.error.take().map_or(answer, Err)
+    }
+
+    pub(super) fn has_failed(&self) -> bool {
+        self.error.borrow().is_some()
+    }
+
+    pub fn or_note<T: Default>(&self, result: Result<T, impl Into<anyhow::Error>>) -> T {
+        result.unwrap_or_else(|error| {
+            self.error.borrow_mut().get_or_insert(error.into());
+            T::default()
+        })
+    }
+
+    pub(super) fn file(&self, id: FileId) -> Option<Rc<File>> {
+        self.files.get(&id, || Some(File::new(id, self.or_note(self.snapshot.outline_by_id(id))?)))
+    }
+
+    pub fn file_of(&self, outline: &Arc<Outline>) -> Rc<File> {
+        let id = outline.file.id;
+        let new = || File::new(id, outline.clone());
+        let known = self.files.get(&id, || Some(new()));
+        known.filter(|file| file.outline.file.hash == outline.file.hash).unwrap_or_else(|| {
+            let file = new();
+            self.files.set(id, Some(file.clone()));
+            file
+        })
+    }
+
+    pub fn decl(&self, entity: &Entity) -> Rc<Decl> {
+        self.file_of(&entity.outline).decl(entity.index)
+    }
+
+    /// The postings of exactly this spelling, in order of scope.
+    pub(super) fn postings(&self, name: &str) -> Rc<[Posting]> {
+        self.postings.get(name, || {
+            let mut spellings = self.or_note(self.snapshot.postings(name)).into_iter();
+            spellings.find(|(spelling, _)| spelling == name).unwrap_or_default().1.into()
+        })
+    }
+
+    pub(super) fn scope_id(&self, scope: &str) -> Option<ScopeId> {
+        self.scope_ids.get(scope, || self.or_note(self.snapshot.scope_id(scope)))
+    }
+
+    /// Where `name` is declared, and as what, without opening a file. Without a scope, in any.
+    /// The kind is absent where it is only known as the scope of something.
+    pub(super) fn places(
+        &self,
+        scope: Option<&str>,
+        name: &str,
+    ) -> impl Iterator<Item = (FileId, Option<Kind>)> + Clone + use<> {
+        let postings = self.postings(name);
+        let mut range = 0..postings.len();
+        if let (Some(scope), false) = (scope, postings.is_empty()) {
+            let id = self.scope_id(scope);
+            range = postings.partition_point(|it| Some(it.scope) < id)
+                ..postings.partition_point(|it| Some(it.scope) <= id);
+        }
+        range.map(move |at| (postings[at].file, postings[at].kind))
+    }
+
+    /// The declarations that `accepts` takes, from at most `most_files` files.
+    pub fn declared(
+        &self,
+        scope: Option<&str>,
+        name: &str,
+        most_files: usize,
+        accepts: impl Fn(FileId, Kind) -> bool,
+    ) -> Vec<Rc<Decl>> {
+        let (mut found, mut opened) = (Vec::new(), foldhash::HashSet::default());
+        for (id, kind) in self.places(scope, name) {
+            if opened.len() < most_files
+                && kind.is_some_and(|kind| accepts(id, kind))
+                && opened.insert(id)
+                && let Some(file) = self.file(id)
+            {
+                found.extend(file.named(scope, name).filter(|decl| accepts(id, decl.kind)));
+            }
+        }
+        // The ids of files depend on the history of the index.
+        found.sort_by(|a, b| a.path().cmp(b.path()));
+        found
+    }
+
+    pub fn has_method(&self, name: &str) -> bool {
+        self.places(None, name).any(|(_, kind)| kind.is_some_and(is_method))
+    }
+
+    /// As their classes declare them, by path.
+    pub fn methods_named(&self, name: &str) -> Vec<Rc<Decl>> {
+        self.declared(None, name, usize::MAX, |_, kind| is_method(kind))
+    }
+
+    /// The text of the declaration's body or value.
+    pub(super) fn code(&self, decl: &Decl) -> Option<String> {
+        let range = decl.code?.range();
+        let outline = self.or_note(self.snapshot.with_text(&decl.outline))?;
+        Some(outline.text().get(range).filter(|_| Arc::ptr_eq(&outline, &decl.outline))?.into())
+    }
+}
+
+/// A definition outside its class counts as a function.
+pub(super) fn is_method(kind: Kind) -> bool {
+    matches!(kind.without_body(), Kind::MethodDeclaration | Kind::OperatorDeclaration)
+}

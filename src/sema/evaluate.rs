@@ -1,0 +1,422 @@
+//! The types of the expressions in one body.
+
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+use super::calls::Outcome;
+use super::catalog::Decl;
+use super::library::Family;
+use super::lookup::Query;
+use super::types::{Base, Class, Context, Found, MOST_ARMS, Meaning, Scope, Type};
+use super::unit::{MacroWithText, TranslationUnit};
+use crate::syntax::body::{Body, Expression, Id, expand};
+use crate::syntax::facts::{Kind, Storage};
+use crate::syntax::words::has_word;
+use crate::syntax::written::{Core, Path, Primitive};
+
+/// Of expressions within expressions, and of `auto` from `auto`.
+const DEEPEST: u32 = 100;
+/// What a macro or another variable's value counts as.
+const DEPTH_OF_A_BODY: u32 = 25;
+
+/// So many macro uses at the start of a body, and again before a name, may have declared that name.
+const NEAR_MACROS: usize = 8;
+/// A chain of `operator->` is followed this far.
+const MOST_ARROWS: usize = 4;
+
+pub struct Resolver<'a> {
+    pub(super) unit: &'a TranslationUnit<'a>,
+    pub(super) body: &'a Body,
+    pub(super) owner: &'a Decl,
+    pub(super) context: Context<'a>,
+    outcomes: Vec<OnceCell<Outcome>>,
+    /// For each of the body's macro uses, the locals that it declares.
+    macro_locals: Vec<OnceCell<Vec<(String, Type)>>>,
+    depth: Cell<u32>,
+}
+
+impl<'a> Resolver<'a> {
+    /// `body` is the code of `owner`.
+    pub fn new(unit: &'a TranslationUnit<'a>, owner: &'a Decl, body: &'a Body) -> Self {
+        let scope = unit.befriender(owner).map_or_else(|| unit.scope_of(owner), Scope::Class);
+        let mut context = Context::of(owner, scope);
+        if owner.kind == Kind::Test {
+            context.fixture = unit.fixture_of(owner);
+        }
+        Self::within(unit, owner, body, Context { locals: Some(&body.names), ..context }, 0)
+    }
+
+    fn within(
+        unit: &'a TranslationUnit<'a>,
+        owner: &'a Decl,
+        body: &'a Body,
+        context: Context<'a>,
+        depth: u32,
+    ) -> Self {
+        let outcomes = body.expressions.iter().map(|_| OnceCell::new()).collect();
+        let macro_locals = vec![OnceCell::new(); body.macros.len()];
+        Self { unit, body, owner, context, outcomes, macro_locals, depth: depth.into() }
+    }
+
+    /// Answers about other code, such as a macro's, as if it stood at `context`.
+    fn inside<T: Default>(
+        &self,
+        body: &Body,
+        context: &Context,
+        question: impl FnOnce(&Resolver) -> T,
+    ) -> T {
+        let depth = self.depth.get() + DEPTH_OF_A_BODY;
+        if depth > DEEPEST {
+            T::default()
+        } else {
+            question(&Resolver::within(self.unit, self.owner, body, context.clone(), depth))
+        }
+    }
+
+    pub(super) fn this_class(&self) -> Option<&Rc<Class>> {
+        self.context.fixture.as_ref().or(self.context.scope.class())
+    }
+
+    pub(super) fn this(&self) -> Type {
+        let base = self.this_class().cloned().map_or(Base::Unknown, Base::Class);
+        Type::from(base).within(self.owner.head.is_const)
+    }
+
+    pub(super) fn outcome(&self, id: Id) -> Outcome {
+        if let Some(known) = self.outcomes[id].get() {
+            return known.clone();
+        }
+        let depth = self.depth.get();
+        if depth >= DEEPEST {
+            return Outcome::default();
+        }
+        self.depth.set(depth + 1);
+        let outcome = self.evaluate(id);
+        self.depth.set(depth);
+        self.outcomes[id].get_or_init(|| outcome).clone()
+    }
+
+    pub(super) fn type_of(&self, id: Id) -> Type {
+        self.outcome(id).result
+    }
+
+    fn evaluate(&self, id: Id) -> Outcome {
+        let result = match &self.body.expressions[id] {
+            Expression::Call { callee, arguments } => return self.call(*callee, arguments),
+            Expression::Operator { symbol, operands } => return self.operator(symbol, operands),
+            Expression::Initialize { subject, arguments } => {
+                return self.initialize(*subject, arguments);
+            }
+            Expression::Construct { written, arguments, is_new } => {
+                let outcome = self.construct(self.unit.type_of(written, &self.context), arguments);
+                return if *is_new {
+                    Outcome { result: outcome.result.pointer(), ..outcome }
+                } else {
+                    outcome
+                };
+            }
+            Expression::Name { path, at } => self.name(path, *at),
+            Expression::Member { object, is_arrow, path } => {
+                let object = self.receiver(*object, *is_arrow);
+                let value = self.value(&self.member(&object, path));
+                value.within(object.is_const)
+            }
+            Expression::Local(local) => self.local(*local),
+            Expression::This => self.this().pointer(),
+            Expression::Typed(written) => self
+                .unit
+                .type_of(written, &self.context)
+                .temporary(written.reference != Some(crate::syntax::written::Reference::Lvalue)),
+            Expression::Zero => Base::Zero.into(),
+            Expression::Null => Base::Null.into(),
+            Expression::Lambda => Type::from(Base::Function).temporary(true),
+            Expression::Either(a, b) => either(self.type_of(*a), self.type_of(*b)),
+            Expression::ElementOf(range) => self.element(&self.type_of(*range)),
+            Expression::Binding { whole, position } => {
+                self.binding(&self.type_of(*whole), *position)
+            }
+            Expression::Several | Expression::Unknown => Type::default(),
+        };
+        result.into()
+    }
+
+    /// What a name at a token of the body stands for.
+    pub(super) fn meaning(&self, path: &Path, at: usize) -> Meaning {
+        self.unit.meaning(path, &Context { token: Some(at), ..self.context.clone() }, false)
+    }
+
+    fn local(&self, index: usize) -> Type {
+        let rivals =
+            std::iter::successors(self.body.locals[index].rival, |&it| self.body.locals[it].rival);
+        rivals
+            .take(MOST_ARMS)
+            .map(|rival| self.declared_type(rival))
+            .fold(self.declared_type(index), Type::or_else)
+    }
+
+    fn declared_type(&self, index: usize) -> Type {
+        let local = &self.body.locals[index];
+        let (Core::Auto, Some(value)) = (&local.written.core, local.value) else {
+            return self.unit.type_of(&local.written, &self.context);
+        };
+        let value = match self.type_of(value) {
+            Type { base: Base::Zero, .. } => Primitive::Int.into(),
+            value if local.written.reference.is_some() => value.temporary(false),
+            value => value.copied(),
+        };
+        let is_const =
+            value.is_const || local.written.is_const && value.pointers == local.written.pointers;
+        Type { is_const, ..value }
+    }
+
+    fn name(&self, path: &Path, at: usize) -> Type {
+        if let Some(local) = self.macro_local(path, at) {
+            return local;
+        }
+        match self.meaning(path, at) {
+            Meaning::Type(named) if matches!(named.base, Base::Null) => named,
+            Meaning::Type(_) if !path.is_qualified() => {
+                self.macro_value(path.last()).unwrap_or_default()
+            }
+            Meaning::Type(_) => Type::default(),
+            meaning => {
+                let follows_this = |it: &Decl| {
+                    it.kind == Kind::Field
+                        && !it.head.is_static
+                        && !it.has_storage(Storage::Mutable)
+                };
+                let is_own_field = matches!(&meaning, Meaning::Values { found, .. } if follows_this(&found[0].decl));
+                self.value(&meaning).within(is_own_field && self.owner.head.is_const)
+            }
+        }
+    }
+
+    /// A local that a macro earlier in the block declares, as `Q_D(Widget)` does `d`.
+    pub(super) fn macro_local(&self, path: &Path, at: usize) -> Option<Type> {
+        if path.is_qualified() {
+            return None;
+        }
+        // Such macros come first in a function or just before their use.
+        let earlier = self.body.macros.partition_point(|used| used.reach.start <= at);
+        let just_before = earlier.saturating_sub(NEAR_MACROS)..earlier;
+        let near = (0..just_before.start.min(NEAR_MACROS)).chain(just_before).rev();
+        let uses = near.map(|index| (&self.body.macros[index], &self.macro_locals[index]));
+        uses.filter(|(used, _)| used.reach.contains(&at)).find_map(|(used, locals)| {
+            let (definition, code) = self.declaring_macro(&used.name)?;
+            let name = path.last();
+            if !has_word(&code, name)
+                && !code.contains("##")
+                && !used.arguments.iter().any(|it| it == name)
+            {
+                return None;
+            }
+            let declare = || {
+                let body = Body::of_statements(
+                    &expand(&code, &definition.head, &used.arguments),
+                    definition.dialect(),
+                );
+                let each = |inner: &Resolver| {
+                    body.locals
+                        .iter()
+                        .enumerate()
+                        .map(|(index, local)| (local.name.clone(), inner.local(index)))
+                        .collect()
+                };
+                self.inside(&body, &self.context, each)
+            };
+            let locals = locals.get_or_init(declare);
+            Some(locals.iter().find(|(name, _)| name == path.last())?.1.clone())
+        })
+    }
+
+    fn declaring_macro(&self, name: &str) -> Option<MacroWithText> {
+        self.unit.declaring_macros.get(name, || {
+            let definition = self.unit.macros(name).into_iter().next()?;
+            let code = self.unit.catalog.code(&definition).filter(|code| may_declare(code))?;
+            Some((definition, code.into()))
+        })
+    }
+
+    /// Whether one of the body's first macros may declare a type of this name.
+    pub(super) fn may_macro_declare(&self, name: &str) -> bool {
+        let mut definitions = self
+            .body
+            .macros
+            .iter()
+            .take(NEAR_MACROS)
+            .filter_map(|used| self.declaring_macro(&used.name));
+        definitions.any(|(_, code)| {
+            has_word(&code, name) && ["using", "typedef"].iter().any(|word| has_word(&code, word))
+        })
+    }
+
+    /// Whether the body may be in a class, or have a base, that lookup does not see.
+    pub fn has_hidden_scope(&self) -> bool {
+        let is_made_by_macro = self.owner.kind == Kind::Macro
+            || self.unit.dialect().macros.looks_like_macro(&self.owner.name);
+        is_made_by_macro
+            || match self.this_class() {
+                Some(class) => self.unit.foreign_bases(class).iter().any(Type::is_unknown),
+                None => !self.owner.head.bases.is_empty(),
+            }
+    }
+
+    /// `#define LOGGER (Logger::instance())`
+    fn macro_value(&self, name: &str) -> Option<Type> {
+        let [definition] = &self.unit.macros(name)[..] else { return None };
+        let code = match self.unit.catalog.code(definition) {
+            _ if definition.head.is_open => return None,
+            Some(code) => code,
+            None => definition.text_of(&definition.parts.written_type).into(),
+        };
+        self.value_of(&code, &self.context)
+    }
+
+    /// The type of an expression that is not part of this body.
+    fn value_of(&self, expression: &str, context: &Context) -> Option<Type> {
+        let body = Body::of_statements(
+            &format!("auto _ = {}", expression.trim_start().trim_start_matches('=')),
+            self.unit.dialect(),
+        );
+        let value = body.locals.first()?.value?;
+        Some(self.inside(&body, context, |inner| inner.type_of(value)))
+    }
+
+    /// The type of a variable, a field, an enumerator or a function.
+    pub(super) fn value(&self, meaning: &Meaning) -> Type {
+        match meaning {
+            Meaning::Values { found, .. } => {
+                // Data that one file declares twice is in the arms of an `#if`.
+                let is_rival = |it: &&Found| {
+                    it.decl.kind.is_data()
+                        && it.decl.kind == found[0].decl.kind
+                        && it.decl.file == found[0].decl.file
+                };
+                found[1..]
+                    .iter()
+                    .filter(is_rival)
+                    .map(|it| self.type_of_found(it))
+                    .fold(self.type_of_found(&found[0]), Type::or_else)
+            }
+            Meaning::Type(known) => known.clone(),
+            Meaning::Namespace(_) => Type::default(),
+        }
+    }
+
+    fn type_of_found(&self, Found { decl, scope }: &Found) -> Type {
+        let context = Context::of(decl, scope.clone());
+        match decl.kind {
+            Kind::Enumerator => Type::from(
+                self.unit.enum_of(decl).map_or(Base::Primitive(Primitive::Int), Base::Enum),
+            )
+            .temporary(true),
+            kind if kind.is_callable() && !self.is_variable(decl, &context) => {
+                Base::Function.into()
+            }
+            _ if decl.head.written.core == Core::Auto => {
+                let code = self.unit.catalog.code(decl);
+                code.and_then(|code| self.value_of(&code, &context))
+                    .unwrap_or_default()
+                    .temporary(false)
+            }
+            _ => self.unit.type_of(&decl.head.written, &context),
+        }
+    }
+
+    /// `Logger log(sink);` is indexed as a function, since only lookup shows that `sink` is no type.
+    fn is_variable(&self, function: &Decl, context: &Context) -> bool {
+        let first = function.head.parameters.first().filter(|it| it.name.is_none());
+        let path = first
+            .and_then(|it| it.written.path())
+            .filter(|_| function.kind == Kind::FunctionDeclaration);
+        path.is_some_and(|path| {
+            matches!(self.unit.meaning(path, context, false), Meaning::Values { .. })
+        })
+    }
+
+    /// The object whose member is meant, after any `operator->`.
+    pub(super) fn receiver(&self, object: Id, is_arrow: bool) -> Type {
+        let mut object = self.type_of(object);
+        if !is_arrow {
+            // An array of objects looks like a pointer.
+            return if object.pointers == 0 { object } else { Type::default() };
+        }
+        for _ in 0..MOST_ARROWS {
+            match object.pointers {
+                0 => object = self.call_on(&object, "operator->"),
+                1 => return object.pointee().unwrap_or_default(),
+                _ => break,
+            }
+        }
+        Type::default()
+    }
+
+    /// For a library's type, the meaning is the member's type or result.
+    pub(super) fn member(&self, object: &Type, path: &Path) -> Meaning {
+        if let Some(library) = object.library() {
+            return Meaning::Type(library.member(path.last(), object.is_const));
+        }
+        let Some(class) = object.class() else { return Meaning::unknown() };
+        if path.is_qualified() {
+            let context = Context { fixture: Some(class.clone()), ..self.context.clone() };
+            return self.unit.meaning(path, &context, false);
+        }
+        self.unit.in_class(class, Query::value(path.last())).unwrap_or_else(|| {
+            let bases = self.unit.foreign_bases(class);
+            let inherited = bases
+                .iter()
+                .find_map(|base| Some(base.library()?.member(path.last(), object.is_const)));
+            Meaning::Type(inherited.unwrap_or_default())
+        })
+    }
+
+    /// What a range-for takes from it.
+    fn element(&self, range: &Type) -> Type {
+        range.pointee().unwrap_or_else(|| {
+            let iterator = self.call_on(range, "begin");
+            iterator.pointee().unwrap_or_else(|| self.call_on(&iterator, "operator*"))
+        })
+    }
+
+    fn binding(&self, whole: &Type, position: usize) -> Type {
+        let part = match (whole.library(), whole.class()) {
+            (Some(library), _) if library.family() == Some(Family::Tuple) => {
+                Some(library.argument(position))
+            }
+            (_, Some(class)) => self.field_at(class, position),
+            _ => None,
+        };
+        part.unwrap_or_default().within(whole.is_const)
+    }
+
+    fn field_at(&self, class: &Rc<Class>, position: usize) -> Option<Type> {
+        let name = class.decl.qualified_name();
+        let inside = class.decl.outline.entities().filter(|it| class.decl.lines.contains(it.lines));
+        let mut fields = inside.filter(|it| {
+            it.kind == Kind::Field && it.container() == name && !it.has_storage(Storage::Static)
+        });
+        Some(self.value(&self.unit.in_class(class, Query::value(&fields.nth(position)?.name))?))
+    }
+}
+
+/// Spares the parsing of macros that only check or log.
+fn may_declare(code: &str) -> bool {
+    let first = code
+        .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .find(|word| !word.is_empty());
+    !matches!(first, None | Some("do" | "if" | "while" | "switch" | "return"))
+}
+
+fn either(a: Type, b: Type) -> Type {
+    match (&a.base, &b.base) {
+        (Base::Null | Base::Zero, _) => b,
+        (_, Base::Null | Base::Zero) => a,
+        _ if a.is_same(&b) == Some(true) => Type { is_const: a.is_const || b.is_const, ..a },
+        (Base::Primitive(x), Base::Primitive(y)) if a.pointers + b.pointers == 0 => {
+            (*x).max(*y).into()
+        }
+        (Base::Class(_), Base::Primitive(_)) if a.pointers == 0 && b.pointers > 0 => a,
+        (Base::Primitive(_), Base::Class(_)) if b.pointers == 0 && a.pointers > 0 => b,
+        _ => Type::default(),
+    }
+}

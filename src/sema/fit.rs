@@ -1,0 +1,257 @@
+//! How well an argument fits a parameter, as bounds: syntax often leaves part of a type unknown.
+
+use std::rc::Rc;
+
+use super::library::Family;
+use super::types::{Base, Class, Context, Found, Scope, Type};
+use super::unit::TranslationUnit;
+use crate::syntax::written::{Primitive, Reference};
+
+/// Best first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    Exact,
+    /// It gains a `const`, or a temporary is bound to a plain reference.
+    Adjusted,
+    Promotion,
+    /// Higher for a more distant base class.
+    Conversion(usize),
+    UserDefined,
+    Ellipsis,
+    Impossible,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Fit {
+    pub best: Rank,
+    pub worst: Rank,
+}
+
+impl From<Rank> for Fit {
+    fn from(rank: Rank) -> Self {
+        Self { best: rank, worst: rank }
+    }
+}
+
+impl Fit {
+    pub const UNKNOWN: Self = Self::at_best(Rank::Exact);
+
+    pub const fn at_best(best: Rank) -> Self {
+        Self { best, worst: Rank::Impossible }
+    }
+
+    pub fn is_possible(self) -> bool {
+        self.best != Rank::Impossible
+    }
+}
+
+/// After any conversion to a base class.
+const TO_VOID: Rank = Rank::Conversion(usize::MAX - 1);
+const TO_BOOL: Rank = Rank::Conversion(usize::MAX);
+
+impl TranslationUnit<'_> {
+    pub(super) fn fit(
+        &self,
+        argument: &Type,
+        parameter: &Type,
+        reference: Option<Reference>,
+    ) -> Fit {
+        let standard = self.standard_fit(argument, parameter, reference);
+        let needs_variable = reference == Some(Reference::Lvalue) && !parameter.is_const;
+        let is_same = argument.is_same(parameter) == Some(true);
+        if standard.is_possible() || needs_variable || is_same {
+            standard
+        } else {
+            self.user_fit(argument, parameter)
+        }
+    }
+
+    fn standard_fit(&self, argument: &Type, parameter: &Type, reference: Option<Reference>) -> Fit {
+        let is_pointer = parameter.pointers > 0;
+        let is_writable =
+            reference == Some(Reference::Lvalue) && !parameter.is_const && !is_pointer;
+        let loses_const =
+            argument.is_const && !parameter.is_const && (reference.is_some() || is_pointer);
+        let binds = match reference {
+            _ if loses_const && argument.pointers == parameter.pointers => false,
+            Some(Reference::Rvalue) => argument.is_temporary,
+            _ => !(is_writable && argument.is_temporary),
+        };
+        let gains_const =
+            parameter.is_const && !argument.is_const && (is_pointer || reference.is_some());
+        let is_adjusted =
+            gains_const || argument.is_temporary && reference == Some(Reference::Lvalue);
+        let same = if is_adjusted { Rank::Adjusted } else { Rank::Exact };
+        let is_same = argument.is_same(parameter);
+        let rank = match (&argument.base, &parameter.base) {
+            _ if is_same == Some(true) => {
+                if binds {
+                    same
+                } else {
+                    Rank::Impossible
+                }
+            }
+            (_, Base::Primitive(Primitive::Void))
+                if argument.pointers > 0 && !argument.is_unknown() =>
+            {
+                if binds {
+                    TO_VOID
+                } else {
+                    Rank::Impossible
+                }
+            }
+            (Base::Zero | Base::Null, _) if is_pointer => Rank::Conversion(0),
+            (Base::Zero, Base::Null) | (Base::Null, Base::Function) => Rank::Conversion(0),
+            (Base::Zero, _) => {
+                return self.standard_fit(
+                    &Type::from(Primitive::Int).temporary(true),
+                    parameter,
+                    reference,
+                );
+            }
+            _ if !argument.is_opaque()
+                && argument.pointers < parameter.pointers
+                && !matches!(argument.base, Base::Function) =>
+            {
+                Rank::Impossible
+            }
+            (_, Base::Primitive(Primitive::Bool)) if argument.pointers > 0 && !is_pointer => {
+                TO_BOOL
+            }
+            _ if !parameter.is_opaque() && argument.pointers > parameter.pointers => {
+                Rank::Impossible
+            }
+            (Base::Class(_), Base::Class(_)) | (Base::Library(_), Base::Library(_))
+                if is_same.is_none() && !argument.is_opaque() =>
+            {
+                // The same template, with arguments that are not all known.
+                return if binds { Fit::at_best(same) } else { Rank::Impossible.into() };
+            }
+            (Base::Number, Base::Primitive(_) | Base::Number)
+            | (Base::Primitive(_) | Base::Enum(_), Base::Number)
+                if !is_pointer =>
+            {
+                return Fit { best: same, worst: Rank::Conversion(0) };
+            }
+            _ if is_same.is_none() => return Fit::UNKNOWN,
+            (Base::Class(class), _)
+                if !binds || parameter.pointers > 1 || class.decl.head.bases.is_empty() =>
+            {
+                Rank::Impossible
+            }
+            (Base::Class(class), Base::Class(_) | Base::Library(_)) => {
+                return self.fit_to_base(class, parameter, gains_const);
+            }
+            (Base::Library(a), Base::Library(b))
+                if a.family() == Some(Family::Stream) && b.family() == a.family() =>
+            {
+                return Fit::at_best(Rank::Conversion(1));
+            }
+            _ if is_pointer || is_writable => Rank::Impossible,
+            (Base::Primitive(Primitive::Float), Base::Primitive(Primitive::Double)) => {
+                Rank::Promotion
+            }
+            (Base::Primitive(from), Base::Primitive(Primitive::Int)) if *from < Primitive::Int => {
+                Rank::Promotion
+            }
+            (Base::Enum(from), Base::Primitive(_)) if from.head.is_scoped => Rank::Impossible,
+            (Base::Enum(_), Base::Primitive(Primitive::Int)) => Rank::Promotion,
+            (Base::Primitive(_) | Base::Enum(_), Base::Primitive(_)) => Rank::Conversion(0),
+            _ => Rank::Impossible,
+        };
+        rank.into()
+    }
+
+    fn fit_to_base(&self, class: &Rc<Class>, parameter: &Type, gains_const: bool) -> Fit {
+        let ancestors = self.ancestry(class).into_iter().skip(1);
+        let mut ancestors = ancestors
+            .filter(|(_, base)| matches!(&parameter.base, Base::Class(it) if it.name == base.name));
+        let may_be_it =
+            |base: &Type| base.is_unknown() || matches!(parameter.base, Base::Library(_));
+        match ancestors.next() {
+            Some((distance, _)) => Rank::Conversion(2 * distance + usize::from(gains_const)).into(),
+            None if self.foreign_bases(class).iter().any(may_be_it) => {
+                Fit::at_best(Rank::Conversion(1))
+            }
+            None => Rank::Impossible.into(),
+        }
+    }
+
+    /// Through a constructor or a conversion operator.
+    fn user_fit(&self, argument: &Type, parameter: &Type) -> Fit {
+        let mut ways = Vec::new();
+        if let Some(class) = parameter.class() {
+            for Found { decl, scope } in self.constructors(class) {
+                let head = &decl.head;
+                if !head.is_explicit && head.takes(1) {
+                    let context = Context::of(&decl, scope);
+                    ways.push(head.parameters.first().map_or(Fit::UNKNOWN, |first| {
+                        self.standard_fit(
+                            argument,
+                            &self.type_of(&first.written, &context),
+                            first.written.reference,
+                        )
+                    }));
+                }
+            }
+            let inherits_some = class
+                .decl
+                .outline
+                .facts
+                .usings
+                .iter()
+                .any(|it| class.decl.lines.contains(it.lines));
+            ways.extend(inherits_some.then_some(Fit::UNKNOWN));
+        }
+        for (_, class) in argument.class().map(|class| self.ancestry(class)).unwrap_or_default() {
+            let Some(file) = self.catalog.file(class.decl.file) else { continue };
+            let all = &file.outline.facts.declarations;
+            let declarations = all.indexes().skip(class.decl.index + 1).map(|at| (at, &all[at]));
+            let inside = declarations.take_while(|(_, it)| class.decl.lines.contains(it.lines));
+            for (index, _) in inside.filter(|(_, it)| it.name.starts_with("operator ")) {
+                let decl = file.decl(index);
+                if !decl.head.is_explicit
+                    && decl.head.parameters.is_empty()
+                    && decl.container() == class.decl.qualified_name()
+                {
+                    let result = self.type_of(
+                        &decl.head.written,
+                        &Context::of(&decl, Scope::Class(class.clone())),
+                    );
+                    ways.push(self.standard_fit(&result, parameter, None));
+                }
+            }
+        }
+        ways.push(library_fit(argument, parameter));
+        match ways.iter().filter(|way| way.is_possible()).map(|way| way.worst).min() {
+            None => Rank::Impossible.into(),
+            Some(Rank::Impossible) => Fit::at_best(Rank::UserDefined),
+            Some(_) => Rank::UserDefined.into(),
+        }
+    }
+}
+
+/// Whether the standard library converts between them.
+fn library_fit(argument: &Type, parameter: &Type) -> Fit {
+    let family = |it: &Type| it.library().and_then(|library| library.family());
+    let is_literal = argument.pointers == 1
+        && matches!(argument.base, Base::Primitive(Primitive::Char | Primitive::WideChar));
+    let is_view =
+        |it: &Type| it.library().is_some_and(|it| it.name.ends_with("_view") || it.name == "span");
+    match (family(argument), family(parameter)) {
+        (Some(Family::Wrapper), _) | (_, Some(Family::Optional | Family::Wrapper)) => Fit::UNKNOWN,
+        (_, Some(Family::Text)) if is_literal => Rank::Exact.into(),
+        (Some(Family::Text), Some(Family::Text)) if is_view(parameter) => Rank::Exact.into(),
+        (Some(Family::Sequence), _) if is_view(parameter) => Fit::UNKNOWN,
+        (_, Some(Family::Callable))
+            if !matches!(argument.base, Base::Primitive(_) | Base::Enum(_)) =>
+        {
+            Fit::UNKNOWN
+        }
+        (None, Some(Family::Pointer)) if matches!(argument.base, Base::Null) => Rank::Exact.into(),
+        (from @ Some(Family::Pointer | Family::Tuple | Family::Iterator), to) if from == to => {
+            Fit::UNKNOWN
+        }
+        _ => Rank::Impossible.into(),
+    }
+}

@@ -1,0 +1,196 @@
+//! What each file can see through its includes and imports. The closures outlive a question, and are kept until a
+//! file comes, goes or changes what it includes.
+
+use std::sync::{Arc, Mutex};
+
+use foldhash::HashMap;
+
+use super::catalog::Catalog;
+use super::includes::headers;
+use crate::index::locked;
+use crate::project::RelativePath;
+use crate::store::FileId;
+use crate::syntax::facts::{ImportKind, Links, UnitKind, Using};
+
+/// A graph with more files is started afresh. Each takes about 200 bytes.
+const MOST_NODES: usize = 60_000;
+/// The closures that are kept hold at most this many files and usings in all, at about 16 bytes each.
+const MOST_CLOSURE_ENTRIES: usize = 500_000;
+/// One server may answer for several work trees.
+const MOST_GRAPHS: usize = 2;
+
+/// The graphs of the last questions, the newest first, each with the state that it holds for.
+static KEPT: Mutex<Vec<(u64, Arc<IncludeGraph>)>> = Mutex::new(Vec::new());
+
+#[derive(Default)]
+pub struct IncludeGraph {
+    nodes: Mutex<HashMap<FileId, Arc<Node>>>,
+    closures: Mutex<Closures>,
+}
+
+#[derive(Default)]
+struct Closures {
+    by_file: HashMap<FileId, Arc<Closure>>,
+    entries: usize,
+}
+
+#[derive(Default)]
+struct Node {
+    edges: Vec<(FileId, Edge)>,
+    /// Each with the name of its scope. Their lines may be out of date.
+    usings: Vec<(String, Arc<Using>)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Edge {
+    Include,
+    /// To another unit of the same module.
+    Sibling {
+        is_exported: bool,
+    },
+    Import {
+        is_exported: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Visibility {
+    /// The file's types can be reached through other declarations, but not named.
+    Indirect,
+    Exports,
+    Whole,
+}
+
+/// All that one file includes and imports, at any distance, itself included.
+#[derive(Default)]
+pub struct Closure {
+    pub files: HashMap<FileId, Visibility>,
+    /// The using-declarations and directives of those files, by scope.
+    pub usings: HashMap<String, Vec<Arc<Using>>>,
+}
+
+impl Visibility {
+    fn through(self, edge: Edge) -> Self {
+        match (self, edge) {
+            (Self::Whole, Edge::Include | Edge::Sibling { .. }) => Self::Whole,
+            (Self::Whole, Edge::Import { .. }) => Self::Exports,
+            (_, Edge::Import { is_exported: true } | Edge::Sibling { is_exported: true }) => self,
+            _ => Self::Indirect,
+        }
+    }
+}
+
+impl IncludeGraph {
+    fn kept_for(state: u64) -> Arc<Self> {
+        let mut kept = locked(&KEPT);
+        let known = kept.iter().position(|(known, _)| *known == state).map(|at| kept.remove(at).1);
+        let graph = known.filter(|it| locked(&it.nodes).len() <= MOST_NODES).unwrap_or_default();
+        kept.truncate(MOST_GRAPHS - 1);
+        kept.insert(0, (state, graph.clone()));
+        graph
+    }
+}
+
+impl Catalog<'_> {
+    fn graph(&self) -> &IncludeGraph {
+        self.include_graph.get_or_init(|| {
+            self.or_note(self.snapshot.include_state())
+                .map(IncludeGraph::kept_for)
+                .unwrap_or_default()
+        })
+    }
+
+    /// What was worked out after an error, or after a file proved to have other includes, must not reach later questions.
+    fn may_keep(&self) -> bool {
+        let is_shared = self.include_graph.get().is_some_and(|graph| Arc::strong_count(graph) > 1);
+        !(self.has_failed() || is_shared && self.snapshot.changes_links())
+    }
+
+    pub(super) fn closure(&self, file: FileId) -> Arc<Closure> {
+        if let Some(known) = locked(&self.graph().closures).by_file.get(&file) {
+            return known.clone();
+        }
+        let (mut closure, mut entries) = (Closure::default(), 0);
+        let mut pending = vec![(file, Visibility::Whole)];
+        while let Some((id, visibility)) = pending.pop() {
+            if closure.files.get(&id).is_some_and(|known| *known >= visibility) {
+                continue;
+            }
+            let node = self.node(id);
+            pending.extend(node.edges.iter().map(|&(file, edge)| (file, visibility.through(edge))));
+            if closure.files.insert(id, visibility).is_some() {
+                continue;
+            }
+            entries += 1 + node.usings.len();
+            for (scope, using) in &node.usings {
+                match closure.usings.get_mut(scope) {
+                    Some(usings) => usings.push(using.clone()),
+                    None => drop(closure.usings.insert(scope.clone(), vec![using.clone()])),
+                }
+            }
+        }
+        let closure = Arc::new(closure);
+        if self.may_keep() {
+            let mut closures = locked(&self.graph().closures);
+            if closures.entries > MOST_CLOSURE_ENTRIES {
+                *closures = Closures::default();
+            }
+            closures.entries += entries;
+            closures.by_file.insert(file, closure.clone());
+        }
+        closure
+    }
+
+    fn node(&self, id: FileId) -> Arc<Node> {
+        if let Some(known) = locked(&self.graph().nodes).get(&id) {
+            return known.clone();
+        }
+        let known = self.paths.borrow_mut().remove(&id);
+        let Some(path) = known.or_else(|| self.or_note(self.snapshot.path(id))) else {
+            return Arc::default();
+        };
+        let Some(links) = self.or_note(self.snapshot.links(id)) else { return Arc::default() };
+        let edges = self.edges(&path, &links);
+        let usings = links
+            .usings
+            .into_iter()
+            .map(|it| (links.scopes[it.scope as usize].clone(), Arc::new(it)))
+            .collect();
+        let node = Arc::new(Node { edges, usings });
+        if self.may_keep() {
+            locked(&self.graph().nodes).insert(id, node.clone());
+        }
+        node
+    }
+
+    fn edges(&self, path: &RelativePath, links: &Links) -> Vec<(FileId, Edge)> {
+        let mut edges = Vec::new();
+        for (target, is_quoted) in headers(&links.includes, &links.module.imports) {
+            let files = self.included_files(path, target, is_quoted);
+            edges.extend(files.iter().map(|(id, _)| (*id, Edge::Include)));
+            self.paths.borrow_mut().extend(files);
+        }
+        let mut add_module = |name: &str, edge: Edge| {
+            let units = self.or_note(self.snapshot.units_of(name)).into_iter();
+            edges.extend(
+                units
+                    .filter(|it| it.unit_kind != UnitKind::ModuleImplementation)
+                    .map(|it| (it.id, edge)),
+            );
+        };
+        for import in &links.module.imports {
+            let (name, is_exported) = (&import.resolved, import.exported);
+            match import.kind {
+                ImportKind::Partition => add_module(name, Edge::Sibling { is_exported }),
+                ImportKind::Module => add_module(name, Edge::Import { is_exported }),
+                ImportKind::HeaderUnit | ImportKind::Std => {}
+            }
+        }
+        if let (Some(module), UnitKind::ModuleImplementation) =
+            (&links.module.declaration, links.module.unit_kind())
+        {
+            add_module(&module.name, Edge::Sibling { is_exported: false });
+        }
+        edges
+    }
+}

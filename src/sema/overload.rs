@@ -1,0 +1,284 @@
+//! Chooses among functions of one name, and only where one is best whatever the unknowns are.
+
+use super::fit::{Fit, Rank};
+use super::signatures::have_same_parameters;
+use super::types::{Base, Context, Found, Type};
+use super::unit::TranslationUnit;
+use crate::syntax::written::{Core, Reference, WrittenType};
+
+/// Generated code has more, and choosing takes quadratic time.
+const MOST_OVERLOADS: usize = 300;
+
+#[derive(Default)]
+pub struct Arguments {
+    pub types: Vec<Type>,
+    /// There may be more or fewer: one is a pack or a macro.
+    pub is_open: bool,
+    /// Given in `<>`.
+    pub template: Option<Vec<Type>>,
+    pub object: Option<Type>,
+}
+
+pub enum Choice {
+    One(Found),
+    /// Those that may fit, or all if none seems to.
+    Several {
+        found: Vec<Found>,
+        is_viable: bool,
+    },
+}
+
+struct Candidate {
+    found: Found,
+    fits: Vec<Fit>,
+    parameters: Vec<Type>,
+}
+
+impl TranslationUnit<'_> {
+    pub(super) fn overload(&self, mut found: Vec<Found>, arguments: &Arguments) -> Choice {
+        found.retain(|it| it.decl.kind.is_callable());
+        if found.len() > MOST_OVERLOADS {
+            return Choice::Several { found, is_viable: true };
+        }
+        let all = self.distinct(found);
+        let mut counted = all.clone();
+        counted.retain(|Found { decl, .. }| {
+            (arguments.is_open || decl.head.takes(arguments.types.len()))
+                && (arguments.template.is_none()
+                    || !decl.head.template.is_empty()
+                    || decl.head.is_specialisation)
+        });
+        // A free function may have overloads in a library, which a method cannot.
+        if counted.len() == 1
+            && counted[0].scope.class().is_some()
+            && !counted[0].decl.name.starts_with("operator")
+        {
+            return Choice::One(counted.remove(0));
+        }
+        let mut viable: Vec<_> =
+            counted.iter().filter_map(|it| self.candidate(it, arguments)).collect();
+        let beats_all = |at: &usize| {
+            (0..viable.len())
+                .all(|other| other == *at || beats(&viable[*at], &viable[other], arguments))
+        };
+        match (0..viable.len()).find(beats_all) {
+            Some(best) => Choice::One(viable.swap_remove(best).found),
+            None if viable.is_empty() => Choice::Several {
+                found: if counted.is_empty() { all } else { counted },
+                is_viable: false,
+            },
+            None => Choice::Several {
+                found: viable.into_iter().map(|it| it.found).collect(),
+                is_viable: true,
+            },
+        }
+    }
+
+    /// One declaration of each function: the one with the defaults. Specialisations take no part.
+    fn distinct(&self, mut found: Vec<Found>) -> Vec<Found> {
+        if found.iter().any(|it| !it.decl.head.is_specialisation) {
+            found.retain(|it| !it.decl.head.is_specialisation);
+        }
+        found.sort_by_key(|it| it.decl.head.required());
+        let mut distinct: Vec<Found> = Vec::new();
+        for next in found {
+            let is_same = |known: &Found| match (known.scope.class(), next.scope.class()) {
+                // What a class declares hides the same from a base, despite `using`.
+                (Some(ours), Some(theirs)) if ours.name != theirs.name => {
+                    have_same_parameters(&known.decl, &next.decl)
+                        && self.ancestry(ours).iter().any(|(_, it)| it.name == theirs.name)
+                }
+                // No call could tell these apart, even if they are different symbols.
+                _ if have_same_parameters(&known.decl, &next.decl) => {
+                    known.scope.name() == next.scope.name()
+                        && self.have_same_signature(known, &next)
+                }
+                _ => {
+                    known.decl.is_definition() != next.decl.is_definition()
+                        && self.catalog.is_same_symbol(&known.decl, &next.decl)
+                }
+            };
+            if !distinct.iter().any(is_same) {
+                distinct.push(next);
+            }
+        }
+        distinct
+    }
+
+    fn candidate(&self, found: &Found, arguments: &Arguments) -> Option<Candidate> {
+        let head = &found.decl.head;
+        if let Some(object) =
+            arguments.object.as_ref().filter(|_| found.scope.class().is_some() && !head.is_static)
+            && (object.is_const && !head.is_const || head.needs_temporary && !object.is_temporary)
+        {
+            return None;
+        }
+        let given = arguments.template.as_deref().unwrap_or_default();
+        let context = self.given(found, given);
+        let (mut fits, mut parameters) = (Vec::new(), Vec::new());
+        for (index, argument) in arguments.types.iter().enumerate().filter(|_| !arguments.is_open) {
+            let Some(parameter) = head.parameters.get(index).filter(|it| !it.is_pack) else {
+                fits.push(if head.template.is_empty() {
+                    Fit::at_best(Rank::Ellipsis)
+                } else {
+                    Fit { best: Rank::Exact, worst: Rank::Adjusted }
+                });
+                parameters.push(Type::default());
+                continue;
+            };
+            let (written, wanted) =
+                (&parameter.written, self.type_of(&parameter.written, &context));
+            let is_deduced = written.core == Core::Auto
+                || template_index(found, written).is_some_and(|at| at >= given.len());
+            let fit = match () {
+                _ if !is_deduced => self.fit(argument, &wanted, written.reference),
+                _ if written.pointers > argument.pointers => {
+                    if argument.is_opaque() {
+                        Fit::UNKNOWN
+                    } else {
+                        Rank::Impossible.into()
+                    }
+                }
+                _ if written.reference == Some(Reference::Lvalue)
+                    && !written.is_const
+                    && argument.is_temporary
+                    && !argument.is_const =>
+                {
+                    Rank::Impossible.into()
+                }
+                _ if argument.is_unknown() && written.is_const => {
+                    Fit { best: Rank::Exact, worst: Rank::Adjusted }
+                }
+                _ if written.is_const && (!argument.is_const || argument.is_temporary) => {
+                    Rank::Adjusted.into()
+                }
+                _ => Rank::Exact.into(),
+            };
+            fits.push(Some(fit).filter(|fit| fit.is_possible())?);
+            parameters.push(wanted);
+        }
+        Some(Candidate { found: found.clone(), fits, parameters })
+    }
+
+    /// The context of a function's signature, with the template arguments that a call spells out.
+    fn given<'s>(&self, found: &'s Found, given: &[Type]) -> Context<'s> {
+        let mut context = Context::of(&found.decl, found.scope.clone());
+        for (parameter, argument) in found.decl.head.template.iter().zip(given) {
+            let binding = context
+                .bindings
+                .iter_mut()
+                .find(|(name, _)| Some(*name) == parameter.name.as_deref());
+            binding
+                .into_iter()
+                .filter(|_| !parameter.is_pack)
+                .for_each(|binding| binding.1 = argument.clone());
+        }
+        context
+    }
+
+    pub(super) fn result_of(&self, found: &Found, arguments: &Arguments) -> Type {
+        let head = &found.decl.head;
+        let mut context = self.given(found, arguments.template.as_deref().unwrap_or_default());
+        for (parameter, argument) in head.parameters.iter().zip(&arguments.types) {
+            deduce(&parameter.written, argument, &mut context);
+        }
+        self.type_of(&head.written, &context)
+            .temporary(head.written.reference != Some(Reference::Lvalue))
+    }
+}
+
+/// Which of the function's template parameters `written` is, if it is one.
+fn template_index(found: &Found, written: &WrittenType) -> Option<usize> {
+    let name = written.path().filter(|path| !path.is_qualified())?.last();
+    found.decl.head.template.iter().position(|parameter| parameter.name.as_deref() == Some(name))
+}
+
+fn deduce(written: &WrittenType, argument: &Type, context: &mut Context) {
+    let (Some(path), Some(pointers)) =
+        (written.path(), argument.pointers.checked_sub(written.pointers))
+    else {
+        return;
+    };
+    let binding = context
+        .bindings
+        .iter_mut()
+        .find(|(name, bound)| *name == path.last() && bound.is_unknown());
+    if let Some((_, bound)) = binding.filter(|_| !path.is_qualified()) {
+        let base = if let Base::Zero = argument.base {
+            Base::Primitive(crate::syntax::written::Primitive::Int)
+        } else {
+            argument.base.clone()
+        };
+        *bound = Type {
+            reference: None,
+            base,
+            pointers,
+            is_const: argument.is_const
+                && (pointers > 0
+                    || !written.is_const && (written.pointers > 0 || written.reference.is_some())),
+            is_temporary: false,
+        };
+        return;
+    }
+    let actual = match &argument.base {
+        Base::Class(class) if class.decl.name == path.last() => &class.arguments,
+        Base::Library(library) if library.name == path.last() => &library.arguments,
+        _ => return,
+    };
+    let patterns = path.parts.last().and_then(|part| part.arguments.as_ref());
+    patterns
+        .into_iter()
+        .flatten()
+        .zip(actual)
+        .for_each(|(pattern, actual)| deduce(pattern, actual, context));
+}
+
+/// Whether `ours` is the better function wherever both can be called.
+fn beats(ours: &Candidate, theirs: &Candidate, arguments: &Arguments) -> bool {
+    let (our, their) = (&ours.found.decl.head, &theirs.found.decl.head);
+    if arguments.is_open || our.is_constrained {
+        return false;
+    }
+    let (mut is_better, mut is_narrower) = (false, false);
+    for (index, (a, b)) in ours.fits.iter().zip(&theirs.fits).enumerate() {
+        let written = [our, their].map(|head| head.parameters.get(index).map(|it| &it.written));
+        let is_alike = written[0] == written[1]
+            || ours.parameters[index].is_same(&theirs.parameters[index]) == Some(true)
+                && ours.parameters[index].is_const == theirs.parameters[index].is_const
+                && written[0].map(|it| it.reference) == written[1].map(|it| it.reference);
+        if is_alike && a == b {
+            continue;
+        }
+        // `const T&` is as good as a copy, and worse only than a closer reference or pointer.
+        let is_copy = |written: Option<&WrittenType>| {
+            written.is_some_and(|it| it.reference.is_none() && it.pointers == 0)
+        };
+        let level = |rank: Rank| {
+            if rank == Rank::Adjusted && written.into_iter().any(is_copy) {
+                Rank::Exact
+            } else {
+                rank
+            }
+        };
+        if level(a.worst) > level(b.best) || a.worst == Rank::Impossible {
+            return false;
+        }
+        is_better |= level(a.worst) < level(b.best);
+        let is_generic = |candidate: &Candidate, written: Option<&WrittenType>| {
+            written.is_none_or(|it| {
+                template_index(&candidate.found, it).is_some() || it.core == Core::Unknown
+            })
+        };
+        let pointers = written.map(|it| it.map_or(0, |it| it.pointers));
+        is_narrower |= is_generic(theirs, written[1])
+            && (!is_generic(ours, written[0]) || pointers[0] > pointers[1]);
+    }
+    let is_mutable = arguments.object.as_ref().is_some_and(|object| !object.is_const);
+    is_better
+        || is_mutable && !our.is_const && their.is_const
+        || our.is_const == their.is_const
+            && (our.needs_temporary && !their.needs_temporary
+                || our.template.is_empty() && !their.template.is_empty()
+                || is_narrower
+                || !our.is_open && their.is_open && !their.template.is_empty())
+}

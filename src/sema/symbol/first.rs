@@ -1,0 +1,287 @@
+//! Finds a declaration's first declaration. Spelling settles most. Name lookup, which must follow every include, is
+//! asked only about those that match nothing by spelling.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use super::Family;
+use crate::project::RelativePath;
+use crate::sema::catalog::{Catalog, Decl};
+use crate::sema::includes::headers;
+use crate::sema::library;
+use crate::sema::lookup::Query;
+use crate::sema::signatures::{
+    constraints, differing_names, have_same_parameters, may_have_same_shape,
+};
+use crate::sema::types::{Found, Meaning};
+use crate::sema::unit::{TranslationUnit, is_for_other_files};
+use crate::snapshot::Entity;
+use crate::store::tag;
+use crate::syntax::facts::{Flag, Kind, UsingKind, split_scope};
+
+/// How two declarations of one name compare by their spelling, if their scopes are the same.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Likeness {
+    Same,
+    /// One is C's `int f();`, which declares a function of any parameters.
+    OldStyle,
+    /// An alias may hide that their parameters are the same.
+    Unknown,
+    Different,
+}
+
+/// Whether another file may declare it again. Two copies of a header each declare their enumerators.
+pub fn can_be_redeclared(decl: &Decl) -> bool {
+    !decl.is_definition() || decl.kind == Kind::Enumerator
+}
+
+impl Catalog<'_> {
+    pub fn first_declaration(&self, decl: &Rc<Decl>) -> Rc<Decl> {
+        let Some(family) = Family::of(decl.kind) else { return decl.clone() };
+        self.symbols.first.get(&decl.key(), || {
+            self.or_note(crate::cancel::check());
+            let mut first = decl.clone();
+            while let Some(earlier) = self.earlier_declaration(&first, family) {
+                first = earlier;
+            }
+            first
+        })
+    }
+
+    /// The order in which declarations qualify as the first. A prototype whose file lacks the definition can be linked
+    /// with all the others, so it comes before them.
+    fn precedence<'d>(&self, decl: &'d Rc<Decl>) -> ([bool; 4], &'d RelativePath, usize) {
+        let is_member = decl.has(Flag::InClass);
+        let is_defined_here = !is_member && self.linkage(decl).is_defined_here;
+        (
+            [!is_member, !can_be_redeclared(decl), is_defined_here, !is_for_other_files(decl)],
+            decl.path(),
+            decl.index,
+        )
+    }
+
+    /// A declaration of the same symbol with a smaller precedence.
+    fn earlier_declaration(&self, decl: &Rc<Decl>, family: Family) -> Option<Rc<Decl>> {
+        let mut candidates: Vec<Rc<Decl>> = self.namesakes_in_file(decl).collect();
+        let is_file_local = decl.has(Flag::InClass) || self.linkage(decl).is_internal;
+        if !is_file_local {
+            let prototypes = self.namesakes(decl.container(), &decl.name, family, true);
+            candidates.extend(
+                prototypes
+                    .iter()
+                    .filter(|it| it.file != decl.file && can_be_redeclared(it))
+                    .cloned(),
+            );
+        }
+        let own = self.precedence(decl);
+        let judged: Vec<(Likeness, &Rc<Decl>)> = (candidates
+            .iter()
+            .map(|it| (self.likeness(decl, it), it)))
+        .filter(|(likeness, it)| *likeness != Likeness::Different && self.precedence(it) < own)
+        .collect();
+        let with = |wanted: Likeness| -> Vec<&Rc<Decl>> {
+            let mut found: Vec<_> =
+                judged.iter().filter(|it| it.0 == wanted).map(|it| it.1).collect();
+            found.sort_by_cached_key(|&it| self.precedence(it));
+            found
+        };
+
+        let mut same = with(Likeness::Same);
+        if decl.head.is_constrained {
+            narrow(&mut same, |it| {
+                it.text_of(&it.parts.requires) == decl.text_of(&decl.parts.requires)
+            });
+            narrow(&mut same, |it| it.head.written == decl.head.written);
+        }
+        if let Some(&best) = same.first() {
+            if decl.has(Flag::InClass) || !best.has(Flag::InClass) {
+                return Some(best.clone());
+            }
+            let members: Vec<_> = same.into_iter().filter(|it| it.has(Flag::InClass)).collect();
+            return Some(self.member_defined_by(decl, members));
+        } else if let Some(&old_style) = with(Likeness::OldStyle).first() {
+            return Some(old_style.clone());
+        }
+
+        let mut unknown = with(Likeness::Unknown);
+        // A qualified name must have been declared before. Macros often add constructors and operators.
+        let is_qualified = decl.has(Flag::Qualified);
+        let is_plain_method =
+            |it: &Decl| it.kind == Kind::MethodDeclaration && it.head.template.is_empty();
+        let prototypes = candidates.iter().filter(|it| can_be_redeclared(it));
+        if let ([only], true, 1) = (&unknown[..], is_qualified, prototypes.count())
+            && is_plain_method(only)
+            && (only.file == decl.file || self.includes_directly(decl, only))
+        {
+            return Some((*only).clone());
+        }
+        unknown.retain(|it| self.may_differ_by_aliases(decl, it));
+        if unknown.is_empty() && !(is_qualified && self.may_have_another_scope(decl, family)) {
+            return None;
+        }
+        self.by_lookup(decl, unknown).filter(|it| self.precedence(it) < own)
+    }
+
+    pub(super) fn likeness(&self, a: &Rc<Decl>, b: &Rc<Decl>) -> Likeness {
+        let is_in_c = |it: &Decl| it.path().as_str().ends_with(".c");
+        let lacks_parameters = |it: &Decl| it.head.parameters.is_empty() && !it.is_definition();
+        let is_old_style =
+            (is_in_c(a) || is_in_c(b)) && (lacks_parameters(a) || lacks_parameters(b));
+        let are_members = a.has(Flag::InClass) && b.has(Flag::InClass);
+        let is_defined_in_class = |it: &Decl| it.has(Flag::InClass) && it.is_definition();
+        if !is_old_style && !may_have_same_shape(&a.head, &b.head)
+            || are_members
+                && (a.file != b.file || !a.is(b) && enclosing_class(a) != enclosing_class(b))
+            || !are_members && (is_defined_in_class(a) || is_defined_in_class(b))
+            || self.cannot_be_linked(a, b)
+        {
+            return Likeness::Different;
+        }
+        // Within a file, only another arm of an `#if` declares or defines a function a second time.
+        let are_equals = a.is_definition() == b.is_definition();
+        let are_siblings = a.file == b.file && (are_equals || are_members);
+        let is_constrained = a.head.is_constrained || b.head.is_constrained;
+        if is_constrained && (are_equals || are_members) && constraints(a) != constraints(b)
+            || are_siblings && !are_members && a.head.specialised != b.head.specialised
+        {
+            Likeness::Different
+        } else if have_same_parameters(a, b) {
+            Likeness::Same
+        } else if is_old_style {
+            Likeness::OldStyle
+        } else if are_siblings {
+            Likeness::Different
+        } else {
+            Likeness::Unknown
+        }
+    }
+
+    /// Lookup can only make two spellings one type through an alias, a macro or a template parameter.
+    pub(super) fn may_differ_by_aliases(&self, a: &Decl, b: &Decl) -> bool {
+        let is_template = !a.head.template.is_empty() || !b.head.template.is_empty();
+        let is_qualified = a.has(Flag::Qualified) || b.has(Flag::Qualified);
+        is_template && (is_qualified || a.is_definition() != b.is_definition())
+            || differing_names(&a.head, &b.head)
+                .all(|names| names.iter().any(|name| self.is_alias(name)))
+    }
+
+    /// Whether the name is, anywhere in the project, another name for a type or a namespace.
+    pub(super) fn is_alias(&self, name: &str) -> bool {
+        let is_one =
+            |kind: Kind| kind.is_alias() || matches!(kind, Kind::NamespaceAlias | Kind::Macro);
+        self.symbols.is_alias.get(name, || {
+            library::global(name).is_some()
+                || self.places(None, name).any(|(_, kind)| kind.is_some_and(is_one))
+        })
+    }
+
+    /// Whether another scope has a prototype of this name, which the definition's scope may be a spelling of.
+    fn may_have_another_scope(&self, decl: &Decl, family: Family) -> bool {
+        let own = self.scope_id(decl.container());
+        let is_prototype =
+            |kind: Kind| Family::of(kind) == Some(family) && !kind.is_function_definition();
+        self.postings(&decl.name)
+            .iter()
+            .any(|it| Some(it.scope) != own && it.kind.is_some_and(is_prototype))
+    }
+
+    /// `members` are spelled like the definition, in classes of its scope's name: copies of a header, classes of
+    /// different programs, or specialisations.
+    fn member_defined_by(&self, definition: &Rc<Decl>, mut members: Vec<&Rc<Decl>>) -> Rc<Decl> {
+        if members.len() > 1 {
+            let arguments = |member: &Decl| {
+                let class =
+                    enclosing_class(member).map(|index| self.file_of(&member.outline).decl(index));
+                class.map(|it| it.head.specialised.clone()).unwrap_or_default()
+            };
+            if !narrow(&mut members, |it| arguments(it) == definition.head.specialised) {
+                narrow(&mut members, |it| arguments(it).is_empty());
+            }
+        }
+        let is_near = narrow(&mut members, |it| it.file == definition.file)
+            || narrow(&mut members, |it| self.includes_directly(definition, it));
+        let usings = &definition.outline.facts.usings;
+        let may_mean_another = || {
+            usings
+                .iter()
+                .any(|it| matches!(it.kind, UsingKind::Directive | UsingKind::NamespaceAlias))
+        };
+        let is_plain =
+            matches!(members[..], [only] if is_for_other_files(only)) && !may_mean_another();
+        if !is_near
+            && !is_plain
+            && let Some(member) = self.by_lookup(definition, Vec::new())
+        {
+            return member;
+        }
+        // In the definition's own file, the class that it means is the last one before it.
+        let nearness = |it: &Decl| {
+            let is_before = it.file == definition.file && it.index < definition.index;
+            (is_before.then_some(it.index), it.path().shared_folders(definition.path()))
+        };
+        members.sort_by_key(|it| Reverse(nearness(it)));
+        members[0].clone()
+    }
+
+    fn includes_directly(&self, includer: &Decl, header: &Decl) -> bool {
+        let facts = &includer.outline.facts;
+        let mut namesakes = headers(&facts.includes, &facts.module.imports)
+            .filter(|it| it.0.ends_with(header.path().name()));
+        namesakes.any(|(target, is_quoted)| {
+            target == header.path().as_str() && target.contains('/')
+                || self
+                    .included_files(includer.path(), target, is_quoted)
+                    .iter()
+                    .any(|it| it.0 == header.file)
+        })
+    }
+
+    /// Looks up the scope of `decl` and the types of its parameters. `others` are candidates in its scope as spelled.
+    fn by_lookup(&self, decl: &Rc<Decl>, others: Vec<&Rc<Decl>>) -> Option<Rc<Decl>> {
+        let unit = TranslationUnit::of(self, decl);
+        let own = unit.found(decl);
+        let mut candidates: Vec<Found> = Vec::new();
+        if let Some(class) = own.scope.class() {
+            let members = unit.own_members(class, &decl.name).into_iter();
+            candidates.extend(members.map(|decl| Found { decl, scope: own.scope.clone() }));
+        } else if decl.has(Flag::Qualified)
+            && let Some(Meaning::Values { found, .. }) =
+                unit.in_namespace(own.scope.name(), Query::value(&decl.name))
+        {
+            candidates = found;
+        }
+        candidates.extend(others.into_iter().map(|it| unit.found(it)));
+        let is_it = |other: &Found| {
+            Family::of(other.decl.kind) == Family::of(decl.kind)
+                && !other.decl.is(decl)
+                && can_be_redeclared(&other.decl)
+                && self.likeness(decl, &other.decl) != Likeness::Different
+                && unit.have_same_signature(&own, other)
+        };
+        let found = candidates.into_iter().filter(is_it).map(|it| it.decl);
+        // Overloads may differ in aliases that look alike from here.
+        found.min_by_key(|it| !have_same_parameters(it, decl))
+    }
+}
+
+/// Keeps those that `test` takes, unless that is none. Returns whether it took any.
+fn narrow(members: &mut Vec<&Rc<Decl>>, test: impl Fn(&Decl) -> bool) -> bool {
+    let kept: Vec<_> = members.iter().copied().filter(|it| test(it)).collect();
+    let has_any = !kept.is_empty();
+    if has_any {
+        *members = kept;
+    }
+    has_any
+}
+
+/// The index of the class in whose braces the member is declared.
+fn enclosing_class(member: &Entity) -> Option<usize> {
+    let (outer, name) = split_scope(member.container());
+    let of_name = tag(name);
+    let before =
+        member.outline.tagged(|it| it.name == of_name).take_while(|it| it.index < member.index);
+    let is_it = |it: &Entity| {
+        it.glance(|kind, scope, own| kind.is_class() && (scope, own) == (outer, name))
+    };
+    before.filter(is_it).last().map(|class| class.index)
+}

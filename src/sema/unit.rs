@@ -1,0 +1,118 @@
+//! One file as a translation unit: what it can see.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::catalog::{Catalog, Decl, Memo};
+use super::include_graph::{Closure, Visibility};
+use super::types::{Scope, Type};
+use crate::snapshot::Outline;
+use crate::store::FileId;
+use crate::syntax::Dialect;
+use crate::syntax::facts::{Kind, UnitKind, Using};
+
+/// Lookups for one expression. Recursive templates and aliases would otherwise never end.
+const STEPS: u32 = 20_000;
+const DEEPEST: u32 = 48;
+/// At most this many of the files that declare one name in one scope are opened.
+const MOST_FILES: usize = 200;
+
+/// How far a lookup goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// What the file's own code can name.
+    Nameable,
+    /// Also what its modules keep to themselves.
+    Included,
+    /// Any header: a fragment relies on its includer, and some includes cannot be followed.
+    Anywhere,
+}
+
+pub type MacroWithText = (Rc<Decl>, Rc<str>);
+
+pub struct TranslationUnit<'a> {
+    pub catalog: &'a Catalog<'a>,
+    pub(super) file: FileId,
+    outline: Arc<Outline>,
+    closure: Arc<Closure>,
+    pub(super) directives: Memo<String, Rc<[Rc<str>]>>,
+    pub(super) scopes: Memo<String, Scope>,
+    pub(super) bases: Memo<(FileId, usize), Rc<[Type]>>,
+    /// Nothing for one that cannot declare a local.
+    pub(super) declaring_macros: Memo<String, Option<MacroWithText>>,
+    steps: Cell<u32>,
+    depth: Cell<u32>,
+}
+
+impl<'a> TranslationUnit<'a> {
+    /// The unit of the file that holds `decl`.
+    pub fn of(catalog: &'a Catalog<'a>, decl: &Decl) -> Self {
+        Self {
+            catalog,
+            file: decl.file,
+            outline: decl.outline.clone(),
+            closure: catalog.closure(decl.file),
+            directives: Memo::default(),
+            scopes: Memo::default(),
+            bases: Memo::default(),
+            declaring_macros: Memo::default(),
+            steps: Cell::new(STEPS),
+            depth: Cell::new(0),
+        }
+    }
+
+    pub(super) fn dialect(&self) -> &Dialect {
+        &self.outline.reading.dialect
+    }
+
+    pub(super) fn sees(&self, file: FileId) -> bool {
+        self.closure.files.contains_key(&file)
+    }
+
+    pub(super) fn usings(&self, scope: &str) -> impl Iterator<Item = &Using> {
+        self.closure.usings.get(scope).into_iter().flatten().map(Arc::as_ref)
+    }
+
+    pub(super) fn declared(
+        &self,
+        scope: Option<&str>,
+        name: &str,
+        reach: Reach,
+        accepts: impl Fn(Kind) -> bool,
+    ) -> Vec<Rc<Decl>> {
+        let is_near = |file, kind| accepts(kind) && (reach == Reach::Anywhere || self.sees(file));
+        let mut found = self.catalog.declared(scope, name, MOST_FILES, is_near);
+        found.retain(|decl| match (reach, self.closure.files.get(&decl.file)) {
+            (_, Some(Visibility::Whole)) | (Reach::Included, _) => true,
+            (Reach::Nameable, visibility) => {
+                decl.exported && visibility == Some(&Visibility::Exports)
+            }
+            (Reach::Anywhere, _) => is_for_other_files(decl),
+        });
+        found
+    }
+
+    /// Runs one step of a lookup, unless the lookup has gone too far.
+    pub(super) fn step<T>(&self, step: impl FnOnce() -> Option<T>) -> Option<T> {
+        let depth = self.depth.get();
+        if depth == 0 {
+            self.steps.set(STEPS);
+        }
+        self.steps.set(self.steps.get().checked_sub(1).filter(|_| depth < DEEPEST)?);
+        self.depth.set(depth + 1);
+        let result = step();
+        self.depth.set(depth);
+        result
+    }
+}
+
+pub(super) fn is_for_other_files(decl: &Decl) -> bool {
+    let extension = decl.path().name().rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+    match decl.outline.file.unit_kind {
+        UnitKind::NonModule => {
+            !matches!(&*extension, "c" | "cc" | "cpp" | "cxx" | "c++" | "m" | "mm" | "cu")
+        }
+        _ => decl.exported,
+    }
+}

@@ -1,0 +1,118 @@
+//! Which files there are, and which of them may hold a word.
+
+use anyhow::Result;
+
+use super::Snapshot;
+use crate::project::RelativePath;
+use crate::store::{FileId, FileKey, FileRow};
+use crate::syntax::buckets::Buckets;
+use crate::syntax::facts::Links;
+
+impl Snapshot<'_> {
+    /// Puts the changed files that `belongs` takes in place of their stored selves, in path order.
+    pub(super) fn merged_rows(
+        &self,
+        mut rows: Vec<FileRow>,
+        belongs: impl Fn(&FileRow) -> bool,
+    ) -> Vec<FileRow> {
+        let overlay = self.overlay();
+        rows.retain(|row| !overlay.replaces(row.id));
+        rows.extend(overlay.outlines().map(|it| &it.file).filter(|it| belongs(it)).cloned());
+        rows.sort_by(|a, b| a.path.cmp(&b.path));
+        rows
+    }
+
+    /// Like [`Self::merged_rows`], for lists of ids and paths.
+    pub(super) fn merged_paths(
+        &self,
+        mut files: Vec<(FileId, RelativePath)>,
+        belongs: impl Fn(&FileRow) -> bool,
+    ) -> Vec<(FileId, RelativePath)> {
+        let overlay = self.overlay();
+        files.retain(|(id, _)| !overlay.replaces(*id));
+        let changed = overlay.outlines().map(|it| &it.file).filter(|it| belongs(it));
+        files.extend(changed.map(|it| (it.id, it.path.clone())));
+        files.sort_by(|a, b| a.1.cmp(&b.1));
+        files
+    }
+
+    pub fn path(&self, id: FileId) -> Result<Option<RelativePath>> {
+        if let Some(changed) = self.overlay().file(id) {
+            return Ok(changed.outline.as_ref().map(|it| it.file.path.clone()));
+        }
+        Ok(self.state.store().path(id)?)
+    }
+
+    pub(super) fn id_at(&self, path: &RelativePath) -> Result<Option<FileId>> {
+        if let Some(changed) = self.overlay().files.get(path) {
+            return Ok(changed.outline.as_ref().map(|it| it.file.id));
+        }
+        Ok(self.state.store().file_at(path)?.map(|it| it.id))
+    }
+
+    /// What a file makes visible, without a check against the disk. Nothing if it is known to be gone.
+    pub fn links(&self, id: FileId) -> Result<Option<Links>> {
+        if let Some(changed) = self.overlay().file(id) {
+            return Ok(changed.outline.as_ref().map(|it| it.facts.links()));
+        }
+        Ok(Some(self.state.store().links(id)?))
+    }
+
+    /// The indexed files whose paths `accepts` takes, in path order.
+    pub fn files_where(
+        &self,
+        accepts: impl Fn(&str) -> bool,
+    ) -> Result<Vec<(FileId, RelativePath)>> {
+        let stored =
+            self.state.store().paths(&accepts)?.into_iter().map(|(path, id)| (id, path)).collect();
+        Ok(self.merged_paths(stored, |it| accepts(it.path.as_str())))
+    }
+
+    pub fn paths_where(&self, accepts: impl Fn(&str) -> bool) -> Result<Vec<RelativePath>> {
+        Ok(self.files_where(accepts)?.into_iter().map(|(_, path)| path).collect())
+    }
+
+    /// The files whose paths end in this name, in any ASCII case.
+    pub fn files_named(&self, name: &str) -> Result<Vec<(FileId, RelativePath)>> {
+        let stored = self.state.store().files_named(name)?;
+        Ok(self.merged_paths(stored, |it| it.path.name().eq_ignore_ascii_case(name)))
+    }
+
+    pub(super) fn files_with_key(&self, key: FileKey) -> Result<Vec<FileRow>> {
+        let stored = self.state.store().files_with_key(key)?;
+        Ok(self.merged_rows(stored, |it| it.key == key))
+    }
+
+    pub fn files_within(&self, folder: &RelativePath) -> Result<Vec<FileRow>> {
+        let stored = self.state.store().files_within(folder)?;
+        Ok(self.merged_rows(stored, |it| folder.shared_folders(&it.path) == folder.parts().count()))
+    }
+
+    /// Those that could not be indexed at all are among them, and have no hash.
+    pub fn files_with_diagnostics(&self) -> Result<Vec<FileRow>> {
+        let stored = self.state.store().files_with_diagnostics()?;
+        let mut rows = self.merged_rows(stored, |it| it.diagnostics > 0);
+        for changed in self.overlay().files.values().filter(|it| it.outline.is_none()) {
+            let unreadable = changed.stored.as_ref().filter(|it| self.root.holds_file(&it.path));
+            rows.extend(unreadable.map(|it| FileRow { hash: None, ..it.clone() }));
+        }
+        Ok(rows)
+    }
+
+    /// The files that may hold each word, in rising order. Some may be gone. Nothing means "any file".
+    pub fn files_with_words(&self, words: &[Buckets]) -> Result<Option<Vec<FileId>>> {
+        let Some(mut files) = self.state.store().files_with_words(words)? else { return Ok(None) };
+        let overlay = self.overlay();
+        files.retain(|id| !overlay.replaces(*id));
+        for changed in overlay.files.values() {
+            let holds = |word: &Buckets| {
+                word.clone().any(|bucket| changed.buckets.binary_search(&bucket).is_ok())
+            };
+            if let (Some(outline), true) = (&changed.outline, words.iter().all(holds)) {
+                files.push(outline.file.id);
+            }
+        }
+        files.sort();
+        Ok(Some(files))
+    }
+}

@@ -1,0 +1,143 @@
+//! The project at one moment: the index, with the files that have changed since laid over it.
+//!
+//! Every lookup here is already merged, so no question needs to know which files changed. No file's facts
+//! leave without a check against the disk. Threads can share a snapshot.
+
+mod files;
+mod links;
+mod loading;
+#[cfg(test)]
+pub mod memory;
+mod modules;
+mod names;
+mod outline;
+mod overlay;
+mod recent;
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
+
+use anyhow::Result;
+use foldhash::HashMap;
+
+pub use links::Alias;
+pub use outline::{Entity, Outline};
+
+use crate::index::{DocumentChange, Freshness, locked};
+use crate::project::{Discovery, Reading, RelativePath, Root, Skipped};
+use crate::store::{DocumentRow, FileId, ReadTransaction, Summary, hex, sha256};
+use crate::syntax::Reader;
+use links::SymbolicLinks;
+use overlay::Overlay;
+
+pub struct Snapshot<'a> {
+    pub root: &'a Root,
+    pub summary: Summary,
+    state: &'a ReadTransaction,
+    unwritten_documents: &'a [DocumentChange],
+    overlay: Mutex<Overlay>,
+    links: OnceLock<SymbolicLinks>,
+    /// Outlines that are still in use need not be loaded again.
+    loaded: Mutex<HashMap<FileId, Weak<Outline>>>,
+    /// These are kept for the next snapshot.
+    huge: Mutex<Vec<Arc<Outline>>>,
+    /// The settings of files, by their digests.
+    readings: Mutex<HashMap<i64, Arc<Reading>>>,
+    /// It gets quicker with each file that it reads.
+    reader: Mutex<Option<Reader>>,
+}
+
+impl<'a> Snapshot<'a> {
+    pub fn open(
+        root: &'a Root,
+        state: &'a ReadTransaction,
+        freshness: &'a Freshness,
+    ) -> Result<Self> {
+        let snapshot = Snapshot {
+            root,
+            summary: state.store().summary()?,
+            state,
+            unwritten_documents: &freshness.unwritten_documents,
+            overlay: Mutex::default(),
+            links: OnceLock::new(),
+            loaded: Mutex::default(),
+            huge: Mutex::default(),
+            readings: Mutex::default(),
+            reader: Mutex::default(),
+        };
+        for path in &freshness.unwritten {
+            snapshot.parse_changed(path)?;
+        }
+        Ok(snapshot)
+    }
+
+    /// Returns the paths of all the files that it knows to have changed.
+    pub fn close(self) -> Vec<RelativePath> {
+        let huge = std::mem::take(&mut *locked(&self.huge));
+        for outline in huge.into_iter().filter_map(Arc::into_inner) {
+            recent::keep(outline.file, outline.facts);
+        }
+        self.overlay().files.keys().cloned().collect()
+    }
+
+    fn overlay(&self) -> MutexGuard<'_, Overlay> {
+        locked(&self.overlay)
+    }
+
+    /// It rises whenever a check finds another changed file. What was looked up before may then lack that file's names.
+    pub fn revision(&self) -> usize {
+        self.overlay().revision
+    }
+
+    /// It changes with anything that the snapshot serves.
+    pub fn fingerprint(&self) -> String {
+        self.overlay().files.iter().fold(
+            self.summary.fingerprint(),
+            |fingerprint, (path, changed)| {
+                let hash = changed
+                    .outline
+                    .as_ref()
+                    .and_then(|outline| outline.file.hash)
+                    .unwrap_or_default();
+                hex(&sha256(&[fingerprint.as_bytes(), path.as_str().as_bytes(), &hash].concat()))
+            },
+        )
+    }
+
+    pub fn skipped(&self) -> Result<Vec<Skipped>> {
+        Ok(self.state.store().skipped()?)
+    }
+
+    pub fn orientation_documents(&self) -> Result<Vec<DocumentRow>> {
+        let mut rows = self.state.store().orientation_documents()?;
+        for change in self.unwritten_documents {
+            rows.retain(|row| change.old.as_ref().is_none_or(|old| old.path != row.path));
+            rows.extend(change.new.clone());
+        }
+        Ok(rows)
+    }
+
+    fn discovery(&self) -> Discovery<'a> {
+        Discovery::new(self.root, &self.summary.options)
+    }
+
+    /// How the configuration now says that a file is to be read.
+    pub fn reading(&self, path: &RelativePath) -> Arc<Reading> {
+        self.discovery().reading(path, &mut Vec::new())
+    }
+
+    /// What is wrong with git or the configuration at the root, and so with the choice of sources.
+    pub fn discovery_warnings(&self) -> Vec<String> {
+        self.discovery().warnings_at_root()
+    }
+
+    /// Why the queries named for the whole project are not in use. What they would declare is then missing.
+    pub fn query_problem(&self) -> Option<String> {
+        self.reading(&RelativePath::default()).query_problem.clone()
+    }
+
+    /// Tells whether a file of some name could be a source.
+    pub fn source_names(&self) -> impl Fn(&RelativePath) -> bool {
+        let discovery = self.discovery();
+        move |path| discovery.has_source_name(path)
+    }
+}

@@ -1,0 +1,83 @@
+//! Which files declare a name, and in which scopes.
+
+use std::ops::ControlFlow;
+
+use anyhow::Result;
+
+use super::Snapshot;
+use crate::store::{FileId, NameFilter, Posting, ScopeId};
+
+impl Snapshot<'_> {
+    /// Each spelling of `name`, whatever its case, with its postings in order.
+    pub fn postings(&self, name: &str) -> Result<Vec<(String, Vec<Posting>)>> {
+        let mut spellings = self.state.store().postings(name)?;
+        let overlay = self.overlay();
+        if overlay.files.is_empty() {
+            return Ok(spellings);
+        }
+        for (_, postings) in &mut spellings {
+            postings.retain(|posting| !overlay.replaces(posting.file));
+        }
+        for (spelling, posting) in
+            overlay.names.get(&name.to_ascii_lowercase()).into_iter().flatten()
+        {
+            match spellings.iter_mut().find(|(known, _)| known == spelling) {
+                Some((_, postings)) => postings.push(*posting),
+                None => spellings.push((spelling.clone(), vec![*posting])),
+            }
+        }
+        spellings.iter_mut().for_each(|(_, postings)| postings.sort());
+        Ok(spellings)
+    }
+
+    pub fn scope(&self, id: ScopeId) -> Result<String> {
+        if let Some(name) = self.overlay().scopes.get(&id) {
+            return Ok(name.clone());
+        }
+        Ok(self.state.store().scope(id)?)
+    }
+
+    pub fn scope_id(&self, name: &str) -> Result<Option<ScopeId>> {
+        if let Some(id) = self.overlay().scope_ids.get(name) {
+            return Ok(Some(*id));
+        }
+        Ok(self.state.store().scope_id(name)?)
+    }
+
+    /// The names that pass the filter, until it has about enough, and whether those are all. Some may have no postings.
+    pub fn names_matching(&self, filter: &NameFilter) -> Result<(Vec<String>, bool)> {
+        let (mut names, is_complete) = self.state.store().names_matching(filter)?;
+        let overlay = self.overlay();
+        if !overlay.files.is_empty() {
+            let changed = overlay.names.values().flatten();
+            let accepted =
+                changed.filter(|(name, posting)| filter.accepts(name, posting.kind.is_none()));
+            names.extend(accepted.map(|(name, _)| name.clone()));
+            names.sort();
+            names.dedup();
+        }
+        Ok((names, is_complete))
+    }
+
+    /// Shows `look` bytes that hold the signatures of each file, or of those `among`, until it breaks off.
+    pub fn scan_signatures(
+        &self,
+        among: Option<&[FileId]>,
+        mut look: impl FnMut(FileId, &[u8]) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let overlay = self.overlay();
+        for outline in overlay.outlines() {
+            let declarations = outline.facts.declarations.iter();
+            let texts = declarations.flat_map(|it| {
+                [it.signature.as_str(), it.data.as_ref().map_or("", |it| &it.type_text)]
+            });
+            if look(outline.file.id, texts.collect::<String>().as_bytes()).is_break() {
+                return Ok(());
+            }
+        }
+        let look_at_stored = |id, bytes: &[u8]| {
+            if overlay.replaces(id) { ControlFlow::Continue(()) } else { look(id, bytes) }
+        };
+        Ok(self.state.store().scan_facts(among, look_at_stored)?)
+    }
+}

@@ -1,0 +1,110 @@
+//! A file and its declarations, as a snapshot hands them out.
+
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+
+use crate::project::{Reading, RelativePath};
+use crate::store::{Declarations, EntityId, FileRow, Tags, tag};
+use crate::syntax::Dialect;
+use crate::syntax::facts::{Declaration, Facts, Kind};
+
+/// One file as it is now.
+pub struct Outline {
+    pub file: FileRow,
+    pub file_id: String,
+    pub facts: Facts<Declarations>,
+    /// The settings that it was read with.
+    pub reading: Arc<Reading>,
+    /// The very text that `facts` describe, if it has been read.
+    pub(super) text: OnceLock<String>,
+}
+
+impl Outline {
+    pub fn entities(self: &Arc<Self>) -> impl Iterator<Item = Entity> {
+        self.facts.declarations.indexes().map(|index| Entity { outline: self.clone(), index })
+    }
+
+    /// Those whose tags `accepts` takes, which is quicker than a look at each.
+    pub fn tagged(
+        self: &Arc<Self>,
+        accepts: impl Fn(Tags) -> bool,
+    ) -> impl Iterator<Item = Entity> {
+        self.facts.declarations.tagged(accepts).map(|index| Entity { outline: self.clone(), index })
+    }
+
+    /// Empty unless the outline came from [`Snapshot::with_text`](super::Snapshot::with_text).
+    pub fn text(&self) -> &str {
+        self.text.get().map_or("", String::as_str)
+    }
+}
+
+/// One declaration, with its file.
+#[derive(Clone)]
+pub struct Entity {
+    pub outline: Arc<Outline>,
+    pub index: usize,
+}
+
+impl Deref for Entity {
+    type Target = Declaration;
+
+    fn deref(&self) -> &Declaration {
+        &self.outline.facts.declarations[self.index]
+    }
+}
+
+impl Entity {
+    pub fn id(&self) -> EntityId {
+        EntityId::of(self.outline.file.key, self.path(), self.container(), self)
+    }
+
+    pub fn path(&self) -> &RelativePath {
+        &self.outline.file.path
+    }
+
+    /// Gives `look` its kind, scope and name, which is quicker than decoding it.
+    pub fn glance<T>(&self, look: impl FnOnce(Kind, &str, &str) -> T) -> T {
+        let facts = &self.outline.facts;
+        let brief = facts.declarations.brief(self.index);
+        look(brief.kind, &facts.scopes[brief.scope as usize], brief.name)
+    }
+
+    pub fn index_in_file(&self) -> usize {
+        self.index
+    }
+
+    pub fn is(&self, other: &Entity) -> bool {
+        self.index == other.index && self.path() == other.path()
+    }
+
+    /// Without the namespaces that its file opens around it.
+    pub fn local_name(&self) -> String {
+        let (facts, name) = (&self.outline.facts, self.qualified_name());
+        let parts: Vec<_> = self.container().split("::").map(tag).collect();
+        let named = facts.declarations.tagged(|it| parts.contains(&it.name));
+        let before = named.take_while(|&at| at < self.index).map(|at| &facts.declarations[at]);
+        let around =
+            before.filter(|it| it.kind == Kind::Namespace && it.lines.contains(self.lines));
+        let rest = around
+            .filter_map(|it| name.strip_prefix(&*facts.qualified_name(it))?.strip_prefix("::"))
+            .last();
+        rest.unwrap_or(&name).into()
+    }
+
+    /// The `#if` condition under which it is compiled, if there is one.
+    pub fn condition(&self) -> Option<String> {
+        self.outline.facts.conditions.at(self.name_line())
+    }
+
+    pub fn dialect(&self) -> &Dialect {
+        &self.outline.reading.dialect
+    }
+
+    pub fn container(&self) -> &str {
+        self.outline.facts.scope_of(self)
+    }
+
+    pub fn qualified_name(&self) -> String {
+        self.outline.facts.qualified_name(self).into_owned()
+    }
+}

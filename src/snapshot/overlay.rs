@@ -1,0 +1,121 @@
+//! The files whose rows in the index are out of date, indexed in memory the way the store would.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use foldhash::HashMap;
+
+use super::{Outline, Snapshot};
+use crate::project::RelativePath;
+use crate::store::{FileId, FileRow, Names, Posting, ScopeId};
+use crate::syntax::buckets::WordSet;
+use crate::syntax::facts::Facts;
+
+#[derive(Default)]
+pub struct Overlay {
+    pub files: BTreeMap<RelativePath, ChangedFile>,
+    /// A changed file keeps its stored id, and a new one gets an unused id.
+    pub paths: HashMap<FileId, RelativePath>,
+    /// By the name in lower case: each spelling with one of its postings.
+    pub names: HashMap<String, Vec<(String, Posting)>>,
+    /// The scopes that the index lacks, with provisional ids, in both directions.
+    pub scope_ids: HashMap<String, ScopeId>,
+    pub scopes: HashMap<ScopeId, String>,
+    /// Some file has come or gone, or makes other things visible than the index says.
+    pub changes_links: bool,
+    pub revision: usize,
+}
+
+pub struct ChangedFile {
+    pub stored: Option<FileRow>,
+    /// Absent if the file is gone, or is no longer text.
+    pub outline: Option<Arc<Outline>>,
+    /// The buckets of its words, sorted.
+    pub buckets: Vec<u32>,
+}
+
+/// What the index would file a changed file under. It is taken before the facts are packed into an outline.
+#[derive(Default)]
+pub struct Entries {
+    names: Names,
+    buckets: Vec<u32>,
+}
+
+impl Entries {
+    pub fn of(facts: &Facts, text: &str) -> Self {
+        let mut buckets = WordSet::default().buckets(text, facts);
+        buckets.sort_unstable();
+        Self { names: Names::of(facts), buckets }
+    }
+}
+
+impl Overlay {
+    pub fn outlines(&self) -> impl Iterator<Item = &Arc<Outline>> {
+        self.files.values().filter_map(|changed| changed.outline.as_ref())
+    }
+
+    /// Whether what the index says of the file no longer holds.
+    pub fn replaces(&self, file: FileId) -> bool {
+        self.paths.contains_key(&file)
+    }
+
+    pub fn file(&self, id: FileId) -> Option<&ChangedFile> {
+        self.files.get(self.paths.get(&id)?)
+    }
+
+    fn scope_id(&mut self, name: &str) -> ScopeId {
+        let next = ScopeId::provisional(self.scopes.len());
+        let id = *self.scope_ids.entry(name.into()).or_insert(next);
+        self.scopes.entry(id).or_insert_with(|| name.into());
+        id
+    }
+}
+
+impl Snapshot<'_> {
+    /// Lays the file's present state over the index, and returns that.
+    pub(super) fn lay_over(
+        &self,
+        path: &RelativePath,
+        parsed: Option<(Outline, Entries)>,
+    ) -> Result<Option<Arc<Outline>>> {
+        let (mut overlay, store) = (self.overlay(), self.state.store());
+        let stored = store.file_at(path)?;
+        let earlier =
+            overlay.paths.iter().find(|(_, it)| stored.is_none() && *it == path).map(|(id, _)| *id);
+        let id = match stored.as_ref().map(|it| it.id).or(earlier) {
+            Some(id) => id,
+            None => store.unused_file_id(overlay.paths.len())?,
+        };
+        if overlay.paths.insert(id, path.clone()).is_some() {
+            overlay
+                .names
+                .values_mut()
+                .for_each(|all| all.retain(|(_, posting)| posting.file != id));
+        }
+        let (outline, entries) = parsed.unzip();
+        let Entries { names, buckets } = entries.unwrap_or_default();
+        let mut scopes = Vec::new();
+        for scope in &names.scopes {
+            scopes.push(store.scope_id(scope)?.unwrap_or_else(|| overlay.scope_id(scope)));
+        }
+        for (name, scope, kind) in names.iter() {
+            let posting = Posting { scope: scopes[scope], file: id, kind };
+            overlay
+                .names
+                .entry(name.to_ascii_lowercase())
+                .or_default()
+                .push((name.into(), posting));
+        }
+        overlay.changes_links |= match (&stored, &outline) {
+            (Some(_), Some(now)) => !store.links(id)?.mean_the_same(&now.facts.links()),
+            _ => true,
+        };
+        let outline = outline.map(|it| Arc::new(Outline { file: FileRow { id, ..it.file }, ..it }));
+        overlay
+            .files
+            .insert(path.clone(), ChangedFile { stored, outline: outline.clone(), buckets });
+        overlay.revision += 1;
+        Ok(outline)
+    }
+}

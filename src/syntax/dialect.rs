@@ -1,0 +1,73 @@
+//! What a project may change about the reading of C++: its macro rules and its queries.
+
+use std::sync::Arc;
+
+use super::body::{BODY_QUERY_FILE, BodyQuery};
+use super::queries::QueryError;
+use super::{MacroRules, Queries};
+
+#[derive(Debug, Clone, Default)]
+pub struct Dialect {
+    pub macros: MacroRules,
+    /// Absent for the built-in ones.
+    pub queries: Option<Arc<QuerySet>>,
+}
+
+/// A user's query files, compiled.
+pub struct QuerySet {
+    /// Each is absent where the files leave the built-in one as it is.
+    declarations: Option<Arc<Queries>>,
+    bodies: Option<BodyQuery>,
+    /// It changes with the text of any file.
+    pub digest: u64,
+}
+
+impl QuerySet {
+    pub fn digest_of(files: &[(&str, &str)]) -> u64 {
+        let texts = files.iter().map(|(name, text)| format!("{}\0{text}\0", is_for_bodies(name)));
+        xxhash_rust::xxh3::xxh3_64(texts.collect::<String>().as_bytes())
+    }
+
+    /// `files` holds the paths and contents of a folder's `.scm` files, in path order.
+    pub fn new(files: &[(&str, &str)]) -> Result<Self, QueryError> {
+        let (for_bodies, others): (Vec<_>, Vec<_>) =
+            files.iter().copied().partition(|(name, _)| is_for_bodies(name));
+        let mut set = Self { declarations: None, bodies: None, digest: Self::digest_of(files) };
+        if !others.is_empty() {
+            set.declarations = Some(Arc::new(Queries::of_folder(&others)?));
+        }
+        // Compiling for the stock grammar is slow, and every hook would wait for it.
+        if let Some((name, text)) =
+            for_bodies.first().filter(|(_, text)| !text.lines().eq(BodyQuery::BUILT_IN.lines()))
+        {
+            set.bodies = Some(BodyQuery::new(name, text)?);
+        }
+        Ok(set)
+    }
+}
+
+impl std::fmt::Debug for QuerySet {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "QuerySet({:x})", self.digest)
+    }
+}
+
+fn is_for_bodies(path: &str) -> bool {
+    path.rsplit(['/', '\\']).next() == Some(BODY_QUERY_FILE)
+}
+
+impl Dialect {
+    pub fn queries(&self) -> &Arc<Queries> {
+        self.queries
+            .as_ref()
+            .and_then(|set| set.declarations.as_ref())
+            .unwrap_or_else(|| Queries::built_in())
+    }
+
+    pub fn body_query(&self) -> &BodyQuery {
+        self.queries
+            .as_ref()
+            .and_then(|set| set.bodies.as_ref())
+            .unwrap_or_else(|| BodyQuery::built_in())
+    }
+}

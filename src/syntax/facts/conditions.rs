@@ -1,0 +1,53 @@
+//! The `#if` conditions under which the lines of a file are compiled.
+
+use serde::{Deserialize, Serialize};
+
+use super::Lines;
+
+/// The arms of the conditionals that hold a fact, in the order of the text. Include guards are left out.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Conditions(pub Vec<ConditionalArm>);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ConditionalArm {
+    /// From its directive to the line before the next one.
+    pub lines: Lines,
+    /// What `#if` would say to mean the same. Empty for `#else`.
+    pub test: String,
+    /// The index of the arm that it lies in.
+    pub parent: Option<u32>,
+    /// The index of the arm before it in the same conditional.
+    pub previous: Option<u32>,
+}
+
+impl Conditions {
+    /// All that must hold for the line to be compiled, as an expression; nothing if it always is.
+    pub fn at(&self, line: u32) -> Option<String> {
+        let arm = |index: Option<u32>| self.0.get(index? as usize);
+        let last_begun = self.0[..self.0.partition_point(|it| it.lines.start_line <= line)].last();
+        let around = std::iter::successors(last_begun, |it| arm(it.parent));
+        let mut terms = Vec::new();
+        for own in around.filter(|it| line <= it.lines.end_line) {
+            terms.push((true, own.test.as_str()));
+            let earlier = std::iter::successors(arm(own.previous), |it| arm(it.previous));
+            terms.extend(earlier.map(|it| (false, it.test.as_str())));
+        }
+        // `#if 0` before an `#else` says nothing.
+        terms.retain(|&(holds, test)| !test.is_empty() && (holds || test != "0"));
+        let is_alone = terms.len() == 1;
+        let spelled: Vec<String> =
+            terms.iter().rev().map(|&(holds, test)| term(test, holds, is_alone)).collect();
+        (!spelled.is_empty()).then(|| spelled.join(" && "))
+    }
+}
+
+fn term(test: &str, holds: bool, is_alone: bool) -> String {
+    let is_operand = !test.contains(['&', '|', '<', '>', '=', '?', '+', '-', '*', '/', '%', '^']);
+    match (holds, test.strip_prefix('!')) {
+        (true, _) if is_alone || !test.contains(['|', '?']) => test.into(),
+        (true, _) => format!("({test})"),
+        (false, Some(positive)) if is_operand => positive.into(),
+        (false, _) if is_operand => format!("!{test}"),
+        (false, _) => format!("!({test})"),
+    }
+}

@@ -1,0 +1,206 @@
+//! One declaration, with the structure that lookup needs apart from the text that people read.
+
+use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
+
+use super::{Flag, Flags, Kind, Lines, Span};
+
+/// A symbol or a piece of data.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Declaration {
+    // The store reads these four alone, so they come first.
+    pub kind: Kind,
+    pub lines: Lines,
+    pub name: String,
+    /// An index into [`Facts::scopes`].
+    pub scope: u32,
+    /// The head on one line, for people. It may be cut, so meaning comes from the other fields.
+    pub signature: String,
+    pub name_offset: NameOffset,
+    pub flags: Flags,
+    pub parts: Parts,
+    pub exported: bool,
+    /// Tells it from others in the file with the same [identity](Self::identity), mostly by their order.
+    pub twin: u32,
+    pub data: Option<DataDetails>,
+    /// What may call something: a body with its initialisers, a variable's value, or a macro's.
+    pub code: Option<Code>,
+    /// Only a fresh parse knows these; the index holds lines alone.
+    #[serde(skip)]
+    pub spans: Spans,
+}
+
+/// Where a declaration's own name starts.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct NameOffset {
+    /// How many lines come before it in the declaration.
+    pub lines: u32,
+    /// Columns count characters from 1.
+    pub column: u32,
+    /// How many bytes come before it in the signature, if it is there.
+    pub in_signature: Option<u16>,
+}
+
+/// The parts of a head as written. What is inside a part is read when a question needs it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Parts {
+    /// A function's result, what an alias stands for, or the value of a macro without parameters. A
+    /// typedef's includes its declarator.
+    pub written_type: Excerpt,
+    /// The parameter list of a function or a macro, with its parentheses.
+    pub parameters: Excerpt,
+    /// All its template headers.
+    pub template: Excerpt,
+    /// A function's trailing `requires` clause.
+    pub requires: Excerpt,
+    /// The `<…>` after a specialised class's name, or after the class in `Box<int>::open`.
+    pub class_arguments: Excerpt,
+    /// The bases of a class. For a test, the names among which its fixture is.
+    pub bases: Vec<Excerpt>,
+}
+
+/// A piece of source on one line. Nearly all lie in the signature, and then cost three bytes.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub enum Excerpt {
+    #[default]
+    Absent,
+    InSignature {
+        start: u16,
+        length: u16,
+    },
+    Apart(Box<str>),
+}
+
+impl Declaration {
+    pub fn has(&self, flag: Flag) -> bool {
+        self.flags.has(flag)
+    }
+
+    /// The text of one of its [`Parts`]; empty if that is absent.
+    pub fn text_of<'a>(&'a self, excerpt: &'a Excerpt) -> &'a str {
+        match *excerpt {
+            Excerpt::Absent => "",
+            Excerpt::InSignature { start, length } => {
+                let start = usize::from(start);
+                self.signature.get(start..start + usize::from(length)).unwrap_or_default()
+            }
+            Excerpt::Apart(ref text) => text,
+        }
+    }
+
+    pub fn bases(&self) -> impl Iterator<Item = &str> {
+        self.parts.bases.iter().map(|base| self.text_of(base))
+    }
+
+    /// The texts by which it may derive from a class, or be another name for one.
+    pub fn built_on(&self) -> impl Iterator<Item = &str> {
+        let bases = if self.kind.is_class() { &self.parts.bases[..] } else { &[] };
+        let target = self.text_of(&self.parts.written_type);
+        let is_name = || {
+            !target.starts_with(|first: char| first.is_ascii_digit())
+                && !target.contains(['(', '"'])
+        };
+        let is_alias = self.kind.is_alias() || self.kind == Kind::Macro && is_name();
+        bases.iter().map(|base| self.text_of(base)).chain(is_alias.then_some(target))
+    }
+
+    pub fn name_line(&self) -> u32 {
+        self.lines.start_line + self.name_offset.lines
+    }
+
+    /// Whether this variable has that storage class. False for functions and types.
+    pub fn has_storage(&self, storage: Storage) -> bool {
+        self.data.as_ref().is_some_and(|data| data.storage.contains(&storage))
+    }
+
+    /// Whether it is the definition of what it declares, by the language's rules.
+    pub fn is_definition(&self) -> bool {
+        if self.kind.is_prototype() {
+            return self.has(Flag::Default) || self.has(Flag::Delete);
+        }
+        let is_static_member = self.has(Flag::InClass) && self.has_storage(Storage::Static);
+        !(self.kind.is_forward_declaration()
+            || self.has_storage(Storage::Extern)
+            || is_static_member)
+    }
+
+    /// Whether no other file can refer to it, unless by including this one.
+    pub fn has_internal_linkage(&self) -> bool {
+        let is_static = self.has(Flag::Static) || self.has_storage(Storage::Static);
+        self.has(Flag::InUnnamedNamespace) || is_static && !self.has(Flag::InClass)
+    }
+
+    /// What, beside kind and qualified name, tells this declaration from others.
+    ///
+    /// Overloads and specialisations differ in their signature. For everything else the signature
+    /// holds the value, and editing a value must not make it another declaration. Ids are hashes of this
+    /// text, so the rule cannot change.
+    pub fn identity(&self) -> &str {
+        let is_specialisable = self.kind.is_class() && self.signature.contains("template");
+        if self.kind.is_callable() || is_specialisable { &self.signature } else { "" }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Code {
+    /// Bytes of the decoded text.
+    pub start: u32,
+    pub length: u32,
+    /// How many lines after its declaration it starts.
+    pub line_offset: u32,
+}
+
+impl Code {
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.start as usize + self.length as usize
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Spans {
+    pub whole: Span,
+    pub head: Span,
+    pub body: Option<Span>,
+    pub template: Option<Span>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DataDetails {
+    pub scope_kind: ScopeKind,
+    pub type_text: String,
+    pub storage: Vec<Storage>,
+    pub initializer_kind: Initializer,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ScopeKind {
+    Global,
+    Namespace,
+    Class,
+    Struct,
+    Enum,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Storage {
+    Static,
+    Inline,
+    Constexpr,
+    Constinit,
+    Extern,
+    Mutable,
+    ThreadLocal,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Initializer {
+    None,
+    Equals,
+    Brace,
+    Paren,
+}

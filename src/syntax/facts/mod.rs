@@ -1,0 +1,281 @@
+//! What one file says: plain data, the same whoever stores or renders it.
+//!
+//! The store serialises these types as they stand, so changing one changes the index format.
+
+mod conditions;
+mod declaration;
+mod flags;
+mod kind;
+mod modules;
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
+
+pub use conditions::{ConditionalArm, Conditions};
+pub use declaration::*;
+pub use flags::{Flag, Flags};
+pub use kind::Kind;
+pub use modules::*;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Facts<D = Vec<Declaration>> {
+    // The first four are also read alone, as `Links`.
+    /// Qualified names of the scopes that hold declarations. The first is the global scope, `""`.
+    pub scopes: Vec<String>,
+    pub includes: Vec<Include>,
+    pub usings: Vec<Using>,
+    pub module: Module,
+    pub line_count: u32,
+    pub token_count: u32,
+    /// In source order, enclosing declarations first.
+    #[serde(skip)]
+    pub declarations: D,
+    pub diagnostics: Vec<Diagnostic>,
+    pub conditions: Conditions,
+    /// The store keeps these apart, and leaves them empty when it loads facts lazily.
+    #[serde(skip)]
+    pub mentions: Mentions,
+}
+
+/// What stands among a file's declarations and declares nothing itself, in source order.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Mentions {
+    pub friends: Vec<Mention>,
+    pub macro_calls: Vec<Mention>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Mention {
+    /// As written, with any scopes.
+    pub name: String,
+    /// An index into [`Facts::scopes`].
+    pub scope: u32,
+    /// The name starts on the first of them.
+    pub lines: Lines,
+    pub column: u32,
+}
+
+/// The start of [`Facts`]: what a file makes visible besides its declarations.
+#[derive(Deserialize)]
+pub struct Links {
+    pub scopes: Vec<String>,
+    pub includes: Vec<Include>,
+    pub usings: Vec<Using>,
+    pub module: Module,
+}
+
+impl Links {
+    /// Whether both make the same things visible, on whichever lines they say so.
+    pub fn mean_the_same(&self, other: &Self) -> bool {
+        self.meaning() == other.meaning()
+    }
+
+    fn meaning(&self) -> impl PartialEq {
+        let includes: Vec<_> = self.includes.iter().map(|it| (it.kind, &it.target)).collect();
+        let usings: Vec<_> = self
+            .usings
+            .iter()
+            .map(|it| (it.kind, &self.scopes[it.scope as usize], &it.name, &it.target))
+            .collect();
+        let imports: Vec<_> =
+            self.module.imports.iter().map(|it| (&it.resolved, it.exported)).collect();
+        (includes, usings, imports, self.module.full_name(), self.module.unit_kind())
+    }
+}
+
+impl<D> Facts<D> {
+    pub fn links(&self) -> Links {
+        let Self { scopes, includes, usings, module, .. } = self;
+        Links {
+            scopes: scopes.clone(),
+            includes: includes.clone(),
+            usings: usings.clone(),
+            module: module.clone(),
+        }
+    }
+
+    /// With its declarations held another way.
+    pub fn with<T>(self, declarations: T) -> Facts<T> {
+        let Self {
+            scopes,
+            includes,
+            usings,
+            module,
+            line_count,
+            token_count,
+            diagnostics,
+            conditions,
+            mentions,
+            ..
+        } = self;
+        Facts {
+            scopes,
+            includes,
+            usings,
+            module,
+            line_count,
+            token_count,
+            declarations,
+            diagnostics,
+            conditions,
+            mentions,
+        }
+    }
+
+    /// The using-declarations by which a module exports what is declared elsewhere.
+    pub fn exported_usings(&self) -> impl Iterator<Item = &Using> {
+        self.usings.iter().filter(|it| it.kind == UsingKind::Declaration && it.exported)
+    }
+
+    pub fn scope_of(&self, declaration: &Declaration) -> &str {
+        &self.scopes[declaration.scope as usize]
+    }
+
+    pub fn qualified_name<'a>(&self, declaration: &'a Declaration) -> Cow<'a, str> {
+        qualify(self.scope_of(declaration), &declaration.name)
+    }
+}
+
+impl Facts {
+    /// Without what any edit changes.
+    pub fn structure(mut self) -> Self {
+        self.declarations.iter_mut().for_each(|declaration| {
+            declaration.code = None;
+            declaration.name_offset.column = 0;
+        });
+        self.mentions = Mentions::default();
+        Self { line_count: 0, token_count: 0, ..self }
+    }
+
+    pub fn symbols(&self) -> impl Iterator<Item = &Declaration> {
+        self.declarations.iter().filter(|declaration| !declaration.kind.is_data())
+    }
+
+    pub fn data(&self) -> impl Iterator<Item = &Declaration> {
+        self.declarations.iter().filter(|declaration| declaration.kind.is_data())
+    }
+}
+
+pub fn qualify<'a>(scope: &str, name: &'a str) -> Cow<'a, str> {
+    if scope.is_empty() { name.into() } else { [scope, "::", name].concat().into() }
+}
+
+/// `operator==` or `operator bool`, but not `operator_count`.
+pub fn is_operator_name(name: &str) -> bool {
+    name.strip_prefix("operator")
+        .is_some_and(|rest| rest.starts_with(|next: char| !next.is_alphanumeric() && next != '_'))
+}
+
+/// Splits `a::b::c` into `a::b` and `c`.
+pub fn split_scope(scope: &str) -> (&str, &str) {
+    scope.rsplit_once("::").unwrap_or(("", scope))
+}
+
+/// Lines, 1-based and inclusive.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Lines {
+    pub start_line: u32,
+    pub end_line: u32,
+}
+
+impl Lines {
+    pub fn new(start_line: u32, end_line: u32) -> Self {
+        Self { start_line, end_line }
+    }
+
+    pub fn count(self) -> u32 {
+        (self.end_line + 1).saturating_sub(self.start_line)
+    }
+
+    pub fn contains(self, other: Lines) -> bool {
+        self.start_line <= other.start_line && other.end_line <= self.end_line
+    }
+
+    pub fn overlaps(self, other: Lines) -> bool {
+        self.start_line <= other.end_line && other.start_line <= self.end_line
+    }
+}
+
+/// Byte offsets into the decoded text; `end` is exclusive.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Include {
+    pub line: u32,
+    pub kind: IncludeKind,
+    /// Without its quotes or angle brackets.
+    pub target: String,
+    pub raw: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum IncludeKind {
+    Quote,
+    Angle,
+    Macro,
+}
+
+/// `using a::b;`, `using namespace a;` or `namespace b = a;`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Using {
+    pub kind: UsingKind,
+    /// An index into [`Facts::scopes`].
+    pub scope: u32,
+    /// The name brought into the scope; empty for a directive.
+    pub name: String,
+    pub target: String,
+    pub exported: bool,
+    pub lines: Lines,
+    /// The last line of the enclosing scope.
+    pub active_to_line: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum UsingKind {
+    Declaration,
+    Directive,
+    NamespaceAlias,
+    /// The directive that an `inline namespace` implies.
+    InlineNamespace,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Diagnostic {
+    pub code: DiagnosticCode,
+    pub message: String,
+    pub lines: Option<Lines>,
+}
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum DiagnosticCode {
+    FileIndexFailed,
+    DeclarationParseFailed,
+    MissingSemicolon,
+    UnmatchedBrace,
+    UnmatchedConditional,
+    ConditionalArmSkipped,
+    UnterminatedText,
+    LimitReached,
+    DuplicateModuleDeclaration,
+    UnknownModuleDeclaration,
+    UnexpectedPrivateModuleFragment,
+    UnresolvedPartitionImport,
+}
+
+impl DiagnosticCode {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}

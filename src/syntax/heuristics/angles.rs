@@ -1,0 +1,63 @@
+//! Pairs the `<` of a template list with its `>`, which only the context can do.
+
+use crate::syntax::lex::{TokenKind, Tokens};
+
+/// Bounds the search for a `>`, which in an expression may never come.
+const LONGEST_LIST: usize = 400;
+
+/// Which `<` inside the list open lists of their own, from the most to the least likely rule.
+#[derive(Clone, Copy)]
+pub enum Nesting {
+    AnyAfterWord,
+    /// `N < 4` is a comparison.
+    OnlyUnspaced,
+    /// And so is `N<4`.
+    OnlyUnspacedBeforeWord,
+}
+
+/// The `>` before `end` that closes a list at `open`, by the likeliest rule.
+pub fn angle_end(tokens: &Tokens, open: usize, end: usize) -> Option<usize> {
+    let end = end.min(open + LONGEST_LIST);
+    angle_close(tokens, open, Nesting::AnyAfterWord, |index| index < end)
+}
+
+/// The `>` that closes a list at `open`. The search ends at the first index that `may_read` refuses.
+pub fn angle_close(
+    tokens: &Tokens,
+    open: usize,
+    nesting: Nesting,
+    mut may_read: impl FnMut(usize) -> bool,
+) -> Option<usize> {
+    if tokens.kind(open) != TokenKind::Less {
+        return None;
+    }
+    let (mut depth, mut index) = (1, tokens.skip_markers(open + 1));
+    while may_read(index) {
+        match tokens.kind(index) {
+            TokenKind::Greater if depth == 1 => return Some(index),
+            TokenKind::Greater => depth -= 1,
+            TokenKind::Less if opens_list(tokens, index, nesting) => depth += 1,
+            // Braces in a list are a value, and a word cannot follow a value.
+            TokenKind::OpenBrace if tokens.kind(tokens.after(index)) == TokenKind::Word => break,
+            kind if kind.opens() => index = tokens.after(index) - 1,
+            kind if kind.closes() => break,
+            TokenKind::Semicolon | TokenKind::End => break,
+            _ => {}
+        }
+        index = tokens.skip_markers(index + 1);
+    }
+    None
+}
+
+fn opens_list(tokens: &Tokens, less: usize, nesting: Nesting) -> bool {
+    let is_spaced =
+        tokens[less].is_spaced && tokens[less + 1].is_spaced && !tokens[less + 1].starts_line;
+    tokens.kind(less - 1) == TokenKind::Word
+        && match nesting {
+            Nesting::AnyAfterWord => true,
+            Nesting::OnlyUnspaced => !is_spaced,
+            Nesting::OnlyUnspacedBeforeWord => {
+                !is_spaced && tokens.kind(less + 1) != TokenKind::Number
+            }
+        }
+}
