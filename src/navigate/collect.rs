@@ -131,8 +131,9 @@ impl<'a> Collector<'a> {
                 self.is_complete = false;
                 break;
             }
-            for (name, mut postings) in self.view.postings(&name)? {
-                narrow(&name, &mut postings)?;
+            for (name, postings) in self.view.postings(&name)?.iter() {
+                let mut postings = postings.to_vec();
+                narrow(name, &mut postings)?;
                 for run in postings.chunk_by(|a, b| a.scope == b.scope) {
                     let scope = match scopes.entry(run[0].scope) {
                         Entry::Occupied(known) => known.into_mut(),
@@ -142,17 +143,16 @@ impl<'a> Collector<'a> {
                     for posting in run {
                         kinds.extend(Some(posting.kind).filter(|it| !kinds.contains(it)));
                     }
-                    for (kind, fit) in kinds
-                        .into_iter()
-                        .filter_map(|kind| Some((kind, judge(kind, scope, &name)?)))
+                    for (kind, fit) in
+                        kinds.into_iter().filter_map(|kind| Some((kind, judge(kind, scope, name)?)))
                     {
-                        let place = self.order.place(fit, kind, qualify(scope, &name));
+                        let place = self.order.place(fit, kind, qualify(scope, name));
                         let files = run
                             .iter()
                             .filter(|posting| posting.kind == kind)
                             .map(|posting| (posting.file, kind.is_some()));
                         match kind {
-                            Some(_) => self.wanted.add(&name, scope),
+                            Some(_) => self.wanted.add(name, scope),
                             None => {
                                 files.clone().for_each(|(file, _)| self.unspecific.insert(file))
                             }

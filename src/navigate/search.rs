@@ -175,8 +175,9 @@ impl View<'_> {
                         break;
                     }
                     let mut holders = FileSet::default();
-                    let known = self.postings(scope)?.into_iter().flat_map(|(_, all)| all);
-                    known.for_each(|posting| holders.insert(posting.file));
+                    for (_, known) in self.postings(scope)?.iter() {
+                        known.iter().for_each(|posting| holders.insert(posting.file));
+                    }
                     postings.retain(|posting| holders.contains(posting.file));
                 }
                 if search.skips_repeats {

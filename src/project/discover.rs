@@ -308,8 +308,7 @@ impl<'a> Discovery<'a> {
         match self.root.read(&path) {
             Ok(contents) => {
                 let mut settings = inherited.configured(contents.bytes, &mut warn);
-                // The flag has the last word.
-                if let (Some(name), None) = (settings.query_folder.take(), &self.options.queries) {
+                if let Some(name) = settings.query_folder.take() {
                     let queries = self
                         .queries_inside_root(&self.root.join(folder).join(name.replace('\\', "/")));
                     if let Some(problem) = use_queries(&mut settings, queries) {

@@ -2,7 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::hash::Hash;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -10,11 +10,12 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::include_graph::IncludeGraph;
-use super::symbol::SymbolMemos;
+use super::signatures::spelling_hash;
+use super::symbol::{Linkage, SymbolMemos};
 use crate::project::RelativePath;
 use crate::snapshot::{Entity, Outline, Snapshot};
 use crate::store::{FileId, Posting, ScopeId, Tag, tag};
-use crate::syntax::facts::{Declaration, Kind};
+use crate::syntax::facts::{Flag, Kind, split_scope};
 use crate::syntax::written::Head;
 
 /// A declaration with its head read.
@@ -22,6 +23,9 @@ pub struct Decl {
     pub entity: Entity,
     pub head: Head,
     pub(super) file: FileId,
+    /// Declarations whose parameters are spelled alike have the same value.
+    pub(super) spelling: u64,
+    pub(super) linkage: OnceCell<Linkage>,
 }
 
 impl Deref for Decl {
@@ -59,10 +63,13 @@ impl File {
     pub fn decl(&self, index: usize) -> Rc<Decl> {
         let read = || {
             let entity = Entity { outline: self.outline.clone(), index };
+            let head = Head::of(&entity, &entity.dialect().macros);
             Rc::new(Decl {
-                head: Head::of(&entity, &entity.dialect().macros),
+                spelling: spelling_hash(&head),
+                head,
                 entity,
                 file: self.id,
+                linkage: OnceCell::new(),
             })
         };
         self.decls[index].get_or_init(read).clone()
@@ -70,21 +77,51 @@ impl File {
 
     /// In source order. Without a scope, in any.
     pub fn named(&self, scope: Option<&str>, name: &str) -> impl Iterator<Item = Rc<Decl>> {
+        self.named_among(0..usize::MAX, scope, name).map(|at| self.decl(at))
+    }
+
+    /// The indexes, among those given, of the declarations with that name.
+    fn named_among(
+        &self,
+        indexes: Range<usize>,
+        scope: Option<&str>,
+        name: &str,
+    ) -> impl DoubleEndedIterator<Item = usize> {
         let facts = &self.outline.facts;
         let (of_name, of_scope) = (tag(name), scope.map(tag));
-        let is_it = move |it: &Declaration| {
-            it.name == name && scope.is_none_or(|scope| scope == facts.scope_of(it))
-        };
         let tagged = self.tagged.get(&of_name, || {
             let found = facts.declarations.tagged(|it| it.name == of_name);
             found.map(|at| (at, facts.declarations.scope_tag(at))).collect()
         });
-        (0..tagged.len())
+        let [start, end] =
+            [indexes.start, indexes.end].map(|index| tagged.partition_point(|it| it.0 < index));
+        let is_it = move |at: usize| {
+            let it = facts.declarations.brief(at);
+            it.name == name && scope.is_none_or(|scope| scope == facts.scopes[it.scope as usize])
+        };
+        let has_scope = move |&(_, scope): &(usize, Tag)| of_scope.is_none_or(|it| it == scope);
+        (start..end)
             .map(move |at| tagged[at])
-            .filter(move |&(at, scope)| {
-                of_scope.is_none_or(|it| it == scope) && is_it(&facts.declarations[at])
-            })
-            .map(|(at, _)| self.decl(at))
+            .filter(has_scope)
+            .map(|(at, _)| at)
+            .filter(move |&at| is_it(at))
+    }
+
+    /// The indexes of the last class of the member's scope before it, and of all up to the next such class. A file
+    /// may hold thousands of specialisations of one template.
+    pub fn class_around(&self, member: &Entity) -> Range<usize> {
+        let (outer, name) = split_scope(member.container());
+        let is_class = |at: &usize| self.outline.facts.declarations.brief(*at).kind.is_class();
+        let start = self.named_among(0..member.index, Some(outer), name).rfind(is_class);
+        let end = self.named_among(member.index..usize::MAX, Some(outer), name).find(is_class);
+        start.unwrap_or(0)..end.unwrap_or(usize::MAX)
+    }
+
+    /// The declarations of its name in the same class braces as `member`, itself included.
+    pub fn siblings_of(&self, member: &Entity) -> Vec<Rc<Decl>> {
+        let named =
+            self.named_among(self.class_around(member), Some(member.container()), &member.name);
+        named.map(|at| self.decl(at)).filter(|it| it.has(Flag::InClass)).collect()
     }
 }
 
@@ -107,6 +144,12 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         known.unwrap_or_else(|| self.set(key.to_owned(), compute()))
     }
 
+    /// Like [`Self::get`], for a key that has no borrowed form.
+    pub fn get_owned(&self, key: K, compute: impl FnOnce() -> V) -> V {
+        let known = self.0.borrow().get(&key).cloned();
+        known.unwrap_or_else(|| self.set(key, compute()))
+    }
+
     pub fn set(&self, key: K, value: V) -> V {
         self.0.borrow_mut().insert(key, value.clone());
         value
@@ -121,7 +164,7 @@ pub struct Catalog<'a> {
     pub(super) paths: RefCell<HashMap<FileId, RelativePath>>,
     pub(super) symbols: SymbolMemos,
     files: Memo<FileId, Option<Rc<File>>>,
-    postings: Memo<String, Rc<[Posting]>>,
+    postings: Memo<String, Arc<[Posting]>>,
     scope_ids: Memo<String, Option<ScopeId>>,
     /// The first error. Lookups go on as if nothing was found, and the answer is dropped at the end.
     error: RefCell<Option<anyhow::Error>>,
@@ -179,10 +222,14 @@ impl<'a> Catalog<'a> {
     }
 
     /// The postings of exactly this spelling, in order of scope.
-    pub(super) fn postings(&self, name: &str) -> Rc<[Posting]> {
+    pub(super) fn postings(&self, name: &str) -> Arc<[Posting]> {
         self.postings.get(name, || {
-            let mut spellings = self.or_note(self.snapshot.postings(name)).into_iter();
-            spellings.find(|(spelling, _)| spelling == name).unwrap_or_default().1.into()
+            let spellings = self.or_note(self.snapshot.postings(name));
+            spellings
+                .iter()
+                .find(|(spelling, _)| spelling == name)
+                .map(|it| it.1.clone())
+                .unwrap_or_default()
         })
     }
 

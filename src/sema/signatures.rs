@@ -1,15 +1,17 @@
 //! Whether two functions have the same parameters: by their spelling, or through aliases.
 
+use std::hash::{BuildHasher, Hash, Hasher};
+
 use super::catalog::Decl;
 use super::types::{Base, Context, Found, Type};
 use super::unit::TranslationUnit;
 use crate::syntax::written::{Core, Head, WrittenType};
 
 pub fn have_same_parameters(a: &Decl, b: &Decl) -> bool {
-    have_same_head(&a.head, &b.head)
+    a.spelling == b.spelling && have_same_head(&a.head, &b.head)
 }
 
-pub fn have_same_head(a: &Head, b: &Head) -> bool {
+fn have_same_head(a: &Head, b: &Head) -> bool {
     shape(a) == shape(b) && have_same_types(a, b)
 }
 
@@ -19,6 +21,20 @@ pub fn have_same_types(a: &Head, b: &Head) -> bool {
         && parameters(a)
             .zip(parameters(b))
             .all(|(a, b)| outside(a) == outside(b) && is_spelled_alike(a, b))
+}
+
+/// Whether the parameters' types have the same scopes too, where [`have_same_types`] lets one leave some out.
+pub fn have_identical_types(a: &Decl, b: &Decl) -> bool {
+    parameters(&a.head).map(|it| &it.core).eq(parameters(&b.head).map(|it| &it.core))
+}
+
+/// Heads of which [`have_same_head`] holds have the same hash.
+pub fn spelling_hash(head: &Head) -> u64 {
+    let mut hasher = foldhash::fast::FixedState::default().build_hasher();
+    for written in parameters(head) {
+        (written.pointers, written.path().map(|path| path.last())).hash(&mut hasher);
+    }
+    hasher.finish()
 }
 
 fn parameters(function: &Head) -> impl Iterator<Item = &WrittenType> {

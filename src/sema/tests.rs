@@ -256,3 +256,32 @@ fn threads_share_a_snapshot() {
         });
     });
 }
+
+#[test]
+fn a_template_and_its_specialisations_are_different_symbols() {
+    let project = "template <class T> T Convert(int);
+        template <> Oven Convert(int);
+        template <> Oven Convert(int) {}
+        template <> Tray Convert<Tray>(int) {}
+        template <class T> T Convert(int) {}";
+    check("Convert", project, &["main.cc:1 main.cc:5", "main.cc:2 main.cc:3", "main.cc:4"]);
+}
+
+#[test]
+fn overloads_that_differ_in_a_scope_alone_stay_apart() {
+    let project = "struct T {}; namespace y { struct T {}; }
+        struct A { void f(T);
+        void f(y::T); };
+        void A::f(y::T) {}
+        void A::f(::T) {}";
+    check("f", project, &["main.cc:2 main.cc:5", "main.cc:3 main.cc:4"]);
+}
+
+#[test]
+fn each_program_has_its_own_main() {
+    check(
+        "main",
+        "-- a.c\nint main(void) {}\n-- b.c\nint main(void) {}\n-- c.h\nint main(void);",
+        &["a.c:1", "b.c:1", "c.h:1"],
+    );
+}

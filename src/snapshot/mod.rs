@@ -36,6 +36,7 @@ pub struct Snapshot<'a> {
     unwritten_documents: &'a [DocumentChange],
     overlay: Mutex<Overlay>,
     links: OnceLock<SymbolicLinks>,
+    names: Mutex<names::KnownNames>,
     /// Outlines that are still in use need not be loaded again.
     loaded: Mutex<HashMap<FileId, Weak<Outline>>>,
     /// These are kept for the next snapshot.
@@ -59,6 +60,7 @@ impl<'a> Snapshot<'a> {
             unwritten_documents: &freshness.unwritten_documents,
             overlay: Mutex::default(),
             links: OnceLock::new(),
+            names: Mutex::default(),
             loaded: Mutex::default(),
             huge: Mutex::default(),
             readings: Mutex::default(),

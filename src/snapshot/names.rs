@@ -1,15 +1,54 @@
 //! Which files declare a name, and in which scopes.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use anyhow::Result;
+use foldhash::HashMap;
 
 use super::Snapshot;
+use crate::index::locked;
 use crate::store::{FileId, NameFilter, Posting, ScopeId};
+
+pub type Spellings = Arc<[(String, Arc<[Posting]>)]>;
+
+/// What a search has read already, which the lookups that follow it need again.
+#[derive(Default)]
+pub struct KnownNames {
+    /// The postings hold for this revision of the snapshot.
+    revision: usize,
+    postings: HashMap<String, Spellings>,
+    scope_ids: HashMap<String, ScopeId>,
+}
+
+impl KnownNames {
+    pub fn at_revision(revision: usize) -> Self {
+        Self { revision, ..Self::default() }
+    }
+}
 
 impl Snapshot<'_> {
     /// Each spelling of `name`, whatever its case, with its postings in order.
-    pub fn postings(&self, name: &str) -> Result<Vec<(String, Vec<Posting>)>> {
+    pub fn postings(&self, name: &str) -> Result<Spellings> {
+        let name = name.to_ascii_lowercase();
+        if let Some(known) = locked(&self.names).postings.get(&name) {
+            return Ok(known.clone());
+        }
+        let revision = self.revision();
+        let spellings: Spellings = self
+            .merged_postings(&name)?
+            .into_iter()
+            .map(|(name, all)| (name, all.into()))
+            .collect();
+        let mut known = locked(&self.names);
+        if known.revision == revision {
+            known.postings.insert(name, spellings.clone());
+        }
+        Ok(spellings)
+    }
+
+    /// `name` is in lower case.
+    fn merged_postings(&self, name: &str) -> Result<Vec<(String, Vec<Posting>)>> {
         let mut spellings = self.state.store().postings(name)?;
         let overlay = self.overlay();
         if overlay.files.is_empty() {
@@ -18,9 +57,7 @@ impl Snapshot<'_> {
         for (_, postings) in &mut spellings {
             postings.retain(|posting| !overlay.replaces(posting.file));
         }
-        for (spelling, posting) in
-            overlay.names.get(&name.to_ascii_lowercase()).into_iter().flatten()
-        {
+        for (spelling, posting) in overlay.names.get(name).into_iter().flatten() {
             match spellings.iter_mut().find(|(known, _)| known == spelling) {
                 Some((_, postings)) => postings.push(*posting),
                 None => spellings.push((spelling.clone(), vec![*posting])),
@@ -34,10 +71,15 @@ impl Snapshot<'_> {
         if let Some(name) = self.overlay().scopes.get(&id) {
             return Ok(name.clone());
         }
-        Ok(self.state.store().scope(id)?)
+        let name = self.state.store().scope(id)?;
+        locked(&self.names).scope_ids.insert(name.clone(), id);
+        Ok(name)
     }
 
     pub fn scope_id(&self, name: &str) -> Result<Option<ScopeId>> {
+        if let Some(id) = locked(&self.names).scope_ids.get(name) {
+            return Ok(Some(*id));
+        }
         if let Some(id) = self.overlay().scope_ids.get(name) {
             return Ok(Some(*id));
         }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use foldhash::HashMap;
 
+use super::names::KnownNames;
 use super::{Outline, Snapshot};
+use crate::index::locked;
 use crate::project::RelativePath;
 use crate::store::{FileId, FileRow, Names, Posting, ScopeId};
 use crate::syntax::buckets::WordSet;
@@ -116,6 +118,7 @@ impl Snapshot<'_> {
             .files
             .insert(path.clone(), ChangedFile { stored, outline: outline.clone(), buckets });
         overlay.revision += 1;
+        *locked(&self.names) = KnownNames::at_revision(overlay.revision);
         Ok(outline)
     }
 }

@@ -123,7 +123,7 @@ fn structure_of(declaration: &Declaration) -> String {
         if flags.is_empty() { String::new() } else { format!("  |  {}", flags.join(" ")) };
     let single = [
         ("", &parts.template),
-        ("arguments ", &parts.class_arguments),
+        ("arguments ", &parts.template_arguments),
         ("type ", &parts.written_type),
         ("", &parts.parameters),
         ("", &parts.requires),

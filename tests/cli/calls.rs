@@ -126,3 +126,39 @@ fn files_that_only_the_word_filter_suspects_do_not_count() {
         "{reply}"
     );
 }
+
+#[test]
+fn a_kept_include_closure_follows_each_change_to_the_includes() {
+    let header =
+        |space: &str| format!("namespace {space} {{ void Heat(); }}\nusing namespace {space};\n");
+    let sandbox = Sandbox::new(&[
+        ("gas.h", &header("gas")),
+        ("wood.h", &header("wood")),
+        ("fuel.h", "#include \"gas.h\"\n"),
+        ("src/bake.cc", "#include \"fuel.h\"\nvoid Bake() { Heat(); }\n"),
+    ]);
+    let mut server = Server::start(&sandbox, "--tools lean");
+    let mut callee =
+        || server.texts("cpp_callers", json!({"query": "Bake", "callees": true})).concat();
+    assert!(callee().contains("gas.h"));
+    sandbox.write("fuel.h", "#include \"wood.h\"\n");
+    assert!(callee().contains("wood.h"));
+    // A new header beside the source takes the place of the one at the root.
+    sandbox.write("src/fuel.h", "#include \"gas.h\"\n");
+    assert!(callee().contains("gas.h"));
+    sandbox.remove("src/fuel.h");
+    assert!(callee().contains("wood.h"));
+}
+
+#[test]
+fn either_id_gives_the_callers_of_a_function_with_an_unnamed_parameter_in_capitals() {
+    let source = "void Close(MY_HANDLE);\nvoid Leave(MY_HANDLE door) { Close(door); }\nvoid Close(MY_HANDLE h) {}\n";
+    let sandbox = Sandbox::new(&[("a.cc", source)]);
+    let mut server = Server::start(&sandbox, "");
+    let found = server.json("find_symbol", json!({"query": "Close"}));
+    assert_eq!(found.as_array().unwrap().len(), 2);
+    for symbol in found.as_array().unwrap() {
+        let reply = server.json("get_call_xrefs_to", json!({"symbolId": symbol["symbolId"]}));
+        assert_eq!(reply["edges"].as_array().unwrap().len(), 1, "{reply}");
+    }
+}

@@ -23,6 +23,7 @@ mod manual;
 mod modules;
 mod orientation;
 mod protocol;
+mod queries;
 mod recovery;
 mod released;
 mod sandbox;

@@ -11,13 +11,11 @@ use crate::sema::includes::headers;
 use crate::sema::library;
 use crate::sema::lookup::Query;
 use crate::sema::signatures::{
-    constraints, differing_names, have_same_parameters, may_have_same_shape,
+    constraints, differing_names, have_identical_types, have_same_parameters, may_have_same_shape,
 };
 use crate::sema::types::{Found, Meaning};
 use crate::sema::unit::{TranslationUnit, is_for_other_files};
-use crate::snapshot::Entity;
-use crate::store::tag;
-use crate::syntax::facts::{Flag, Kind, UsingKind, split_scope};
+use crate::syntax::facts::{Flag, Kind, UsingKind};
 
 /// How two declarations of one name compare by their spelling, if their scopes are the same.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,7 +60,7 @@ impl Catalog<'_> {
 
     /// A declaration of the same symbol with a smaller precedence.
     fn earlier_declaration(&self, decl: &Rc<Decl>, family: Family) -> Option<Rc<Decl>> {
-        let mut candidates: Vec<Rc<Decl>> = self.namesakes_in_file(decl).collect();
+        let mut candidates = self.rivals_in_file(decl).to_vec();
         let is_file_local = decl.has(Flag::InClass) || self.linkage(decl).is_internal;
         if !is_file_local {
             let prototypes = self.namesakes(decl.container(), &decl.name, family, true);
@@ -72,6 +70,10 @@ impl Catalog<'_> {
                     .filter(|it| it.file != decl.file && can_be_redeclared(it))
                     .cloned(),
             );
+        }
+        candidates.retain(|it| !it.is(decl));
+        if candidates.is_empty() && !decl.has(Flag::Qualified) {
+            return None;
         }
         let own = self.precedence(decl);
         let judged: Vec<(Likeness, &Rc<Decl>)> = (candidates
@@ -87,6 +89,16 @@ impl Catalog<'_> {
         };
 
         let mut same = with(Likeness::Same);
+        // `T` and `y::T` are spelled alike, but another overload may be the one that is meant.
+        if !same.is_empty() && !narrow(&mut same, |it| have_identical_types(it, decl)) {
+            let mut rivals = with(Likeness::Unknown);
+            rivals.retain(|it| self.may_differ_by_aliases(decl, it));
+            if same.len() + rivals.len() > 1
+                && let Some(found) = self.by_lookup(decl, [same.clone(), rivals].concat())
+            {
+                return Some(found).filter(|it| self.precedence(it) < own);
+            }
+        }
         if decl.head.is_constrained {
             narrow(&mut same, |it| {
                 it.text_of(&it.parts.requires) == decl.text_of(&decl.parts.requires)
@@ -123,37 +135,45 @@ impl Catalog<'_> {
     }
 
     pub(super) fn likeness(&self, a: &Rc<Decl>, b: &Rc<Decl>) -> Likeness {
-        let is_in_c = |it: &Decl| it.path().as_str().ends_with(".c");
-        let lacks_parameters = |it: &Decl| it.head.parameters.is_empty() && !it.is_definition();
-        let is_old_style =
-            (is_in_c(a) || is_in_c(b)) && (lacks_parameters(a) || lacks_parameters(b));
         let are_members = a.has(Flag::InClass) && b.has(Flag::InClass);
-        let is_defined_in_class = |it: &Decl| it.has(Flag::InClass) && it.is_definition();
-        if !is_old_style && !may_have_same_shape(&a.head, &b.head)
-            || are_members
-                && (a.file != b.file || !a.is(b) && enclosing_class(a) != enclosing_class(b))
-            || !are_members && (is_defined_in_class(a) || is_defined_in_class(b))
+        let are_equals = are_members || a.is_definition() == b.is_definition();
+        // A file repeats a declaration in the same words, if at all.
+        let are_siblings = a.file == b.file && are_equals;
+        let is_old_style = || {
+            let is_in_c = |it: &Decl| it.path().as_str().ends_with(".c");
+            let lacks_parameters = |it: &Decl| it.head.parameters.is_empty() && !it.is_definition();
+            (lacks_parameters(a) || lacks_parameters(b)) && (is_in_c(a) || is_in_c(b))
+        };
+        let by_parameters =
+            if have_same_parameters(a, b) && (!are_siblings || have_identical_types(a, b)) {
+                Likeness::Same
+            } else if is_old_style() {
+                Likeness::OldStyle
+            } else if are_siblings || !may_have_same_shape(&a.head, &b.head) {
+                return Likeness::Different;
+            } else {
+                Likeness::Unknown
+            };
+
+        let arm = |it: &Decl| it.outline.facts.conditions.arm_at(it.name_line());
+        let is_different = if are_members {
+            let class = |it: &Decl| self.file_of(&it.outline).class_around(it);
+            // Only another arm of an `#if` declares a member a second time, or defines anything so.
+            a.file != b.file || arm(a) == arm(b) || class(a) != class(b)
+        } else if a.has(Flag::InClass) || b.has(Flag::InClass) {
+            [a, b].iter().any(|it| it.has(Flag::InClass) && it.is_definition())
+        } else {
+            let are_definitions = are_siblings && a.kind.is_callable() && a.is_definition();
+            are_definitions && arm(a) == arm(b) || are_other_specialisations(a, b)
+        };
+        let is_constrained = a.head.is_constrained || b.head.is_constrained;
+        if is_different
+            || is_constrained && are_equals && constraints(a) != constraints(b)
             || self.cannot_be_linked(a, b)
         {
             return Likeness::Different;
         }
-        // Within a file, only another arm of an `#if` declares or defines a function a second time.
-        let are_equals = a.is_definition() == b.is_definition();
-        let are_siblings = a.file == b.file && (are_equals || are_members);
-        let is_constrained = a.head.is_constrained || b.head.is_constrained;
-        if is_constrained && (are_equals || are_members) && constraints(a) != constraints(b)
-            || are_siblings && !are_members && a.head.specialised != b.head.specialised
-        {
-            Likeness::Different
-        } else if have_same_parameters(a, b) {
-            Likeness::Same
-        } else if is_old_style {
-            Likeness::OldStyle
-        } else if are_siblings {
-            Likeness::Different
-        } else {
-            Likeness::Unknown
-        }
+        by_parameters
     }
 
     /// Lookup can only make two spellings one type through an alias, a macro or a template parameter.
@@ -190,9 +210,8 @@ impl Catalog<'_> {
     fn member_defined_by(&self, definition: &Rc<Decl>, mut members: Vec<&Rc<Decl>>) -> Rc<Decl> {
         if members.len() > 1 {
             let arguments = |member: &Decl| {
-                let class =
-                    enclosing_class(member).map(|index| self.file_of(&member.outline).decl(index));
-                class.map(|it| it.head.specialised.clone()).unwrap_or_default()
+                let file = self.file_of(&member.outline);
+                file.decl(file.class_around(member).start).head.specialised.clone()
             };
             if !narrow(&mut members, |it| arguments(it) == definition.head.specialised) {
                 narrow(&mut members, |it| arguments(it).is_empty());
@@ -223,16 +242,23 @@ impl Catalog<'_> {
         members[0].clone()
     }
 
+    /// Whether one of its own includes means the header on some include path. A copied folder has a path of its own.
     fn includes_directly(&self, includer: &Decl, header: &Decl) -> bool {
         let facts = &includer.outline.facts;
         let mut namesakes = headers(&facts.includes, &facts.module.imports)
             .filter(|it| it.0.ends_with(header.path().name()));
         namesakes.any(|(target, is_quoted)| {
-            target == header.path().as_str() && target.contains('/')
-                || self
+            if target.starts_with('.') {
+                return self
                     .included_files(includer.path(), target, is_quoted)
                     .iter()
-                    .any(|it| it.0 == header.file)
+                    .any(|it| it.0 == header.file);
+            }
+            header
+                .path()
+                .as_str()
+                .strip_suffix(target)
+                .is_some_and(|start| start.is_empty() || start.ends_with('/'))
         })
     }
 
@@ -274,14 +300,12 @@ fn narrow(members: &mut Vec<&Rc<Decl>>, test: impl Fn(&Decl) -> bool) -> bool {
     has_any
 }
 
-/// The index of the class in whose braces the member is declared.
-fn enclosing_class(member: &Entity) -> Option<usize> {
-    let (outer, name) = split_scope(member.container());
-    let of_name = tag(name);
-    let before =
-        member.outline.tagged(|it| it.name == of_name).take_while(|it| it.index < member.index);
-    let is_it = |it: &Entity| {
-        it.glance(|kind, scope, own| kind.is_class() && (scope, own) == (outer, name))
-    };
-    before.filter(is_it).last().map(|class| class.index)
+/// A template and each of its specialisations are symbols of their own.
+fn are_other_specialisations(a: &Decl, b: &Decl) -> bool {
+    let (ours, theirs) = (&a.head, &b.head);
+    // Either may leave its arguments to be deduced.
+    let are_spelled = !ours.specialised.is_empty() && !theirs.specialised.is_empty();
+    ours.is_specialisation != theirs.is_specialisation
+        || are_spelled && ours.specialised != theirs.specialised
+        || ours.is_specialisation && ours.written != theirs.written
 }

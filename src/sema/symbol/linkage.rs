@@ -7,7 +7,8 @@ use crate::sema::signatures::have_same_parameters;
 use crate::sema::unit::is_for_other_files;
 use crate::syntax::facts::{Flag, Kind};
 
-/// What a declaration's own file says of its symbol.
+/// What a declaration's own file says of its symbol. A member never counts as defined here, since its header may define
+/// it for one platform and a source for another.
 #[derive(Clone, Copy)]
 pub struct Linkage {
     pub is_internal: bool,
@@ -17,14 +18,20 @@ pub struct Linkage {
 impl Catalog<'_> {
     /// One `static` makes the later declarations internal too.
     pub(super) fn linkage(&self, decl: &Rc<Decl>) -> Linkage {
-        self.symbols.linkage.get(&decl.key(), || {
+        *decl.linkage.get_or_init(|| {
             let mut linkage =
                 Linkage { is_internal: decl.has_internal_linkage(), is_defined_here: false };
             if decl.kind == Kind::Enumerator {
                 linkage.is_internal |= !is_for_other_files(decl);
                 return linkage;
+            } else if decl.has(Flag::InClass) {
+                return linkage;
             }
-            for other in self.namesakes_in_file(decl).filter(|it| have_same_parameters(it, decl)) {
+            // Each program has its own.
+            linkage.is_internal |= decl.name == "main" && decl.container().is_empty();
+            for other in
+                self.namesakes_in_file(decl).iter().filter(|it| have_same_parameters(it, decl))
+            {
                 linkage.is_internal |= other.has_internal_linkage();
                 linkage.is_defined_here |= other.is_definition();
             }
@@ -37,10 +44,8 @@ impl Catalog<'_> {
             return false;
         }
         let (ours, theirs) = (self.linkage(a), self.linkage(b));
-        // Two files that each define it belong to different programs, or platforms. A member may be defined in its
-        // header for one platform and in a source for another.
-        let is_member = a.has(Flag::InClass) || b.has(Flag::InClass);
-        let is_defined_twice = ours.is_defined_here && theirs.is_defined_here && !is_member;
+        // Two files that each define it belong to different programs, or platforms.
+        let is_defined_twice = ours.is_defined_here && theirs.is_defined_here;
         let is_in_two_modules =
             module_of(a).zip(module_of(b)).is_some_and(|(ours, theirs)| ours != theirs);
         ours.is_internal || theirs.is_internal || is_defined_twice || is_in_two_modules

@@ -18,7 +18,7 @@ use crate::snapshot::Entity;
 use crate::store::FileId;
 use crate::syntax::facts::{Flag, Kind};
 use first::Likeness;
-use linkage::Linkage;
+pub use linkage::Linkage;
 
 /// At most this many of the files that declare one name in one scope are compared.
 const MOST_FILES: usize = 500;
@@ -77,10 +77,13 @@ impl Family {
 /// A scope, a name, a family, and whether only prototypes are wanted.
 type NamesakeQuery = (String, String, Family, bool);
 
+/// A file, the index of a scope in it, a name and a family.
+type FileQuery = (FileId, u32, String, Option<Family>);
+
 #[derive(Default)]
 pub struct SymbolMemos {
     first: Memo<(FileId, usize), Rc<Decl>>,
-    linkage: Memo<(FileId, usize), Linkage>,
+    in_file: Memo<FileQuery, Rc<[Rc<Decl>]>>,
     namesakes: Memo<NamesakeQuery, Rc<[Rc<Decl>]>>,
     is_alias: Memo<String, bool>,
     scopes_of_definitions: Memo<String, Rc<[String]>>,
@@ -96,11 +99,15 @@ impl Catalog<'_> {
         let Some(family) = Family::of(decl.kind) else { return vec![decl.clone()] };
         let first = self.first_declaration(decl);
         let belongs = |other: &Rc<Decl>| {
-            self.may_redeclare(other, &first) && self.is_same_symbol(other, &first)
+            !other.is(&first)
+                && self.may_redeclare(other, &first)
+                && self.is_same_symbol(other, &first)
         };
         let mut all = vec![first.clone()];
-        if !first::can_be_redeclared(&first) || self.linkage(&first).is_internal {
-            all.extend(self.namesakes_in_file(&first).filter(belongs));
+        if !first::can_be_redeclared(&first) {
+            all.extend(self.rivals_in_file(&first).iter().filter(|it| belongs(it)).cloned());
+        } else if self.linkage(&first).is_internal {
+            all.extend(self.namesakes_in_file(&first).iter().filter(|it| belongs(it)).cloned());
         } else {
             all.extend(
                 self.namesakes(first.container(), &first.name, family, false)
@@ -115,6 +122,9 @@ impl Catalog<'_> {
                     others.iter().filter(|it| it.has(Flag::Qualified) && belongs(it)).cloned(),
                 );
             }
+        }
+        if all.len() == 1 && first.is(decl) {
+            return all;
         }
         all.push(decl.clone());
         all.sort_by_cached_key(|it| {
@@ -207,16 +217,26 @@ impl Catalog<'_> {
         let key = (scope.to_owned(), name.to_owned(), family, needs_prototype);
         self.symbols
             .namesakes
-            .get(&key, || self.declared(Some(scope), name, MOST_FILES, is_wanted).into())
+            .get_owned(key, || self.declared(Some(scope), name, MOST_FILES, is_wanted).into())
     }
 
     /// Those of the same scope, name and family, in source order and with `decl` among them.
-    fn namesakes_in_file(&self, decl: &Decl) -> impl Iterator<Item = Rc<Decl>> + use<> {
-        let file = self.file_of(&decl.outline);
-        let named = file.named(Some(decl.container()), &decl.name);
-        named
-            .filter(|it| Family::of(it.kind) == Family::of(decl.kind))
-            .collect::<Vec<_>>()
-            .into_iter()
+    fn namesakes_in_file(&self, decl: &Decl) -> Rc<[Rc<Decl>]> {
+        let family = Family::of(decl.kind);
+        self.symbols.in_file.get_owned((decl.file, decl.scope, decl.name.clone(), family), || {
+            let file = self.file_of(&decl.outline);
+            file.named(Some(decl.container()), &decl.name)
+                .filter(|it| Family::of(it.kind) == family)
+                .collect()
+        })
+    }
+
+    /// Those in its own file that could declare the same, with `decl` among them.
+    fn rivals_in_file(&self, decl: &Decl) -> Rc<[Rc<Decl>]> {
+        if !decl.has(Flag::InClass) {
+            return self.namesakes_in_file(decl);
+        }
+        let siblings = self.file_of(&decl.outline).siblings_of(decl).into_iter();
+        siblings.filter(|it| Family::of(it.kind) == Family::of(decl.kind)).collect()
     }
 }

@@ -70,7 +70,9 @@ impl Extractor<'_> {
     fn spelled_apart(&mut self, runs: impl IntoIterator<Item = Range<usize>>) -> Excerpt {
         let mut line = OneLine::with_limit(PART_CHARACTERS);
         for run in runs.into_iter().filter(|run| !run.is_empty()) {
-            line.push(" ", false);
+            if !self.tokens[run.start].is_spaced {
+                line.push(" ", false);
+            }
             self.tokens.join_into(&mut line, run.start..=run.end - 1, |_, _| {});
         }
         let text = line.finish();
@@ -101,7 +103,8 @@ impl Extractor<'_> {
             self.excerpt(declared.word + 1..open)
         } else if let Some(result) = self.trailing_result(after, *self.extent(found).end()) {
             self.excerpt(result)
-        } else if specifiers.is_empty() {
+        } else if found.name.is_some_and(|declarator| declarator.first == found.node.first) {
+            // A constructor has no type, whatever specifiers it has.
             Excerpt::Absent
         } else {
             let own_first =
@@ -120,11 +123,14 @@ impl Extractor<'_> {
         let is_doubled = self.tokens.kind(open + 1) == TokenKind::OpenParen
             && self.tokens.after(open + 1) == after - 1;
         let parameters = self.excerpt(if is_doubled { open + 1..after - 1 } else { open..after });
-        let class_arguments = declared
+        let mut arguments = declared
             .qualifiers
             .last()
             .map(|&class| self.arguments_after(class))
             .unwrap_or_default();
+        if arguments == Excerpt::Absent && declared.form == Form::Identifier {
+            arguments = self.arguments_after(declared.word);
+        }
         let head_end = found
             .second
             .map_or(*self.extent(found).end(), |body| self.parsed.first_piece(body).first as usize);
@@ -134,8 +140,8 @@ impl Extractor<'_> {
         self.added().flags.insert_if(Flag::Constrained, requires.is_some());
         let parts = &mut self.added().parts;
         parts.requires = clause;
-        (parts.written_type, parts.parameters, parts.class_arguments) =
-            (written_type, parameters, class_arguments);
+        (parts.written_type, parts.parameters, parts.template_arguments) =
+            (written_type, parameters, arguments);
     }
 
     /// The type after `->`, if the tokens from `index` to `last` have one before the declarator ends.

@@ -122,7 +122,7 @@ impl Extractor<'_> {
         let class = self.added();
         class.flags.insert_if(Flag::Scoped, is_scoped);
         class.flags.insert_if(Flag::Qualified, is_qualified);
-        class.parts.class_arguments = arguments;
+        class.parts.template_arguments = arguments;
     }
 
     /// One declarator of a function, variable or typedef statement.

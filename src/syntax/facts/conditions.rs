@@ -21,13 +21,19 @@ pub struct ConditionalArm {
 }
 
 impl Conditions {
+    /// The index of the innermost arm that holds the line.
+    pub fn arm_at(&self, line: u32) -> Option<u32> {
+        let last_begun = self.0.partition_point(|it| it.lines.start_line <= line).checked_sub(1)?;
+        let mut outwards =
+            std::iter::successors(Some(last_begun as u32), |&at| self.0[at as usize].parent);
+        outwards.find(|&at| line <= self.0[at as usize].lines.end_line)
+    }
+
     /// All that must hold for the line to be compiled, as an expression; nothing if it always is.
     pub fn at(&self, line: u32) -> Option<String> {
         let arm = |index: Option<u32>| self.0.get(index? as usize);
-        let last_begun = self.0[..self.0.partition_point(|it| it.lines.start_line <= line)].last();
-        let around = std::iter::successors(last_begun, |it| arm(it.parent));
         let mut terms = Vec::new();
-        for own in around.filter(|it| line <= it.lines.end_line) {
+        for own in std::iter::successors(arm(self.arm_at(line)), |it| arm(it.parent)) {
             terms.push((true, own.test.as_str()));
             let earlier = std::iter::successors(arm(own.previous), |it| arm(it.previous));
             terms.extend(earlier.map(|it| (false, it.test.as_str())));

@@ -53,8 +53,8 @@ pub struct Parts {
     pub template: Excerpt,
     /// A function's trailing `requires` clause.
     pub requires: Excerpt,
-    /// The `<…>` after a specialised class's name, or after the class in `Box<int>::open`.
-    pub class_arguments: Excerpt,
+    /// The `<…>` after the name of a specialisation, or after the class in `Box<int>::open`.
+    pub template_arguments: Excerpt,
     /// The bases of a class. For a test, the names among which its fixture is.
     pub bases: Vec<Excerpt>,
 }

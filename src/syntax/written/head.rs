@@ -17,7 +17,7 @@ pub struct Head {
     /// It may drop out of an overload set for reasons that syntax does not show.
     pub is_constrained: bool,
     pub is_specialisation: bool,
-    /// The arguments after the name of a specialised class, or after the class in a member's name.
+    /// The arguments after the name of a specialisation, or after the class in a member's name.
     pub specialised: Vec<WrittenType>,
     /// A function's result, the type of data, or what an alias stands for.
     pub written: WrittenType,
@@ -72,14 +72,14 @@ impl Head {
         if parts.template != Excerpt::Absent {
             head.read_template_headers(&tokens_of(&parts.template));
         }
-        if parts.class_arguments != Excerpt::Absent {
-            let list = tokens_of(&parts.class_arguments);
+        if parts.template_arguments != Excerpt::Absent {
+            let list = tokens_of(&parts.template_arguments);
             let arguments = items(&list, 1..list.code_end.saturating_sub(1));
             head.specialised =
                 arguments.into_iter().map(|item| typed(&list, item, false).0).collect();
         }
         if kind.is_class_or_enum() {
-            head.is_specialisation = parts.class_arguments != Excerpt::Absent;
+            head.is_specialisation = parts.template_arguments != Excerpt::Absent;
         }
 
         let written = declaration

@@ -228,7 +228,7 @@ fn indexer(folds_case: bool) -> serde_json::Value {
         "name": env!("CARGO_PKG_NAME"),
         "version": env!("CARGO_PKG_VERSION"),
         "scannerVersion": env!("CARGO_PKG_VERSION"),
-        "createdUtc": humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string(),
+        "createdUtc": format!("{:.0}", jiff::Timestamp::now()),
         "settings": {"blankComments": true, "caseInsensitivePaths": folds_case, "includeIndexing": true, "analysis": "syntax"},
         "idAlgorithm": "sha256+xxh3",
         "hashAlgorithm": "sha256",

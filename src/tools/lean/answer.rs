@@ -176,7 +176,13 @@ impl Row {
         } else {
             name
         };
-        let before = before.replace("( ", "(");
+        let mut before = before.replace("( ", "(");
+        // The body of a class that a typedef defines would push the keyword out of the row.
+        if let (true, Some(open), Some(close)) =
+            (before.len() > LONGEST_EXCERPT, before.find('{'), before.rfind('}'))
+        {
+            before.replace_range(open + 1..close.max(open + 1), &CUT_MARK.to_string());
+        }
         self.with(Style::Plain, excerpt(&before, before.len()))
             .with(Style::Name, name)
             .with(Style::Plain, excerpt(&tidy(&signature[at + own.len()..]), 0))

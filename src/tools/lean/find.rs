@@ -6,7 +6,7 @@ use strum::VariantArray;
 
 use super::answer::{Answer, Role, Row, Style, counted, span};
 use super::modules;
-use super::subject::{path_filter, unknown_name};
+use super::subject::{names_with_several_conditions, path_filter, unknown_name};
 use crate::navigate::{Match, Symbol, Tier, View, Wanted};
 use crate::project::RelativePath;
 use crate::syntax::facts::{Kind, Using};
@@ -48,10 +48,7 @@ pub fn run(view: &View, arguments: &FindArguments) -> Result<Answer> {
     answer.notes.extend(
         (!is_whole).then(|| "There are more; narrow the query, or give kind or path.".into()),
     );
-    let mut definitions = foldhash::HashMap::<String, usize>::default();
-    for symbol in &found.items {
-        *definitions.entry(symbol.name()).or_default() += symbol.definitions().count().max(1);
-    }
+    let conditional = names_with_several_conditions(found.items.iter().map(|it| &it.symbol));
     // Each set of files is named once, at the rank of its best match.
     let mut groups: Vec<(Vec<&RelativePath>, Vec<&Symbol>)> = Vec::new();
     for symbol in &found.items {
@@ -66,7 +63,7 @@ pub fn run(view: &View, arguments: &FindArguments) -> Result<Answer> {
         let names = paths.iter().map(|path| path.as_str()).collect::<Vec<_>>().join(", ");
         let files = paths.iter().fold(Row::new(Role::File, 0), |row, path| row.at(path, None));
         answer.rows.push(files.with(Style::Path, names).marked(paths[0].origin()));
-        answer.rows.extend(symbols.into_iter().map(|it| row(it, definitions[&it.name()] > 1)));
+        answer.rows.extend(symbols.into_iter().map(|it| row(it, conditional.contains(&it.name()))));
     }
     if is_a_symbols_name && view.summary.counts.modules > 0 {
         add_modules(view, &mut answer, query, &found.items, &wanted)?;

@@ -172,7 +172,7 @@ impl Selection {
             }
         }
         by_file.iter().for_each(|entities| self.add_declarations(entities, &title));
-        if subject.symbols.iter().map(|it| it.definitions().count().max(1)).sum::<usize>() > 1 {
+        if !subject::names_with_several_conditions(&subject.symbols).is_empty() {
             by_file.iter().flatten().for_each(|it| self.add_condition(it));
         }
         self.titles.push(title);

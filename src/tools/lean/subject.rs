@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use foldhash::{HashMap, HashSet};
 
 use super::answer::{Answer, Role, Row, Style, counted, excerpt, span, tidy};
 use crate::navigate::{
@@ -102,6 +103,24 @@ pub fn subject(
         symbols: symbols.into_iter().map(|it| it.symbol).collect(),
         note: misfit.or(note),
     }))
+}
+
+/// The names whose definitions do not all stand under one `#if` condition. Only for those is a condition worth its bytes.
+pub fn names_with_several_conditions<'a>(
+    symbols: impl IntoIterator<Item = &'a Symbol>,
+) -> HashSet<String> {
+    let (mut first_conditions, mut names) = (HashMap::default(), HashSet::default());
+    for symbol in symbols {
+        let name = symbol.name();
+        for condition in symbol.definitions().chain([symbol.main()]).map(Entity::condition) {
+            if *first_conditions.entry(name.clone()).or_insert_with(|| condition.clone())
+                != condition
+            {
+                names.insert(name.clone());
+            }
+        }
+    }
+    names
 }
 
 fn place(entity: &Entity) -> String {
