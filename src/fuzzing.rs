@@ -6,10 +6,11 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 use crate::index::{Choice, Project, Session, Sessions, Sweeping};
+use crate::markdown::Document;
 use crate::navigate::hunks;
 use crate::project::{BuildOptions, RelativePath, Root, Settings};
-use crate::syntax::orientation::Document;
-use crate::syntax::{comments, expectations, promises};
+use crate::syntax::corpus::{expectations, invariants};
+use crate::syntax::text::comments;
 use crate::tools::Toolset;
 
 fn text(bytes: &[u8]) -> String {
@@ -17,15 +18,15 @@ fn text(bytes: &[u8]) -> String {
 }
 
 pub fn prescan(bytes: &[u8]) {
-    promises::of_prescan(&text(bytes));
+    invariants::of_prescan(&text(bytes));
 }
 
 pub fn extract(bytes: &[u8]) {
-    promises::of_extraction(&text(bytes));
+    invariants::of_extraction(&text(bytes));
 }
 
 pub fn body(bytes: &[u8]) {
-    promises::of_bodies(&text(bytes));
+    invariants::of_bodies(&text(bytes));
 }
 
 /// Decoding, and the files other than C++.

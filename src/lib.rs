@@ -3,12 +3,12 @@
 //! The supported interfaces are the `cppidx` command and its MCP tools. Modules import only from
 //! those listed after them in `docs/architecture.md`.
 
-mod cancel;
+mod base;
 mod cli;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod index;
-mod memory;
+mod markdown;
 mod navigate;
 mod operate;
 mod project;

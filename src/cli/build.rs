@@ -8,9 +8,10 @@ use serde::Serialize;
 
 use super::flags::{BlankComments, Discovery, Jobs, ShowProgress};
 use super::output;
+use crate::base::notice::notice;
 use crate::index::{
     DIAGNOSTICS_FILE, MANIFEST_FILE, MODULES_FILE, PROJECT_SCHEMA, Progress, Project, Timing,
-    notice, root_around,
+    root_around,
 };
 use crate::project::{BuildOptions, Root, default_excluded_folders, default_extensions};
 use crate::store::Counts;

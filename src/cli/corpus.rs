@@ -11,7 +11,8 @@ use super::output;
 use super::query_folder::QueryFolder;
 use crate::index::Scanned;
 use crate::project::{BuildOptions, Discovery, RelativePath, Root, SourceFile, decode};
-use crate::syntax::{Reader, expectations, snapshot};
+use crate::syntax::Reader;
+use crate::syntax::corpus::{expectations, snapshot};
 
 const SNAPSHOT_SUFFIX: &str = ".snap";
 const BODIES_SUFFIX: &str = ".bodies";

@@ -9,10 +9,12 @@ use serde::Serialize;
 use super::flags::{BlankComments, FoldCase, switch};
 use super::output;
 use super::query_folder::QueryFolder;
-use crate::index::{Scanned, notice};
+use crate::base::notice::notice;
+use crate::index::Scanned;
 use crate::project::{BuildOptions, DEFAULT_INDEX_FOLDER, Discovery, Root, SourceFile, decode};
+use crate::syntax::Reader;
+use crate::syntax::corpus::snapshot;
 use crate::syntax::facts::UnitKind;
-use crate::syntax::{Reader, snapshot};
 use crate::tools::FileDocument;
 
 switch!(

@@ -26,7 +26,8 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::index::{flush_notices, notice};
+use crate::base::notice::flush_notices;
+use crate::base::notice::notice;
 
 /// Find and read exact C++ source ranges, with no build and no compiler.
 #[derive(Parser)]

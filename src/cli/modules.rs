@@ -11,8 +11,12 @@ use serde::Serialize;
 use super::location::Location;
 use super::output;
 use super::report::read;
-use crate::index::module_map::{MODULE_MAP_SCHEMA, ModuleCounts, ModuleGraph, ModuleTree as Node};
-use crate::index::{MODULE_MAP_FILE, notice, printable};
+use crate::base::notice::notice;
+use crate::base::notice::printable;
+use crate::index::MODULE_MAP_FILE;
+use crate::index::records::module_map::{
+    MODULE_MAP_SCHEMA, ModuleCounts, ModuleGraph, ModuleTree as Node,
+};
 use crate::navigate::{Nearness, did_you_mean};
 use crate::store::FileRow;
 

@@ -11,9 +11,10 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use crate::index::{Progress, printable};
+use crate::base::files::replace_file;
+use crate::base::notice::printable;
+use crate::index::Progress;
 use crate::operate::PROGRESS_VARIABLE;
-use crate::store::replace_file;
 
 pub fn line(text: impl Display) -> Result<()> {
     Ok(writeln!(io::stdout(), "{}", printable(&text.to_string()))?)

@@ -8,7 +8,7 @@ use clap::Args;
 use super::flags::{BlankComments, Discovery, Jobs, ShowProgress};
 use super::location::Location;
 use super::output;
-use crate::index::{Progress, Scope, UpdateReport, UpdateRequest};
+use crate::index::{Progress, UpdateReport, UpdateRequest, UpdateScope};
 
 const MOST_LISTED_PATHS: usize = 50;
 
@@ -54,7 +54,8 @@ impl Update {
         let shows_progress = Option::from(&self.progress).unwrap_or(true)
             && !self.print_summary_json
             && paths.is_empty();
-        let scope = if paths.is_empty() { Scope::Everything } else { Scope::Paths(paths) };
+        let scope =
+            if paths.is_empty() { UpdateScope::Everything } else { UpdateScope::Paths(paths) };
         let (known_files_only, force, dry_run) = (self.known_files_only, self.force, self.dry_run);
         let request = UpdateRequest {
             scope,

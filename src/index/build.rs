@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use super::lock::{Lock, PATIENCE, Purpose};
-use super::snapshots::SNAPSHOT_FILES;
-use super::{Project, Stopwatch, Timing, notice, pipeline, read_document};
+use super::locks::lock::{Lock, PATIENCE, Purpose};
+use super::records::json_files::SNAPSHOT_FILES;
+use super::{Project, Stopwatch, Timing, pipeline, read_document};
+use crate::base::notice::notice;
 use crate::project::{BuildOptions, Discovery, RelativePath};
 use crate::store::{BulkWriter, StoreError, Summary};
 
@@ -38,7 +39,7 @@ impl Project {
     pub fn build(&self, options: &BuildOptions, progress: &Progress) -> Result<Vec<Timing>> {
         if self.stashed_index().is_some() {
             let folder = self.folder.path().display();
-            super::notice(format!(
+            crate::base::notice::notice(format!(
                 "a git stash holds an index; delete {folder} before `git stash pop`"
             ));
         }

@@ -1,27 +1,17 @@
 //! Keeps the store equal to the sources: builds, updates, the watcher, and freshness when asked.
 
-mod barrier;
 mod build;
-mod file_lock;
-mod journal;
-mod lock;
-pub mod module_map;
-mod mutex;
-mod notice;
-pub mod orientation;
+mod locks;
 mod pipeline;
 mod plan;
+pub mod records;
 mod root;
 mod scan;
 mod session;
-mod sessions;
 mod siblings;
-mod snapshots;
 mod tree_cache;
 mod update;
 mod watch;
-mod watch_control;
-mod watches;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -30,21 +20,19 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 pub use build::Progress;
-pub use lock::{PortLock, Purpose};
-pub use mutex::locked;
-pub use notice::{detach_notices, flush_notices, log_line, notice, printable, silence_notices};
-pub use orientation::read_document;
-pub use plan::{DocumentChange, Scope};
-pub use root::{indexed_roots_above, is_too_wide, root_around};
-pub use scan::Scanned;
-pub use session::{Answered, Freshness, Gap, Session, Sweeping};
-pub use sessions::{Choice, Sessions, WorkTrees, other_tops};
-pub use snapshots::{
+pub use locks::lock::{PortLock, Purpose};
+pub use plan::{DocumentChange, UpdateScope};
+pub use records::json_files::{
     DIAGNOSTICS_FILE, DiagnosticRecord, FileRecord, MANIFEST_FILE, MODULE_MAP_FILE, MODULES_FILE,
     PROJECT_SCHEMA, diagnostics, file_id,
 };
+pub use records::orientation::read_document;
+pub use root::{indexed_roots_above, is_too_wide, root_around};
+pub use scan::Scanned;
+pub use session::sessions::{Choice, Sessions, WorkTrees, other_tops};
+pub use session::{Answered, Freshness, Gap, Session, Sweeping};
 pub use update::{UpdateReport, UpdateRequest};
-pub use watch_control::WatchSettings;
+pub use watch::control::WatchSettings;
 
 use crate::project::{DEFAULT_INDEX_FOLDER, Root};
 use crate::store::{IndexFolder, StoreError};
@@ -118,7 +106,7 @@ impl Project {
             .iter()
             .any(|path| path.extension().is_some_and(|it| it == "sqlite") && path.exists())
         {
-            let rest = snapshots::SNAPSHOT_FILES
+            let rest = records::json_files::SNAPSHOT_FILES
                 .into_iter()
                 .chain([watch::SUMMARY_FILE, update::LAST_CHECK_FILE]);
             let old = ["update_state.json", "files"]

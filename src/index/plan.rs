@@ -7,12 +7,13 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{Project, UpdateRequest, read_document};
-use crate::project::{Discovery, Found, ReadError, RelativePath, Skipped, SourceFile, Stamp};
-use crate::store::{DocumentRow, FileId, FileRow, Stamps, Store, sha256};
+use crate::base::hash::sha256;
+use crate::project::{Discovered, Discovery, ReadError, RelativePath, Skipped, SourceFile, Stamp};
+use crate::store::{DocumentRow, FileId, FileRow, Stamps, Store};
 
 /// Where to look for changes.
 #[derive(Debug, Clone, Default)]
-pub enum Scope {
+pub enum UpdateScope {
     #[default]
     Everything,
     /// Files or folders, which may be new or gone.
@@ -74,17 +75,17 @@ impl Project {
         &self,
         store: &Store,
         discovery: &Discovery,
-        scope: &Scope,
+        scope: &UpdateScope,
         request: &UpdateRequest,
     ) -> Result<Plan> {
         let UpdateRequest { known_files_only, force, .. } = *request;
         self.ensure_readable()?;
         let (mut plan, mut known) = (Plan { is_forced: force, ..Plan::default() }, Vec::new());
         match scope {
-            Scope::Everything if !known_files_only => {
+            UpdateScope::Everything if !known_files_only => {
                 self.compare(store, discovery, &RelativePath::default(), &mut plan, &mut known)?
             }
-            Scope::Everything => {
+            UpdateScope::Everything => {
                 self.recheck_documents(store, &RelativePath::default(), &mut plan)?;
                 let mut readings = HashMap::default();
                 for file in store.files_within(&RelativePath::default())? {
@@ -98,7 +99,7 @@ impl Project {
                     ));
                 }
             }
-            Scope::Paths(paths) => {
+            UpdateScope::Paths(paths) => {
                 let targets = paths.iter().filter_map(|path| self.root.link_target(path));
                 for path in outermost(&paths.iter().cloned().chain(targets).collect::<Vec<_>>()) {
                     self.plan_path(store, discovery, path, &mut plan, &mut known)?;
@@ -205,7 +206,7 @@ impl Project {
         known: &mut Vec<Known>,
     ) -> Result<()> {
         // The index is read while the tree is walked.
-        let (mut found, mut stored) = (Found::default(), Ok(Stamps::default()));
+        let (mut found, mut stored) = (Discovered::default(), Ok(Stamps::default()));
         if folder.is_root() {
             rayon::in_place_scope(|scope| {
                 scope.spawn(|_| found = discovery.find(folder));
@@ -214,7 +215,8 @@ impl Project {
         } else {
             (found, stored) = (discovery.find(folder), store.stamps(folder));
         }
-        let (Found { files, documents, mut skipped, mut warnings }, mut stored) = (found, stored?);
+        let (Discovered { files, documents, mut skipped, mut warnings }, mut stored) =
+            (found, stored?);
         for (source, now) in files {
             match stored.take(&source.path) {
                 Some((_, stamp, reading))

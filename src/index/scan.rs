@@ -2,8 +2,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use crate::base::hash::sha256;
 use crate::project::{BuildOptions, Contents, Decoded, ReadError, Root, SourceFile, Stamp, decode};
-use crate::store::{FileKey, FileRow, Record, sha256};
+use crate::store::{FileKey, FileRow, Record};
 use crate::syntax::facts::{Diagnostic, DiagnosticCode, Facts};
 
 pub struct Scanned {

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::lock::{Lock, PATIENCE, Purpose};
+use super::locks::lock::{Lock, PATIENCE, Purpose};
 use super::tree_cache::TreeCache;
-use super::{Progress, Project, UpdateRequest, notice};
+use super::{Progress, Project, UpdateRequest};
+use crate::base::notice::notice;
 use crate::project::{Checkout, OptionChanges, Root, Twins};
 use crate::store::{IndexFolder, Store};
 

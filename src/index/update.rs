@@ -7,14 +7,16 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::lock::Lock;
-use super::plan::{Plan, Scope};
+use super::locks::lock::Lock;
+use super::plan::{Plan, UpdateScope};
 use super::tree_cache::TreeCache;
-use super::{Progress, Project, Scanned, Stopwatch, Timing, notice, pipeline, reason_to_rebuild};
+use super::{Progress, Project, Scanned, Stopwatch, Timing, pipeline, reason_to_rebuild};
+use crate::base::files::replace_file;
+use crate::base::notice::notice;
 use crate::project::{
     BuildOptions, Discovery, Observer, OptionChanges, RelativePath, SourceFile, Twins,
 };
-use crate::store::{Pointer, Record, Store, Summary, replace_file};
+use crate::store::{Pointer, Record, Store, Summary};
 use crate::syntax::{Reader, Reuse};
 
 /// Up to this many files are parsed on the calling thread, where their trees can be kept.
@@ -24,7 +26,7 @@ pub(super) const LAST_CHECK_FILE: &str = "last-check";
 
 #[derive(Debug, Clone, Default)]
 pub struct UpdateRequest {
-    pub scope: Scope,
+    pub scope: UpdateScope,
     pub options: OptionChanges,
     /// New files are not looked for.
     pub known_files_only: bool,
@@ -36,12 +38,12 @@ pub struct UpdateRequest {
 
 impl UpdateRequest {
     pub fn of(paths: Vec<RelativePath>) -> Self {
-        Self { scope: Scope::Paths(paths), ..Self::default() }
+        Self { scope: UpdateScope::Paths(paths), ..Self::default() }
     }
 }
 
 /// What a long-lived caller keeps between updates.
-pub(super) struct Means<'a> {
+pub(super) struct UpdateState<'a> {
     pub store: &'a mut Option<Store>,
     pub trees: &'a mut TreeCache,
     pub observer: &'a dyn Observer,
@@ -125,8 +127,12 @@ impl UpdateReport {
 impl Project {
     /// Waits for the write lock. Rebuilds an index that is damaged or outdated.
     pub fn update(&self, request: &UpdateRequest, progress: &Progress) -> Result<UpdateReport> {
-        let mut means =
-            Means { store: &mut None, trees: &mut TreeCache::default(), observer: &(), progress };
+        let mut state = UpdateState {
+            store: &mut None,
+            trees: &mut TreeCache::default(),
+            observer: &(),
+            progress,
+        };
         if request.dry_run {
             return Ok(self.plan_update(&self.folder.open()?, request, &())?.1);
         } else if let Err(error) = self.folder.pointer()
@@ -136,9 +142,9 @@ impl Project {
             return Err(error.into());
         }
         let lock = Lock::for_writing(&self.folder)?;
-        let mut report = self.update_or_rebuild(&lock, request, &mut means);
+        let mut report = self.update_or_rebuild(&lock, request, &mut state);
         if let (Ok(_), Some(store), false) =
-            (&report, &means.store, matches!(request.scope, Scope::Paths(_)))
+            (&report, &state.store, matches!(request.scope, UpdateScope::Paths(_)))
         {
             report = self.write_snapshots(store).and(report);
         }
@@ -150,30 +156,30 @@ impl Project {
         &self,
         lock: &Lock,
         request: &UpdateRequest,
-        means: &mut Means,
+        state: &mut UpdateState,
     ) -> Result<UpdateReport> {
         let mut attempt = || {
-            if matches!(request.scope, Scope::Everything) && means.store.is_none() {
-                self.current_store(means.store)?.verify()?;
+            if matches!(request.scope, UpdateScope::Everything) && state.store.is_none() {
+                self.current_store(state.store)?.verify()?;
             }
-            self.update_holding(lock, request, means)
+            self.update_holding(lock, request, state)
         };
         let error = match attempt() {
             Ok(report) => return Ok(report),
             Err(error) => error,
         };
-        *means.store = None;
+        *state.store = None;
         self.rebuild(
             lock,
             &reason_to_rebuild(&error).ok_or(error)?,
             &request.options,
-            means.progress,
+            state.progress,
         )?;
         let again = UpdateRequest { force: false, ..request.clone() };
         Ok(UpdateReport {
             state_initialized: true,
             force: request.force,
-            ..self.update_holding(lock, &again, means)?
+            ..self.update_holding(lock, &again, state)?
         })
     }
 
@@ -193,25 +199,26 @@ impl Project {
         &self,
         lock: &Lock,
         request: &UpdateRequest,
-        means: &mut Means,
+        state: &mut UpdateState,
     ) -> Result<UpdateReport> {
         let mut stopwatch = Stopwatch::start();
-        let mut store = self.current_store(means.store)?;
+        let mut store = self.current_store(state.store)?;
         if store.is_shared() {
             store.copy_into(&self.folder)?.publish()?;
-            store = self.current_store(means.store)?;
+            store = self.current_store(state.store)?;
         }
-        let (plan, mut report, options) = self.plan_update(store, request, means.observer)?;
+        let (plan, mut report, options) = self.plan_update(store, request, state.observer)?;
         plan.warnings.iter().for_each(notice);
         stopwatch.lap("compare");
         let summary = store.summary()?;
-        let is_whole = matches!(request.scope, Scope::Everything) && !request.known_files_only;
+        let is_whole =
+            matches!(request.scope, UpdateScope::Everything) && !request.known_files_only;
         if report.is_build_better(&summary, &options)
             || is_whole && (summary.is_worn() || request.force)
         {
-            self.build_holding(lock, &options, means.progress)?;
+            self.build_holding(lock, &options, state.progress)?;
         } else {
-            self.apply(store, plan, &options, means.trees, means.progress, &mut report)?;
+            self.apply(store, plan, &options, state.trees, state.progress, &mut report)?;
             report.structural_unchanged &= !is_whole;
             let pointer =
                 Pointer { root: self.root.path().into(), options, ..store.pointer.clone() };
@@ -224,7 +231,7 @@ impl Project {
         }
         stopwatch.lap("apply");
         report.incremental_aggregation_timings.extend(stopwatch.timings);
-        report.set_totals(&self.current_store(means.store)?.summary()?);
+        report.set_totals(&self.current_store(state.store)?.summary()?);
         Ok(report)
     }
 
@@ -247,8 +254,8 @@ impl Project {
         let options = request.options.applied_to(&store.pointer.options);
         // Other options can change which files belong, anywhere.
         let is_rediscovery =
-            options != store.pointer.options && matches!(request.scope, Scope::Paths(_));
-        let scope = if is_rediscovery { &Scope::Everything } else { &request.scope };
+            options != store.pointer.options && matches!(request.scope, UpdateScope::Paths(_));
+        let scope = if is_rediscovery { &UpdateScope::Everything } else { &request.scope };
         let plan = self.plan(
             store,
             &Discovery::new(&self.root, &options).observed_by(observer).with_stamps(),

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Entity, Outline, View};
 use crate::sema::{Catalog, Classification, Symbol};
-use crate::syntax::lines::LineTable;
+use crate::syntax::text::lines::LineTable;
 
 impl View<'_> {
     pub fn symbol_of(&self, declaration: &Entity) -> Result<Symbol> {

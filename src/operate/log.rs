@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use serde::Serialize;
 
 use super::now;
-use crate::index::locked;
+use crate::base::mutex::locked;
 
 const CAPACITY: usize = 5000;
 

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::{Log, Process, now};
-use crate::index::locked;
+use crate::base::mutex::locked;
 
 /// A command that finds this set starts each line of progress with its value.
 pub const PROGRESS_VARIABLE: &str = "CPPIDX_PROGRESS_MARK";

@@ -5,7 +5,9 @@ use std::thread::JoinHandle;
 
 use super::status::{WatcherDetail, WatcherStatus};
 use super::{local_time, now};
-use crate::index::{Project, Session, Sweeping, WatchSettings, locked, notice};
+use crate::base::mutex::locked;
+use crate::base::notice::notice;
+use crate::index::{Project, Session, Sweeping, WatchSettings};
 
 struct Started {
     project: Project,

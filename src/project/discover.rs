@@ -47,7 +47,7 @@ pub struct Skipped {
 }
 
 #[derive(Default)]
-pub struct Found {
+pub struct Discovered {
     /// Each with its stamp, if those were asked for.
     pub files: Vec<(SourceFile, Option<Stamp>)>,
     /// Those that may be orientation documents, going by their names.
@@ -57,8 +57,8 @@ pub struct Found {
     pub warnings: Vec<String>,
 }
 
-impl Found {
-    pub fn merged(mut self, mut other: Found) -> Found {
+impl Discovered {
+    pub fn merged(mut self, mut other: Discovered) -> Discovered {
         if self.files.len() < other.files.len() {
             std::mem::swap(&mut self, &mut other);
         }
@@ -125,7 +125,7 @@ impl Observer for () {}
 fn without_git(
     error: &anyhow::Error,
     settings: &Settings,
-    found: &mut Found,
+    found: &mut Discovered,
 ) -> Option<Arc<Ignores>> {
     let warning = || format!("{error:#}; what git ignores is not skipped");
     found.warnings.extend(settings.git_ignore.then(warning));
@@ -154,9 +154,9 @@ impl<'a> Discovery<'a> {
     }
 
     /// Every source at or below `path`, in no order. The path need not exist.
-    pub fn find(&self, path: &RelativePath) -> Found {
+    pub fn find(&self, path: &RelativePath) -> Discovered {
         let (top, warnings) = self.top.get_or_init(|| self.open_root());
-        let mut found = Found { warnings: warnings.clone(), ..Found::default() };
+        let mut found = Discovered { warnings: warnings.clone(), ..Discovered::default() };
         let mut folder = top.clone();
         for name in path.parts() {
             let child = folder.path.child(name);
@@ -187,7 +187,7 @@ impl<'a> Discovery<'a> {
     /// Whether the sources in this folder are the project's.
     pub fn enters(&self, path: &RelativePath) -> bool {
         let (top, _) = self.top.get_or_init(|| self.open_root());
-        let step = |folder: Folder, name| self.enter(&folder, name, &mut Found::default());
+        let step = |folder: Folder, name| self.enter(&folder, name, &mut Discovered::default());
         path.parts().try_fold(top.clone(), step).is_ok()
     }
 
@@ -239,7 +239,7 @@ impl<'a> Discovery<'a> {
     fn open_root(&self) -> (Folder, Vec<String>) {
         let is_top = self.root.path().join(".git").exists();
         let above = if is_top { Ok(None) } else { Ignores::above(self.root.path(), self.observer) };
-        let mut found = Found::default();
+        let mut found = Discovered::default();
         let (path, settings) = (RelativePath::default(), self.base_settings(&mut found.warnings));
         let ignores = above.unwrap_or_else(|error| without_git(&error, &settings, &mut found));
         self.observer.folder(&path);
@@ -254,7 +254,7 @@ impl<'a> Discovery<'a> {
         &self,
         parent: &Folder,
         name: &str,
-        found: &mut Found,
+        found: &mut Discovered,
     ) -> Result<Folder, Option<SkipReason>> {
         let folder = self.judge_folder(parent, name)?;
         self.observer.folder(&folder.path);
@@ -275,7 +275,7 @@ impl<'a> Discovery<'a> {
     }
 
     /// Adds the folder's own configuration and ignore rules to those it inherits.
-    fn with_own_rules(&self, mut folder: Folder, found: &mut Found) -> Folder {
+    fn with_own_rules(&self, mut folder: Folder, found: &mut Discovered) -> Folder {
         let absolute = self.root.join(&folder.path);
         if absolute.join(".git").exists()
             && let Some(ignores) = Ignores::of_repository(&absolute, self.observer)
@@ -358,8 +358,8 @@ impl<'a> Discovery<'a> {
         Some(entries.flatten().map(|entry| (entry.file_name(), entry)).collect())
     }
 
-    fn walk(&self, folder: &Folder, listing: Option<Listing>) -> Found {
-        let mut found = Found::default();
+    fn walk(&self, folder: &Folder, listing: Option<Listing>) -> Discovered {
+        let mut found = Discovered::default();
         let Some(entries) = listing else {
             found.skip(folder.path.clone(), SkipReason::UnreadableFolder);
             return found;
@@ -395,7 +395,7 @@ impl<'a> Discovery<'a> {
         }
         let walk_inner = |folder: Folder| {
             self.observer.folder(&folder.path);
-            let (listing, mut found) = (self.list(&folder), Found::default());
+            let (listing, mut found) = (self.list(&folder), Discovered::default());
             let has_rules = listing.iter().flatten().any(|(name, _)| {
                 [".git", IGNORE_FILE, CONFIG_FILE].iter().any(|it| name.eq_ignore_ascii_case(it))
             });
@@ -406,7 +406,11 @@ impl<'a> Discovery<'a> {
             let folder = if has_rules { self.with_own_rules(folder, &mut found) } else { folder };
             self.walk(&folder, listing).merged(found)
         };
-        inner.into_par_iter().map(walk_inner).reduce(Found::default, Found::merged).merged(found)
+        inner
+            .into_par_iter()
+            .map(walk_inner)
+            .reduce(Discovered::default, Discovered::merged)
+            .merged(found)
     }
 
     /// The reason is absent for the folders of git and of the index, which nobody misses.
@@ -457,7 +461,7 @@ impl<'a> Discovery<'a> {
         name: &str,
         kind: FileType,
         metadata: impl FnOnce() -> Option<Metadata>,
-        found: &mut Found,
+        found: &mut Discovered,
     ) {
         let is_linked_folder =
             || kind.is_symlink() && self.root.join(&folder.path.child(name)).is_dir();

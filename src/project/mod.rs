@@ -18,7 +18,7 @@ mod sniff;
 pub use config::Settings;
 pub use config::{Reading, default_excluded_folders, default_extensions, folder_name};
 pub use decode::{Decoded, Newline, decode, decode_lazily};
-pub use discover::{Discovery, Found, Observer, SkipReason, Skipped, SourceFile};
+pub use discover::{Discovered, Discovery, Observer, SkipReason, Skipped, SourceFile};
 pub use git::{
     Blob, ChangeKind, Checkout, Commit, Status, Twins, WorkTree, stashed_versions, work_trees_of,
 };

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::evaluate::Resolver;
 use super::lookup::Query;
-use super::overload::{Arguments, Choice};
+use super::overload::{CallArguments, OverloadChoice};
 use super::types::{Base, Class, Found, Meaning, Type};
 use crate::syntax::body::{Expression, Id};
 use crate::syntax::facts::Kind;
@@ -38,18 +38,18 @@ pub enum Spelling {
 
 /// An expression's type, and what it calls.
 #[derive(Clone, Default)]
-pub struct Outcome {
+pub struct Evaluation {
     pub result: Type,
     pub callee: Callee,
 }
 
-impl From<Type> for Outcome {
+impl From<Type> for Evaluation {
     fn from(result: Type) -> Self {
         Self { result, callee: Callee::Nothing }
     }
 }
 
-impl From<Callee> for Outcome {
+impl From<Callee> for Evaluation {
     fn from(callee: Callee) -> Self {
         Self { result: Type::default(), callee }
     }
@@ -157,9 +157,9 @@ impl Resolver<'_> {
         ids: &[Id],
         path: Option<&Path>,
         object: Option<Type>,
-    ) -> Arguments {
+    ) -> CallArguments {
         let written = path.and_then(|path| path.parts.last()?.arguments.as_deref());
-        Arguments {
+        CallArguments {
             types: ids.iter().map(|&id| self.type_of(id)).collect(),
             is_open: self.is_open(ids),
             template: self.unit.types_of(written, &self.context),
@@ -167,7 +167,7 @@ impl Resolver<'_> {
         }
     }
 
-    pub(super) fn call(&self, callee: Id, ids: &[Id]) -> Outcome {
+    pub(super) fn call(&self, callee: Id, ids: &[Id]) -> Evaluation {
         match &self.body.expressions[callee] {
             Expression::Name { path, at } if self.macro_local(path, *at).is_none() => {
                 self.call_by_name(callee, path, self.meaning(path, *at), ids)
@@ -181,7 +181,7 @@ impl Resolver<'_> {
                     Meaning::Values { found, .. } => {
                         self.choose(found, &self.arguments(ids, Some(path), Some(object)))
                     }
-                    meaning => Outcome {
+                    meaning => Evaluation {
                         result: self.value(&meaning),
                         callee: self.missing_member(&object),
                     },
@@ -203,17 +203,17 @@ impl Resolver<'_> {
         }
     }
 
-    fn call_by_name(&self, callee: Id, path: &Path, meaning: Meaning, ids: &[Id]) -> Outcome {
+    fn call_by_name(&self, callee: Id, path: &Path, meaning: Meaning, ids: &[Id]) -> Evaluation {
         let name = path.last();
         let is_macro =
             || !path.is_qualified() && self.unit.macros(name).iter().any(|it| it.head.is_open);
         let arguments = || self.arguments(ids, Some(path), self.this_class().map(|_| self.this()));
-        let associated = |arguments: &Arguments| {
+        let associated = |arguments: &CallArguments| {
             if path.is_qualified() { Vec::new() } else { self.associated(name, &arguments.types) }
         };
         let (mut found, is_doubtful) = match meaning {
             Meaning::Values { found, .. } if found[0].decl.kind.is_data() && is_macro() => {
-                return Outcome::default();
+                return Evaluation::default();
             }
             Meaning::Values { found, .. } if found[0].decl.kind.is_data() => {
                 return self.call_object(callee, ids);
@@ -224,7 +224,7 @@ impl Resolver<'_> {
             }
             Meaning::Type(Type { base: Base::Library(library), .. }) => {
                 if is_macro() || self.unit.dialect().macros.looks_like_macro(name) {
-                    return Outcome::default();
+                    return Evaluation::default();
                 }
                 let arguments = arguments();
                 return match (name, self.unit.overload(associated(&arguments), &arguments)) {
@@ -233,19 +233,20 @@ impl Resolver<'_> {
                             Callee::Resolved(constructor) => Callee::Forwarded(constructor),
                             _ => Callee::Outside,
                         };
-                        Outcome { result: library.call(&arguments.types), callee }
+                        Evaluation { result: library.call(&arguments.types), callee }
                     }
-                    (_, Choice::Several { is_viable: false, .. }) => {
-                        Outcome { result: library.call(&arguments.types), callee: Callee::Outside }
-                    }
+                    (_, OverloadChoice::Several { is_viable: false, .. }) => Evaluation {
+                        result: library.call(&arguments.types),
+                        callee: Callee::Outside,
+                    },
                     (_, choice) => self.chosen(choice, &arguments),
                 };
             }
             Meaning::Type(named) => return self.construct(named, ids),
-            Meaning::Namespace(_) => return Outcome::default(),
+            Meaning::Namespace(_) => return Evaluation::default(),
         };
         if is_doubtful && is_macro() {
-            return Outcome::default();
+            return Evaluation::default();
         }
         let arguments = arguments();
         if found[0].scope.class().is_none() {
@@ -259,7 +260,7 @@ impl Resolver<'_> {
                     && free.scope.class().is_none()
                     && let Some(rivals) = self.unseen_rivals(&free, &arguments) =>
             {
-                Outcome { callee: Callee::Ambiguous([vec![free], rivals].concat()), ..outcome }
+                Evaluation { callee: Callee::Ambiguous([vec![free], rivals].concat()), ..outcome }
             }
             // An `#if` may choose the macro.
             Callee::Resolved(only) if is_doubtful || is_macro() => {
@@ -271,7 +272,7 @@ impl Resolver<'_> {
 
     /// What else a plain call of `free` may mean, if anything: a member of a library's base class,
     /// or in a template the functions that its arguments will bring.
-    fn unseen_rivals(&self, free: &Found, arguments: &Arguments) -> Option<Vec<Found>> {
+    fn unseen_rivals(&self, free: &Found, arguments: &CallArguments) -> Option<Vec<Found>> {
         let class = self.this_class();
         let is_template = !self.owner.head.template.is_empty()
             || class.is_some_and(|it| !it.decl.head.template.is_empty());
@@ -340,18 +341,18 @@ impl Resolver<'_> {
         functions.flatten().filter(|it| it.decl.kind.is_callable()).collect()
     }
 
-    fn choose(&self, found: Vec<Found>, arguments: &Arguments) -> Outcome {
+    fn choose(&self, found: Vec<Found>, arguments: &CallArguments) -> Evaluation {
         self.chosen(self.unit.overload(found, arguments), arguments)
     }
 
-    pub(super) fn chosen(&self, choice: Choice, arguments: &Arguments) -> Outcome {
+    pub(super) fn chosen(&self, choice: OverloadChoice, arguments: &CallArguments) -> Evaluation {
         match choice {
-            Choice::One(found) => {
+            OverloadChoice::One(found) => {
                 let (result, is_doubtful) = (
                     self.unit.result_of(&found, arguments),
                     found.scope.class().is_some_and(|it| it.is_doubtful),
                 );
-                Outcome {
+                Evaluation {
                     result,
                     callee: if is_doubtful {
                         Callee::Ambiguous(self.unit.with_rivals(found))
@@ -360,12 +361,15 @@ impl Resolver<'_> {
                     },
                 }
             }
-            Choice::Several { found, .. } if found.is_empty() => Outcome::default(),
-            Choice::Several { found, is_viable } => {
+            OverloadChoice::Several { found, .. } if found.is_empty() => Evaluation::default(),
+            OverloadChoice::Several { found, is_viable } => {
                 // A chain goes on if every overload gives the same.
                 let mut results = found.iter().map(|it| self.unit.result_of(it, arguments));
-                let first =
-                    results.next().filter(|_| is_viable || found[0].scope.class().is_some());
+                let first = if is_viable || found[0].scope.class().is_some() {
+                    results.next()
+                } else {
+                    None
+                };
                 let is_common = |first: &Type| {
                     results.all(|other| match (&first.base, &other.base) {
                         (Base::Class(a), Base::Class(b)) => {
@@ -374,7 +378,7 @@ impl Resolver<'_> {
                         _ => first.is_same(&other) == Some(true),
                     })
                 };
-                Outcome {
+                Evaluation {
                     result: first.filter(is_common).unwrap_or_default(),
                     callee: Callee::Ambiguous(found),
                 }
@@ -383,7 +387,7 @@ impl Resolver<'_> {
     }
 
     /// A call of a variable: a functor, a lambda or a pointer to a function.
-    fn call_object(&self, object: Id, ids: &[Id]) -> Outcome {
+    fn call_object(&self, object: Id, ids: &[Id]) -> Evaluation {
         let object = self.type_of(object);
         match object.class().map(|class| self.unit.methods(class, "operator()")) {
             Some(found) if !found.is_empty() => {
@@ -399,7 +403,7 @@ impl Resolver<'_> {
             Meaning::Values { found, .. } => {
                 self.choose(
                     found,
-                    &Arguments { object: Some(object.clone()), ..Arguments::default() },
+                    &CallArguments { object: Some(object.clone()), ..CallArguments::default() },
                 )
                 .result
             }
@@ -407,7 +411,7 @@ impl Resolver<'_> {
         }
     }
 
-    pub(super) fn construct(&self, made: Type, ids: &[Id]) -> Outcome {
+    pub(super) fn construct(&self, made: Type, ids: &[Id]) -> Evaluation {
         let constructors =
             made.class().map(|class| self.unit.constructors(class)).unwrap_or_default();
         let callee = match constructors.is_empty() {
@@ -430,17 +434,17 @@ impl Resolver<'_> {
                 self.choose(constructors.into_iter().filter(callable).collect(), &arguments).callee
             }
         };
-        Outcome { result: made.temporary(true), callee }
+        Evaluation { result: made.temporary(true), callee }
     }
 
     /// A field or a base among a constructor's initialisers.
-    pub(super) fn initialize(&self, subject: Id, ids: &[Id]) -> Outcome {
+    pub(super) fn initialize(&self, subject: Id, ids: &[Id]) -> Evaluation {
         let Expression::Name { path, at } = &self.body.expressions[subject] else {
-            return Outcome::default();
+            return Evaluation::default();
         };
         match self.meaning(path, *at) {
             Meaning::Values { found, .. } if found[0].decl.head.written.reference.is_some() => {
-                Outcome::default()
+                Evaluation::default()
             }
             meaning => self.construct(self.value(&meaning), ids),
         }

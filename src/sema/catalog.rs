@@ -46,7 +46,7 @@ impl Decl {
     }
 }
 
-pub struct File {
+pub struct CatalogFile {
     pub id: FileId,
     pub outline: Arc<Outline>,
     decls: Vec<OnceCell<Rc<Decl>>>,
@@ -54,7 +54,7 @@ pub struct File {
     tagged: Memo<Tag, Rc<[(usize, Tag)]>>,
 }
 
-impl File {
+impl CatalogFile {
     fn new(id: FileId, outline: Arc<Outline>) -> Rc<Self> {
         let decls = vec![OnceCell::new(); outline.facts.declarations.indexes().len()];
         Rc::new(Self { id, decls, outline, tagged: Memo::default() })
@@ -163,7 +163,7 @@ pub struct Catalog<'a> {
     /// The paths of the files that includes have led to, which spares asking the store.
     pub(super) paths: RefCell<HashMap<FileId, RelativePath>>,
     pub(super) symbols: SymbolMemos,
-    files: Memo<FileId, Option<Rc<File>>>,
+    files: Memo<FileId, Option<Rc<CatalogFile>>>,
     postings: Memo<String, Arc<[Posting]>>,
     scope_ids: Memo<String, Option<ScopeId>>,
     /// The first error. Lookups go on as if nothing was found, and the answer is dropped at the end.
@@ -202,13 +202,14 @@ impl<'a> Catalog<'a> {
         })
     }
 
-    pub(super) fn file(&self, id: FileId) -> Option<Rc<File>> {
-        self.files.get(&id, || Some(File::new(id, self.or_note(self.snapshot.outline_by_id(id))?)))
+    pub(super) fn file(&self, id: FileId) -> Option<Rc<CatalogFile>> {
+        self.files
+            .get(&id, || Some(CatalogFile::new(id, self.or_note(self.snapshot.outline_by_id(id))?)))
     }
 
-    pub fn file_of(&self, outline: &Arc<Outline>) -> Rc<File> {
+    pub fn file_of(&self, outline: &Arc<Outline>) -> Rc<CatalogFile> {
         let id = outline.file.id;
-        let new = || File::new(id, outline.clone());
+        let new = || CatalogFile::new(id, outline.clone());
         let known = self.files.get(&id, || Some(new()));
         known.filter(|file| file.outline.file.hash == outline.file.hash).unwrap_or_else(|| {
             let file = new();
@@ -290,7 +291,11 @@ impl<'a> Catalog<'a> {
     pub(super) fn code(&self, decl: &Decl) -> Option<String> {
         let range = decl.code?.range();
         let outline = self.or_note(self.snapshot.with_text(&decl.outline))?;
-        Some(outline.text().get(range).filter(|_| Arc::ptr_eq(&outline, &decl.outline))?.into())
+        // Another outline means that the file has just been saved again.
+        if !Arc::ptr_eq(&outline, &decl.outline) {
+            return None;
+        }
+        Some(outline.text().get(range)?.into())
     }
 }
 

@@ -12,8 +12,8 @@ use super::unit::TranslationUnit;
 use crate::snapshot::{Entity, Outline};
 use crate::syntax::body::{Body, Role, Site};
 use crate::syntax::facts::Kind;
-use crate::syntax::lines::LineTable;
-use crate::syntax::words::is_word_byte;
+use crate::syntax::text::lines::LineTable;
+use crate::syntax::text::words::is_word_byte;
 
 /// An object of unknown type gives at most this many candidates.
 pub const MOST_CANDIDATES: usize = 8;

@@ -125,9 +125,11 @@ impl TranslationUnit<'_> {
 
     fn aliased(&self, alias: &Decl, scope: &Scope, arguments: &[Type]) -> Type {
         // `typedef struct a a;` with no definition in sight.
-        if let Some(path) = alias.head.written.path().filter(|_| names_itself(alias)) {
+        if names_itself(alias)
+            && let Some(path) = alias.head.written.path()
+        {
             let query = Query { is_type: true, ..Query::value(&alias.name) };
-            let outer = scope.outwards().nth(1).filter(|_| scope.class().is_some());
+            let outer = scope.class().map(|class| class.outer.clone());
             let meaning = match outer {
                 Some(outer) => self.meaning(path, &Context::at(outer), true),
                 None => {

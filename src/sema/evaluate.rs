@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-use super::calls::Outcome;
+use super::calls::Evaluation;
 use super::catalog::Decl;
 use super::library::Family;
 use super::lookup::Query;
@@ -11,10 +11,10 @@ use super::types::{Base, Class, Context, Found, MOST_ARMS, Meaning, Scope, Type}
 use super::unit::{MacroWithText, TranslationUnit};
 use crate::syntax::body::{Body, Expression, Id, expand};
 use crate::syntax::facts::{Kind, Storage};
-use crate::syntax::words::has_word;
+use crate::syntax::text::words::has_word;
 use crate::syntax::written::{Core, Path, Primitive};
 
-/// Of expressions within expressions, and of `auto` from `auto`.
+/// Expressions within expressions, and `auto` from `auto`, are followed this deep.
 const DEEPEST: u32 = 100;
 /// What a macro or another variable's value counts as.
 const DEPTH_OF_A_BODY: u32 = 25;
@@ -29,7 +29,7 @@ pub struct Resolver<'a> {
     pub(super) body: &'a Body,
     pub(super) owner: &'a Decl,
     pub(super) context: Context<'a>,
-    outcomes: Vec<OnceCell<Outcome>>,
+    outcomes: Vec<OnceCell<Evaluation>>,
     /// For each of the body's macro uses, the locals that it declares.
     macro_locals: Vec<OnceCell<Vec<(String, Type)>>>,
     depth: Cell<u32>,
@@ -82,13 +82,13 @@ impl<'a> Resolver<'a> {
         Type::from(base).within(self.owner.head.is_const)
     }
 
-    pub(super) fn outcome(&self, id: Id) -> Outcome {
+    pub(super) fn outcome(&self, id: Id) -> Evaluation {
         if let Some(known) = self.outcomes[id].get() {
             return known.clone();
         }
         let depth = self.depth.get();
         if depth >= DEEPEST {
-            return Outcome::default();
+            return Evaluation::default();
         }
         self.depth.set(depth + 1);
         let outcome = self.evaluate(id);
@@ -100,7 +100,7 @@ impl<'a> Resolver<'a> {
         self.outcome(id).result
     }
 
-    fn evaluate(&self, id: Id) -> Outcome {
+    fn evaluate(&self, id: Id) -> Evaluation {
         let result = match &self.body.expressions[id] {
             Expression::Call { callee, arguments } => return self.call(*callee, arguments),
             Expression::Operator { symbol, operands } => return self.operator(symbol, operands),
@@ -110,7 +110,7 @@ impl<'a> Resolver<'a> {
             Expression::Construct { written, arguments, is_new } => {
                 let outcome = self.construct(self.unit.type_of(written, &self.context), arguments);
                 return if *is_new {
-                    Outcome { result: outcome.result.pointer(), ..outcome }
+                    Evaluation { result: outcome.result.pointer(), ..outcome }
                 } else {
                     outcome
                 };
@@ -123,10 +123,9 @@ impl<'a> Resolver<'a> {
             }
             Expression::Local(local) => self.local(*local),
             Expression::This => self.this().pointer(),
-            Expression::Typed(written) => self
-                .unit
-                .type_of(written, &self.context)
-                .temporary(written.reference != Some(crate::syntax::written::Reference::Lvalue)),
+            Expression::Typed(written) => self.unit.type_of(written, &self.context).temporary(
+                written.reference != Some(crate::syntax::written::ReferenceKind::Lvalue),
+            ),
             Expression::Zero => Base::Zero.into(),
             Expression::Null => Base::Null.into(),
             Expression::Lambda => Type::from(Base::Function).temporary(true),
@@ -326,12 +325,11 @@ impl<'a> Resolver<'a> {
     /// `Logger log(sink);` is indexed as a function, since only lookup shows that `sink` is no type.
     fn is_variable(&self, function: &Decl, context: &Context) -> bool {
         let first = function.head.parameters.first().filter(|it| it.name.is_none());
-        let path = first
-            .and_then(|it| it.written.path())
-            .filter(|_| function.kind == Kind::FunctionDeclaration);
-        path.is_some_and(|path| {
-            matches!(self.unit.meaning(path, context, false), Meaning::Values { .. })
-        })
+        let path = first.and_then(|it| it.written.path());
+        function.kind == Kind::FunctionDeclaration
+            && path.is_some_and(|path| {
+                matches!(self.unit.meaning(path, context, false), Meaning::Values { .. })
+            })
     }
 
     /// The object whose member is meant, after any `operator->`.

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use super::library::Family;
 use super::types::{Base, Class, Context, Found, Scope, Type};
 use super::unit::TranslationUnit;
-use crate::syntax::written::{Primitive, Reference};
+use crate::syntax::written::{Primitive, ReferenceKind};
 
 /// Best first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Rank {
+pub enum FitRank {
     Exact,
     /// It gains a `const`, or a temporary is bound to a plain reference.
     Adjusted,
@@ -23,41 +23,41 @@ pub enum Rank {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Fit {
-    pub best: Rank,
-    pub worst: Rank,
+    pub best: FitRank,
+    pub worst: FitRank,
 }
 
-impl From<Rank> for Fit {
-    fn from(rank: Rank) -> Self {
+impl From<FitRank> for Fit {
+    fn from(rank: FitRank) -> Self {
         Self { best: rank, worst: rank }
     }
 }
 
 impl Fit {
-    pub const UNKNOWN: Self = Self::at_best(Rank::Exact);
+    pub const UNKNOWN: Self = Self::at_best(FitRank::Exact);
 
-    pub const fn at_best(best: Rank) -> Self {
-        Self { best, worst: Rank::Impossible }
+    pub const fn at_best(best: FitRank) -> Self {
+        Self { best, worst: FitRank::Impossible }
     }
 
     pub fn is_possible(self) -> bool {
-        self.best != Rank::Impossible
+        self.best != FitRank::Impossible
     }
 }
 
 /// After any conversion to a base class.
-const TO_VOID: Rank = Rank::Conversion(usize::MAX - 1);
-const TO_BOOL: Rank = Rank::Conversion(usize::MAX);
+const TO_VOID: FitRank = FitRank::Conversion(usize::MAX - 1);
+const TO_BOOL: FitRank = FitRank::Conversion(usize::MAX);
 
 impl TranslationUnit<'_> {
     pub(super) fn fit(
         &self,
         argument: &Type,
         parameter: &Type,
-        reference: Option<Reference>,
+        reference: Option<ReferenceKind>,
     ) -> Fit {
         let standard = self.standard_fit(argument, parameter, reference);
-        let needs_variable = reference == Some(Reference::Lvalue) && !parameter.is_const;
+        let needs_variable = reference == Some(ReferenceKind::Lvalue) && !parameter.is_const;
         let is_same = argument.is_same(parameter) == Some(true);
         if standard.is_possible() || needs_variable || is_same {
             standard
@@ -66,29 +66,34 @@ impl TranslationUnit<'_> {
         }
     }
 
-    fn standard_fit(&self, argument: &Type, parameter: &Type, reference: Option<Reference>) -> Fit {
+    fn standard_fit(
+        &self,
+        argument: &Type,
+        parameter: &Type,
+        reference: Option<ReferenceKind>,
+    ) -> Fit {
         let is_pointer = parameter.pointers > 0;
         let is_writable =
-            reference == Some(Reference::Lvalue) && !parameter.is_const && !is_pointer;
+            reference == Some(ReferenceKind::Lvalue) && !parameter.is_const && !is_pointer;
         let loses_const =
             argument.is_const && !parameter.is_const && (reference.is_some() || is_pointer);
         let binds = match reference {
             _ if loses_const && argument.pointers == parameter.pointers => false,
-            Some(Reference::Rvalue) => argument.is_temporary,
+            Some(ReferenceKind::Rvalue) => argument.is_temporary,
             _ => !(is_writable && argument.is_temporary),
         };
         let gains_const =
             parameter.is_const && !argument.is_const && (is_pointer || reference.is_some());
         let is_adjusted =
-            gains_const || argument.is_temporary && reference == Some(Reference::Lvalue);
-        let same = if is_adjusted { Rank::Adjusted } else { Rank::Exact };
+            gains_const || argument.is_temporary && reference == Some(ReferenceKind::Lvalue);
+        let same = if is_adjusted { FitRank::Adjusted } else { FitRank::Exact };
         let is_same = argument.is_same(parameter);
         let rank = match (&argument.base, &parameter.base) {
             _ if is_same == Some(true) => {
                 if binds {
                     same
                 } else {
-                    Rank::Impossible
+                    FitRank::Impossible
                 }
             }
             (_, Base::Primitive(Primitive::Void))
@@ -97,11 +102,11 @@ impl TranslationUnit<'_> {
                 if binds {
                     TO_VOID
                 } else {
-                    Rank::Impossible
+                    FitRank::Impossible
                 }
             }
-            (Base::Zero | Base::Null, _) if is_pointer => Rank::Conversion(0),
-            (Base::Zero, Base::Null) | (Base::Null, Base::Function) => Rank::Conversion(0),
+            (Base::Zero | Base::Null, _) if is_pointer => FitRank::Conversion(0),
+            (Base::Zero, Base::Null) | (Base::Null, Base::Function) => FitRank::Conversion(0),
             (Base::Zero, _) => {
                 return self.standard_fit(
                     &Type::from(Primitive::Int).temporary(true),
@@ -113,31 +118,31 @@ impl TranslationUnit<'_> {
                 && argument.pointers < parameter.pointers
                 && !matches!(argument.base, Base::Function) =>
             {
-                Rank::Impossible
+                FitRank::Impossible
             }
             (_, Base::Primitive(Primitive::Bool)) if argument.pointers > 0 && !is_pointer => {
                 TO_BOOL
             }
             _ if !parameter.is_opaque() && argument.pointers > parameter.pointers => {
-                Rank::Impossible
+                FitRank::Impossible
             }
             (Base::Class(_), Base::Class(_)) | (Base::Library(_), Base::Library(_))
                 if is_same.is_none() && !argument.is_opaque() =>
             {
                 // The same template, with arguments that are not all known.
-                return if binds { Fit::at_best(same) } else { Rank::Impossible.into() };
+                return if binds { Fit::at_best(same) } else { FitRank::Impossible.into() };
             }
             (Base::Number, Base::Primitive(_) | Base::Number)
             | (Base::Primitive(_) | Base::Enum(_), Base::Number)
                 if !is_pointer =>
             {
-                return Fit { best: same, worst: Rank::Conversion(0) };
+                return Fit { best: same, worst: FitRank::Conversion(0) };
             }
             _ if is_same.is_none() => return Fit::UNKNOWN,
             (Base::Class(class), _)
                 if !binds || parameter.pointers > 1 || class.decl.head.bases.is_empty() =>
             {
-                Rank::Impossible
+                FitRank::Impossible
             }
             (Base::Class(class), Base::Class(_) | Base::Library(_)) => {
                 return self.fit_to_base(class, parameter, gains_const);
@@ -145,19 +150,19 @@ impl TranslationUnit<'_> {
             (Base::Library(a), Base::Library(b))
                 if a.family() == Some(Family::Stream) && b.family() == a.family() =>
             {
-                return Fit::at_best(Rank::Conversion(1));
+                return Fit::at_best(FitRank::Conversion(1));
             }
-            _ if is_pointer || is_writable => Rank::Impossible,
+            _ if is_pointer || is_writable => FitRank::Impossible,
             (Base::Primitive(Primitive::Float), Base::Primitive(Primitive::Double)) => {
-                Rank::Promotion
+                FitRank::Promotion
             }
             (Base::Primitive(from), Base::Primitive(Primitive::Int)) if *from < Primitive::Int => {
-                Rank::Promotion
+                FitRank::Promotion
             }
-            (Base::Enum(from), Base::Primitive(_)) if from.head.is_scoped => Rank::Impossible,
-            (Base::Enum(_), Base::Primitive(Primitive::Int)) => Rank::Promotion,
-            (Base::Primitive(_) | Base::Enum(_), Base::Primitive(_)) => Rank::Conversion(0),
-            _ => Rank::Impossible,
+            (Base::Enum(from), Base::Primitive(_)) if from.head.is_scoped => FitRank::Impossible,
+            (Base::Enum(_), Base::Primitive(Primitive::Int)) => FitRank::Promotion,
+            (Base::Primitive(_) | Base::Enum(_), Base::Primitive(_)) => FitRank::Conversion(0),
+            _ => FitRank::Impossible,
         };
         rank.into()
     }
@@ -169,11 +174,13 @@ impl TranslationUnit<'_> {
         let may_be_it =
             |base: &Type| base.is_unknown() || matches!(parameter.base, Base::Library(_));
         match ancestors.next() {
-            Some((distance, _)) => Rank::Conversion(2 * distance + usize::from(gains_const)).into(),
-            None if self.foreign_bases(class).iter().any(may_be_it) => {
-                Fit::at_best(Rank::Conversion(1))
+            Some((distance, _)) => {
+                FitRank::Conversion(2 * distance + usize::from(gains_const)).into()
             }
-            None => Rank::Impossible.into(),
+            None if self.foreign_bases(class).iter().any(may_be_it) => {
+                Fit::at_best(FitRank::Conversion(1))
+            }
+            None => FitRank::Impossible.into(),
         }
     }
 
@@ -224,9 +231,9 @@ impl TranslationUnit<'_> {
         }
         ways.push(library_fit(argument, parameter));
         match ways.iter().filter(|way| way.is_possible()).map(|way| way.worst).min() {
-            None => Rank::Impossible.into(),
-            Some(Rank::Impossible) => Fit::at_best(Rank::UserDefined),
-            Some(_) => Rank::UserDefined.into(),
+            None => FitRank::Impossible.into(),
+            Some(FitRank::Impossible) => Fit::at_best(FitRank::UserDefined),
+            Some(_) => FitRank::UserDefined.into(),
         }
     }
 }
@@ -240,18 +247,20 @@ fn library_fit(argument: &Type, parameter: &Type) -> Fit {
         |it: &Type| it.library().is_some_and(|it| it.name.ends_with("_view") || it.name == "span");
     match (family(argument), family(parameter)) {
         (Some(Family::Wrapper), _) | (_, Some(Family::Optional | Family::Wrapper)) => Fit::UNKNOWN,
-        (_, Some(Family::Text)) if is_literal => Rank::Exact.into(),
-        (Some(Family::Text), Some(Family::Text)) if is_view(parameter) => Rank::Exact.into(),
+        (_, Some(Family::Text)) if is_literal => FitRank::Exact.into(),
+        (Some(Family::Text), Some(Family::Text)) if is_view(parameter) => FitRank::Exact.into(),
         (Some(Family::Sequence), _) if is_view(parameter) => Fit::UNKNOWN,
         (_, Some(Family::Callable))
             if !matches!(argument.base, Base::Primitive(_) | Base::Enum(_)) =>
         {
             Fit::UNKNOWN
         }
-        (None, Some(Family::Pointer)) if matches!(argument.base, Base::Null) => Rank::Exact.into(),
+        (None, Some(Family::Pointer)) if matches!(argument.base, Base::Null) => {
+            FitRank::Exact.into()
+        }
         (from @ Some(Family::Pointer | Family::Tuple | Family::Iterator), to) if from == to => {
             Fit::UNKNOWN
         }
-        _ => Rank::Impossible.into(),
+        _ => FitRank::Impossible.into(),
     }
 }

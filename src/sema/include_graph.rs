@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::catalog::Catalog;
 use super::includes::headers;
-use crate::index::locked;
+use crate::base::mutex::locked;
 use crate::project::RelativePath;
 use crate::store::FileId;
 use crate::syntax::facts::{ImportKind, Links, UnitKind, Using};

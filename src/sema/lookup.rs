@@ -198,8 +198,10 @@ impl TranslationUnit<'_> {
             })
             .or_else(|| self.macro_alias(query, context))
             .or_else(|| {
+                if self.is_from_std(query.name, context) {
+                    return None;
+                }
                 outwards(Query { reach: Reach::Anywhere, ..query })
-                    .filter(|_| !self.is_from_std(query.name, context))
             })
             .unwrap_or_else(|| library_name(query))
     }
@@ -316,7 +318,9 @@ impl TranslationUnit<'_> {
 
     fn directly_in(&self, namespace: &str, query: Query) -> Option<Meaning> {
         // A project's own `uint32_t` is for compilers that lack it.
-        if let Some(built_in) = library::global(query.name).filter(|_| namespace.is_empty()) {
+        if namespace.is_empty()
+            && let Some(built_in) = library::global(query.name)
+        {
             return Some(Meaning::Type(built_in));
         }
         let places = self.catalog.places(Some(namespace), query.name);
@@ -370,7 +374,7 @@ impl TranslationUnit<'_> {
             .then(|| Meaning::Namespace(qualify(namespace, query.name).into()))
     }
 
-    /// Of a class that the file only declares.
+    /// Finds the definition of a class that the file only declares.
     pub(super) fn defined_elsewhere(&self, scope: &Scope, query: Query) -> Meaning {
         let query = Query { is_type: true, reach: Reach::Anywhere, ..query };
         let decls =

@@ -73,8 +73,8 @@ impl TranslationUnit<'_> {
     /// The class, then its bases, nearest first, each with its distance.
     pub fn ancestry(&self, class: &Rc<Class>) -> Vec<(usize, Rc<Class>)> {
         let (mut found, mut next) = (vec![(0, class.clone())], 0);
-        while let Some((distance, class)) =
-            found.get(next).cloned().filter(|_| found.len() < MOST_ANCESTORS)
+        while found.len() < MOST_ANCESTORS
+            && let Some((distance, class)) = found.get(next).cloned()
         {
             for base in self.base_classes(&class) {
                 if !found.iter().any(|(_, known)| known.decl.is(&base.decl)) {
@@ -134,12 +134,15 @@ impl TranslationUnit<'_> {
         decls.retain(|decl| query.accepts(decl.kind));
         if decls.is_empty() {
             // A nested class defined out of line, or a member of a specialisation or from a macro.
-            let mut names =
-                vec![class.name.clone(), class.decl.qualified_name(), class.decl.name.clone()];
-            names.dedup();
-            names.truncate(if is_declared { 3 } else { 1 });
-            let is_primary = !class.decl.head.is_specialisation;
-            for name in names.iter().filter(|_| is_primary) {
+            let mut names = vec![class.name.clone()];
+            if is_declared {
+                names.extend([class.decl.qualified_name(), class.decl.name.clone()]);
+                names.dedup();
+            }
+            if class.decl.head.is_specialisation {
+                names.clear();
+            }
+            for name in &names {
                 decls.extend(
                     self.declared(Some(name), query.name, query.reach, |kind| query.accepts(kind)),
                 );

@@ -32,7 +32,7 @@ pub use classify::{Classification, Doubt, MOST_CANDIDATES};
 pub use evaluate::Resolver;
 pub use includes::{headers, include_on_disk};
 pub use signatures::have_same_types;
-pub use sought::{Finding, Sought};
+pub use sought::{SiteUse, Sought};
 pub use symbol::Symbol;
 pub use types::{Class, Found};
 pub use unit::TranslationUnit;

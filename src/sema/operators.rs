@@ -1,20 +1,20 @@
 //! Operators: the project's overloads, and the types that the built-in ones give.
 
-use super::calls::Outcome;
+use super::calls::Evaluation;
 use super::evaluate::Resolver;
-use super::overload::Choice;
+use super::overload::OverloadChoice;
 use super::types::{Base, Found, Meaning, Type};
 use crate::syntax::body::Id;
 use crate::syntax::written::{Path, Primitive};
 
 impl Resolver<'_> {
-    pub(super) fn operator(&self, symbol: &str, ids: &[Id]) -> Outcome {
+    pub(super) fn operator(&self, symbol: &str, ids: &[Id]) -> Evaluation {
         let (name, all) = (format!("operator{symbol}"), self.arguments(ids, None, None));
         let first = &all.types[0];
         if let Some(class) = first.class() {
             let rest = self.arguments(&ids[1..], None, Some(first.clone()));
             match self.unit.overload(self.unit.methods(class, &name), &rest) {
-                Choice::Several { is_viable: false, .. } => {}
+                OverloadChoice::Several { is_viable: false, .. } => {}
                 choice => return self.chosen(choice, &rest),
             }
         }
@@ -37,7 +37,7 @@ impl Resolver<'_> {
             };
             found.retain(|it| has_class || takes_enum(it));
             match self.unit.overload(found, &all) {
-                Choice::Several { is_viable: false, .. } => {}
+                OverloadChoice::Several { is_viable: false, .. } => {}
                 choice => return self.chosen(choice, &all),
             }
         }

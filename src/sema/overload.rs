@@ -1,16 +1,16 @@
 //! Chooses among functions of one name, and only where one is best whatever the unknowns are.
 
-use super::fit::{Fit, Rank};
+use super::fit::{Fit, FitRank};
 use super::signatures::have_same_parameters;
 use super::types::{Base, Context, Found, Type};
 use super::unit::TranslationUnit;
-use crate::syntax::written::{Core, Reference, WrittenType};
+use crate::syntax::written::{Core, ReferenceKind, WrittenType};
 
 /// Generated code has more, and choosing takes quadratic time.
 const MOST_OVERLOADS: usize = 300;
 
 #[derive(Default)]
-pub struct Arguments {
+pub struct CallArguments {
     pub types: Vec<Type>,
     /// There may be more or fewer: one is a pack or a macro.
     pub is_open: bool,
@@ -19,7 +19,7 @@ pub struct Arguments {
     pub object: Option<Type>,
 }
 
-pub enum Choice {
+pub enum OverloadChoice {
     One(Found),
     /// Those that may fit, or all if none seems to.
     Several {
@@ -35,10 +35,14 @@ struct Candidate {
 }
 
 impl TranslationUnit<'_> {
-    pub(super) fn overload(&self, mut found: Vec<Found>, arguments: &Arguments) -> Choice {
+    pub(super) fn overload(
+        &self,
+        mut found: Vec<Found>,
+        arguments: &CallArguments,
+    ) -> OverloadChoice {
         found.retain(|it| it.decl.kind.is_callable());
         if found.len() > MOST_OVERLOADS {
-            return Choice::Several { found, is_viable: true };
+            return OverloadChoice::Several { found, is_viable: true };
         }
         let all = self.distinct(found);
         let mut counted = all.clone();
@@ -53,7 +57,7 @@ impl TranslationUnit<'_> {
             && counted[0].scope.class().is_some()
             && !counted[0].decl.name.starts_with("operator")
         {
-            return Choice::One(counted.remove(0));
+            return OverloadChoice::One(counted.remove(0));
         }
         let mut viable: Vec<_> =
             counted.iter().filter_map(|it| self.candidate(it, arguments)).collect();
@@ -62,12 +66,12 @@ impl TranslationUnit<'_> {
                 .all(|other| other == *at || beats(&viable[*at], &viable[other], arguments))
         };
         match (0..viable.len()).find(beats_all) {
-            Some(best) => Choice::One(viable.swap_remove(best).found),
-            None if viable.is_empty() => Choice::Several {
+            Some(best) => OverloadChoice::One(viable.swap_remove(best).found),
+            None if viable.is_empty() => OverloadChoice::Several {
                 found: if counted.is_empty() { all } else { counted },
                 is_viable: false,
             },
-            None => Choice::Several {
+            None => OverloadChoice::Several {
                 found: viable.into_iter().map(|it| it.found).collect(),
                 is_viable: true,
             },
@@ -105,10 +109,11 @@ impl TranslationUnit<'_> {
         distinct
     }
 
-    fn candidate(&self, found: &Found, arguments: &Arguments) -> Option<Candidate> {
+    fn candidate(&self, found: &Found, arguments: &CallArguments) -> Option<Candidate> {
         let head = &found.decl.head;
-        if let Some(object) =
-            arguments.object.as_ref().filter(|_| found.scope.class().is_some() && !head.is_static)
+        if found.scope.class().is_some()
+            && !head.is_static
+            && let Some(object) = &arguments.object
             && (object.is_const && !head.is_const || head.needs_temporary && !object.is_temporary)
         {
             return None;
@@ -116,12 +121,14 @@ impl TranslationUnit<'_> {
         let given = arguments.template.as_deref().unwrap_or_default();
         let context = self.given(found, given);
         let (mut fits, mut parameters) = (Vec::new(), Vec::new());
-        for (index, argument) in arguments.types.iter().enumerate().filter(|_| !arguments.is_open) {
+        // A pack or a macro among the arguments hides which parameter each is for.
+        let placed = if arguments.is_open { &[][..] } else { &arguments.types };
+        for (index, argument) in placed.iter().enumerate() {
             let Some(parameter) = head.parameters.get(index).filter(|it| !it.is_pack) else {
                 fits.push(if head.template.is_empty() {
-                    Fit::at_best(Rank::Ellipsis)
+                    Fit::at_best(FitRank::Ellipsis)
                 } else {
-                    Fit { best: Rank::Exact, worst: Rank::Adjusted }
+                    Fit { best: FitRank::Exact, worst: FitRank::Adjusted }
                 });
                 parameters.push(Type::default());
                 continue;
@@ -136,23 +143,23 @@ impl TranslationUnit<'_> {
                     if argument.is_opaque() {
                         Fit::UNKNOWN
                     } else {
-                        Rank::Impossible.into()
+                        FitRank::Impossible.into()
                     }
                 }
-                _ if written.reference == Some(Reference::Lvalue)
+                _ if written.reference == Some(ReferenceKind::Lvalue)
                     && !written.is_const
                     && argument.is_temporary
                     && !argument.is_const =>
                 {
-                    Rank::Impossible.into()
+                    FitRank::Impossible.into()
                 }
                 _ if argument.is_unknown() && written.is_const => {
-                    Fit { best: Rank::Exact, worst: Rank::Adjusted }
+                    Fit { best: FitRank::Exact, worst: FitRank::Adjusted }
                 }
                 _ if written.is_const && (!argument.is_const || argument.is_temporary) => {
-                    Rank::Adjusted.into()
+                    FitRank::Adjusted.into()
                 }
-                _ => Rank::Exact.into(),
+                _ => FitRank::Exact.into(),
             };
             fits.push(Some(fit).filter(|fit| fit.is_possible())?);
             parameters.push(wanted);
@@ -168,22 +175,23 @@ impl TranslationUnit<'_> {
                 .bindings
                 .iter_mut()
                 .find(|(name, _)| Some(*name) == parameter.name.as_deref());
-            binding
-                .into_iter()
-                .filter(|_| !parameter.is_pack)
-                .for_each(|binding| binding.1 = argument.clone());
+            if !parameter.is_pack
+                && let Some((_, bound)) = binding
+            {
+                *bound = argument.clone();
+            }
         }
         context
     }
 
-    pub(super) fn result_of(&self, found: &Found, arguments: &Arguments) -> Type {
+    pub(super) fn result_of(&self, found: &Found, arguments: &CallArguments) -> Type {
         let head = &found.decl.head;
         let mut context = self.given(found, arguments.template.as_deref().unwrap_or_default());
         for (parameter, argument) in head.parameters.iter().zip(&arguments.types) {
             deduce(&parameter.written, argument, &mut context);
         }
         self.type_of(&head.written, &context)
-            .temporary(head.written.reference != Some(Reference::Lvalue))
+            .temporary(head.written.reference != Some(ReferenceKind::Lvalue))
     }
 }
 
@@ -203,7 +211,9 @@ fn deduce(written: &WrittenType, argument: &Type, context: &mut Context) {
         .bindings
         .iter_mut()
         .find(|(name, bound)| *name == path.last() && bound.is_unknown());
-    if let Some((_, bound)) = binding.filter(|_| !path.is_qualified()) {
+    if !path.is_qualified()
+        && let Some((_, bound)) = binding
+    {
         let base = if let Base::Zero = argument.base {
             Base::Primitive(crate::syntax::written::Primitive::Int)
         } else {
@@ -234,7 +244,7 @@ fn deduce(written: &WrittenType, argument: &Type, context: &mut Context) {
 }
 
 /// Whether `ours` is the better function wherever both can be called.
-fn beats(ours: &Candidate, theirs: &Candidate, arguments: &Arguments) -> bool {
+fn beats(ours: &Candidate, theirs: &Candidate, arguments: &CallArguments) -> bool {
     let (our, their) = (&ours.found.decl.head, &theirs.found.decl.head);
     if arguments.is_open || our.is_constrained {
         return false;
@@ -253,14 +263,14 @@ fn beats(ours: &Candidate, theirs: &Candidate, arguments: &Arguments) -> bool {
         let is_copy = |written: Option<&WrittenType>| {
             written.is_some_and(|it| it.reference.is_none() && it.pointers == 0)
         };
-        let level = |rank: Rank| {
-            if rank == Rank::Adjusted && written.into_iter().any(is_copy) {
-                Rank::Exact
+        let level = |rank: FitRank| {
+            if rank == FitRank::Adjusted && written.into_iter().any(is_copy) {
+                FitRank::Exact
             } else {
                 rank
             }
         };
-        if level(a.worst) > level(b.best) || a.worst == Rank::Impossible {
+        if level(a.worst) > level(b.best) || a.worst == FitRank::Impossible {
             return false;
         }
         is_better |= level(a.worst) < level(b.best);

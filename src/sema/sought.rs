@@ -23,7 +23,7 @@ pub struct Sought {
 }
 
 /// That a site may use what is sought.
-pub struct Finding {
+pub struct SiteUse {
     pub doubt: Option<Doubt>,
     /// What lookup found there. It is empty if that is nothing, and the sought one is only a guess.
     pub candidates: Vec<Found>,
@@ -51,9 +51,9 @@ impl Sought {
     }
 
     /// Nothing if the site cannot be a use of it.
-    pub fn judge(&self, site: &Site, resolver: &Resolver) -> Option<Finding> {
+    pub fn judge(&self, site: &Site, resolver: &Resolver) -> Option<SiteUse> {
         let is_data = self.decl.kind.is_data();
-        let guess = |doubt| Some(Finding { doubt, candidates: Vec::new() });
+        let guess = |doubt| Some(SiteUse { doubt, candidates: Vec::new() });
         if self.decl.kind == Kind::Macro {
             // The preprocessor replaces the word wherever it stands.
             return guess(None);
@@ -61,7 +61,7 @@ impl Sought {
             return None;
         }
         let Verdict { callee, doubt } = resolver.classify(site, is_data);
-        let with = |doubt| Some(Finding { doubt, candidates: callee.candidates().to_vec() });
+        let with = |doubt| Some(SiteUse { doubt, candidates: callee.candidates().to_vec() });
         let may_be_meant =
             |found: &Found| self.is(found) || self.is_reached_by_dispatch(found, site, resolver);
         let is_asked = |found: &Found| self.asked_together.iter().any(|it| it.is(&found.decl));

@@ -7,7 +7,7 @@ use super::catalog::Decl;
 use super::library::Library;
 use crate::syntax::body::LocalName;
 use crate::syntax::facts::{qualify, split_scope};
-use crate::syntax::written::{Primitive, Reference};
+use crate::syntax::written::{Primitive, ReferenceKind};
 
 /// So many `#if` arms may each give a name a type of their own.
 pub const MOST_ARMS: usize = 8;
@@ -18,11 +18,11 @@ const DEEPEST_COMPARED: u8 = 6;
 pub struct Type {
     pub base: Base,
     pub pointers: u8,
-    /// Of the base, not of a pointer to it.
+    /// This says whether the base is const, and not a pointer to it.
     pub is_const: bool,
     pub is_temporary: bool,
     /// As it was declared, perhaps by an alias. Only signatures are compared by it.
-    pub reference: Option<Reference>,
+    pub reference: Option<ReferenceKind>,
 }
 
 #[derive(Clone, Default)]

@@ -99,7 +99,10 @@ impl<'a> TranslationUnit<'a> {
         if depth == 0 {
             self.steps.set(STEPS);
         }
-        self.steps.set(self.steps.get().checked_sub(1).filter(|_| depth < DEEPEST)?);
+        if depth >= DEEPEST {
+            return None;
+        }
+        self.steps.set(self.steps.get().checked_sub(1)?);
         self.depth.set(depth + 1);
         let result = step();
         self.depth.set(depth);

@@ -20,7 +20,8 @@ use tokio::sync::{Mutex, Notify, Semaphore};
 
 pub use http::{HttpSettings, Profile, Security, TlsMode, serve_http};
 
-use crate::cancel::{self, Interest};
+use crate::base::cancel;
+use crate::base::cancel::Interest;
 use crate::index::Sessions;
 use crate::tools::{self, AnyTool, Outcome, Toolset};
 
@@ -100,7 +101,7 @@ impl Server {
         let interest = Interest::default();
         let mut running = std::pin::pin!(blocking(interest.bind(move || {
             let outcome = call(&sessions);
-            crate::memory::after_work();
+            crate::base::memory::after_work();
             drop(place);
             outcome
         })));

@@ -20,7 +20,7 @@ use tokio::sync::mpsc::{Receiver, Sender, channel};
 
 use super::message::{Incoming, check, error, parse, with_defaults};
 use super::{LAST_MOMENT, LONGEST_REQUEST};
-use crate::cancel;
+use crate::base::cancel;
 
 /// A script's input ends with its last request. A client that ends it later than this is leaving.
 const PAUSE: Duration = Duration::from_millis(50);

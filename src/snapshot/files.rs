@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::Snapshot;
 use crate::project::RelativePath;
 use crate::store::{FileId, FileKey, FileRow};
-use crate::syntax::buckets::Buckets;
 use crate::syntax::facts::Links;
+use crate::syntax::text::buckets::Buckets;
 
 impl Snapshot<'_> {
     /// Puts the changed files that `belongs` takes in place of their stored selves, in path order.

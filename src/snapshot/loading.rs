@@ -6,12 +6,15 @@ use anyhow::Result;
 
 use super::overlay::Entries;
 use super::{Entity, Outline, Snapshot, recent};
-use crate::cancel;
-use crate::index::{self, Scanned, locked};
+use crate::base::cancel;
+use crate::base::hash::sha256;
+use crate::base::mutex::locked;
+use crate::index;
+use crate::index::Scanned;
 use crate::project::{
     Contents, ReadError, Reading, RelativePath, SourceFile, Stamp, decode_lazily,
 };
-use crate::store::{Declarations, EntityId, FileId, FileKey, FileRow, sha256};
+use crate::store::{Declarations, EntityId, FileId, FileKey, FileRow};
 use crate::syntax::Reader;
 use crate::syntax::facts::Lines;
 

@@ -22,9 +22,11 @@ use foldhash::HashMap;
 pub use links::Alias;
 pub use outline::{Entity, Outline};
 
-use crate::index::{DocumentChange, Freshness, locked};
+use crate::base::hash::{hex, sha256};
+use crate::base::mutex::locked;
+use crate::index::{DocumentChange, Freshness};
 use crate::project::{Discovery, Reading, RelativePath, Root, Skipped};
-use crate::store::{DocumentRow, FileId, ReadTransaction, Summary, hex, sha256};
+use crate::store::{DocumentRow, FileId, ReadTransaction, Summary};
 use crate::syntax::Reader;
 use links::SymbolicLinks;
 use overlay::Overlay;

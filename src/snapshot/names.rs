@@ -7,7 +7,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::Snapshot;
-use crate::index::locked;
+use crate::base::mutex::locked;
 use crate::store::{FileId, NameFilter, Posting, ScopeId};
 
 pub type Spellings = Arc<[(String, Arc<[Posting]>)]>;

@@ -8,11 +8,11 @@ use foldhash::HashMap;
 
 use super::names::KnownNames;
 use super::{Outline, Snapshot};
-use crate::index::locked;
+use crate::base::mutex::locked;
 use crate::project::RelativePath;
 use crate::store::{FileId, FileRow, Names, Posting, ScopeId};
-use crate::syntax::buckets::WordSet;
 use crate::syntax::facts::Facts;
+use crate::syntax::text::buckets::WordSet;
 
 #[derive(Default)]
 pub struct Overlay {

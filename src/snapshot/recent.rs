@@ -8,7 +8,7 @@ use crate::store::{Declarations, FileRow};
 use crate::syntax::facts::Facts;
 
 const FEWEST_DECLARATIONS: u32 = 2000;
-/// Of all that are kept. About 12 MB.
+/// The kept files have at most this many declarations in all, which take about 12 MB.
 const MOST_DECLARATIONS: u32 = 200_000;
 
 /// The oldest first.

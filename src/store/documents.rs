@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::files::{WITHIN, stored_path};
 use super::{Result, Store};
+use crate::markdown::Document;
 use crate::project::{RelativePath, Stamp};
-use crate::syntax::orientation::Document;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct DocumentRow {

@@ -1,19 +1,10 @@
 //! The ids that clients see. They are derived, never stored.
 
-use sha2::{Digest, Sha256};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::base::hash::{hex, sha256};
 use crate::project::RelativePath;
 use crate::syntax::facts::Declaration;
-
-pub fn sha256(bytes: &[u8]) -> [u8; 32] {
-    Sha256::digest(bytes).into()
-}
-
-pub fn hex(bytes: &[u8]) -> String {
-    let digit = |half: u8| char::from(b"0123456789abcdef"[usize::from(half)]);
-    bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
-}
 
 fn path_hash(path: &RelativePath, folds_case: bool) -> [u8; 32] {
     if folds_case {

@@ -14,7 +14,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 use super::names::NO_KIND;
 use super::numbers::ensure_not_zeroed;
 use super::{Result, Store, StoreError};
-use crate::syntax::words::starts_hump;
+use crate::syntax::text::words::starts_hump;
 
 /// So that a page fits one block of the database.
 const PAGE_BYTES: usize = 4000;

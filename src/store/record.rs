@@ -4,8 +4,8 @@ use std::cell::RefCell;
 
 use super::packed::{Packed, pack};
 use super::{FileRow, ImportRow, Result};
-use crate::syntax::buckets::WordSet;
 use crate::syntax::facts::{Facts, Kind, split_scope};
+use crate::syntax::text::buckets::WordSet;
 
 pub struct Record {
     pub file: FileRow,

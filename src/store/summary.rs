@@ -6,7 +6,8 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
-use super::{DocumentRow, FileRow, Result, Store, StoreError, hex, sha256};
+use super::{DocumentRow, FileRow, Result, Store, StoreError};
+use crate::base::hash::{hex, sha256};
 use crate::project::BuildOptions;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 
 use super::numbers::{ensure_not_zeroed, push_number, take_number};
 use super::{FileId, Result, Store, StoreError};
-use crate::syntax::buckets::{BUCKET_BITS, Buckets};
+use crate::syntax::text::buckets::{BUCKET_BITS, Buckets};
 
 const COLUMN_BITS: u32 = 6;
 const COLUMN_MASK: u32 = (1 << COLUMN_BITS) - 1;

@@ -1,7 +1,7 @@
 //! Collects what went wrong in one file, by offset, until lines are known.
 
 use super::facts::{Diagnostic, DiagnosticCode, Span};
-use super::lines::LineTable;
+use super::text::lines::LineTable;
 
 /// Keeps a file that is not C++ at all from flooding the index and the replies.
 const MOST_DIAGNOSTICS: usize = 100;

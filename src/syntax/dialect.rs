@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::body::{BODY_QUERY_FILE, BodyQuery};
-use super::queries::QueryError;
+use super::parse::queries::QueryError;
 use super::{MacroRules, Queries};
 
 #[derive(Debug, Clone, Default)]

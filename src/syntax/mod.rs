@@ -1,33 +1,19 @@
 //! Text to facts. Pure: it sees one file's text and the macro rules, and no disk or database.
 
 pub mod body;
-pub mod buckets;
-pub mod comments;
+pub mod corpus;
 mod damage;
-mod declarators;
 mod dialect;
-pub mod expectations;
 mod extract;
 pub mod facts;
-mod grammar;
 pub mod heuristics;
-mod inspect;
 mod lex;
 pub mod limits;
-pub mod lines;
-mod matches;
-pub mod orientation;
 mod parse;
 mod prescan;
-#[cfg(any(test, fuzzing))]
-pub mod promises;
-mod queries;
-mod reparse;
-mod shapes;
-pub mod snapshot;
 #[cfg(test)]
 mod tests;
-pub mod words;
+pub mod text;
 pub mod written;
 
 use std::sync::Arc;
@@ -36,16 +22,16 @@ use tree_sitter::{QueryCursor, Tree};
 
 pub use dialect::{Dialect, QuerySet};
 pub use heuristics::macros::MacroRules;
-pub use queries::Queries;
-pub use reparse::{Previous, Reuse};
+pub use parse::queries::Queries;
+pub use parse::reparse::{Previous, Reuse};
 
 use damage::Damage;
 use facts::Facts;
 use lex::{Arm, Lexed, Tokens};
-use matches::Match;
 use parse::SkeletonParser;
+use parse::matches::Match;
+use parse::shapes::Shapes;
 use prescan::{Rendered, Skeleton};
-use shapes::Shapes;
 
 /// One thread's means of reading files.
 pub struct Reader {

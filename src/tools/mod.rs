@@ -19,7 +19,7 @@ pub use classic::{FileDocument, record_json};
 pub use offer::{Toolset, has_optional_tools};
 pub use parameters::{Form, Parameter};
 
-use crate::cancel::Cancelled;
+use crate::base::cancel::Cancelled;
 use crate::index::{Answered, Sessions};
 use crate::navigate::View;
 use crate::store::StoreError;

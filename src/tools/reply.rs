@@ -11,7 +11,7 @@ use super::parameters::Parameter;
 use crate::navigate::Page;
 use crate::syntax::facts::Lines;
 use crate::syntax::limits::CUT_MARK;
-use crate::syntax::lines::{LineTable, line_start};
+use crate::syntax::text::lines::{LineTable, line_start};
 
 const REPLY_BYTES: usize = 200_000;
 /// Leaves room for the header that goes with source text.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::poll::Reading;
+use super::poll::Observation;
 use super::settings::Settings;
 use crate::index::{Project, Purpose};
 use crate::operate::{Job, Runner};
@@ -48,7 +48,7 @@ pub struct Control {
     pub project: Project,
     pub settings: Settings,
     pub runner: Arc<Runner>,
-    pub reading: Reading,
+    pub reading: Observation,
     pub shows_help: bool,
     /// How many lines the log is scrolled back.
     pub scroll: usize,

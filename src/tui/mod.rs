@@ -24,7 +24,7 @@ pub use settings::Settings;
 
 use crate::index::Project;
 use control::{ACTIONS, Action, Control};
-use poll::{Poller, Reading};
+use poll::{Observation, Poller};
 
 const FRAME: Duration = Duration::from_millis(100);
 const POLL: Duration = Duration::from_secs(1);
@@ -86,7 +86,7 @@ pub fn run(project: Project, settings: Settings) -> Result<()> {
 }
 
 /// Reads each second, and whenever it is sent a word.
-fn keep_polling(poller: Poller) -> (Sender<()>, Receiver<Reading>) {
+fn keep_polling(poller: Poller) -> (Sender<()>, Receiver<Observation>) {
     let ((refresh, asked), (sender, readings)) = (channel(), channel());
     std::thread::spawn(move || {
         while sender.send(poller.read()).is_ok()

@@ -10,7 +10,7 @@ use crate::index::{Project, Session, Sweeping};
 use crate::operate::status::Status;
 
 #[derive(Clone, Deserialize)]
-pub struct Reading {
+pub struct Observation {
     #[serde(flatten)]
     pub status: Status,
     /// Present if the server has the management API.
@@ -27,17 +27,17 @@ pub struct Poller {
 }
 
 impl Poller {
-    pub fn on_disk(&self, absence: &'static str) -> Reading {
+    pub fn on_disk(&self, absence: &'static str) -> Observation {
         // Not kept, since Windows cannot delete an open database.
         let session = Session::new(self.project.clone(), Sweeping::Never, Default::default());
-        Reading { status: Status::of(&session), management: None, absence: Some(absence) }
+        Observation { status: Status::of(&session), management: None, absence: Some(absence) }
     }
 
-    pub fn read(&self) -> Reading {
+    pub fn read(&self) -> Observation {
         self.ask().unwrap_or_else(|absence| self.on_disk(absence))
     }
 
-    fn ask(&self) -> Result<Reading, &'static str> {
+    fn ask(&self) -> Result<Observation, &'static str> {
         let folder = &self.project.folder;
         let own = std::fs::read(folder.certificate_and_key().0)
             .ok()
@@ -62,7 +62,7 @@ impl Poller {
             Err(ureq::Error::StatusCode(401 | 403)) => return Err("refused"),
             Err(_) => return Err("off"),
         };
-        let reading: Reading = serde_json::from_str(&text).map_err(|_| "unknown")?;
+        let reading: Observation = serde_json::from_str(&text).map_err(|_| "unknown")?;
         (reading.status.project.index_root == folder.path())
             .then_some(reading)
             .ok_or("other project")

@@ -8,7 +8,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, LineGauge, Paragraph};
 
 use super::control::{ACTIONS, Action, Control};
-use crate::index::printable;
+use crate::base::notice::printable;
 use crate::operate::Stream;
 use crate::operate::status::{Status, bytes_text, count_text, or_dash, uptime_text};
 

@@ -7,9 +7,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::base::files::{keep_private, replace_file};
+use crate::base::hash::{hex, sha256};
 use crate::index::Project;
 use crate::project::{application_data, decode};
-use crate::store::{hex, keep_private, replace_file, sha256};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]

@@ -8,7 +8,10 @@ use std::fs;
 
 use serde_json::Value;
 
+use serde_json::json;
+
 use crate::sandbox::{Sandbox, repository};
+use crate::server::Server;
 
 fn calls(sandbox: &Sandbox) -> Vec<Value> {
     let rows = sandbox.run("export --kind calls --output -");

@@ -10,7 +10,8 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::location::Location;
-use crate::index::{Project, indexed_roots_above, notice};
+use crate::base::notice::notice;
+use crate::index::{Project, indexed_roots_above};
 use event::Event;
 
 /// The event may carry the whole text of the largest file that is indexed, twice.
@@ -28,7 +29,7 @@ pub struct Hook {
 impl Hook {
     pub fn run(self) -> Result<()> {
         if !self.verbose {
-            crate::index::silence_notices();
+            crate::base::notice::silence_notices();
             std::panic::set_hook(Box::new(|_| {}));
         }
         if let Ok(Err(error)) = std::panic::catch_unwind(|| self.update()) {

@@ -12,8 +12,9 @@ use super::clients::{Client, Folder};
 use super::dialect::Token;
 use super::file::Files;
 use super::servers::{Servers, is_root};
+use crate::base::notice::notice;
 use crate::cli::program;
-use crate::index::{Project, notice, root_around};
+use crate::index::{Project, root_around};
 use crate::project::DEFAULT_INDEX_FOLDER;
 
 const START_FLAG: &str = "--start-dir";

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::owner::Owner;
-use crate::store::{keep_private, replace_file};
+use crate::base::files::{keep_private, replace_file};
 
 const BOM: char = '\u{FEFF}';
 

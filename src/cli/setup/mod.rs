@@ -18,7 +18,8 @@ use clap::Args;
 
 use super::location::{Location, refuse_unmeant_root};
 use super::{output, program};
-use crate::index::{Project, notice};
+use crate::base::notice::notice;
+use crate::index::Project;
 use crate::tools::Toolset;
 use clients::Client;
 use entry::Entry;

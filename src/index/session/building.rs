@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, bail};
 
 use super::{Session, Sweeping};
-use crate::cancel;
-use crate::index::lock::{Lock, Purpose};
-use crate::index::{locked, notice, reason_to_rebuild};
+use crate::base::cancel;
+use crate::base::mutex::locked;
+use crate::base::notice::notice;
+use crate::index::locks::lock::{Lock, Purpose};
+use crate::index::reason_to_rebuild;
 use crate::store::StoreError;
 
 /// How often a call that waits for a build looks whether it was cancelled.

@@ -5,13 +5,15 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::Result;
 
 use super::{Session, Sweeping};
-use crate::cancel;
-use crate::index::barrier::{self, Backlog};
-use crate::index::lock::{Lock, Purpose};
+use crate::base::cancel;
+use crate::base::mutex::locked;
+use crate::index::locks::lock::{Lock, Purpose};
 use crate::index::plan::Plan;
 use crate::index::tree_cache::TreeCache;
-use crate::index::update::Means;
-use crate::index::{DocumentChange, Progress, UpdateRequest, locked, reason_to_rebuild};
+use crate::index::update::UpdateState;
+use crate::index::watch::barrier;
+use crate::index::watch::barrier::Backlog;
+use crate::index::{DocumentChange, Progress, UpdateRequest, reason_to_rebuild};
 use crate::project::{Delivery, RelativePath};
 use crate::store::Store;
 
@@ -148,13 +150,13 @@ impl Session {
 
     fn write_changes(&self, slot: &mut Option<Store>) -> Result<()> {
         let lock = Lock::at_once(&self.project.folder, Purpose::Update)?;
-        let mut means = Means {
+        let mut state = UpdateState {
             store: slot,
             trees: &mut TreeCache::default(),
             observer: &(),
             progress: &Progress::default(),
         };
-        let updated = self.project.update_holding(&lock, &UpdateRequest::default(), &mut means);
+        let updated = self.project.update_holding(&lock, &UpdateRequest::default(), &mut state);
         self.project.release(lock);
         updated.map(drop)
     }

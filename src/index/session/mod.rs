@@ -2,6 +2,7 @@
 
 mod building;
 mod freshness;
+pub mod sessions;
 mod stand_in;
 
 use std::sync::{Arc, Condvar, Mutex};
@@ -9,8 +10,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::lock::Purpose;
-use super::{Progress, Project, UpdateReport, WatchSettings, locked, notice};
+use super::locks::lock::Purpose;
+use super::{Progress, Project, UpdateReport, WatchSettings};
+use crate::base::mutex::locked;
+use crate::base::notice::notice;
 use crate::project::{OptionChanges, RelativePath};
 use crate::store::{IndexFolder, ReadTransaction, Store, Summary};
 use building::Building;

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::Session;
-use crate::index::{MANIFEST_FILE, Project, locked};
+use crate::base::mutex::locked;
+use crate::index::{MANIFEST_FILE, Project};
 use crate::project::{Checkout, stashed_versions};
 use crate::store::{POINTER_FILE, Pointer};
 

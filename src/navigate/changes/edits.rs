@@ -9,7 +9,7 @@ use super::{FileChange, Texts, hunks};
 use crate::navigate::{Entity, Outline, View};
 use crate::syntax::facts::{Kind, Lines};
 use crate::syntax::limits::CUT_MARK;
-use crate::syntax::lines::LineTable;
+use crate::syntax::text::lines::LineTable;
 
 #[derive(Clone)]
 pub enum Edit {

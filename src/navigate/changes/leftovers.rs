@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::navigate::{Entity, FileFilter, Pattern, Target, TextScope, View, Wanted};
 use crate::project::RelativePath;
-use crate::syntax::words::has_word;
+use crate::syntax::text::words::has_word;
 
 const MOST_HITS: usize = 200;
 

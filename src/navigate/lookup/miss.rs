@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::signature::Signature;
-use super::{Match, Wanted};
+use super::{SymbolMatch, Wanted};
 use crate::navigate::{FileFilter, Name, Pattern, TextScope, View};
 use crate::project::{Checkout, RelativePath, SkipReason, decode};
 use crate::store::NameFilter;
@@ -13,7 +13,7 @@ use crate::syntax::facts::Lines;
 
 const MOST_NEAR: usize = 5;
 const MOST_PLACES: usize = 3;
-/// Of the entries in skipped folders, and of their bytes. Each comes to about 50 ms.
+/// A miss looks at this many entries of skipped folders, and reads this many bytes. Each comes to about 50 ms.
 const MOST_SKIPPED_ENTRIES: usize = 3000;
 const MOST_SKIPPED_BYTES: usize = 16 << 20;
 
@@ -34,7 +34,7 @@ pub struct Whereabouts {
 
 impl View<'_> {
     /// The same name in other scopes, else names that hold it or differ by a slip.
-    pub fn symbols_near(&self, query: &str) -> Result<Vec<Match>> {
+    pub fn symbols_near(&self, query: &str) -> Result<Vec<SymbolMatch>> {
         let (name, any) = (own_name(query), Wanted::default());
         let mut near = self.matches(&name, &any)?.1.items;
         let (lower, allowed) = (name.to_ascii_lowercase(), (name.len() / 4).min(2));

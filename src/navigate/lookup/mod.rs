@@ -11,8 +11,8 @@ use anyhow::Result;
 pub use miss::Whereabouts;
 pub use paths::Place;
 
-use super::collect::Collector;
 use super::search::Matches;
+use super::search::collect::Collector;
 use super::{Entity, FileFilter, Glob, MatchKind, Name, NameSearch, Order, Page, Sort, View};
 use crate::project::Origin;
 use crate::sema::{Catalog, Symbol};
@@ -21,11 +21,11 @@ use crate::syntax::facts::{Kind, is_operator_name, split_scope};
 use signature::Signature;
 use words::Words;
 
-/// Of declarations that are ranked for one question.
+/// One question ranks at most this many declarations.
 const MOST_RANKED: usize = 600;
-/// Of files that are opened for the matches of part of a name, and again for the project's own.
+/// A search by part of a name opens this many files, and as many again for the project's own.
 const MOST_FILES_BY_PARTS: usize = 150;
-/// Of the names that hold a word, where only the closest of them will be ranked.
+/// A search for one word collects this many names, since only the closest will be ranked.
 const MOST_NAMES_BY_WORD: usize = 2000;
 /// About 150,000 names.
 const MOST_LOOSE_PAGES: usize = 1000;
@@ -57,12 +57,12 @@ type Fit = (u8, usize);
 
 /// A symbol that a query found.
 #[derive(Clone)]
-pub struct Match {
+pub struct SymbolMatch {
     pub symbol: Symbol,
     fit: Fit,
 }
 
-impl std::ops::Deref for Match {
+impl std::ops::Deref for SymbolMatch {
     type Target = Symbol;
 
     fn deref(&self) -> &Symbol {
@@ -72,7 +72,7 @@ impl std::ops::Deref for Match {
 
 impl View<'_> {
     /// By the first tier that finds anything. The total counts declarations beyond those ranked.
-    pub fn matches(&self, query: &str, wanted: &Wanted) -> Result<(Tier, Page<Match>)> {
+    pub fn matches(&self, query: &str, wanted: &Wanted) -> Result<(Tier, Page<SymbolMatch>)> {
         let named = self.named(query, wanted)?;
         if !named.items.is_empty() {
             return Ok((Tier::Name, named));
@@ -89,14 +89,15 @@ impl View<'_> {
         }
         let mut found =
             self.by_parts(self.names_matching(&filter)?, words.are_several(), fit, wanted)?;
-        let is_convincing = |page: &Page<Match>| {
+        let is_convincing = |page: &Page<SymbolMatch>| {
             page.items.first().is_some_and(|it| it.fit.0 == 0 && it.origin() == Origin::Project)
         };
         if is_convincing(&found) || words.are_several() && !found.items.is_empty() {
             return Ok((Tier::Words, found));
         }
-        let fit =
-            |scope: &str, name: &str| words.hump_fit(name).filter(|_| words.admit_scope(scope));
+        let fit = |scope: &str, name: &str| {
+            if words.admit_scope(scope) { words.hump_fit(name) } else { None }
+        };
         let mut humps = self.by_parts(
             self.names_by_humps(&words, found.items.is_empty())?,
             false,
@@ -137,10 +138,12 @@ impl View<'_> {
     }
 
     /// The symbols whose whole name or signature is `query`.
-    pub fn named(&self, query: &str, wanted: &Wanted) -> Result<Page<Match>> {
+    pub fn named(&self, query: &str, wanted: &Wanted) -> Result<Page<SymbolMatch>> {
         let mut found = self.by_whole_name(query, wanted)?;
         let signature = Signature::parse(query);
-        if let Some(signature) = signature.as_ref().filter(|_| found.items.is_empty()) {
+        if found.items.is_empty()
+            && let Some(signature) = &signature
+        {
             found = self.by_whole_name(&signature.name, wanted)?;
         }
         if found.items.is_empty() {
@@ -156,11 +159,11 @@ impl View<'_> {
     }
 
     /// False if `query` gives parameters, and `symbols` only come closest to them.
-    pub fn fits_signature(&self, query: &str, symbols: &[Match]) -> bool {
+    pub fn fits_signature(&self, query: &str, symbols: &[SymbolMatch]) -> bool {
         Signature::parse(query).is_none_or(|signature| signature.narrow(&mut symbols.to_vec()))
     }
 
-    fn by_whole_name(&self, text: &str, wanted: &Wanted) -> Result<Page<Match>> {
+    fn by_whole_name(&self, text: &str, wanted: &Wanted) -> Result<Page<SymbolMatch>> {
         let search = |files: FileFilter, skips_total| {
             let (kinds, limit) = (&wanted.kinds, MOST_RANKED);
             self.find_whole(&NameSearch {
@@ -186,7 +189,7 @@ impl View<'_> {
     }
 
     /// The last part is for the name, and what comes before it for the end of the scope.
-    fn by_glob(&self, query: &str, wanted: &Wanted) -> Result<Page<Match>> {
+    fn by_glob(&self, query: &str, wanted: &Wanted) -> Result<Page<SymbolMatch>> {
         let (scope, name) = split_scope(query);
         let (scope_glob, name_glob) = (Glob::new(scope)?, Glob::new(name)?);
         let fit = |own: &str, name: &str| {
@@ -220,7 +223,7 @@ impl View<'_> {
         in_scopes: bool,
         fit: impl Fn(&str, &str) -> Option<Fit>,
         wanted: &Wanted,
-    ) -> Result<Page<Match>> {
+    ) -> Result<Page<SymbolMatch>> {
         // Too many to rank. If the name alone decides, the closest are enough.
         let is_open = !in_scopes && wanted.is_anything();
         let known = names.len();
@@ -233,8 +236,10 @@ impl View<'_> {
             let Some(kind) = kind else {
                 return in_scopes.then_some(MatchKind::QualifiedNameSubstring);
             };
-            let (_, distance) = fit(scope, name)
-                .filter(|_| wanted.kinds.is_empty() || wanted.kinds.contains(&kind))?;
+            if !wanted.kinds.is_empty() && !wanted.kinds.contains(&kind) {
+                return None;
+            }
+            let (_, distance) = fit(scope, name)?;
             // The collector keeps the best by this, so the closest names must not be cut first.
             Some(if distance < 8 {
                 MatchKind::ScopesLeftOut
@@ -265,7 +270,7 @@ impl View<'_> {
         search: impl Fn(FileFilter, bool) -> Result<Matches>,
         fit: impl Fn(MatchKind, &Entity) -> Fit,
         wanted: &Wanted,
-    ) -> Result<Page<Match>> {
+    ) -> Result<Page<SymbolMatch>> {
         let Page { mut items, total, is_complete } = search(wanted.files.clone(), false)?;
         if total > items.len() {
             // Tests and vendored code must not crowd out the project's own.
@@ -280,7 +285,7 @@ impl View<'_> {
         let found = items.into_iter().map(|(kind, it)| (fit(kind, &it), it)).collect();
         let symbols = Catalog::ask(self, |catalog| Ok(catalog.symbols_among(found)))?;
         let mut symbols: Vec<_> =
-            symbols.into_iter().map(|(fit, symbol)| Match { symbol, fit }).collect();
+            symbols.into_iter().map(|(fit, symbol)| SymbolMatch { symbol, fit }).collect();
         symbols.sort_by_cached_key(|it| {
             let main = it.main();
             (
@@ -297,11 +302,15 @@ impl View<'_> {
 
     /// What a name most likely means: the symbols of the best spelling, origin and sort.
     /// The rest come second, with a total that counts those not ranked.
-    pub fn meant(&self, query: &str, wanted: &Wanted) -> Result<(Vec<Match>, Page<Match>)> {
+    pub fn meant(
+        &self,
+        query: &str,
+        wanted: &Wanted,
+    ) -> Result<(Vec<SymbolMatch>, Page<SymbolMatch>)> {
         let Page { items: mut symbols, total, is_complete } = self.named(query, wanted)?;
         let unranked = total - symbols.len();
         let standing =
-            |it: &Match| (it.fit.0, it.origin(), it.main().kind.is_forward_declaration());
+            |it: &SymbolMatch| (it.fit.0, it.origin(), it.main().kind.is_forward_declaration());
         let Some(best) = symbols.iter().map(standing).min() else {
             return Ok((symbols, Page::of(Vec::new(), 0)));
         };
@@ -329,8 +338,8 @@ impl View<'_> {
         // `Iterator::Next` means a nested class's method only if no other class is named just so.
         let written = Signature::parse(query).map_or_else(|| query.trim().into(), |it| it.name);
         let asked = Name::new(&written).whole;
-        let spells_scope = |it: &Match| written.contains("::") || weight(it.main().kind) == 0;
-        let tests: [&dyn Fn(&Match) -> bool; 2] =
+        let spells_scope = |it: &SymbolMatch| written.contains("::") || weight(it.main().kind) == 0;
+        let tests: [&dyn Fn(&SymbolMatch) -> bool; 2] =
             [&|it| written.contains("::") && it.name() == asked, &|it| {
                 spells_scope(it) && it.declarations[0].local_name() == asked
             }];

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Match, Wanted};
-use crate::navigate::name::contains_in_any_case;
+use super::{SymbolMatch, Wanted};
+use crate::navigate::search::name::contains_in_any_case;
 use crate::navigate::{Name, Page, View};
 use crate::syntax::facts::split_scope;
 
@@ -12,7 +12,7 @@ impl View<'_> {
         &self,
         text: &str,
         wanted: &Wanted,
-    ) -> Result<Option<Page<Match>>> {
+    ) -> Result<Option<Page<SymbolMatch>>> {
         let name = Name::new(text);
         if !name.is_qualified() {
             return Ok(None);
@@ -24,7 +24,7 @@ impl View<'_> {
     }
 
     /// A compiler prints `rocksdb::DB` where the source opens `namespace ROCKSDB_NAMESPACE`.
-    fn in_macro_namespace(&self, name: &str, wanted: &Wanted) -> Result<Option<Page<Match>>> {
+    fn in_macro_namespace(&self, name: &str, wanted: &Wanted) -> Result<Option<Page<SymbolMatch>>> {
         let Some((outermost, rest)) = name.split_once("::") else { return Ok(None) };
         let mut symbols = self.by_whole_name(rest, wanted)?.items;
         symbols.retain(|symbol| {
@@ -38,7 +38,7 @@ impl View<'_> {
     }
 
     /// From the nearest base that has it, if the scope means one class.
-    fn inherited(&self, name: &Name, wanted: &Wanted) -> Result<Option<Page<Match>>> {
+    fn inherited(&self, name: &Name, wanted: &Wanted) -> Result<Option<Page<SymbolMatch>>> {
         let (scope, any) = (split_scope(&name.whole).0, Wanted::default());
         let found = self.by_whole_name(scope, &any)?;
         let mut classes = self.in_macro_namespace(scope, &any)?.unwrap_or(found).items;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Match;
+use super::SymbolMatch;
 use crate::sema::have_same_types;
 use crate::snapshot::Entity;
 use crate::syntax::written::Head;
@@ -43,9 +43,9 @@ impl Signature {
     }
 
     /// Keeps the overloads that fit best. Returns whether they have the very parameters, if any are written.
-    pub fn narrow(&self, symbols: &mut Vec<Match>) -> bool {
+    pub fn narrow(&self, symbols: &mut Vec<SymbolMatch>) -> bool {
         let Some(parameters) = &self.parameters else { return true };
-        let fit = |symbol: &Match| {
+        let fit = |symbol: &SymbolMatch| {
             let of = |declaration: &Entity| {
                 let rules = &declaration.dialect().macros;
                 let (own, asked) =

@@ -1,9 +1,9 @@
 //! Names by their parts: `room write` and `MRFW` both find `MakeRoomForWrite`.
 
 use super::Fit;
-use crate::navigate::name::contains_in_any_case;
+use crate::navigate::search::name::contains_in_any_case;
 use crate::store::Sieve;
-use crate::syntax::words::starts_hump;
+use crate::syntax::text::words::starts_hump;
 
 /// Longer queries are not matched by humps: each letter has a bit.
 const LONGEST_HUMPS: usize = 63;
@@ -153,7 +153,8 @@ impl Words {
                 } else {
                     here[count - 1]
                 };
-                here[count] = before.filter(|_| byte.eq_ignore_ascii_case(&letters[count - 1]));
+                here[count] =
+                    if byte.eq_ignore_ascii_case(&letters[count - 1]) { before } else { None };
                 anywhere[count] = anywhere[count].max(here[count]);
             }
         }

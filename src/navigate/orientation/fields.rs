@@ -1,7 +1,7 @@
 //! A node's fields as plain text, and filtering by them.
 
 use super::search::{Terms, Wording};
-use crate::index::orientation::{Link, Node};
+use crate::index::records::orientation::{Link, Node};
 
 pub const FIELD_NAMES: &[&str] = &[
     "kind",

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::{is_project_topology, nearest_ancestor};
-use crate::index::orientation::{Link, Node, Orientation, TargetKind};
+use crate::index::records::orientation::{Link, Node, Orientation, TargetKind};
+use crate::markdown::DocumentKind;
 use crate::project::RelativePath;
-use crate::syntax::orientation::DocumentKind;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]

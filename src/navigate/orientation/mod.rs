@@ -10,14 +10,14 @@ use anyhow::{Result, anyhow};
 pub use fields::{FIELD_NAMES, NodeFilter};
 pub use health::{Finding, HealthCounts, health};
 pub use route::{Step, route};
-pub use search::{Match, confidence, search};
+pub use search::{NodeMatch, confidence, search};
 
 use super::View;
-use super::near::{Nearness, not_found};
-use crate::index::orientation::{Node, Orientation};
+use super::search::near::{Nearness, not_found};
 use crate::index::read_document;
+use crate::index::records::orientation::{Node, Orientation};
+use crate::markdown::DocumentKind;
 use crate::store::DocumentRow;
-use crate::syntax::orientation::DocumentKind;
 
 impl View<'_> {
     /// With each document as it is on the disk.

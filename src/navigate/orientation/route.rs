@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::nearest_ancestor;
-use crate::index::orientation::{Node, Orientation};
+use crate::index::records::orientation::{Node, Orientation};
 use crate::project::RelativePath;
 
 #[derive(Clone, Copy, Serialize)]

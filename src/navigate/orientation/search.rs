@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use serde::Serialize;
 
 use super::fields::field_text;
-use crate::index::orientation::{Brief, Node};
+use crate::index::records::orientation::{Brief, Node};
 
 const K1: f64 = 1.2;
 const B: f64 = 0.75;
@@ -68,7 +68,7 @@ impl Terms {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Match<'a> {
+pub struct NodeMatch<'a> {
     #[serde(flatten)]
     pub node: &'a Brief,
     match_kind: &'static str,
@@ -106,7 +106,7 @@ fn words(node: &Node, field: &str, wording: Wording) -> HashSet<String> {
 }
 
 /// The words that were looked for, and the matches with the best first.
-pub fn search<'a>(nodes: &'a [Node], query: &str) -> (Terms, Vec<Match<'a>>) {
+pub fn search<'a>(nodes: &'a [Node], query: &str) -> (Terms, Vec<NodeMatch<'a>>) {
     let attempt = |wording| {
         let terms = Terms::of(query, wording);
         let matches = rank(nodes, &terms.used, wording);
@@ -117,7 +117,7 @@ pub fn search<'a>(nodes: &'a [Node], query: &str) -> (Terms, Vec<Match<'a>>) {
         .unwrap_or_else(|| attempt(Wording::Natural))
 }
 
-fn rank<'a>(nodes: &'a [Node], terms: &[String], wording: Wording) -> Vec<Match<'a>> {
+fn rank<'a>(nodes: &'a [Node], terms: &[String], wording: Wording) -> Vec<NodeMatch<'a>> {
     let bags: Vec<Bag> = nodes.iter().map(|node| Bag::of(node, wording)).collect();
     let total = bags.len() as f64;
     let average_length = bags.iter().map(Bag::length).sum::<f64>() / total;
@@ -146,7 +146,7 @@ fn rank<'a>(nodes: &'a [Node], terms: &[String], wording: Wording) -> Vec<Match<
         let penalty = (1.0 - 0.15 * anti_match_terms.len() as f64).max(0.25);
         let score = (rarities.iter().map(gain).sum::<f64>() + bonus) * penalty;
         let hit = fields().filter(|(words, _)| terms().any(|term| words.contains(term)));
-        Some(Match {
+        Some(NodeMatch {
             node: &node.brief,
             match_kind: "bm25_routing_match",
             score: (score * 1e4).round() / 1e4,
@@ -155,7 +155,7 @@ fn rank<'a>(nodes: &'a [Node], terms: &[String], wording: Wording) -> Vec<Match<
             match_fields: hit.map(|(_, (name, _))| name).collect(),
         })
     };
-    let mut matches: Vec<Match> = nodes.iter().zip(&bags).filter_map(judge).collect();
+    let mut matches: Vec<NodeMatch> = nodes.iter().zip(&bags).filter_map(judge).collect();
     matches.sort_by(|a, b| {
         b.score.total_cmp(&a.score).then_with(|| a.node.folder.cmp(&b.node.folder))
     });
@@ -163,7 +163,7 @@ fn rank<'a>(nodes: &'a [Node], terms: &[String], wording: Wording) -> Vec<Match<
 }
 
 /// How clearly the best match stands out.
-pub fn confidence(matches: &[Match]) -> &'static str {
+pub fn confidence(matches: &[NodeMatch]) -> &'static str {
     let Some(best) = matches.first().map(|best| best.score) else { return "none" };
     match best / matches.get(1).map_or(1.0, |second| second.score) {
         ratio if best >= 10.0 && ratio >= 1.5 => "high",

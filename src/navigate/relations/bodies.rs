@@ -6,13 +6,13 @@ use std::time::SystemTime;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::index::locked;
+use crate::base::mutex::locked;
 use crate::navigate::Entity;
 use crate::store::EntityId;
 use crate::syntax::body::Body;
 use crate::syntax::facts::Declaration;
 
-/// Of source text in each of the two generations. A parsed body takes about twenty times its text.
+/// Each of the two generations holds the bodies of this much source text. A parsed body takes about twenty times its text.
 const GENERATION_BYTES: usize = 1 << 20;
 
 #[derive(Default)]

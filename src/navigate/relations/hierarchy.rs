@@ -11,7 +11,7 @@ use crate::navigate::{Entity, View};
 use crate::project::RelativePath;
 use crate::sema::{Catalog, Decl, TranslationUnit};
 use crate::syntax::facts::Kind;
-use crate::syntax::words::has_word;
+use crate::syntax::text::words::has_word;
 use crate::syntax::written::{Path, WrittenType};
 
 pub struct Relative {
@@ -61,7 +61,7 @@ impl View<'_> {
         })
     }
 
-    /// Of a method, or of a class, which may be given by a declaration or an alias.
+    /// `subject` is a method or a class. A forward declaration or an alias may stand for the class.
     pub fn hierarchy(&self, subject: &Entity) -> Result<Hierarchy> {
         Catalog::ask(self, |catalog| match catalog.decl(subject) {
             class if class.kind.is_class() => of_class(catalog, &class),
@@ -100,7 +100,9 @@ pub(super) fn derived(
 ) -> Result<Vec<Relative>> {
     let (mut below, mut seen) = (Vec::new(), HashSet::from_iter([subject.key()]));
     let (mut pending, mut next) = (vec![(0, subject.clone())], 0);
-    while let Some((depth, base)) = pending.get(next).cloned().filter(|_| !coverage.is_cut()) {
+    while !coverage.is_cut()
+        && let Some((depth, base)) = pending.get(next).cloned()
+    {
         for (distance, subclass) in subclasses(catalog, &base, coverage)? {
             if seen.insert(subclass.key()) {
                 below.push(relative(&subclass, &base, depth + distance));
@@ -161,7 +163,7 @@ fn naming_outside_base(
         let name = spelling.last();
         // Either may leave out scopes that a `using` or an enclosing namespace supplies.
         let is_it = |written: &WrittenType| {
-            let Some(path) = written.path().filter(|_| written.pointers == 0) else { return false };
+            let (Some(path), 0) = (written.path(), written.pointers) else { return false };
             path.parts.iter().rev().zip(spelling.parts.iter().rev()).all(|(a, b)| a.name == b.name)
         };
         let paths = coverage.mentions(catalog.snapshot, &[name], true, &RelativePath::default())?;
@@ -211,10 +213,8 @@ fn of_method(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
         });
     }
     let mut hierarchy = Hierarchy { above, ..Hierarchy::default() };
-    let Some(class) = unit
-        .owner(subject)
-        .filter(|_| !overridden.is_empty() || own.iter().any(|it| it.head.is_virtual))
-    else {
+    let is_virtual = !overridden.is_empty() || own.iter().any(|it| it.head.is_virtual);
+    let (Some(class), true) = (unit.owner(subject), is_virtual) else {
         return Ok(hierarchy);
     };
     let namesakes: Vec<_> = if subject.name.starts_with('~') {

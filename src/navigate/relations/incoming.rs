@@ -14,7 +14,7 @@ use super::outgoing::{Access, Reference, Target, among, first_line};
 use crate::navigate::{Entity, FileFilter, Outline, View};
 use crate::project::RelativePath;
 use crate::sema::{
-    Catalog, Decl, Doubt, Finding, Memo, Resolver, Sought, Spelling, TranslationUnit,
+    Catalog, Decl, Doubt, Memo, Resolver, SiteUse, Sought, Spelling, TranslationUnit,
 };
 use crate::syntax::body::{Body, Site, lines_with_use};
 use crate::syntax::facts::{Kind, Lines};
@@ -28,7 +28,7 @@ pub struct UseSearch {
     pub depth: u32,
     /// Keeps only the uses that lie in tests.
     pub tests_only: bool,
-    /// Of a field or a variable, passes over the reads.
+    /// Passes over the reads of a field or a variable.
     pub writes_only: bool,
 }
 
@@ -125,7 +125,7 @@ fn doubt_beyond(user: &Entity) -> Option<Doubt> {
 }
 
 fn use_at(subject: &Sought, site: &Site, user: &Entity, resolver: &Resolver) -> Option<Use> {
-    let Finding { doubt, candidates } = subject.judge(site, resolver)?;
+    let SiteUse { doubt, candidates } = subject.judge(site, resolver)?;
     let used = subject.decl.entity.clone();
     let target = match &candidates[..] {
         [] if doubt.is_none() => Target::Resolved(used.clone()),
@@ -169,7 +169,7 @@ impl Finder<'_> {
         self.coverage.misses_implicit_uses |= subject.has_implicit_uses();
         let mut uses = self.tests_with(subject)?;
         for batch in paths.chunks(BATCH) {
-            crate::cancel::check()?;
+            crate::base::cancel::check()?;
             let mut files = Vec::new();
             for path in batch {
                 let Some(outline) = self.open(path) else { continue };
@@ -198,7 +198,7 @@ impl Finder<'_> {
     fn resolve(&self, subject: &Sought, users: &[User]) -> Result<Vec<Use>> {
         let (mut unit, mut uses) = (None, Vec::new());
         for (user, body) in users {
-            crate::cancel::check()?;
+            crate::base::cancel::check()?;
             let mut sites = body.sites.iter().filter(|site| subject.may_be_at(site)).peekable();
             if sites.peek().is_some() {
                 let owner = self.catalog.decl(user);

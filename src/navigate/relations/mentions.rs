@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use crate::project::{FolderReader, RelativePath, Root, decode};
 use crate::snapshot::{Entity, Snapshot};
 use crate::store::FileKey;
-use crate::syntax::buckets::{Case, as_base, required_words};
-use crate::syntax::words::{has_word, is_word_byte};
+use crate::syntax::text::buckets::{Case, as_base, required_words};
+use crate::syntax::text::words::{has_word, is_word_byte};
 
 /// Counted in work, not time, so that answers repeat. Each comes to a second or two.
 const MOST_FILES: usize = 1500;
@@ -116,8 +116,9 @@ impl Coverage {
         let mut stored = HashSet::default();
         for word in words {
             let mut buckets = required_words(word, true, Case::Exact);
-            let base = buckets.first().filter(|_| only_as_base).map(|it| as_base(*it.start()));
-            buckets.extend(base.map(|bucket| bucket..=bucket));
+            if only_as_base && let Some(base) = buckets.first().map(|it| as_base(*it.start())) {
+                buckets.push(base..=base);
+            }
             match snapshot.files_with_words(&buckets)? {
                 Some(files) => {
                     for file in files {

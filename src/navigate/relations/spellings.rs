@@ -7,7 +7,7 @@ use crate::sema::{Class, Sought};
 use crate::syntax::body::{Role, Site};
 use crate::syntax::facts::is_operator_name;
 use crate::syntax::heuristics::conventions::FIXTURE_METHODS;
-use crate::syntax::words::has_word;
+use crate::syntax::text::words::has_word;
 
 impl Sought {
     fn is_operator(&self) -> bool {

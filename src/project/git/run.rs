@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::failure;
-use crate::cancel;
+use crate::base::cancel;
 
 const LONGEST_OUTPUT: u64 = 256 << 20;
 /// Clients commonly give up on a call after 60 s.

@@ -37,7 +37,7 @@ impl Catalog<'_> {
     pub fn first_declaration(&self, decl: &Rc<Decl>) -> Rc<Decl> {
         let Some(family) = Family::of(decl.kind) else { return decl.clone() };
         self.symbols.first.get(&decl.key(), || {
-            self.or_note(crate::cancel::check());
+            self.or_note(crate::base::cancel::check());
             let mut first = decl.clone();
             while let Some(earlier) = self.earlier_declaration(&first, family) {
                 first = earlier;

@@ -26,7 +26,8 @@ use tokio::sync::Semaphore;
 pub use security::{Profile, Security, TlsMode};
 
 use super::{CONCURRENT_CALLS, Server};
-use crate::index::{PortLock, Sessions, WatchSettings, log_line};
+use crate::base::notice::log_line;
+use crate::index::{PortLock, Sessions, WatchSettings};
 use crate::operate::{Runner, Watcher, now};
 use crate::tools::Toolset;
 
@@ -72,7 +73,7 @@ async fn reply(work: impl FnOnce() -> Response + Send + 'static) -> Response {
 /// Serves until it is interrupted.
 pub fn serve_http(sessions: Sessions, toolset: Toolset, settings: HttpSettings) -> Result<()> {
     settings.security.check(&settings.host)?;
-    crate::memory::keep_little();
+    crate::base::memory::keep_little();
     let session = sessions.home.clone();
     let project = &session.project;
     let address = format!("{}:{}", security::in_url(&settings.host), settings.port);

@@ -16,7 +16,7 @@ use tokio::sync::mpsc::Sender;
 
 use super::trace::Trace;
 use super::{App, State, streams};
-use crate::index::locked;
+use crate::base::mutex::locked;
 use crate::serve::Server;
 use crate::serve::message::{self, Incoming, error};
 

@@ -9,8 +9,8 @@ use axum::http::header::AUTHORIZATION;
 use serde::Serialize;
 use subtle::ConstantTimeEq;
 
-use crate::index::notice;
-use crate::store::sha256;
+use crate::base::hash::sha256;
+use crate::base::notice::notice;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::EnumString, strum::VariantNames)]
 #[serde(rename_all = "kebab-case")]

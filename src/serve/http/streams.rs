@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{Stream, StreamExt, stream};
 
 use super::{App, State, refusal};
-use crate::index::locked;
+use crate::base::mutex::locked;
 
 const KEEPALIVE: Duration = Duration::from_secs(15);
 /// Replies that may wait for a client of `/sse` to read them.

@@ -14,7 +14,8 @@ use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 
 use super::{Security, TlsMode};
-use crate::store::{IndexFolder, keep_private, replace_file};
+use crate::base::files::{keep_private, replace_file};
+use crate::store::IndexFolder;
 
 /// Apple's systems refuse a certificate that lasts longer.
 const DAYS_VALID: i64 = 825;

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::index::{log_line, printable};
+use crate::base::notice::{log_line, printable};
 use crate::operate::Log;
 
 const LONGEST_TEXT: usize = 500;

@@ -8,7 +8,7 @@ use tree_sitter::Node;
 use super::locals::Scopes;
 use super::thin::Thinned;
 use super::{Body, Expression, Id, LocalName};
-use crate::syntax::grammar::stock_language;
+use crate::syntax::parse::grammar::stock_language;
 use crate::syntax::written::{Core, Path, Primitive, WrittenType, path_at, typed};
 
 /// Captures are taken from the inside out, so only what none of them covers can nest this deep.

@@ -7,9 +7,9 @@ use tree_sitter::Node;
 
 use super::expressions::{Builder, children};
 use super::{Capture, Expression, Id, Local, LocalName};
-use crate::syntax::written::{Core, Reference, WrittenType, typed};
+use crate::syntax::written::{Core, ReferenceKind, WrittenType, typed};
 
-/// Of locals with one name, how many that have ended are passed over. Keeps generated code linear.
+/// A lookup passes over at most this many locals of one name that have ended, which keeps generated code linear.
 const MOST_NAMESAKES: usize = 500;
 
 #[derive(Default)]
@@ -200,7 +200,7 @@ fn declared(mut written: WrittenType, mut node: Node) -> (WrittenType, Node) {
             "pointer_declarator" | "pointer_type_declarator" | "array_declarator" => {
                 written.pointers = written.pointers.saturating_add(1)
             }
-            "reference_declarator" => written.reference = Some(Reference::Lvalue),
+            "reference_declarator" => written.reference = Some(ReferenceKind::Lvalue),
             "function_declarator" => written = WrittenType::of(Core::Function),
             "init_declarator" | "parenthesized_declarator" | "attributed_declarator" => {}
             _ => return (written, node),

@@ -14,10 +14,10 @@ use std::ops::Range;
 
 use super::Dialect;
 use super::facts::{Declaration, Kind};
-use super::grammar::stock_language;
 use super::heuristics::macros::NO_RULES;
 use super::lex::tokenize;
 use super::parse::SkeletonParser;
+use super::parse::grammar::stock_language;
 use super::written::{Head, Path, WrittenType};
 use expressions::Builder;
 use query::Capture;
@@ -114,12 +114,12 @@ impl Local {
 /// A local declaration that is no variable.
 #[derive(Debug)]
 pub enum LocalName {
-    /// Of an unknown type for a local class or enum.
+    /// A local alias. A local class or enum is an alias for an unknown type.
     Type(String, WrittenType),
     /// `using a::b;` or `namespace b = a;`
     Synonym(String, Path),
     Directive(Path),
-    /// Of a local class, whose methods can name their members.
+    /// The bases of a local class, whose methods can name their members.
     Bases(Vec<WrittenType>),
 }
 
@@ -182,7 +182,7 @@ impl Body {
         )
     }
 
-    /// Of what a macro expands to.
+    /// Reads statements that are no whole body, such as what a macro expands to.
     pub fn of_statements(code: &str, dialect: &Dialect) -> Self {
         Self::read(
             dialect.body_query(),

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use strum::EnumString;
 use tree_sitter::{Node, Query, QueryCursor, StreamingIterator, Tree};
 
-use crate::syntax::grammar::stock_language;
-use crate::syntax::queries::{QueryError, QuerySource};
+use crate::syntax::parse::grammar::stock_language;
+use crate::syntax::parse::queries::{QueryError, QuerySource};
 
 pub const BODY_QUERY_FILE: &str = "body.scm";
 

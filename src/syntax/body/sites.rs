@@ -10,14 +10,14 @@ use super::thin::is_name;
 use super::{Body, Capture, Expression, Id, Role, Site};
 use crate::syntax::heuristics::angles::angle_end;
 use crate::syntax::lex::TokenKind;
-use crate::syntax::lines::LineTable;
+use crate::syntax::text::lines::LineTable;
 use crate::syntax::written::path_at;
 
 /// Of a longer chain of calls, a site's text keeps the end.
 const MOST_TOKENS: usize = 40;
 
 /// A site before its text is cut out.
-struct Place {
+struct RawSite {
     role: Role,
     expression: Id,
     tokens: Range<usize>,
@@ -40,7 +40,7 @@ impl<'tree> Builder<'_, 'tree> {
         }
         self.lower_values();
         places.sort_by_key(|place| place.at);
-        let site = |place: Place| {
+        let site = |place: RawSite| {
             let name = self.name_of(place.expression).filter(|name| !name.is_empty())?;
             let text = match (place.role, name.starts_with("operator")) {
                 (Role::Implicit, true) if name != "operator[]" && name != "operator()" => {
@@ -62,7 +62,7 @@ impl<'tree> Builder<'_, 'tree> {
         Body { sites, macros: self.thinned.macro_uses(), ..self.body }
     }
 
-    fn places(&mut self, captured: &[(Capture, Node<'tree>)]) -> Vec<Place> {
+    fn places(&mut self, captured: &[(Capture, Node<'tree>)]) -> Vec<RawSite> {
         let (mut places, mut callees, mut written) =
             (Vec::new(), HashSet::default(), HashSet::default());
         // From the inside out, so that lowering finds each operand done.
@@ -97,7 +97,7 @@ impl<'tree> Builder<'_, 'tree> {
                 _ if role == Role::Write => self.mark_written(expression, &mut written),
                 _ => {}
             }
-            places.push(Place { role, expression, at: self.last_name(tokens.clone()), tokens });
+            places.push(RawSite { role, expression, at: self.last_name(tokens.clone()), tokens });
         }
         for (local, type_node, list) in std::mem::take(&mut self.scopes.constructed) {
             let (written, arguments) =
@@ -106,7 +106,7 @@ impl<'tree> Builder<'_, 'tree> {
                 self.add(Expression::Construct { written, arguments, is_new: false }),
                 self.tokens(type_node),
             );
-            places.push(Place {
+            places.push(RawSite {
                 role: Role::Implicit,
                 expression,
                 at: self.last_name(tokens.clone()),
@@ -141,14 +141,14 @@ impl<'tree> Builder<'_, 'tree> {
     }
 
     /// `name(…)` after a constructor's `:` writes a field and constructs it, or constructs a base.
-    fn initializer(&mut self, node: Node) -> Option<[Place; 2]> {
+    fn initializer(&mut self, node: Node) -> Option<[RawSite; 2]> {
         let [name, list] = children(node)[..] else { return None };
         let (tokens, path, arguments) =
             (self.tokens(name), self.path(name), self.arguments(Some(list)));
         let callee = self.add(Expression::Name { path, at: tokens.start });
         let call = self.add(Expression::Initialize { subject: callee, arguments });
         let at = self.last_name(tokens.clone());
-        Some([(Role::Write, callee), (Role::Implicit, call)].map(|(role, expression)| Place {
+        Some([(Role::Write, callee), (Role::Implicit, call)].map(|(role, expression)| RawSite {
             role,
             expression,
             tokens: tokens.clone(),
@@ -157,7 +157,7 @@ impl<'tree> Builder<'_, 'tree> {
     }
 
     /// Where the parser failed, a name before `(` still counts as a call, of unknown arguments.
-    fn add_missed_calls(&mut self, places: &mut Vec<Place>) {
+    fn add_missed_calls(&mut self, places: &mut Vec<RawSite>) {
         let tokens = &self.thinned.tokens;
         let calls = places.iter().filter(|place| place.role == Role::Call).map(|place| place.at);
         let known: HashSet<usize> = calls.chain(self.scopes.declared.iter().copied()).collect();
@@ -187,7 +187,7 @@ impl<'tree> Builder<'_, 'tree> {
                 tokens.arguments(open).map(|_| self.add(Expression::Unknown)).collect(),
             );
             let expression = self.add(Expression::Call { callee, arguments });
-            places.push(Place { role: Role::Call, expression, tokens: first..open, at });
+            places.push(RawSite { role: Role::Call, expression, tokens: first..open, at });
         }
         let called: HashSet<usize> =
             places.iter().filter(|place| place.role == Role::Call).map(|place| place.at).collect();

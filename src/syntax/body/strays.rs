@@ -1,8 +1,8 @@
 //! Finds what looks like a use of a function in a whole file, without parsing it.
 
 use crate::syntax::lex::{self, TokenKind};
-use crate::syntax::lines::LineTable;
-use crate::syntax::words::places_of;
+use crate::syntax::text::lines::LineTable;
+use crate::syntax::text::words::places_of;
 
 /// The lines, among those that `is_wanted` takes, where `name` is called or is a whole argument.
 pub fn lines_with_use(text: &str, name: &str, is_wanted: impl Fn(u32) -> bool) -> Vec<u32> {

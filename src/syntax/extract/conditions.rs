@@ -2,7 +2,7 @@
 
 use crate::syntax::facts::{ConditionalArm, Conditions, Declaration, Facts, Lines};
 use crate::syntax::lex::Arm;
-use crate::syntax::lines::LineTable;
+use crate::syntax::text::lines::LineTable;
 
 /// An arm is kept if it holds a fact, or if a later arm of its conditional does and so needs its test.
 pub fn of_facts(arms: &[Arm], facts: &Facts, table: &LineTable) -> Conditions {

@@ -5,7 +5,7 @@ use super::symbols::ANONYMOUS_ENUM;
 use super::{Context, Extractor};
 use crate::syntax::facts::{DataDetails, Flag, Initializer, Kind, ScopeKind, Storage, qualify};
 use crate::syntax::lex::{OneLine, TokenKind};
-use crate::syntax::matches::{Extent, Match, Point};
+use crate::syntax::parse::matches::{Extent, Match, Point};
 
 impl Extractor<'_> {
     pub(super) fn variable(

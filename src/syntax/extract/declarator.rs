@@ -2,7 +2,7 @@
 
 use super::Extractor;
 use crate::syntax::lex::TokenKind;
-use crate::syntax::matches::{Declarator, Form, Match};
+use crate::syntax::parse::matches::{Declarator, DeclaratorForm, Match};
 
 pub struct Declared {
     /// The tokens of the words before the last `::`.
@@ -10,7 +10,7 @@ pub struct Declared {
     /// The first token of the last name.
     pub word: usize,
     pub name: String,
-    pub form: Form,
+    pub form: DeclaratorForm,
     /// The token that opens its parameter list, if it declares a function.
     pub parameters: Option<usize>,
     /// Not a pointer, reference, array or function.
@@ -23,8 +23,10 @@ impl Extractor<'_> {
         let &Declarator { ref qualifiers, first, last, form, parameters, is_plain } =
             found.declarator.as_ref()?;
         let token = |piece: u32| self.parsed.skeleton.pieces[piece as usize].token as usize;
-        let (word, last) = (token(first), token(last) - usize::from(form == Form::Conversion));
-        let is_real = form != Form::Identifier || self.tokens.kind(word) == TokenKind::Word;
+        let (word, last) =
+            (token(first), token(last) - usize::from(form == DeclaratorForm::Conversion));
+        let is_real =
+            form != DeclaratorForm::Identifier || self.tokens.kind(word) == TokenKind::Word;
         is_real.then(|| Declared {
             qualifiers: qualifiers.iter().copied().map(token).collect(),
             word,

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::Extractor;
 use crate::syntax::facts::{DataDetails, Initializer, Kind, ScopeKind};
 use crate::syntax::lex::TokenKind;
-use crate::syntax::matches::{Extent, Match};
-use crate::syntax::queries::Construct;
+use crate::syntax::parse::matches::{Extent, Match};
+use crate::syntax::parse::queries::Construct;
 
 /// The name that a pattern finds in a macro call.
 pub struct CapturedName {

@@ -13,7 +13,6 @@ use std::ops::RangeInclusive;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Parsed;
 use super::damage::Damage;
 use super::facts::{
     Code, Declaration, DiagnosticCode, Facts, Flag, Flags, Kind, Lines, NameOffset, Parts,
@@ -21,11 +20,11 @@ use super::facts::{
 };
 use super::heuristics::names::may_constrain;
 use super::lex::{TokenKind, Tokens};
-use super::limits;
-use super::lines::LineTable;
-use super::matches::{Extent, Match, Point};
+use super::parse::matches::{Extent, Match, Point};
+use super::parse::queries::{Construct, Queries};
 use super::prescan::Piece;
-use super::queries::{Construct, Queries};
+use super::text::lines::LineTable;
+use super::{Parsed, limits};
 
 pub fn extract(parsed: &Parsed, queries: &Queries, damage: Damage) -> Facts {
     let table = LineTable::new(parsed.tokens.source);

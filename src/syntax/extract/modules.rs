@@ -7,8 +7,8 @@ use crate::syntax::facts::{
     DiagnosticCode, Export, ExportKind, Import, ImportKind, Include, IncludeKind, ModuleDeclaration,
 };
 use crate::syntax::lex::TokenKind;
-use crate::syntax::matches::Match;
-use crate::syntax::queries::Construct;
+use crate::syntax::parse::matches::Match;
+use crate::syntax::parse::queries::Construct;
 
 impl Extractor<'_> {
     pub(super) fn include(&mut self, found: &Match) -> Option<()> {

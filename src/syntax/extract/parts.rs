@@ -4,11 +4,11 @@ use std::ops::{Range, RangeInclusive};
 
 use super::Extractor;
 use super::declarator::Declared;
-use crate::syntax::facts::{Excerpt, Flag};
+use crate::syntax::facts::{Flag, HeadText};
 use crate::syntax::heuristics::keywords::keyword;
 use crate::syntax::lex::{OneLine, TokenKind, Tokens};
 use crate::syntax::limits::{CUT_MARK, PART_CHARACTERS};
-use crate::syntax::matches::{Form, Match};
+use crate::syntax::parse::matches::{DeclaratorForm, Match};
 
 /// A `requires` clause starts within this many tokens of the parameters.
 const FARTHEST_REQUIRES: usize = 200;
@@ -42,24 +42,24 @@ impl SignatureMap {
         self.end_of(token)?.checked_sub(tokens.text(token).len())?.try_into().ok()
     }
 
-    fn find(&self, tokens: &Tokens, range: &Range<usize>) -> Option<Excerpt> {
+    fn find(&self, tokens: &Tokens, range: &Range<usize>) -> Option<HeadText> {
         let start = self.start_of(tokens, range.start)?;
         let length = u16::try_from(self.end_of(range.end - 1)?).ok()?.checked_sub(start)?;
-        Some(Excerpt::InSignature { start, length })
+        Some(HeadText::InSignature { start, length })
     }
 }
 
 impl Extractor<'_> {
     /// The tokens as a part of the declaration whose signature was spelled last.
-    pub(super) fn excerpt(&mut self, tokens: Range<usize>) -> Excerpt {
+    pub(super) fn excerpt(&mut self, tokens: Range<usize>) -> HeadText {
         if tokens.is_empty() {
-            return Excerpt::Absent;
+            return HeadText::Absent;
         }
         self.signature.find(self.tokens, &tokens).unwrap_or_else(|| self.spelled_apart([tokens]))
     }
 
     /// Like [`Self::excerpt`], for a type that other declarators may interrupt.
-    pub(super) fn excerpt_of_two(&mut self, first: Range<usize>, second: Range<usize>) -> Excerpt {
+    pub(super) fn excerpt_of_two(&mut self, first: Range<usize>, second: Range<usize>) -> HeadText {
         if first.end == second.start {
             self.excerpt(first.start..second.end)
         } else {
@@ -67,7 +67,7 @@ impl Extractor<'_> {
         }
     }
 
-    fn spelled_apart(&mut self, runs: impl IntoIterator<Item = Range<usize>>) -> Excerpt {
+    fn spelled_apart(&mut self, runs: impl IntoIterator<Item = Range<usize>>) -> HeadText {
         let mut line = OneLine::with_limit(PART_CHARACTERS);
         for run in runs.into_iter().filter(|run| !run.is_empty()) {
             if !self.tokens[run.start].is_spaced {
@@ -77,7 +77,7 @@ impl Extractor<'_> {
         }
         let text = line.finish();
         self.spend(text.len());
-        Excerpt::Apart(text.trim_start().into())
+        HeadText::Apart(text.trim_start().into())
     }
 
     /// The tokens that all the declarators of a statement share.
@@ -99,13 +99,13 @@ impl Extractor<'_> {
             return;
         };
         let after = self.tokens.after(open);
-        let written_type = if declared.form == Form::Conversion {
+        let written_type = if declared.form == DeclaratorForm::Conversion {
             self.excerpt(declared.word + 1..open)
         } else if let Some(result) = self.trailing_result(after, *self.extent(found).end()) {
             self.excerpt(result)
         } else if found.name.is_some_and(|declarator| declarator.first == found.node.first) {
             // A constructor has no type, whatever specifiers it has.
-            Excerpt::Absent
+            HeadText::Absent
         } else {
             let own_first =
                 found.name.map_or(declared.word, |it| *self.parsed.own_tokens(it).start());
@@ -128,7 +128,7 @@ impl Extractor<'_> {
             .last()
             .map(|&class| self.arguments_after(class))
             .unwrap_or_default();
-        if arguments == Excerpt::Absent && declared.form == Form::Identifier {
+        if arguments == HeadText::Absent && declared.form == DeclaratorForm::Identifier {
             arguments = self.arguments_after(declared.word);
         }
         let head_end = found
@@ -168,9 +168,9 @@ impl Extractor<'_> {
     }
 
     /// The template list that the pre-scan found after the word.
-    pub(super) fn arguments_after(&mut self, word: usize) -> Excerpt {
+    pub(super) fn arguments_after(&mut self, word: usize) -> HeadText {
         if self.tokens.kind(word + 1) != TokenKind::Less {
-            return Excerpt::Absent;
+            return HeadText::Absent;
         }
         self.excerpt(word + 1..self.tokens.after(word + 1))
     }
@@ -181,7 +181,7 @@ impl Extractor<'_> {
         specifiers: Range<usize>,
         declarator: Range<usize>,
         name_of_unnamed: Option<usize>,
-    ) -> Excerpt {
+    ) -> HeadText {
         let mut outside_brackets =
             std::iter::successors(Some(specifiers.start), |&at| Some(self.tokens.step(at)))
                 .take_while(|&at| at < specifiers.end);

@@ -2,7 +2,7 @@
 
 use super::Extractor;
 use crate::syntax::facts::{Flag, Mention};
-use crate::syntax::matches::Match;
+use crate::syntax::parse::matches::Match;
 
 impl Extractor<'_> {
     pub(super) fn base(&mut self, found: &Match) -> Option<()> {

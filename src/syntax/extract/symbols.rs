@@ -8,8 +8,8 @@ use crate::syntax::facts::{Flag, Kind, ScopeKind, Using, UsingKind, split_scope}
 use crate::syntax::heuristics::conventions::has_fixture;
 use crate::syntax::lex::TokenKind;
 use crate::syntax::limits::{MACRO_ARGUMENTS, NESTING};
-use crate::syntax::matches::{Form, Match, Point};
-use crate::syntax::queries::Construct;
+use crate::syntax::parse::matches::{DeclaratorForm, Match, Point};
+use crate::syntax::parse::queries::Construct;
 
 pub const ANONYMOUS_ENUM: &str = "<anonymous enum>";
 /// A macro whose value has more tokens is not taken for a type or a constant.
@@ -179,12 +179,12 @@ impl Extractor<'_> {
         let is_class_name =
             || context.type_name.is_some_and(|class| self.tokens.text(class) == name);
         let kind = match declared.form {
-            Form::Destructor => Kind::Destructor,
-            Form::Operator | Form::Conversion => Kind::Operator,
-            Form::Identifier if is_test => Kind::Test,
-            Form::Identifier if !is_member => Kind::Function,
-            Form::Identifier if is_class_name() => Kind::Constructor,
-            Form::Identifier => Kind::Method,
+            DeclaratorForm::Destructor => Kind::Destructor,
+            DeclaratorForm::Operator | DeclaratorForm::Conversion => Kind::Operator,
+            DeclaratorForm::Identifier if is_test => Kind::Test,
+            DeclaratorForm::Identifier if !is_member => Kind::Function,
+            DeclaratorForm::Identifier if is_class_name() => Kind::Constructor,
+            DeclaratorForm::Identifier => Kind::Method,
         };
         let outer = if context.is_friend { context.namespace } else { context.scope };
         let scope = self.qualified_scope(outer, &declared.qualifiers);

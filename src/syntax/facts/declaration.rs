@@ -46,22 +46,22 @@ pub struct NameOffset {
 pub struct Parts {
     /// A function's result, what an alias stands for, or the value of a macro without parameters. A
     /// typedef's includes its declarator.
-    pub written_type: Excerpt,
+    pub written_type: HeadText,
     /// The parameter list of a function or a macro, with its parentheses.
-    pub parameters: Excerpt,
+    pub parameters: HeadText,
     /// All its template headers.
-    pub template: Excerpt,
+    pub template: HeadText,
     /// A function's trailing `requires` clause.
-    pub requires: Excerpt,
+    pub requires: HeadText,
     /// The `<…>` after the name of a specialisation, or after the class in `Box<int>::open`.
-    pub template_arguments: Excerpt,
+    pub template_arguments: HeadText,
     /// The bases of a class. For a test, the names among which its fixture is.
-    pub bases: Vec<Excerpt>,
+    pub bases: Vec<HeadText>,
 }
 
 /// A piece of source on one line. Nearly all lie in the signature, and then cost three bytes.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub enum Excerpt {
+pub enum HeadText {
     #[default]
     Absent,
     InSignature {
@@ -77,14 +77,14 @@ impl Declaration {
     }
 
     /// The text of one of its [`Parts`]; empty if that is absent.
-    pub fn text_of<'a>(&'a self, excerpt: &'a Excerpt) -> &'a str {
+    pub fn text_of<'a>(&'a self, excerpt: &'a HeadText) -> &'a str {
         match *excerpt {
-            Excerpt::Absent => "",
-            Excerpt::InSignature { start, length } => {
+            HeadText::Absent => "",
+            HeadText::InSignature { start, length } => {
                 let start = usize::from(start);
                 self.signature.get(start..start + usize::from(length)).unwrap_or_default()
             }
-            Excerpt::Apart(ref text) => text,
+            HeadText::Apart(ref text) => text,
         }
     }
 

@@ -177,7 +177,7 @@ impl Repair<'_> {
         self.tokens.get(index).map_or("", |token| token.text(self.source))
     }
 
-    /// Of the line that the token starts.
+    /// Measures the line that the token starts.
     fn indentation(&self, index: usize) -> u32 {
         let before = &self.source.as_bytes()[..self.tokens[index].start as usize];
         let line = &before[memchr::memrchr(b'\n', before).map_or(0, |at| at + 1)..];

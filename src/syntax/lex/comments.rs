@@ -2,7 +2,7 @@
 
 use super::cursor::{Cursor, block_comment_length, line_comment_length};
 use crate::syntax::facts::{Lines, Span};
-use crate::syntax::lines::LineTable;
+use crate::syntax::text::lines::LineTable;
 
 /// One run of `//` lines, or one `/* */` block.
 #[derive(Debug, Clone, Copy)]

@@ -7,7 +7,7 @@ use crate::syntax::heuristics::names::has_variable_prefix;
 use crate::syntax::lex::TokenKind;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Contents {
+pub enum ListContents {
     Empty,
     /// `(int count)` or `(void)`: parameters for certain.
     Parameters,
@@ -20,17 +20,17 @@ pub enum Contents {
 }
 
 impl Scanner<'_, '_> {
-    pub(super) fn contents(&mut self, open: usize) -> Contents {
+    pub(super) fn contents(&mut self, open: usize) -> ListContents {
         let close = self.tokens.partner(open);
         if close == open + 2 && self.tokens.text(open + 1) == "void" {
-            return Contents::Parameters;
+            return ListContents::Parameters;
         }
-        let mut contents = Contents::Empty;
+        let mut contents = ListContents::Empty;
         let mut index = self.tokens.skip_markers(open + 1);
         while index < close {
             match self.argument(&mut index, close) {
-                certain @ (Contents::Parameters | Contents::Values) => return certain,
-                Contents::Names if contents == Contents::Types => {}
+                certain @ (ListContents::Parameters | ListContents::Values) => return certain,
+                ListContents::Names if contents == ListContents::Types => {}
                 likely => contents = likely,
             }
             index = self.tokens.skip_markers(index + 1);
@@ -39,56 +39,58 @@ impl Scanner<'_, '_> {
     }
 
     /// Judges the argument at `index`, and moves that to its end unless the verdict is certain.
-    fn argument(&mut self, index: &mut usize, close: usize) -> Contents {
-        let mut verdict = Contents::Names;
+    fn argument(&mut self, index: &mut usize, close: usize) -> ListContents {
+        let mut verdict = ListContents::Names;
         let (mut has_type, mut has_name, mut follows_scope) = (false, false, false);
         while *index < close {
             let at = *index;
             let kind = self.tokens.kind(at);
             match kind {
                 TokenKind::Comma => break,
-                TokenKind::Word if is_value_word(self.tokens.text(at)) => return Contents::Values,
+                TokenKind::Word if is_value_word(self.tokens.text(at)) => {
+                    return ListContents::Values;
+                }
                 TokenKind::Word => match keyword(self.tokens.text(at)) {
                     Some(Keyword::Primitive | Keyword::TypeOf) => {
-                        (has_type, verdict) = (true, Contents::Types)
+                        (has_type, verdict) = (true, ListContents::Types)
                     }
                     Some(Keyword::Qualifier | Keyword::Class | Keyword::Enum) => {
-                        verdict = Contents::Types
+                        verdict = ListContents::Types
                     }
                     _ if follows_scope => has_type = true,
                     _ => (has_name, has_type) = (has_type, true),
                 },
-                TokenKind::Star | TokenKind::Ampersand if has_type => verdict = Contents::Types,
-                TokenKind::Ellipsis => return Contents::Parameters,
-                TokenKind::Equals if has_name => return Contents::Parameters,
+                TokenKind::Star | TokenKind::Ampersand if has_type => verdict = ListContents::Types,
+                TokenKind::Ellipsis => return ListContents::Parameters,
+                TokenKind::Equals if has_name => return ListContents::Parameters,
                 TokenKind::Equals => {
                     *index = close;
-                    return Contents::Types;
+                    return ListContents::Types;
                 }
-                TokenKind::Less if self.after_angles(at).is_none() => return Contents::Values,
+                TokenKind::Less if self.after_angles(at).is_none() => return ListContents::Values,
                 TokenKind::OpenParen if self.is_pointer_declarator(at) && has_type => {
-                    return Contents::Parameters;
+                    return ListContents::Parameters;
                 }
                 TokenKind::OpenParen if has_type => {
                     // `TEXT("a")` is a value, where `UNUSED(int a)` is a parameter.
                     let holds_literal =
                         matches!(self.tokens.kind(at + 1), TokenKind::Text | TokenKind::Number);
-                    let follows_name = verdict == Contents::Names
+                    let follows_name = verdict == ListContents::Names
                         && !has_name
                         && (self.tokens.grade(at - 1) == Grade::Plain || holds_literal);
                     if follows_name && self.tokens.kind(self.tokens.after(at)) != TokenKind::Word {
-                        return Contents::Values;
+                        return ListContents::Values;
                     }
                 }
                 TokenKind::OpenBracket
                     if self.tokens.kind(at + 1) == TokenKind::OpenBracket || has_type => {}
                 TokenKind::Scope | TokenKind::Less => {}
-                _ => return Contents::Values,
+                _ => return ListContents::Values,
             }
             follows_scope = kind == TokenKind::Scope;
             *index = self.tokens.skip_markers(self.tokens.after(at));
         }
-        if has_name { Contents::Parameters } else { verdict }
+        if has_name { ListContents::Parameters } else { verdict }
     }
 
     /// `(*name)(…)`, `(&name)[…]`, `(Class::*name)(…)` or `(CALLING_CONVENTION *name)(…)`.

@@ -1,11 +1,11 @@
 //! Writes functions, variables and typedefs: a type, declarators, and an empty body or a `;`.
 
 use super::Scanner;
-use super::arguments::Contents;
-use super::head::{Atom, Role, Stop, bare_names, find, is_called};
-use super::paths::Form;
+use super::arguments::ListContents;
+use super::head::{Atom, AtomKind, Stop, bare_names, find, is_called};
+use super::paths::NameForm;
 use super::shape::Shape;
-use super::skeleton::{Place, Spelling};
+use super::skeleton::{Enclosure, PieceText};
 use crate::syntax::facts::Flags;
 use crate::syntax::heuristics::conventions::HANDLER_WORD;
 use crate::syntax::heuristics::keywords::is_variable_attribute;
@@ -40,18 +40,20 @@ struct Setting {
 impl Scanner<'_, '_> {
     pub(super) fn declaration(&mut self, head: &mut Vec<Atom>, stop: Stop, first: usize) {
         let has_body = matches!(stop, Stop::Brace | Stop::Colon);
-        let is_friend = find(head, Role::Friend).is_some();
+        let is_friend = find(head, AtomKind::Friend).is_some();
         let is_unnamed_bit_field = stop == Stop::Colon
             && head
                 .iter()
-                .filter(|atom| !matches!(atom.role, Role::Primitive | Role::Qualifier))
+                .filter(|atom| !matches!(atom.role, AtomKind::Primitive | AtomKind::Qualifier))
                 .count()
-                <= usize::from(find(head, Role::Primitive).is_none());
+                <= usize::from(find(head, AtomKind::Primitive).is_none());
         let is_empty = stop == Stop::Semicolon
-            && head.iter().all(|atom| matches!(atom.role, Role::Attribute | Role::Specifier));
+            && head
+                .iter()
+                .all(|atom| matches!(atom.role, AtomKind::Attribute | AtomKind::Specifier));
         if is_friend && !has_body {
             return self.friend(head, stop);
-        } else if is_empty || is_unnamed_bit_field && self.place() == Place::Class {
+        } else if is_empty || is_unnamed_bit_field && self.place() == Enclosure::Class {
             return self.skip_to_semicolon();
         }
         // `BENCHMARK(run)->Arg(1);` and deduction guides.
@@ -73,10 +75,10 @@ impl Scanner<'_, '_> {
             // `EXTERN_TEMPLATE Box<int>;` instantiates; only a template's specialisation has arguments on its name.
             Shape::Declarator(core)
                 if self.tokens.kind(head[core].last) == TokenKind::Greater
-                    && head[core].name().is_some_and(|name| name.form == Form::Identifier)
+                    && head[core].name().is_some_and(|name| name.form == NameForm::Identifier)
                     && stop == Stop::Semicolon
                     && !is_called(head, core)
-                    && find(head, Role::Template).is_none() =>
+                    && find(head, AtomKind::Template).is_none() =>
             {
                 return;
             }
@@ -93,13 +95,13 @@ impl Scanner<'_, '_> {
             self.write_type(head[type_at]);
         }
         let is_void = type_at.is_some_and(|at| self.tokens.text(head[at].first) == "void")
-            && find(head, Role::Pointer).is_none();
+            && find(head, AtomKind::Pointer).is_none();
         let may_call_constructor = type_at.is_some()
             && !is_void
-            && self.place() == Place::Namespace
-            && find(head, Role::Typedef).is_none();
+            && self.place() == Enclosure::Namespace
+            && find(head, AtomKind::Typedef).is_none();
         let is_specialisation =
-            find(head, Role::Template).is_some_and(|at| head[at].last == head[at].first + 2);
+            find(head, AtomKind::Template).is_some_and(|at| head[at].last == head[at].first + 2);
         let leading = self.leading_specifiers(&head[..core]);
         let setting = Setting { may_call_constructor, is_specialisation, is_friend, leading, stop };
         if self.declarators(head, core, type_at, setting).is_some() {
@@ -133,7 +135,7 @@ impl Scanner<'_, '_> {
 
     /// `const int PREFIX(table)[] = …`: its name is not in the file.
     fn is_variable_named_by_macro(&self, head: &[Atom], core: usize, stop: Stop) -> bool {
-        let is_array = head.get(core + 2).is_some_and(|atom| atom.role == Role::Brackets);
+        let is_array = head.get(core + 2).is_some_and(|atom| atom.role == AtomKind::Brackets);
         let has_value = stop == Stop::Equals
             && !matches!(self.tokens.text(self.at + 1), "0" | "default" | "delete");
         head[core].name().is_some_and(|name| name.grade != Grade::Plain)
@@ -147,7 +149,7 @@ impl Scanner<'_, '_> {
             (None, "void" | "bool" | "char" | "int" | "float" | "double") => {
                 self.out.source(atom.first)
             }
-            (None, _) => self.out.push(Spelling::Masked, atom.first),
+            (None, _) => self.out.push(PieceText::Masked, atom.first),
         }
     }
 
@@ -160,7 +162,7 @@ impl Scanner<'_, '_> {
     ) -> Option<()> {
         loop {
             let declared = self.write_declarator(head, core, type_at, setting, 0)?;
-            let try_at = find(head, Role::Try).map(|at| head[at].first);
+            let try_at = find(head, AtomKind::Try).map(|at| head[at].first);
             match setting.stop {
                 Stop::Brace | Stop::Colon if declared == Declared::Function => {
                     return self.write_body(try_at);
@@ -216,9 +218,10 @@ impl Scanner<'_, '_> {
         setting: Setting,
         depth: usize,
     ) -> Option<Declared> {
-        let is_conversion = head[core].name().is_some_and(|name| name.form == Form::Conversion);
+        let is_conversion = head[core].name().is_some_and(|name| name.form == NameForm::Conversion);
         let mut has_pointer = false;
-        for atom in head[..core].iter().filter(|atom| atom.role == Role::Pointer && !is_conversion)
+        for atom in
+            head[..core].iter().filter(|atom| atom.role == AtomKind::Pointer && !is_conversion)
         {
             self.out.fixed(
                 if self.tokens.kind(atom.last) == TokenKind::Ampersand { "&" } else { "*" },
@@ -227,7 +230,7 @@ impl Scanner<'_, '_> {
             has_pointer = true;
         }
         let mut declared = match head[core].name() {
-            Some(name) if self.place() == Place::Class && !setting.is_friend => {
+            Some(name) if self.place() == Enclosure::Class && !setting.is_friend => {
                 self.write_last_name(head[core], name);
                 Declared::Name
             }
@@ -249,7 +252,8 @@ impl Scanner<'_, '_> {
                 }
             }
         } else {
-            while let Some(atom) = head.get(last + 1).filter(|atom| atom.role == Role::Brackets) {
+            while let Some(atom) = head.get(last + 1).filter(|atom| atom.role == AtomKind::Brackets)
+            {
                 self.write_empty_group("[", "]", atom.first);
                 declared = if is_open { Declared::Other } else { declared };
                 last += 1;
@@ -280,7 +284,7 @@ impl Scanner<'_, '_> {
             _ => return None,
         };
         // `(max)(int)` only keeps a macro away, and the grammar would take it for a call.
-        let is_needed = find(&inner[..core], Role::Pointer).is_some();
+        let is_needed = find(&inner[..core], AtomKind::Pointer).is_some();
         if is_needed {
             self.out.source(parens.first);
         }
@@ -294,10 +298,10 @@ impl Scanner<'_, '_> {
     /// The atom and the `(` of the parameter list that belongs to the declarator at `core`.
     fn parameters(&mut self, head: &[Atom], core: usize, stop: Stop) -> Option<(usize, usize)> {
         let next = (core + 1..head.len()).find(|&index| {
-            head[index].role != Role::Attribute
+            head[index].role != AtomKind::Attribute
                 || self.tokens.kind(head[index].first) == TokenKind::Word
         })?;
-        if head[next].role == Role::Parens {
+        if head[next].role == AtomKind::Parens {
             return Some((next, head[next].first));
         } else if head[next].name().is_none() || !is_called(head, next) {
             return None;
@@ -305,19 +309,19 @@ impl Scanner<'_, '_> {
         // `int open PROTO((int flags))` and `operator() NO_MACRO (int)`
         let open = head[next + 1].first;
 
-        let is_special = head[core].name().is_some_and(|name| name.form != Form::Identifier);
+        let is_special = head[core].name().is_some_and(|name| name.form != NameForm::Identifier);
         let holds_parameters = self.is_doubled(open)
-            && self.contents(open + 1) != Contents::Values
+            && self.contents(open + 1) != ListContents::Values
             && !is_variable_attribute(self.tokens.text(open + 2));
         (is_special
             || holds_parameters
             || self.is_guard(head, next, stop)
-            || head[core].role == Role::Parens)
+            || head[core].role == AtomKind::Parens)
             .then_some((next + 1, open))
     }
 
     fn is_constructor_call(&mut self, core: Atom, open: usize, setting: Setting) -> bool {
-        let is_variable_name = core.name().is_some_and(|name| name.form == Form::Identifier);
+        let is_variable_name = core.name().is_some_and(|name| name.form == NameForm::Identifier);
         let ends_declarator = matches!(setting.stop, Stop::Semicolon | Stop::Comma);
         if !(setting.may_call_constructor
             && is_variable_name
@@ -327,8 +331,8 @@ impl Scanner<'_, '_> {
             return false;
         }
         match self.contents(open) {
-            Contents::Values => true,
-            Contents::Names => {
+            ListContents::Values => true,
+            ListContents::Names => {
                 self.names_a_constant(open)
                     || self.is_named_like_a_variable(core) && !setting.is_specialisation
             }
@@ -351,12 +355,15 @@ impl Scanner<'_, '_> {
     ) {
         let is_type = |index: usize| {
             type_at == Some(index)
-                || head[index].role == Role::Parens && type_at.is_some_and(|at| at + 1 == index)
+                || head[index].role == AtomKind::Parens && type_at.is_some_and(|at| at + 1 == index)
         };
         for index in
             (0..head.len()).filter(|&index| !is_type(index) && !declarator.contains(&index))
         {
-            if matches!(head[index].role, Role::Name(_) | Role::Parens | Role::Attribute) {
+            if matches!(
+                head[index].role,
+                AtomKind::Name(_) | AtomKind::Parens | AtomKind::Attribute
+            ) {
                 self.mark_annotation(head[index].first, head[index].last);
             }
         }

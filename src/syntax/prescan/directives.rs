@@ -1,7 +1,7 @@
 //! Puts `#include` and `#define` lines ahead of the code, where they cannot split a declaration.
 
 use super::Scanner;
-use super::skeleton::{Place, Spelling};
+use super::skeleton::{Enclosure, PieceText};
 use crate::syntax::facts::DiagnosticCode;
 use crate::syntax::lex::TokenKind;
 use crate::syntax::limits::{DIRECTIVE_PIECES, TOO_MANY_DIRECTIVES};
@@ -27,18 +27,18 @@ impl Scanner<'_, '_> {
             let (start, subject) = (self.out.pieces.len(), opening + 1);
             if self.tokens.kind(opening) == TokenKind::Define {
                 self.out.fixed("#define", opening);
-                self.out.push(Spelling::Name, subject);
+                self.out.push(PieceText::Name, subject);
                 self.out.cover_to(next - 1);
             } else if self.tokens.kind(subject) == TokenKind::Text {
                 self.out.fixed("#include", opening);
                 self.out.fixed("<>", subject);
             } else {
                 self.out.fixed("#include", opening);
-                self.out.push(Spelling::Masked, subject);
+                self.out.push(PieceText::Masked, subject);
                 self.out.cover_to(next - 1);
             }
             self.out.fixed("\n", next - 1);
-            self.out.end_unit(start, Place::Namespace);
+            self.out.end_unit(start, Enclosure::Namespace);
             opening = next;
         }
     }

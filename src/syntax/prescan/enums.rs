@@ -1,6 +1,6 @@
 //! Writes the body of an enum as its enumerators' names alone.
 
-use super::{Place, Scanner, UNREADABLE};
+use super::{Enclosure, Scanner, UNREADABLE};
 use crate::syntax::facts::DiagnosticCode;
 use crate::syntax::heuristics::macros::Grade;
 use crate::syntax::lex::TokenKind;
@@ -17,7 +17,7 @@ impl Scanner<'_, '_> {
                 TokenKind::Comma => self.at += 1,
                 kind if kind.is_marker() => self.pass_marker_between_declarations(),
                 TokenKind::Word if self.is_macro_in_enum(close) => {
-                    self.write_macro_call(first, Place::Enum);
+                    self.write_macro_call(first, Enclosure::Enum);
                     self.at = self.tokens.after_call(first);
                     if self.tokens.kind(self.at) == TokenKind::Equals {
                         self.skip_enumerator(close);
@@ -29,7 +29,7 @@ impl Scanner<'_, '_> {
                     let last = self.skip_enumerator(close);
                     self.out.cover_to(last);
                     self.out.fixed(",\n", last);
-                    self.out.end_unit(start, Place::Enum);
+                    self.out.end_unit(start, Enclosure::Enum);
                 }
                 _ => {
                     let last = self.skip_enumerator(close);

@@ -1,7 +1,7 @@
 //! Reads the head of a declaration, up to its body, value or `;`, as a flat list of atoms.
 
 use super::Scanner;
-use super::paths::{Form, Name};
+use super::paths::{Name, NameForm};
 use crate::syntax::heuristics::keywords::{
     Keyword, is_objective_c_directive, keyword, may_be_a_name,
 };
@@ -14,13 +14,13 @@ const LONG_HEAD: usize = 64;
 /// Tokens that are kept or dropped together.
 #[derive(Debug, Clone, Copy)]
 pub struct Atom {
-    pub role: Role,
+    pub role: AtomKind,
     pub first: usize,
     pub last: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum AtomKind {
     Name(Name),
     Primitive,
     Specifier,
@@ -45,7 +45,7 @@ pub enum Role {
 impl Atom {
     pub fn name(&self) -> Option<Name> {
         match self.role {
-            Role::Name(name) => Some(name),
+            AtomKind::Name(name) => Some(name),
             _ => None,
         }
     }
@@ -56,10 +56,10 @@ impl Atom {
 }
 
 pub fn is_called(head: &[Atom], index: usize) -> bool {
-    head.get(index + 1).is_some_and(|next| next.role == Role::Parens)
+    head.get(index + 1).is_some_and(|next| next.role == AtomKind::Parens)
 }
 
-pub fn find(head: &[Atom], role: Role) -> Option<usize> {
+pub fn find(head: &[Atom], role: AtomKind) -> Option<usize> {
     head.iter().position(|atom| atom.role == role)
 }
 
@@ -111,23 +111,23 @@ impl Scanner<'_, '_> {
                     Err(stop) => return stop,
                 },
                 TokenKind::Scope | TokenKind::Tilde => self.path(at, false),
-                TokenKind::OpenParen => group(Role::Parens),
+                TokenKind::OpenParen => group(AtomKind::Parens),
                 TokenKind::OpenBracket if self.tokens.is_splice(at) => {
-                    Atom { role: Role::Primitive, first: at, last: self.after_splice(at) - 1 }
+                    Atom { role: AtomKind::Primitive, first: at, last: self.after_splice(at) - 1 }
                 }
                 // `Types...[0]` is one type of a pack.
                 TokenKind::Ellipsis if self.tokens.kind(at + 1) == TokenKind::OpenBracket => {
-                    Atom { role: Role::Qualifier, first: at, last: self.tokens.partner(at + 1) }
+                    Atom { role: AtomKind::Qualifier, first: at, last: self.tokens.partner(at + 1) }
                 }
                 TokenKind::OpenBracket
                     if head.is_empty() || self.tokens.kind(at + 1) == TokenKind::OpenBracket =>
                 {
-                    group(Role::Attribute)
+                    group(AtomKind::Attribute)
                 }
-                TokenKind::OpenBracket => group(Role::Brackets),
-                TokenKind::Star | TokenKind::Ampersand => single(Role::Pointer),
-                TokenKind::Arrow => single(Role::Tail),
-                TokenKind::Ellipsis => single(Role::Qualifier),
+                TokenKind::OpenBracket => group(AtomKind::Brackets),
+                TokenKind::Star | TokenKind::Ampersand => single(AtomKind::Pointer),
+                TokenKind::Arrow => single(AtomKind::Tail),
+                TokenKind::Ellipsis => single(AtomKind::Qualifier),
                 kind if kind.is_marker() => {
                     if !self.pass_marker_in_head(head) {
                         return Stop::Boundary;
@@ -136,13 +136,13 @@ impl Scanner<'_, '_> {
                 }
                 _ => return Stop::Junk,
             };
-            if atom.role == Role::Junk || head.len() == 4 * LONG_HEAD {
+            if atom.role == AtomKind::Junk || head.len() == 4 * LONG_HEAD {
                 return Stop::Junk;
             }
             let follows_name = head.last().is_some_and(|last| last.name().is_some());
             head.push(atom);
             self.at = atom.last + 1;
-            if atom.role == Role::Parens
+            if atom.role == AtomKind::Parens
                 && follows_name
                 && let Some(body) = self.old_style_body(at)
             {
@@ -155,14 +155,18 @@ impl Scanner<'_, '_> {
     /// Whether macros alone could account for the head, so that nothing has been declared yet.
     pub(super) fn is_only_macros(&self, head: &[Atom]) -> bool {
         let could_be_macro = |atom: &Atom| match atom.role {
-            Role::Name(name) => {
+            AtomKind::Name(name) => {
                 name.qualifier.is_none()
-                    && name.form == Form::Identifier
+                    && name.form == NameForm::Identifier
                     && !self.is_constructor(name)
             }
             role => matches!(
                 role,
-                Role::Parens | Role::Specifier | Role::Attribute | Role::Template | Role::Export
+                AtomKind::Parens
+                    | AtomKind::Specifier
+                    | AtomKind::Attribute
+                    | AtomKind::Template
+                    | AtomKind::Export
             ),
         };
         let is_typed_call = |bare: usize| head.get(bare + 1).is_some_and(Atom::is_plain_name);
@@ -181,55 +185,59 @@ impl Scanner<'_, '_> {
         let next = self.tokens.kind(at + 1);
         let text = self.tokens.text(at);
         let (role, end) = match keyword {
-            None if self.is_contract(head) => (Role::Attribute, self.tokens.after_call(at)),
+            None if self.is_contract(head) => (AtomKind::Attribute, self.tokens.after_call(at)),
             // `ALIGNED(class) Name` is read as an attribute and a keyword with a parenthesis each.
-            None if self.is_wrapped_key(at + 2) => (Role::Attribute, at + 2),
-            Some(Keyword::Class) if at > 0 && self.is_wrapped_key(at) => (Role::Key, at + 2),
+            None if self.is_wrapped_key(at + 2) => (AtomKind::Attribute, at + 2),
+            Some(Keyword::Class) if at > 0 && self.is_wrapped_key(at) => (AtomKind::Key, at + 2),
             None | Some(Keyword::Operator | Keyword::GrammarOnly) => {
-                let is_after_type =
-                    head.iter().any(|atom| matches!(atom.role, Role::Primitive | Role::Pointer));
+                let is_after_type = head
+                    .iter()
+                    .any(|atom| matches!(atom.role, AtomKind::Primitive | AtomKind::Pointer));
                 return Ok(self.path(at, is_after_type));
             }
-            Some(Keyword::Primitive) => (Role::Primitive, at + 1),
-            Some(Keyword::TypeOf) if next != TokenKind::OpenParen => (Role::Qualifier, at + 1),
+            Some(Keyword::Primitive) => (AtomKind::Primitive, at + 1),
+            Some(Keyword::TypeOf) if next != TokenKind::OpenParen => (AtomKind::Qualifier, at + 1),
             Some(Keyword::TypeOf) => match self.tokens.after_call(at) {
                 end if self.tokens.kind(end) == TokenKind::Scope && !self.tokens[end].is_spaced => {
-                    (Role::Primitive, self.path(end, false).last + 1)
+                    (AtomKind::Primitive, self.path(end, false).last + 1)
                 }
-                end => (Role::Primitive, end),
+                end => (AtomKind::Primitive, end),
             },
             Some(Keyword::Specifier) if text == "explicit" => {
-                (Role::Specifier, self.tokens.after_call(at))
+                (AtomKind::Specifier, self.tokens.after_call(at))
             }
             Some(Keyword::Specifier) => {
-                (Role::Specifier, at + 1 + usize::from(next == TokenKind::Text))
+                (AtomKind::Specifier, at + 1 + usize::from(next == TokenKind::Text))
             }
-            Some(Keyword::Qualifier | Keyword::Postfix) => (Role::Qualifier, at + 1),
+            Some(Keyword::Qualifier | Keyword::Postfix) => (AtomKind::Qualifier, at + 1),
             Some(Keyword::Attribute) if head.is_empty() && text.contains("asm") => {
                 return Err(Stop::Keyword(Keyword::Assertion));
             }
-            Some(Keyword::Attribute) => (Role::Attribute, self.tokens.after_call(at)),
-            Some(Keyword::Class) => (Role::Key, at + 1),
+            Some(Keyword::Attribute) => (AtomKind::Attribute, self.tokens.after_call(at)),
+            Some(Keyword::Class) => (AtomKind::Key, at + 1),
             Some(Keyword::Enum) => (
-                Role::Key,
+                AtomKind::Key,
                 at + 1 + usize::from(matches!(self.tokens.text(at + 1), "class" | "struct")),
             ),
-            Some(Keyword::Typedef) => (Role::Typedef, at + 1),
-            Some(Keyword::Friend) => (Role::Friend, at + 1),
-            Some(Keyword::Export) => (Role::Export, at + 1),
-            Some(Keyword::Try) => (Role::Try, at + 1),
-            Some(Keyword::Requires) => (Role::Tail, self.after_constraint(at + 1)),
+            Some(Keyword::Typedef) => (AtomKind::Typedef, at + 1),
+            Some(Keyword::Friend) => (AtomKind::Friend, at + 1),
+            Some(Keyword::Export) => (AtomKind::Export, at + 1),
+            Some(Keyword::Try) => (AtomKind::Try, at + 1),
+            Some(Keyword::Requires) => (AtomKind::Tail, self.after_constraint(at + 1)),
             Some(Keyword::Template) if next == TokenKind::Less => {
                 let end = self.after_angles(at + 1).ok_or(Stop::Junk)?;
                 let next = self.tokens.skip_markers(end);
                 let is_constrained = self.tokens.text(next) == "requires";
-                (Role::Template, if is_constrained { self.after_constraint(next + 1) } else { end })
+                (
+                    AtomKind::Template,
+                    if is_constrained { self.after_constraint(next + 1) } else { end },
+                )
             }
             // C++/CLI writes `public ref class`.
             Some(Keyword::Access)
                 if next == TokenKind::Word && self.tokens.kind(at + 2) != TokenKind::Colon =>
             {
-                (Role::Specifier, at + 1)
+                (AtomKind::Specifier, at + 1)
             }
             Some(Keyword::Statement) => return Err(Stop::Junk),
             Some(keyword) => return Err(Stop::Keyword(keyword)),
@@ -240,7 +248,7 @@ impl Scanner<'_, '_> {
     /// Whether the current word is `pre(…)` or `post(…)` after a function's parameters.
     fn is_contract(&self, head: &[Atom]) -> bool {
         let has_parameters = || {
-            let called = (0..head.len()).rfind(|&index| head[index].role == Role::Parens);
+            let called = (0..head.len()).rfind(|&index| head[index].role == AtomKind::Parens);
             called.is_some_and(|parens| parens > 0 && head[parens - 1].is_plain_name())
         };
         matches!(self.tokens.text(self.at), "pre" | "post")
@@ -262,13 +270,15 @@ impl Scanner<'_, '_> {
         let keyword = keyword(text)?;
         let before = head.last().map(|atom| atom.role);
         let next = self.tokens.kind(self.at + 1);
-        let follows_type = matches!(before, Some(Role::Primitive | Role::Pointer));
+        let follows_type = matches!(before, Some(AtomKind::Primitive | AtomKind::Pointer));
         let is_name = match keyword {
             Keyword::Postfix => {
-                let ends_class_name = matches!(before, Some(Role::Name(_) | Role::Qualifier))
-                    && find(head, Role::Key).is_some()
-                    && next != Semicolon;
-                let follows_parameters = find(head, Role::Parens).is_some() && next != OpenParen;
+                let ends_class_name =
+                    matches!(before, Some(AtomKind::Name(_) | AtomKind::Qualifier))
+                        && find(head, AtomKind::Key).is_some()
+                        && next != Semicolon;
+                let follows_parameters =
+                    find(head, AtomKind::Parens).is_some() && next != OpenParen;
                 !(ends_class_name || follows_parameters)
             }
             Keyword::Primitive => {
@@ -276,25 +286,26 @@ impl Scanner<'_, '_> {
                     text == "bool" || text.ends_with("_t") || text.starts_with('_');
                 let follows_body = self.at > 0 && self.tokens.kind(self.at - 1) == CloseBrace;
                 is_library_type
-                    && (before == Some(Role::Key)
+                    && (before == Some(AtomKind::Key)
                         || next == Semicolon
-                            && (follows_body || find(head, Role::Typedef).is_some()))
+                            && (follows_body || find(head, AtomKind::Typedef).is_some()))
             }
             _ if may_be_a_name(text, keyword) => {
                 let ends_declarator =
                     matches!(next, Semicolon | Comma | Equals | CloseParen | OpenParen)
                         || next == OpenBracket && self.tokens.kind(self.at + 2) != OpenBracket
                         || next == Colon && follows_type;
-                before == Some(Role::Key) && text != "typename"
+                before == Some(AtomKind::Key) && text != "typename"
                     || ends_declarator
-                        && (follows_type || matches!(before, Some(Role::Name(_) | Role::Qualifier)))
+                        && (follows_type
+                            || matches!(before, Some(AtomKind::Name(_) | AtomKind::Qualifier)))
             }
             Keyword::Qualifier => false,
             _ => {
                 follows_type
                     && matches!(next, Semicolon | Equals)
                     && keyword != Keyword::Operator
-                    && find(head, Role::Parens).is_none()
+                    && find(head, AtomKind::Parens).is_none()
             }
         };
         (!is_name).then_some(keyword)
@@ -306,15 +317,17 @@ impl Scanner<'_, '_> {
             return true;
         }
         let is_type = |(index, atom): (usize, &Atom)| match atom.role {
-            Role::Primitive | Role::Pointer => true,
+            AtomKind::Primitive | AtomKind::Pointer => true,
             _ => atom.is_plain_name() && !is_called(head, index),
         };
         let Some(type_at) = head.iter().enumerate().position(is_type) else { return false };
         let after_type = &head[type_at + 1..];
         let is_complete = after_type.iter().rposition(Atom::is_plain_name).is_some_and(|name| {
-            after_type[name..].iter().all(|atom| !matches!(atom.role, Role::Pointer | Role::Key))
+            after_type[name..]
+                .iter()
+                .all(|atom| !matches!(atom.role, AtomKind::Pointer | AtomKind::Key))
         });
-        if !is_complete || find(head, Role::Tail).is_some() {
+        if !is_complete || find(head, AtomKind::Tail).is_some() {
             return false;
         }
         match keyword {
@@ -331,7 +344,7 @@ impl Scanner<'_, '_> {
             None if self.tokens.grade(self.at) == Grade::Plain => {
                 let path = self.path(self.at, false);
                 let is_qualified_call = path.name().is_some_and(|name| name.qualifier.is_some())
-                    && find(after_type, Role::Parens).is_some();
+                    && find(after_type, AtomKind::Parens).is_some();
                 let next = path.last + 1;
                 is_qualified_call
                     || matches!(self.tokens.kind(next), TokenKind::Star | TokenKind::Ampersand)

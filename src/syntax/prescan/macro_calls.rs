@@ -5,8 +5,8 @@
 use std::ops::Range;
 
 use super::Scanner;
-use super::head::{Atom, Role, is_called};
-use super::skeleton::{Place, Spelling};
+use super::head::{Atom, AtomKind, is_called};
+use super::skeleton::{Enclosure, PieceText};
 use crate::syntax::facts::DiagnosticCode;
 use crate::syntax::heuristics::macros::Grade;
 use crate::syntax::lex::TokenKind;
@@ -16,17 +16,22 @@ impl Scanner<'_, '_> {
     /// Writes the macros of `head` that came before its statement, whose pieces are those from `start` on.
     ///
     /// Only the statement's reading tells them from its type or its annotations, so they are moved in front afterwards.
-    pub(super) fn write_leading_macro_calls(&mut self, head: &[Atom], start: usize, place: Place) {
+    pub(super) fn write_leading_macro_calls(
+        &mut self,
+        head: &[Atom],
+        start: usize,
+        place: Enclosure,
+    ) {
         let end = self.out.pieces.len();
         let statement = self.out.pieces.get(start).map_or(usize::MAX, |piece| piece.first as usize);
         for (index, atom) in head.iter().enumerate() {
             let name = match atom.role {
-                Role::Name(name) if atom.first == atom.last => name,
-                Role::Parens
-                | Role::Specifier
-                | Role::Attribute
-                | Role::Template
-                | Role::Export => continue,
+                AtomKind::Name(name) if atom.first == atom.last => name,
+                AtomKind::Parens
+                | AtomKind::Specifier
+                | AtomKind::Attribute
+                | AtomKind::Template
+                | AtomKind::Export => continue,
                 _ => break,
             };
             let heads_body = || self.out.label(name.word).is_some_and(|label| !label.is_test);
@@ -40,13 +45,13 @@ impl Scanner<'_, '_> {
         self.out.move_in_front(start..end);
     }
 
-    pub(super) fn write_macro_call(&mut self, word: usize, place: Place) {
+    pub(super) fn write_macro_call(&mut self, word: usize, place: Enclosure) {
         if self.macro_call_pieces >= MACRO_CALL_PIECES {
             return self.report(word, word, DiagnosticCode::LimitReached, TOO_MANY_MACRO_CALLS);
         }
         let (start, last) = (self.out.pieces.len(), self.tokens.after_call(word) - 1);
         self.out.fixed("@", word);
-        self.out.push(Spelling::Name, word);
+        self.out.push(PieceText::Name, word);
         if last > word {
             self.out.fixed("(", word + 1);
             for (position, argument) in self.macro_arguments(word + 1).into_iter().enumerate() {
@@ -55,8 +60,10 @@ impl Scanner<'_, '_> {
                 }
                 let is_word =
                     argument.len() == 1 && self.tokens.kind(argument.start) == TokenKind::Word;
-                self.out
-                    .push(if is_word { Spelling::Name } else { Spelling::Masked }, argument.start);
+                self.out.push(
+                    if is_word { PieceText::Name } else { PieceText::Masked },
+                    argument.start,
+                );
                 self.out.cover_to(argument.end - 1);
             }
             self.out.fixed(")", last);

@@ -1,7 +1,7 @@
 //! Statements that a macro heads: dropped, unless they have a body or a convention names a function.
 
-use super::head::{Atom, Role, Stop, find, is_called};
-use super::skeleton::{Label, Place};
+use super::head::{Atom, AtomKind, Stop, find, is_called};
+use super::skeleton::{Enclosure, Label};
 use super::{Scanner, ScopeKind};
 use crate::syntax::heuristics::conventions::{Convention, convention};
 use crate::syntax::heuristics::keywords::{Keyword, keyword};
@@ -41,17 +41,17 @@ impl<'a> Scanner<'a, '_> {
             && self.word_argument(head[call + 1].first, 0).is_some()
             && self.is_before_members(stop);
         match (stop, meaning) {
-            (Stop::Brace, Some(Convention::Group)) if self.place() == Place::Namespace => {
+            (Stop::Brace, Some(Convention::Group)) if self.place() == Enclosure::Namespace => {
                 self.enter(ScopeKind::Group)
             }
-            (Stop::Brace, _) if find(head, Role::Typedef).is_some() => {
+            (Stop::Brace, _) if find(head, AtomKind::Typedef).is_some() => {
                 self.enum_headed_by_macro(head, call, first)
             }
             (Stop::Brace, Some(Convention::Class(name))) => {
                 self.class_headed_by_macro(head, call, name, first)
             }
             _ if opens_class => self.class_headed_by_macro(head, call, 0, first),
-            (Stop::Colon, _) if self.place() == Place::Class && self.is_macro_label() => {
+            (Stop::Colon, _) if self.place() == Enclosure::Class && self.is_macro_label() => {
                 self.at += 1
             }
             (Stop::Brace | Stop::Colon, _) => self.macro_named_function(head, call, stop, first),
@@ -65,7 +65,7 @@ impl<'a> Scanner<'a, '_> {
     /// Whether a class's body comes next, perhaps after its bases; if so, moves to it.
     fn is_before_members(&mut self, stop: Stop) -> bool {
         let resume = self.at;
-        if stop == Stop::Colon && self.place() == Place::Namespace {
+        if stop == Stop::Colon && self.place() == Enclosure::Namespace {
             self.read_bases();
         }
         let found = self.kind() == TokenKind::OpenBrace && {
@@ -129,7 +129,7 @@ impl<'a> Scanner<'a, '_> {
         let has_type = meaning.is_none() && is_called(head, call) && is_called(head, call + 1);
         let begin =
             self.first_atom(head, self.type_atom(head, call).filter(|_| has_type).unwrap_or(call));
-        if find(head, Role::Typedef).is_some() {
+        if find(head, AtomKind::Typedef).is_some() {
             return self.skip_to_semicolon();
         }
         self.out.cover_from(head[begin].first);
@@ -148,7 +148,7 @@ impl<'a> Scanner<'a, '_> {
                 self.skip_to_semicolon();
             }
             self.write_semicolon();
-        } else if self.write_body(find(head, Role::Try).map(|at| head[at].first)).is_none() {
+        } else if self.write_body(find(head, AtomKind::Try).map(|at| head[at].first)).is_none() {
             self.out.discard_from(start);
             return self.skip_unreadable(first);
         }
@@ -228,7 +228,7 @@ impl<'a> Scanner<'a, '_> {
 
     /// Follows Boost.Test's suites, which are part of the name that a test is run by.
     pub(super) fn note_suites(&mut self, head: &[Atom]) {
-        for pair in head.windows(2).filter(|pair| pair[1].role == Role::Parens) {
+        for pair in head.windows(2).filter(|pair| pair[1].role == AtomKind::Parens) {
             if !self.tokens.text(pair[0].first).starts_with("BOOST_") {
                 continue;
             }

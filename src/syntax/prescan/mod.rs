@@ -22,7 +22,7 @@ mod types;
 
 use foldhash::HashSet;
 
-pub use skeleton::{Piece, Place, Rendered, Skeleton, Spelling, Unit};
+pub use skeleton::{Enclosure, Piece, PieceText, Rendered, Skeleton, Unit};
 
 use super::damage::Damage;
 use super::facts::DiagnosticCode;
@@ -68,7 +68,7 @@ struct Scanner<'a, 'b> {
     /// Tokens that may still be looked at ahead of `at`; keeps hostile input linear.
     lookahead_left: usize,
     /// The bases of the class whose head is being read.
-    bases: Vec<structure::Base>,
+    bases: Vec<structure::BaseSpecifier>,
     /// These have a limit of their own, so that a table of macro calls costs no declaration.
     macro_call_pieces: usize,
     spare_head: Vec<Atom>,
@@ -137,11 +137,11 @@ impl<'a> Scanner<'a, '_> {
         }
     }
 
-    fn place(&self) -> Place {
+    fn place(&self) -> Enclosure {
         if matches!(self.scope.kind, ScopeKind::Class { .. }) {
-            Place::Class
+            Enclosure::Class
         } else {
-            Place::Namespace
+            Enclosure::Namespace
         }
     }
 

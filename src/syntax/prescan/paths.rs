@@ -1,8 +1,8 @@
 //! Reads a name with its qualifiers and template lists as one atom, and writes it without the lists.
 
 use super::Scanner;
-use super::head::{Atom, Role};
-use super::skeleton::{Label, Spelling};
+use super::head::{Atom, AtomKind};
+use super::skeleton::{Label, PieceText};
 use crate::syntax::heuristics::keywords::keyword;
 use crate::syntax::heuristics::macros::Grade;
 use crate::syntax::heuristics::names::OperatorName;
@@ -15,12 +15,12 @@ pub struct Name {
     pub word: usize,
     /// The identifier before the last `::`.
     pub qualifier: Option<usize>,
-    pub form: Form,
+    pub form: NameForm,
     pub grade: Grade,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Form {
+pub enum NameForm {
     Identifier,
     Destructor,
     /// With the last token of the operator's symbol.
@@ -42,22 +42,22 @@ impl Scanner<'_, '_> {
             let (word, form, mut end) = match self.tokens.kind(index) {
                 TokenKind::Word if self.is_operator_keyword(index) => {
                     match self.operator_name(index) {
-                        OperatorName::Symbol(end) => (index, Form::Operator(end - 1), end),
-                        OperatorName::Conversion(end) => (index, Form::Conversion, end),
+                        OperatorName::Symbol(end) => (index, NameForm::Operator(end - 1), end),
+                        OperatorName::Conversion(end) => (index, NameForm::Conversion, end),
                     }
                 }
                 TokenKind::Word if self.is_macro_in_path(index) => {
-                    (index, Form::Identifier, self.tokens.after_call(index))
+                    (index, NameForm::Identifier, self.tokens.after_call(index))
                 }
-                TokenKind::Word => (index, Form::Identifier, index + 1),
+                TokenKind::Word => (index, NameForm::Identifier, index + 1),
                 TokenKind::Tilde if self.tokens.kind(index + 1) == TokenKind::Word => {
-                    (index + 1, Form::Destructor, index + 2)
+                    (index + 1, NameForm::Destructor, index + 2)
                 }
-                TokenKind::Star => return Atom { role: Role::Pointer, first, last: index },
-                _ => return Atom { role: Role::Junk, first, last: index.max(first + 1) - 1 },
+                TokenKind::Star => return Atom { role: AtomKind::Pointer, first, last: index },
+                _ => return Atom { role: AtomKind::Junk, first, last: index.max(first + 1) - 1 },
             };
             end = self.after_angles(end).unwrap_or(end);
-            if form == Form::Identifier
+            if form == NameForm::Identifier
                 && self.continues_path(word, end, is_after_type || end == first + 1)
             {
                 (qualifier, index) = (Some(word), end + 1);
@@ -66,12 +66,12 @@ impl Scanner<'_, '_> {
             let is_one_word = first + 1 == end;
             let grade = if is_one_word { self.tokens.grade(word) } else { Grade::Plain };
             return Atom {
-                role: Role::Name(Name { word, qualifier, form, grade }),
+                role: AtomKind::Name(Name { word, qualifier, form, grade }),
                 first,
                 last: end - 1,
             };
         }
-        Atom { role: Role::Junk, first, last: index - 1 }
+        Atom { role: AtomKind::Junk, first, last: index - 1 }
     }
 
     /// Whether the `::` at `scope` joins two names, and does not start one as in `API ::std::string`.
@@ -101,7 +101,7 @@ impl Scanner<'_, '_> {
 
     pub(super) fn write_word(&mut self, word: usize) {
         let is_keyword = keyword(self.tokens.text(word)).is_some();
-        self.out.push(if is_keyword { Spelling::Masked } else { Spelling::Name }, word);
+        self.out.push(if is_keyword { PieceText::Masked } else { PieceText::Name }, word);
     }
 
     /// A word that parentheses can only follow if it is a macro, whose call then serves as the name.
@@ -133,19 +133,19 @@ impl Scanner<'_, '_> {
 
     pub(super) fn write_last_name(&mut self, atom: Atom, name: Name) {
         match name.form {
-            Form::Identifier if atom.last > name.word => self.write_scope_name(name.word),
-            Form::Identifier => self.write_word(name.word),
-            Form::Destructor => {
+            NameForm::Identifier if atom.last > name.word => self.write_scope_name(name.word),
+            NameForm::Identifier => self.write_word(name.word),
+            NameForm::Destructor => {
                 self.out.source(name.word - 1);
                 self.write_word(name.word);
             }
             // `operator new[]` has the most tokens.
-            Form::Operator(last) => {
+            NameForm::Operator(last) => {
                 (name.word..=last).take(4).for_each(|index| self.out.source(index))
             }
-            Form::Conversion => {
+            NameForm::Conversion => {
                 self.out.source(name.word);
-                self.out.push(Spelling::Masked, atom.last);
+                self.out.push(PieceText::Masked, atom.last);
             }
         }
     }

@@ -1,8 +1,8 @@
 //! Finds, by position alone, which atom of a head is being declared and which are macros around it.
 
-use super::arguments::Contents;
-use super::head::{Atom, Role, Stop, bare_names, find, is_called};
-use super::paths::{Form, Name};
+use super::arguments::ListContents;
+use super::head::{Atom, AtomKind, Stop, bare_names, find, is_called};
+use super::paths::{Name, NameForm};
 use super::{Scanner, ScopeKind};
 use crate::syntax::heuristics::conventions::{Convention, convention, spells_attribute};
 use crate::syntax::heuristics::macros::Grade;
@@ -23,42 +23,44 @@ pub enum Shape {
 impl Scanner<'_, '_> {
     /// `has_type` says that the type came before the head, as it does after a comma.
     pub(super) fn shape(&mut self, head: &[Atom], mut has_type: bool, stop: Stop) -> Shape {
-        let head = &head[..find(head, Role::Tail).unwrap_or(head.len())];
+        let head = &head[..find(head, AtomKind::Tail).unwrap_or(head.len())];
         // The name comes after every keyword and `*`, so at `floor` or later.
         let mut floor = 0;
         let mut may_have_type = has_type;
         for index in 0..head.len() {
             let is_before_name = || {
-                head[index..].iter().any(|atom| matches!(atom.role, Role::Name(_) | Role::Parens))
+                head[index..]
+                    .iter()
+                    .any(|atom| matches!(atom.role, AtomKind::Name(_) | AtomKind::Parens))
             };
             match head[index].role {
                 _ if index < floor => {}
-                Role::Primitive => (floor, has_type) = (index + 1, true),
-                Role::Key => (floor, has_type) = (tag(head, index).unwrap_or(index) + 1, true),
-                Role::Pointer if is_before_name() => (floor, has_type) = (index + 1, true),
-                Role::Specifier | Role::Typedef | Role::Friend | Role::Template
+                AtomKind::Primitive => (floor, has_type) = (index + 1, true),
+                AtomKind::Key => (floor, has_type) = (tag(head, index).unwrap_or(index) + 1, true),
+                AtomKind::Pointer if is_before_name() => (floor, has_type) = (index + 1, true),
+                AtomKind::Specifier | AtomKind::Typedef | AtomKind::Friend | AtomKind::Template
                     if is_before_name() =>
                 {
                     (floor, has_type) = (index + 1, may_have_type);
                 }
-                Role::Qualifier
+                AtomKind::Qualifier
                     if !may_have_type
                         && self.tokens[head[index].first].starts_line
                         && is_before_name() =>
                 {
                     floor = index + 1
                 }
-                Role::Name(name) if name.form != Form::Identifier => {
+                AtomKind::Name(name) if name.form != NameForm::Identifier => {
                     return Shape::Declarator(index);
                 }
-                Role::Name(name) if is_called(head, index) => {
+                AtomKind::Name(name) if is_called(head, index) => {
                     if let Some(shape) = self.certain_call(head, index, name, may_have_type) {
                         return shape;
                     }
                 }
-                Role::Name(name) => may_have_type |= name.grade == Grade::Plain,
-                Role::Parens => {
-                    let is_alone = index == floor || head[index - 1].role == Role::Qualifier;
+                AtomKind::Name(name) => may_have_type |= name.grade == Grade::Plain,
+                AtomKind::Parens => {
+                    let is_alone = index == floor || head[index - 1].role == AtomKind::Qualifier;
                     if is_alone && has_type || self.is_pointer_declarator(head[index].first) {
                         return Shape::Declarator(index);
                     }
@@ -109,7 +111,7 @@ impl Scanner<'_, '_> {
             return if names_function || has_type && (is_attached || !is_one_name) {
                 Some(Shape::MacroNamed(index))
             } else if is_one_name
-                && (!is_attached || self.contents(head[index + 2].first) != Contents::Values)
+                && (!is_attached || self.contents(head[index + 2].first) != ListContents::Values)
             {
                 Some(Shape::Declarator(index + 1))
             } else {
@@ -119,13 +121,13 @@ impl Scanner<'_, '_> {
         let is_last = !(index + 2..head.len()).any(|later| head[later].is_plain_name());
         if !has_type
             && is_last
-            && find(head, Role::Typedef).is_some()
+            && find(head, AtomKind::Typedef).is_some()
             && self.tokens.kind(open + 1) == TokenKind::Star
         {
             return Some(Shape::Declarator(index + 1));
         }
         let is_function =
-            !is_macro && has_type && (is_last || self.contents(open) != Contents::Values);
+            !is_macro && has_type && (is_last || self.contents(open) != ListContents::Values);
         (is_function || self.is_constructor(name)).then_some(Shape::Declarator(index))
     }
 
@@ -158,11 +160,11 @@ impl Scanner<'_, '_> {
         is_macro && is_called(head, index) && {
             let open = head[index + 1].first;
             match self.contents(open) {
-                Contents::Parameters => true,
-                Contents::Values => false,
+                ListContents::Parameters => true,
+                ListContents::Values => false,
                 contents => {
                     stop == Stop::Brace && self.holds_statements()
-                        || contents == Contents::Empty && self.tokens[open].is_spaced
+                        || contents == ListContents::Empty && self.tokens[open].is_spaced
                 }
             }
         }
@@ -186,7 +188,7 @@ impl Scanner<'_, '_> {
         let with_parameters = calls
             .iter()
             .copied()
-            .rfind(|&call| self.contents(head[call + 1].first) == Contents::Parameters);
+            .rfind(|&call| self.contents(head[call + 1].first) == ListContents::Parameters);
         let plain = || calls.iter().copied().rfind(|&call| head[call].is_plain_name());
         let only = || {
             calls
@@ -209,14 +211,14 @@ impl Scanner<'_, '_> {
             return Some(plain);
         }
         let later = names.iter().copied().filter(|&index| plain.is_none_or(|plain| index > plain));
-        let calls: Vec<(usize, Contents)> = later
+        let calls: Vec<(usize, ListContents)> = later
             .filter(|index| !is_bare(index))
             .map(|index| (index, self.contents(head[index + 1].first)))
             .collect();
-        let with = |wanted: &[Contents]| {
+        let with = |wanted: &[ListContents]| {
             calls.iter().find(|(_, contents)| wanted.contains(contents)).map(|call| call.0)
         };
-        if let Some(function) = with(&[Contents::Parameters, Contents::Types])
+        if let Some(function) = with(&[ListContents::Parameters, ListContents::Types])
             .filter(|&call| !self.is_annotation_of_variable(head, call, plain))
         {
             return Some(function);
@@ -250,8 +252,8 @@ impl Scanner<'_, '_> {
                 .starts_with(|letter: char| letter.is_ascii_lowercase())
         };
         let is_after_bare = |call: usize| bare.is_some_and(|bare| bare < call);
-        let function = with(&[Contents::Empty]).or_else(|| {
-            with(&[Contents::Names]).filter(|&call| takes_types(call) || !is_after_bare(call))
+        let function = with(&[ListContents::Empty]).or_else(|| {
+            with(&[ListContents::Names]).filter(|&call| takes_types(call) || !is_after_bare(call))
         });
         function.or(bare).or(calls.first().map(|call| call.0))
     }
@@ -266,8 +268,8 @@ impl Scanner<'_, '_> {
         plain.is_some_and(|plain| {
             self.looks_like_variable(head[plain])
                 && plain > 0
-                && head[plain - 1].role != Role::Specifier
-        }) && self.contents(head[call + 1].first) == Contents::Types
+                && head[plain - 1].role != AtomKind::Specifier
+        }) && self.contents(head[call + 1].first) == ListContents::Types
             && head[call].name().is_some_and(|name| name.grade == Grade::Capitals)
     }
 
@@ -288,7 +290,7 @@ impl Scanner<'_, '_> {
         let is_first = before.iter().all(|atom| atom.name().is_none());
         let may_follow_type =
             before[after_keywords(before)..].iter().any(|atom| self.is_one_word_macro(atom));
-        let follows_call = before.last().is_some_and(|atom| atom.role == Role::Parens);
+        let follows_call = before.last().is_some_and(|atom| atom.role == AtomKind::Parens);
         let starts_line = self.tokens[head[index].first].starts_line;
         let is_plain = name.grade == Grade::Plain;
         if !is_called(head, index) {
@@ -301,23 +303,23 @@ impl Scanner<'_, '_> {
             let is_mixed_case_macro =
                 self.tokens.text(name.word).starts_with(|letter: char| letter.is_ascii_uppercase())
                     && name.qualifier.is_none()
-                    && matches!(contents, Contents::Names | Contents::Values);
-            contents == Contents::Values || is_first && is_mixed_case_macro
+                    && matches!(contents, ListContents::Names | ListContents::Values);
+            contents == ListContents::Values || is_first && is_mixed_case_macro
         } else if is_first {
             true
         } else if is_plain {
             starts_line
-                && (contents == Contents::Values
+                && (contents == ListContents::Values
                     || follows_call
-                        && contents == Contents::Names
+                        && contents == ListContents::Names
                         && name.qualifier.is_none()
                         && self.shares_prefix(before, name))
         } else {
             let is_convention =
                 convention(self.tokens.text(name.word), self.tokens.rules).is_some();
             let is_variable = !may_follow_type
-                && contents != Contents::Types
-                && contents != Contents::Empty
+                && contents != ListContents::Types
+                && contents != ListContents::Empty
                 && name.grade == Grade::Capitals;
             let follows_keyword = after_keywords(before) == index;
             (starts_line && name.grade == Grade::Capitals
@@ -325,7 +327,7 @@ impl Scanner<'_, '_> {
                 || follows_keyword
                 || is_convention
                 || is_variable)
-                && contents != Contents::Parameters
+                && contents != ListContents::Parameters
         }
     }
 
@@ -342,21 +344,21 @@ impl Scanner<'_, '_> {
     /// The atom that holds the type of the declarator at `core`.
     pub(super) fn type_atom(&self, head: &[Atom], core: usize) -> Option<usize> {
         let before = &head[..core];
-        if let Some(primitive) = find(before, Role::Primitive) {
+        if let Some(primitive) = find(before, AtomKind::Primitive) {
             return Some(primitive);
-        } else if let Some(key) = find(before, Role::Key) {
+        } else if let Some(key) = find(before, AtomKind::Key) {
             return tag(before, key);
         }
         let has_no_type = head[core].name().is_some_and(|name| {
-            matches!(name.form, Form::Destructor | Form::Conversion)
+            matches!(name.form, NameForm::Destructor | NameForm::Conversion)
                 || self.is_constructor(name) && is_called(head, core)
         });
         if has_no_type {
             return None;
         }
-        let before = &before[..find(before, Role::Pointer).unwrap_or(core)];
+        let before = &before[..find(before, AtomKind::Pointer).unwrap_or(core)];
         let is_before_parentheses =
-            |index: usize| index + 1 == core && head[core].role == Role::Parens;
+            |index: usize| index + 1 == core && head[core].role == AtomKind::Parens;
         let is_bare = |index: usize| !is_called(head, index) || is_before_parentheses(index);
         let names =
             |from: usize| (from..before.len()).filter(|&index| head[index].name().is_some());
@@ -376,7 +378,7 @@ impl Scanner<'_, '_> {
 
     /// The first atom of the declaration. Macros on lines of their own are no part of it, unless they spell an attribute.
     pub(super) fn first_atom(&self, head: &[Atom], first_certain: usize) -> usize {
-        let is_keyword = |atom: &Atom| !matches!(atom.role, Role::Name(_) | Role::Parens);
+        let is_keyword = |atom: &Atom| !matches!(atom.role, AtomKind::Name(_) | AtomKind::Parens);
         let mut first = head[..first_certain].iter().position(is_keyword).unwrap_or(first_certain);
         let follows_attribute = |index: usize| {
             let line = head[..index]
@@ -386,7 +388,7 @@ impl Scanner<'_, '_> {
             head[line..index].iter().any(|atom| spells_attribute(self.tokens.text(atom.first)))
         };
         while first > 0
-            && (head[first].role == Role::Parens
+            && (head[first].role == AtomKind::Parens
                 || !self.tokens[head[first].first].starts_line
                 || follows_attribute(first))
         {
@@ -399,7 +401,9 @@ impl Scanner<'_, '_> {
 fn after_keywords(atoms: &[Atom]) -> usize {
     atoms
         .iter()
-        .rposition(|atom| matches!(atom.role, Role::Specifier | Role::Typedef | Role::Template))
+        .rposition(|atom| {
+            matches!(atom.role, AtomKind::Specifier | AtomKind::Typedef | AtomKind::Template)
+        })
         .map_or(0, |at| at + 1)
 }
 
@@ -409,6 +413,6 @@ fn tag(head: &[Atom], key: usize) -> Option<usize> {
     let first = rest.iter().position(|atom| atom.name().is_some())?;
     let is_macro_call = !rest[first].is_plain_name() && is_called(rest, first);
     let is_second_a_name = rest.get(first + 2).is_some_and(|atom| atom.name().is_some())
-        && rest.get(first + 3).is_some_and(|atom| atom.role != Role::Parens);
+        && rest.get(first + 3).is_some_and(|atom| atom.role != AtomKind::Parens);
     Some(key + 1 + first + if is_macro_call && is_second_a_name { 2 } else { 0 })
 }

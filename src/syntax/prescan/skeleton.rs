@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use crate::syntax::lex::Tokens;
 
 #[derive(Debug, Clone, Copy)]
-pub enum Spelling {
+pub enum PieceText {
     Source,
     /// As in the source, until the grammar refuses it.
     Name,
@@ -17,7 +17,7 @@ pub enum Spelling {
 /// One token for the parser. It stands for `token`, and for the dropped ones from `first` to `last`.
 #[derive(Debug, Clone, Copy)]
 pub struct Piece {
-    pub spelling: Spelling,
+    pub spelling: PieceText,
     pub token: u32,
     pub first: u32,
     pub last: u32,
@@ -26,16 +26,16 @@ pub struct Piece {
 impl Piece {
     pub fn text<'a>(&self, tokens: &Tokens<'a>) -> &'a str {
         match self.spelling {
-            Spelling::Source | Spelling::Name => tokens.text(self.token as usize),
-            Spelling::Masked => "_",
-            Spelling::Fixed(text) => text,
+            PieceText::Source | PieceText::Name => tokens.text(self.token as usize),
+            PieceText::Masked => "_",
+            PieceText::Fixed(text) => text,
         }
     }
 }
 
 /// Where a unit stands, which decides what may be in it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Place {
+pub enum Enclosure {
     Namespace,
     Class,
     Enum,
@@ -47,7 +47,7 @@ pub enum Place {
     },
 }
 
-impl Place {
+impl Enclosure {
     /// The least text that puts a unit in this place.
     pub fn surroundings(self) -> (&'static str, &'static str) {
         match self {
@@ -65,7 +65,7 @@ impl Place {
 #[derive(Debug, Clone)]
 pub struct Unit {
     pub pieces: Range<usize>,
-    pub place: Place,
+    pub place: Enclosure,
     pub is_macro_call: bool,
 }
 
@@ -88,14 +88,14 @@ pub struct Skeleton {
 
 impl Skeleton {
     pub fn source(&mut self, token: usize) {
-        self.push(Spelling::Source, token);
+        self.push(PieceText::Source, token);
     }
 
     pub fn fixed(&mut self, text: &'static str, token: usize) {
-        self.push(Spelling::Fixed(text), token);
+        self.push(PieceText::Fixed(text), token);
     }
 
-    pub fn push(&mut self, spelling: Spelling, token: usize) {
+    pub fn push(&mut self, spelling: PieceText, token: usize) {
         let first = self.next_first.take().map_or(token, |first| first.min(token));
         self.pieces.push(Piece {
             spelling,
@@ -117,11 +117,11 @@ impl Skeleton {
         }
     }
 
-    pub fn end_unit(&mut self, start: usize, place: Place) {
+    pub fn end_unit(&mut self, start: usize, place: Enclosure) {
         self.units.push(Unit { pieces: start..self.pieces.len(), place, is_macro_call: false });
     }
 
-    pub fn end_macro_call(&mut self, start: usize, place: Place) {
+    pub fn end_macro_call(&mut self, start: usize, place: Enclosure) {
         self.units.push(Unit { pieces: start..self.pieces.len(), place, is_macro_call: true });
     }
 

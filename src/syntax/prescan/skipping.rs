@@ -1,6 +1,6 @@
 //! Passes over what the parser need not see: values, initialiser lists, other `#if` arms and damage.
 
-use super::head::{Atom, Role, bare_names};
+use super::head::{Atom, AtomKind, bare_names};
 use super::{Scanner, UNREADABLE};
 use crate::syntax::facts::DiagnosticCode;
 use crate::syntax::heuristics::keywords::{Keyword, keyword};
@@ -69,7 +69,7 @@ impl Scanner<'_, '_> {
 
     fn goes_on_after_conditional(&mut self, head: &[Atom]) -> bool {
         let has_keyword =
-            head.iter().any(|atom| !matches!(atom.role, Role::Name(_) | Role::Parens));
+            head.iter().any(|atom| !matches!(atom.role, AtomKind::Name(_) | AtomKind::Parens));
         let may_be_unfinished = has_keyword || bare_names(head).next().is_some();
         self.is_followed_by_continuation() || may_be_unfinished && !self.other_arm_has_statements(1)
     }

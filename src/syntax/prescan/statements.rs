@@ -1,7 +1,7 @@
 //! Sends each statement to what handles its kind; handles modules, namespaces, `using` and labels.
 
-use super::head::{Atom, Role, Stop, bare_names, find, is_called};
-use super::skeleton::{Place, Spelling};
+use super::head::{Atom, AtomKind, Stop, bare_names, find, is_called};
+use super::skeleton::{Enclosure, PieceText};
 use super::{Scanner, ScopeKind};
 use crate::syntax::facts::DiagnosticCode;
 use crate::syntax::heuristics::conventions::PUBLIC_LABELS;
@@ -116,7 +116,7 @@ impl Scanner<'_, '_> {
         }
         self.at = semicolon;
         self.write_semicolon();
-        self.out.end_unit(start, Place::Namespace);
+        self.out.end_unit(start, Enclosure::Namespace);
         true
     }
 
@@ -126,23 +126,24 @@ impl Scanner<'_, '_> {
         // `a::inline b` is read as the names `a::inline` and `b`.
         let stop = self.read_head(head, self.scope.close);
         let (prefix, names) = head.split_at(before);
-        let is_readable = names
-            .iter()
-            .all(|atom| matches!(atom.role, Role::Name(_) | Role::Parens | Role::Attribute));
+        let is_readable = names.iter().all(|atom| {
+            matches!(atom.role, AtomKind::Name(_) | AtomKind::Parens | AtomKind::Attribute)
+        });
         let any_name = || {
             (0..names.len())
                 .find(|&index| names[index].name().is_some() && !is_called(names, index))
         };
         let name = bare_names(names).next().or_else(any_name);
         if !is_readable
-            || self.place() == Place::Class
+            || self.place() == Enclosure::Class
             || !(stop == Stop::Brace || stop == Stop::Equals && name.is_some())
         {
             return self.skip_unreadable(first);
         }
         let start = self.out.pieces.len();
-        let keywords =
-            prefix.iter().position(|atom| matches!(atom.role, Role::Export | Role::Specifier));
+        let keywords = prefix
+            .iter()
+            .position(|atom| matches!(atom.role, AtomKind::Export | AtomKind::Specifier));
         self.write_prefix(prefix, keywords.map_or(keyword, |at| prefix[at].first));
         self.out.source(keyword);
         for &atom in &names[name.unwrap_or(names.len())..] {
@@ -210,7 +211,7 @@ impl Scanner<'_, '_> {
         let first = self.at;
         self.skip_to_semicolon();
         if self.at > first {
-            self.out.push(Spelling::Masked, first);
+            self.out.push(PieceText::Masked, first);
             self.out.cover_to(self.previous());
         }
         self.write_semicolon();
@@ -220,7 +221,7 @@ impl Scanner<'_, '_> {
     /// The first token of a statement whose keyword, at `keyword`, comes after its head.
     fn first_token(&self, head: &[Atom], keyword: usize) -> usize {
         let whole =
-            [head, &[Atom { role: Role::Specifier, first: keyword, last: keyword }]].concat();
+            [head, &[Atom { role: AtomKind::Specifier, first: keyword, last: keyword }]].concat();
         whole[self.first_atom(&whole, head.len())].first
     }
 
@@ -229,8 +230,10 @@ impl Scanner<'_, '_> {
         self.out.cover_from(first);
         for atom in head {
             match atom.role {
-                Role::Export | Role::Friend | Role::Typedef => self.out.source(atom.first),
-                Role::Template => {
+                AtomKind::Export | AtomKind::Friend | AtomKind::Typedef => {
+                    self.out.source(atom.first)
+                }
+                AtomKind::Template => {
                     self.out.fixed("template<>", atom.first);
                     self.out.cover_to(atom.last);
                 }
@@ -298,7 +301,7 @@ impl Scanner<'_, '_> {
         let is_alone = |atom: &Atom| {
             atom.name().is_some() && (head.len() == 1 || self.tokens[atom.first].starts_line)
         };
-        self.place() == Place::Class
+        self.place() == Enclosure::Class
             && !is_width
             && head.last().is_some_and(is_alone)
             && self.is_only_macros(head)
@@ -308,15 +311,15 @@ impl Scanner<'_, '_> {
     fn is_group(&self, head: &[Atom]) -> bool {
         let Some(last) = head.last() else { return false };
         let opens_group = match last.role {
-            Role::Specifier => self.tokens.kind(last.last) == TokenKind::Text,
-            Role::Name(name) => {
+            AtomKind::Specifier => self.tokens.kind(last.last) == TokenKind::Text,
+            AtomKind::Name(name) => {
                 let is_alone = head.len() == 1
                     || self.tokens[last.first].starts_line && name.grade == Grade::Capitals;
                 is_alone && self.holds_declarations()
             }
-            role => role == Role::Export,
+            role => role == AtomKind::Export,
         };
-        opens_group && self.is_only_macros(head) && self.place() == Place::Namespace
+        opens_group && self.is_only_macros(head) && self.place() == Enclosure::Namespace
     }
 
     /// Whether the current braces hold what only a namespace can, and no statement.
@@ -348,7 +351,7 @@ impl Scanner<'_, '_> {
     }
 
     fn group(&mut self, head: &[Atom]) {
-        match find(head, Role::Export) {
+        match find(head, AtomKind::Export) {
             Some(export) => {
                 self.out.source(head[export].first);
                 self.out.fixed("{\n", self.at);
@@ -359,7 +362,7 @@ impl Scanner<'_, '_> {
     }
 
     fn continues_macro_call(&self, head: &[Atom]) -> bool {
-        head.last().is_some_and(|last| last.role == Role::Parens)
+        head.last().is_some_and(|last| last.role == AtomKind::Parens)
             && matches!(self.tokens.text(self.at), "." | "<<")
     }
 }

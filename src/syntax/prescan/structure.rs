@@ -1,15 +1,15 @@
 //! Writes what ties a declaration to others: bases, access labels, specifiers and friends.
 
 use super::Scanner;
-use super::head::{Atom, Role, Stop, find};
+use super::head::{Atom, AtomKind, Stop, find};
 use super::shape::Shape;
-use super::skeleton::{Place, Spelling};
+use super::skeleton::{Enclosure, PieceText};
 use crate::syntax::facts::{Flag, Flags};
 use crate::syntax::heuristics::keywords::keyword;
 use crate::syntax::lex::TokenKind;
 
 /// One item of a base clause, as tokens.
-pub struct Base {
+pub struct BaseSpecifier {
     first: usize,
     last: usize,
     /// Its last word outside brackets that is no keyword.
@@ -36,7 +36,7 @@ impl Scanner<'_, '_> {
                 starts_base = true;
                 continue;
             } else if std::mem::take(&mut starts_base) {
-                self.bases.push(Base { first: at, last: at, name: None });
+                self.bases.push(BaseSpecifier { first: at, last: at, name: None });
             }
             let Some(base) = self.bases.last_mut() else { continue };
             base.last = self.at - 1;
@@ -49,33 +49,34 @@ impl Scanner<'_, '_> {
     /// Writes each base as one word. The clause is a unit, so that its length does not multiply the shapes of files.
     pub(super) fn write_bases(&mut self) {
         let start = self.out.pieces.len();
-        for Base { first, last, name } in std::mem::take(&mut self.bases) {
+        for BaseSpecifier { first, last, name } in std::mem::take(&mut self.bases) {
             if self.is_full(first) {
                 break;
             }
             self.out.fixed(if self.out.pieces.len() == start { ":" } else { "," }, first);
             self.out.cover_from(first);
-            self.out.push(name.map_or(Spelling::Masked, |_| Spelling::Name), name.unwrap_or(first));
+            self.out
+                .push(name.map_or(PieceText::Masked, |_| PieceText::Name), name.unwrap_or(first));
             self.out.cover_to(last);
         }
         if self.out.pieces.len() > start {
-            self.out.end_unit(start, Place::Bases);
+            self.out.end_unit(start, Enclosure::Bases);
         }
     }
 
     /// `access` is `public`, `protected` or `private`, and the label at `word` means it.
     pub(super) fn write_access(&mut self, access: &'static str, word: usize, colon: usize) {
-        if self.place() == Place::Class {
+        if self.place() == Enclosure::Class {
             let start = self.out.pieces.len();
             self.out.fixed(access, word);
             self.out.fixed(":\n", colon);
-            self.out.end_unit(start, Place::Class);
+            self.out.end_unit(start, Enclosure::Class);
         }
     }
 
     /// The specifiers among the atoms before a function's name.
     pub(super) fn leading_specifiers(&self, atoms: &[Atom]) -> Flags {
-        let specifiers = atoms.iter().filter(|atom| atom.role == Role::Specifier);
+        let specifiers = atoms.iter().filter(|atom| atom.role == AtomKind::Specifier);
         specifiers
             .filter_map(|atom| match self.tokens.text(atom.first) {
                 "static" => Some(Flag::Static),
@@ -93,7 +94,7 @@ impl Scanner<'_, '_> {
         after_parameters: &[Atom],
         stop: Stop,
     ) {
-        let result = find(after_parameters, Role::Tail).unwrap_or(usize::MAX);
+        let result = find(after_parameters, AtomKind::Tail).unwrap_or(usize::MAX);
         for (index, atom) in after_parameters.iter().enumerate() {
             match self.tokens.text(atom.first) {
                 "const" if index < result => flags.insert(Flag::Const),
@@ -117,7 +118,7 @@ impl Scanner<'_, '_> {
 
     /// Writes a friend without a body as `friend class _;` or `friend _ _();`.
     pub(super) fn friend(&mut self, head: &[Atom], stop: Stop) {
-        let is_function = find(head, Role::Parens).is_some();
+        let is_function = find(head, AtomKind::Parens).is_some();
         let name = if !is_function {
             head.iter().rposition(|atom| atom.name().is_some())
         } else if let Shape::Declarator(core) = self.shape(head, false, stop) {
@@ -126,11 +127,11 @@ impl Scanner<'_, '_> {
             None
         };
         self.skip_to_semicolon();
-        let (Some(keyword), Some(atom)) = (find(head, Role::Friend), name.map(|at| head[at]))
+        let (Some(keyword), Some(atom)) = (find(head, AtomKind::Friend), name.map(|at| head[at]))
         else {
             return;
         };
-        let (Some(name), Place::Class) = (atom.name(), self.place()) else { return };
+        let (Some(name), Enclosure::Class) = (atom.name(), self.place()) else { return };
         let (start, keyword) = (self.out.pieces.len(), head[keyword].first);
         self.out.source(keyword);
         self.out.fixed(if is_function { "_" } else { "class" }, keyword);
@@ -138,6 +139,6 @@ impl Scanner<'_, '_> {
         self.write_word(name.word);
         self.out.cover_to(atom.last);
         self.out.fixed(if is_function { "();\n" } else { ";\n" }, self.previous());
-        self.out.end_unit(start, Place::Class);
+        self.out.end_unit(start, Enclosure::Class);
     }
 }

@@ -1,9 +1,9 @@
 //! Writes the heads of classes and enums without their macros, and what follows their bodies.
 
-use super::arguments::Contents;
-use super::head::{Atom, Role, Stop, bare_names, find, is_called};
+use super::arguments::ListContents;
+use super::head::{Atom, AtomKind, Stop, bare_names, find, is_called};
 use super::shape::Shape;
-use super::skeleton::Place;
+use super::skeleton::Enclosure;
 use super::{Scanner, ScopeKind};
 use crate::syntax::heuristics::conventions::spells_final;
 use crate::syntax::heuristics::macros::Grade;
@@ -12,19 +12,25 @@ use crate::syntax::lex::TokenKind;
 impl<'a> Scanner<'a, '_> {
     /// Handles a head that defines or declares a class or enum. Returns false for any other.
     pub(super) fn type_declaration(&mut self, head: &[Atom], stop: Stop) -> bool {
-        let Some(key) = find(head, Role::Key) else { return false };
+        let Some(key) = find(head, AtomKind::Key) else { return false };
         let (before, words) = (&head[..key], &head[key + 1..]);
         let is_type_head = matches!(stop, Stop::Brace | Stop::Colon | Stop::Semicolon)
             && before.iter().all(|atom| {
-                !matches!(atom.role, Role::Primitive | Role::Pointer | Role::Tail | Role::Friend)
+                !matches!(
+                    atom.role,
+                    AtomKind::Primitive | AtomKind::Pointer | AtomKind::Tail | AtomKind::Friend
+                )
             })
             && words.iter().all(|atom| {
                 matches!(
                     atom.role,
-                    Role::Name(_) | Role::Parens | Role::Attribute | Role::Qualifier
+                    AtomKind::Name(_)
+                        | AtomKind::Parens
+                        | AtomKind::Attribute
+                        | AtomKind::Qualifier
                 )
             });
-        let is_typedef = find(before, Role::Typedef).is_some();
+        let is_typedef = find(before, AtomKind::Typedef).is_some();
         if !is_type_head
             || self.declares_object(head[key], words, stop)
             || is_typedef && stop == Stop::Semicolon && words.len() > 1
@@ -46,8 +52,11 @@ impl<'a> Scanner<'a, '_> {
             return true;
         }
         let start = self.out.pieces.len();
-        let kept: Vec<Atom> =
-            before.iter().copied().filter(|atom| has_body || atom.role != Role::Typedef).collect();
+        let kept: Vec<Atom> = before
+            .iter()
+            .copied()
+            .filter(|atom| has_body || atom.role != AtomKind::Typedef)
+            .collect();
         self.write_prefix(&kept, head[self.first_atom(head, key)].first);
         self.mark_annotations_around_key(head, key, name);
         match self.tokens.text(head[key].first) {
@@ -58,9 +67,9 @@ impl<'a> Scanner<'a, '_> {
         if let Some((atom, name)) = name {
             self.write_path(atom, name);
         } else if let [call, parens] = words
-            && parens.role == Role::Parens
+            && parens.role == AtomKind::Parens
             && !is_typedef
-            && self.contents(parens.first) == Contents::Names
+            && self.contents(parens.first) == ListContents::Names
         {
             self.write_scope_name(call.first);
         }
@@ -90,7 +99,7 @@ impl<'a> Scanner<'a, '_> {
         for &call in names.iter().skip(1).filter(|&&index| is_called(words, index)) {
             let takes_parameters = matches!(
                 self.contents(words[call + 1].first),
-                Contents::Parameters | Contents::Empty
+                ListContents::Parameters | ListContents::Empty
             );
             let is_last = !words[call + 1..].iter().any(Atom::is_plain_name);
             if is_last && (words[call].is_plain_name() || takes_parameters && stop != Stop::Colon) {
@@ -100,7 +109,7 @@ impl<'a> Scanner<'a, '_> {
         let is_nested_declarator = words
             .iter()
             .enumerate()
-            .any(|(index, atom)| atom.role == Role::Parens && is_called(words, index));
+            .any(|(index, atom)| atom.role == AtomKind::Parens && is_called(words, index));
         let bare: Vec<Atom> = names
             .iter()
             .filter(|&&index| !is_called(words, index))
@@ -123,7 +132,7 @@ impl<'a> Scanner<'a, '_> {
             }
             Stop::Colon => {
                 self.tokens.kind(self.at + 1) == TokenKind::Number
-                    || self.place() == Place::Class
+                    || self.place() == Enclosure::Class
                         && self.tokens.kind(self.at + 2) == TokenKind::Semicolon
                         && key.first == key.last
             }
@@ -169,7 +178,7 @@ impl<'a> Scanner<'a, '_> {
 
     fn mark_annotations_around_key(&mut self, head: &[Atom], key: usize, name: Option<usize>) {
         for (index, atom) in head.iter().enumerate() {
-            if matches!(atom.role, Role::Name(_) | Role::Parens | Role::Attribute)
+            if matches!(atom.role, AtomKind::Name(_) | AtomKind::Parens | AtomKind::Attribute)
                 && name.is_none_or(|name| index != key + 1 + name)
             {
                 self.mark_annotation(atom.first, atom.last);
@@ -185,7 +194,11 @@ impl<'a> Scanner<'a, '_> {
         let is_word = |atom: &Atom| {
             matches!(
                 atom.role,
-                Role::Name(_) | Role::Parens | Role::Template | Role::Attribute | Role::Qualifier
+                AtomKind::Name(_)
+                    | AtomKind::Parens
+                    | AtomKind::Template
+                    | AtomKind::Attribute
+                    | AtomKind::Qualifier
             )
         };
         let name = head
@@ -251,13 +264,17 @@ impl<'a> Scanner<'a, '_> {
         let is_declarator = |atom: &Atom| {
             !matches!(
                 atom.role,
-                Role::Primitive | Role::Key | Role::Template | Role::Typedef | Role::Friend
+                AtomKind::Primitive
+                    | AtomKind::Key
+                    | AtomKind::Template
+                    | AtomKind::Typedef
+                    | AtomKind::Friend
             )
         };
         let has_own_type = bare_names(&head).count() > 1
-            || head
-                .iter()
-                .any(|atom| matches!(atom.role, Role::Specifier | Role::Parens | Role::Pointer));
+            || head.iter().any(|atom| {
+                matches!(atom.role, AtomKind::Specifier | AtomKind::Parens | AtomKind::Pointer)
+            });
         let is_next_declaration = !head.iter().all(is_declarator)
             || is_on_later_line
                 && has_own_type
@@ -281,7 +298,7 @@ impl<'a> Scanner<'a, '_> {
         if !is_next_declaration
             && core.is_some_and(|core| self.declarators_after_type(&mut head, core, stop).is_some())
         {
-            return self.out.end_unit(start, Place::AfterBraces { is_typedef });
+            return self.out.end_unit(start, Enclosure::AfterBraces { is_typedef });
         }
         self.out.discard_from(start + 1);
         if is_next_declaration || stop != Stop::Semicolon {

@@ -6,7 +6,7 @@ use tree_sitter::{Language, Parser};
 
 use super::*;
 use crate::syntax::facts::DiagnosticCode;
-use crate::syntax::grammar::language;
+use crate::syntax::parse::grammar::language;
 
 #[test]
 fn every_pattern_matches_in_the_corpus() {

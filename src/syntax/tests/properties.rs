@@ -2,8 +2,9 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use super::*;
+use crate::syntax::corpus::invariants;
 use crate::syntax::damage::Damage;
-use crate::syntax::{lex, promises};
+use crate::syntax::lex;
 
 /// Whether a new line may go after this one without landing inside a comment, literal or splice.
 fn is_free_after(source: &str, line_end: usize) -> bool {
@@ -89,7 +90,7 @@ proptest! {
     #[test]
     fn a_mutated_file_gives_the_same_facts_each_way_and_they_lie_within_it((_, mut source) in select(corpus()), mutations in prop::collection::vec(mutation(), 1..10)) {
         mutations.into_iter().for_each(|change| mutate(&mut source, change));
-        promises::of_extraction(&source);
+        invariants::of_extraction(&source);
     }
 }
 
@@ -98,6 +99,6 @@ fn a_file_cut_off_anywhere_gives_facts_that_lie_within_it() {
     for (_, source) in corpus() {
         source
             .char_indices()
-            .for_each(|(end, _)| promises::assert_within(&read(&source[..end]), &source[..end]));
+            .for_each(|(end, _)| invariants::assert_within(&read(&source[..end]), &source[..end]));
     }
 }

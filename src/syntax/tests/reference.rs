@@ -6,10 +6,10 @@ use super::*;
 use crate::syntax::damage::Damage;
 use crate::syntax::extract::extract;
 use crate::syntax::facts::{Declaration, Flag};
-use crate::syntax::grammar::stock_language;
 use crate::syntax::heuristics::macros::NO_RULES;
+use crate::syntax::parse::grammar::stock_language;
+use crate::syntax::parse::queries::BUILT_IN;
 use crate::syntax::prescan::{Rendered, Skeleton};
-use crate::syntax::queries::BUILT_IN;
 use crate::syntax::{Parsed, lex};
 
 /// The same queries and extraction on a parse of the whole source. Nothing if that has an error.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::types::items;
 use super::{Core, Primitive, WrittenType, typed};
-use crate::syntax::facts::{Declaration, Excerpt, Flag, Kind, Storage};
+use crate::syntax::facts::{Declaration, Flag, HeadText, Kind, Storage};
 use crate::syntax::heuristics::angles::angle_end;
 use crate::syntax::heuristics::macros::MacroRules;
 use crate::syntax::lex::{TokenKind, Tokens, tokenize};
@@ -12,7 +12,7 @@ use crate::syntax::limits::CUT_MARK;
 
 #[derive(Debug, Clone, Default)]
 pub struct Head {
-    /// Of all its template headers, in order. A default is the `written` type.
+    /// The parameters of all its template headers, in order. A parameter's `written` type is its default.
     pub template: Vec<Parameter>,
     /// It may drop out of an overload set for reasons that syntax does not show.
     pub is_constrained: bool,
@@ -69,17 +69,17 @@ impl Head {
             bases: declaration.bases().map(|base| type_in(base, false)).collect(),
             ..Self::default()
         };
-        if parts.template != Excerpt::Absent {
+        if parts.template != HeadText::Absent {
             head.read_template_headers(&tokens_of(&parts.template));
         }
-        if parts.template_arguments != Excerpt::Absent {
+        if parts.template_arguments != HeadText::Absent {
             let list = tokens_of(&parts.template_arguments);
             let arguments = items(&list, 1..list.code_end.saturating_sub(1));
             head.specialised =
                 arguments.into_iter().map(|item| typed(&list, item, false).0).collect();
         }
         if kind.is_class_or_enum() {
-            head.is_specialisation = parts.template_arguments != Excerpt::Absent;
+            head.is_specialisation = parts.template_arguments != HeadText::Absent;
         }
 
         let written = declaration
@@ -89,7 +89,7 @@ impl Head {
         if !written.is_empty() && (*kind != Kind::Macro || !written.contains('(')) {
             head.written = type_in(written, *kind == Kind::TypedefDeclaration);
         }
-        if parts.parameters == Excerpt::Absent {
+        if parts.parameters == HeadText::Absent {
             head.is_open = kind.is_callable();
         } else if *kind == Kind::Macro {
             head.read_macro_parameters(&tokens_of(&parts.parameters));
@@ -120,9 +120,9 @@ impl Head {
     fn read_template_headers(&mut self, tokens: &Tokens) {
         let mut index = 0;
         while index < tokens.code_end {
-            let close = angle_end(tokens, index + 1, tokens.code_end)
-                .filter(|_| tokens.text(index) == "template");
-            let Some(close) = close else {
+            let ("template", Some(close)) =
+                (tokens.text(index), angle_end(tokens, index + 1, tokens.code_end))
+            else {
                 index = tokens.after(index);
                 continue;
             };

@@ -50,9 +50,9 @@ pub struct WrittenType {
     pub core: Core,
     /// Array bounds count too.
     pub pointers: u8,
-    /// Of the core, not of a pointer to it.
+    /// This says whether the core is const, and not a pointer to it.
     pub is_const: bool,
-    pub reference: Option<Reference>,
+    pub reference: Option<ReferenceKind>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -89,7 +89,7 @@ pub enum Primitive {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reference {
+pub enum ReferenceKind {
     Lvalue,
     Rvalue,
 }

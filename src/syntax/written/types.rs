@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Core, Part, Path, Primitive, Reference, WrittenType};
+use super::{Core, Part, Path, Primitive, ReferenceKind, WrittenType};
 use crate::syntax::heuristics::angles::angle_end;
 use crate::syntax::heuristics::keywords::{Keyword, keyword};
 use crate::syntax::heuristics::macros::Grade;
@@ -129,7 +129,7 @@ fn read(
             (TokenKind::Star, _) => written.pointers = written.pointers.saturating_add(1),
             (TokenKind::Ampersand, _) => {
                 written.reference =
-                    Some(if text == "&" { Reference::Lvalue } else { Reference::Rvalue })
+                    Some(if text == "&" { ReferenceKind::Lvalue } else { ReferenceKind::Rvalue })
             }
             (TokenKind::OpenParen, _) => {
                 let name = tokens.partner(index) - 1;
@@ -179,7 +179,8 @@ fn read(
         _ if !primitives.is_empty() => primitive(&primitives),
         (_, path) => path.map_or(Core::Unknown, Core::Named),
     };
-    (written, likeliest(&mut after).filter(|_| may_be_named).map(|path| path.last().into()))
+    let name = if may_be_named { likeliest(&mut after) } else { None };
+    (written, name.map(|path| path.last().into()))
 }
 
 fn primitive(words: &[&str]) -> Core {

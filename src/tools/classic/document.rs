@@ -5,10 +5,11 @@ use serde::Serialize;
 use super::files::IncludeRecord;
 use super::layout::{Entry, Layout, Range};
 use super::records::{Record, Subject};
+use crate::base::hash::{hex, sha256};
 use crate::index::{DiagnosticRecord, Scanned};
 use crate::navigate::include_on_disk;
 use crate::project::{Newline, RelativePath, Root};
-use crate::store::{FileRow, hex, public_file_id, sha256};
+use crate::store::{FileRow, public_file_id};
 use crate::syntax::facts::{
     Declaration, ExportKind, Fragment, ImportKind, Lines, Module, UnitKind, UsingKind, qualify,
 };

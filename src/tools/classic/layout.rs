@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::syntax::facts::{Declaration, Facts, Fragment, Kind, Lines, Span};
-use crate::syntax::lines::LineTable;
+use crate::syntax::text::lines::LineTable;
 
 /// 1-based and inclusive.
 #[derive(Clone, Copy, Serialize)]

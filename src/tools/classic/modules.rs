@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{COMPACT, NoArguments, PatternArguments};
-use crate::index::module_map::{
+use crate::index::records::module_map::{
     ImportRecord, ImporterRecord, MODULE_MAP_SCHEMA, ModuleCounts, ModuleInfo, ModuleTree,
     UnitRecord,
 };

@@ -4,10 +4,10 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::NoArguments;
-use crate::index::orientation::{Brief, Node, ORIENTATION_SCHEMA};
+use crate::index::records::orientation::{Brief, Node, ORIENTATION_SCHEMA};
 use crate::navigate::View;
 use crate::navigate::orientation::{
-    self, FIELD_NAMES, Finding, HealthCounts, Match, NodeFilter, Step,
+    self, FIELD_NAMES, Finding, HealthCounts, NodeFilter, NodeMatch, Step,
 };
 use crate::tools::parameters::Parameter;
 use crate::tools::reply::{PACKING, Reply};
@@ -184,7 +184,7 @@ fn search(view: &View, arguments: &SearchNodesArguments) -> Result<Reply> {
         routing_confidence: &'static str,
         #[serde(flatten)]
         totals: Totals,
-        matches: &'a [Match<'a>],
+        matches: &'a [NodeMatch<'a>],
     }
     let (nodes, query) = (view.orientation()?.nodes, arguments.query.trim());
     let (terms, matches) = orientation::search(&nodes, query);

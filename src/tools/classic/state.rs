@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{DATA_ID, DataIdArguments, FILE, NoArguments, SYMBOL_ID};
+use crate::base::hash::{hex, sha256};
 use crate::index::PROJECT_SCHEMA;
 use crate::navigate::{Entity, Outline, View};
 use crate::project::RelativePath;
-use crate::store::{Counts, hex, sha256};
+use crate::store::Counts;
 use crate::syntax::facts::Lines;
 use crate::tools::parameters::Parameter;
 use crate::tools::reply::{PACKING, Reply};

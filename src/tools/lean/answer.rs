@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::index::printable;
+use crate::base::notice::printable;
 use crate::navigate::Entity;
 use crate::project::{Origin, RelativePath};
 use crate::syntax::facts::{Declaration, Kind, Lines};
@@ -23,7 +23,7 @@ pub enum Style {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Role {
+pub enum RowRole {
     Heading,
     File,
     Symbol,
@@ -36,14 +36,14 @@ pub enum Role {
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Row {
-    pub role: Role,
+    pub role: RowRole,
     pub depth: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     kind: Option<Kind>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    places: Vec<Place>,
+    places: Vec<RowPlace>,
     #[serde(rename = "text", serialize_with = "without_numbers")]
     pub parts: Vec<(Style, String)>,
     /// It goes on the line of the row before it.
@@ -52,7 +52,7 @@ pub struct Row {
 }
 
 #[derive(Clone, Serialize)]
-struct Place {
+struct RowPlace {
     path: String,
     #[serde(flatten)]
     lines: Option<Lines>,
@@ -67,7 +67,7 @@ fn without_numbers<S: serde::Serializer>(
 }
 
 impl Row {
-    pub fn new(role: Role, depth: usize) -> Self {
+    pub fn new(role: RowRole, depth: usize) -> Self {
         Self {
             role,
             depth,
@@ -80,11 +80,11 @@ impl Row {
     }
 
     pub fn heading(text: impl AsRef<str>) -> Self {
-        Self::new(Role::Heading, 0).with(Style::Heading, text)
+        Self::new(RowRole::Heading, 0).with(Style::Heading, text)
     }
 
     pub fn text(depth: usize, text: impl AsRef<str>) -> Self {
-        Self::new(Role::Text, depth).with(Style::Plain, text)
+        Self::new(RowRole::Text, depth).with(Style::Plain, text)
     }
 
     /// Ends a list of which only `shown` are given.
@@ -93,7 +93,7 @@ impl Row {
     }
 
     pub fn file(depth: usize, path: &RelativePath) -> Self {
-        Self::new(Role::File, depth)
+        Self::new(RowRole::File, depth)
             .at(path, None)
             .with(Style::Path, path.as_str())
             .marked(path.origin())
@@ -101,12 +101,12 @@ impl Row {
 
     /// With no text yet.
     pub fn symbol(depth: usize, entity: &Entity) -> Self {
-        let row = Self::new(Role::Symbol, depth).named(&entity.qualified_name());
+        let row = Self::new(RowRole::Symbol, depth).named(&entity.qualified_name());
         Self { kind: Some(entity.kind), ..row.at(entity.path(), Some(entity.lines)) }
     }
 
-    pub fn source(role: Role, depth: usize, path: &RelativePath, line: u32, text: &str) -> Self {
-        let number = format!("{line}{}", if role == Role::Context { '-' } else { ':' });
+    pub fn source(role: RowRole, depth: usize, path: &RelativePath, line: u32, text: &str) -> Self {
+        let number = format!("{line}{}", if role == RowRole::Context { '-' } else { ':' });
         Self::new(role, depth)
             .at(path, Some(Lines::new(line, line)))
             .with(Style::Number, number)
@@ -124,7 +124,7 @@ impl Row {
     }
 
     pub fn at(mut self, path: &RelativePath, lines: Option<Lines>) -> Self {
-        self.places.push(Place { path: printable(path.as_str()), lines });
+        self.places.push(RowPlace { path: printable(path.as_str()), lines });
         self
     }
 

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::answer::{Answer, Listing, Role, Row, counted, excerpt};
+use super::answer::{Answer, Listing, Row, RowRole, counted, excerpt};
 use super::callees::callees;
 use super::subject::{self, Subject, path_filter};
 use crate::navigate::{Access, Coverage, FileFilter, Use, UseSearch, Uses, View};
 use crate::project::RelativePath;
 use crate::syntax::facts::Kind;
-use crate::syntax::lines::LineTable;
-use crate::syntax::words::places_of;
+use crate::syntax::text::lines::LineTable;
+use crate::syntax::text::words::places_of;
 
 const MOST_MENTIONS: usize = 20;
 
@@ -165,7 +165,7 @@ fn list_uses(view: &View, mut listing: Listing, uses: &[Use]) -> Result<()> {
             let text = table.text(it.reference.line).unwrap_or_default().trim();
             let column = places_of(text, &it.used.name).next().unwrap_or(0);
             listing.push(Row::source(
-                Role::Source,
+                RowRole::Source,
                 depth,
                 path,
                 it.reference.line,

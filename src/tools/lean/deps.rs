@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::answer::{Answer, Role, Row, Style};
+use super::answer::{Answer, Row, RowRole, Style};
 use super::modules;
 use super::subject::{self, Settled};
 use crate::navigate::{Dependency, Direction, View, Window};
@@ -107,11 +107,11 @@ fn list(rows: &mut Vec<Row>, level: &BTreeMap<Dependency, bool>) {
                 let label = if primary.is_empty() { "modules:" } else { primary };
                 (
                     (0, Origin::Project, label.into()),
-                    Row::new(Role::Module, 2).named(name).with(Style::Name, own),
+                    Row::new(RowRole::Module, 2).named(name).with(Style::Name, own),
                 )
             }
             Dependency::File(path) => {
-                let row = Row::new(Role::File, 2).at(path, None).with(Style::Plain, path.name());
+                let row = Row::new(RowRole::File, 2).at(path, None).with(Style::Plain, path.name());
                 ((1, path.parent().origin(), folder_label(&path.parent())), row)
             }
             Dependency::Outside(name) => {
@@ -124,7 +124,7 @@ fn list(rows: &mut Vec<Row>, level: &BTreeMap<Dependency, bool>) {
             .push(if *is_exported { row.remark("export") } else { row }.inline());
     }
     for ((.., label), items) in groups {
-        rows.push(Row::new(Role::Heading, 1).with(Style::Path, label));
+        rows.push(Row::new(RowRole::Heading, 1).with(Style::Path, label));
         rows.extend(items);
     }
 }

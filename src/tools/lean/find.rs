@@ -4,10 +4,10 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use super::answer::{Answer, Role, Row, Style, counted, span};
+use super::answer::{Answer, Row, RowRole, Style, counted, span};
 use super::modules;
 use super::subject::{names_with_several_conditions, path_filter, unknown_name};
-use crate::navigate::{Match, Symbol, Tier, View, Wanted};
+use crate::navigate::{Symbol, SymbolMatch, Tier, View, Wanted};
 use crate::project::RelativePath;
 use crate::syntax::facts::{Kind, Using};
 
@@ -61,7 +61,7 @@ pub fn run(view: &View, arguments: &FindArguments) -> Result<Answer> {
     for (mut paths, symbols) in groups {
         paths.dedup();
         let names = paths.iter().map(|path| path.as_str()).collect::<Vec<_>>().join(", ");
-        let files = paths.iter().fold(Row::new(Role::File, 0), |row, path| row.at(path, None));
+        let files = paths.iter().fold(Row::new(RowRole::File, 0), |row, path| row.at(path, None));
         answer.rows.push(files.with(Style::Path, names).marked(paths[0].origin()));
         answer.rows.extend(symbols.into_iter().map(|it| row(it, conditional.contains(&it.name()))));
     }
@@ -76,7 +76,7 @@ fn add_modules(
     view: &View,
     answer: &mut Answer,
     query: &str,
-    symbols: &[Match],
+    symbols: &[SymbolMatch],
     wanted: &Wanted,
 ) -> Result<()> {
     if view.is_module(query)? {

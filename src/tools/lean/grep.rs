@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::answer::{Answer, Listing, Role, Row, counted, excerpt};
+use super::answer::{Answer, Listing, Row, RowRole, counted, excerpt};
 use super::sheet::{Budget, is_full};
 use super::subject::{path_filter, tell_whereabouts};
 use crate::navigate::{Pattern, TextScope, View};
@@ -91,8 +91,11 @@ pub fn run(view: &View, arguments: &GrepArguments) -> Result<Answer> {
                 (hit.context.start_line..).zip(&hit.lines).filter(|(line, _)| own.contains(line))
             {
                 let shown = if context == 0 { text.trim_start() } else { text };
-                let (role, column) =
-                    if line == hit.line { (Role::Source, hit.column) } else { (Role::Context, 0) };
+                let (role, column) = if line == hit.line {
+                    (RowRole::Source, hit.column)
+                } else {
+                    (RowRole::Context, 0)
+                };
                 let column = column.saturating_sub(text.len() - shown.len());
                 listing.push(Row::source(
                     role,

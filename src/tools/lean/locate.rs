@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::answer::{Answer, Listing, Role, Row, Style, counted, excerpt, span};
+use super::answer::{Answer, Listing, Row, RowRole, Style, counted, excerpt, span};
 use crate::navigate::{Frame, View};
-use crate::syntax::lines::LineTable;
+use crate::syntax::text::lines::LineTable;
 
 const MOST_NAMED: usize = 8;
 
@@ -40,9 +40,9 @@ pub fn run(view: &View, arguments: &LocateArguments) -> Result<Answer> {
                         .map(|it| excerpt(if context == 0 { it.trim() } else { it }, 0));
                     let row = |role, text: &str| Row::source(role, depth, &path, number, text);
                     match text {
-                        Some(text) if number != line => listing.push(row(Role::Context, &text)),
+                        Some(text) if number != line => listing.push(row(RowRole::Context, &text)),
                         Some(text) => listing
-                            .push(doubt.into_iter().fold(row(Role::Source, &text), Row::remark)),
+                            .push(doubt.into_iter().fold(row(RowRole::Source, &text), Row::remark)),
                         None if number == line => {
                             let remark = format!(
                                 "the file has only {}",
@@ -51,7 +51,7 @@ pub fn run(view: &View, arguments: &LocateArguments) -> Result<Answer> {
                             listing.push(
                                 doubt
                                     .into_iter()
-                                    .fold(row(Role::Source, "").remark(remark), Row::remark),
+                                    .fold(row(RowRole::Source, "").remark(remark), Row::remark),
                             )
                         }
                         None => {}

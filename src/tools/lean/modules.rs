@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::answer::{Answer, Role, Row, Style, counted, span};
+use super::answer::{Answer, Row, RowRole, Style, counted, span};
 use crate::navigate::{Entity, Outline, View, Window};
 use crate::syntax::facts::{Kind, Using};
 
@@ -13,7 +13,7 @@ const MOST_FILES: usize = 20;
 const MOST_NAMED: usize = 12;
 
 pub fn row(depth: usize, name: &str) -> Row {
-    Row::new(Role::Module, depth).named(name).with(Style::Name, name)
+    Row::new(RowRole::Module, depth).named(name).with(Style::Name, name)
 }
 
 pub fn choices(query: &str, names: &[String]) -> Answer {
@@ -95,7 +95,7 @@ fn exports_of(unit: &Arc<Outline>) -> Vec<Export> {
         exports.push(Export { line: using.lines.start_line, name: using.target.clone(), row });
     }
     for import in unit.facts.module.imports.iter().filter(|it| it.exported) {
-        let row = Row::new(Role::Module, 1)
+        let row = Row::new(RowRole::Module, 1)
             .named(&import.resolved)
             .at(&unit.file.path, Some(import.lines));
         let row = row.with(Style::Number, format!("{} ", span(import.lines)));
@@ -108,7 +108,7 @@ fn exports_of(unit: &Arc<Outline>) -> Vec<Export> {
 }
 
 pub fn exported_using(depth: usize, unit: &Outline, using: &Using) -> Row {
-    Row::new(Role::Symbol, depth)
+    Row::new(RowRole::Symbol, depth)
         .named(&using.target)
         .at(&unit.file.path, Some(using.lines))
         .with(Style::Number, format!("{} ", span(using.lines)))

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::answer::{Answer, Role, Row, Style, counted, excerpt};
+use super::answer::{Answer, Row, RowRole, Style, counted, excerpt};
 use super::deps::folder_label;
+use crate::markdown::Document;
 use crate::navigate::{Size, Survey, View, orientation};
 use crate::project::RelativePath;
-use crate::syntax::orientation::Document;
 
 const MOST_FOLDERS: usize = 24;
 const MOST_SMALLER: usize = 100;
@@ -79,7 +79,7 @@ fn add_contents(answer: &mut Answer, survey: &Survey) {
     folders.sort_by(|a, b| a.0.cmp(&b.0));
     answer.rows.extend((!folders.is_empty()).then(|| Row::heading("Folders:")));
     for (path, own) in folders {
-        let row = Row::new(Role::File, 1).at(path, None).with(Style::Path, folder_label(path));
+        let row = Row::new(RowRole::File, 1).at(path, None).with(Style::Path, folder_label(path));
         answer.rows.push(row.with(Style::Plain, format!(" {}", size(*own))).marked(path.origin()));
     }
     answer.list(
@@ -93,7 +93,7 @@ fn add_contents(answer: &mut Answer, survey: &Survey) {
             .chain(Row::more(survey.folders.len(), MOST_FOLDERS + MOST_SMALLER)),
     );
     let files = survey.files.iter().take(MOST_FILES).map(|file| {
-        Row::new(Role::File, 1)
+        Row::new(RowRole::File, 1)
             .at(&file.path, None)
             .with(Style::Path, file.path.name())
             .with(Style::Plain, format!(" {}", file.lines))
@@ -125,7 +125,7 @@ fn add_rankings(answer: &mut Answer, survey: &Survey) {
     let headers = survey.headers.iter().map(|(path, count)| users(Row::file(1, path), count));
     answer.list(&format!("Headers, by includers{of}:"), headers);
     let modules = survey.modules.iter().map(|(name, count)| {
-        users(Row::new(Role::Module, 1).named(name).with(Style::Name, name), count)
+        users(Row::new(RowRole::Module, 1).named(name).with(Style::Name, name), count)
     });
     answer.list(&format!("Modules, by importers{of}:"), modules);
     let types = survey

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::answer::{Answer, Role, Row, Style, shortened};
-use crate::index::printable;
+use super::answer::{Answer, Row, RowRole, Style, shortened};
+use crate::base::notice::printable;
 use crate::syntax::limits::CUT_MARK;
 
 /// Kept free for saying that the reply is cut.
@@ -42,7 +42,7 @@ impl Row {
 
     /// Source that is read in full stands at the margin.
     fn indent(&self) -> usize {
-        if self.role == Role::Source && self.depth == 1 { 0 } else { self.depth }
+        if self.role == RowRole::Source && self.depth == 1 { 0 } else { self.depth }
     }
 
     fn cut_to(&mut self, mut room: usize) {

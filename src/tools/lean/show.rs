@@ -6,14 +6,14 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::QueryArguments;
-use super::answer::{Answer, Role, Row, counted, span};
+use super::answer::{Answer, Row, RowRole, counted, span};
 use super::outline::nested;
 use super::subject::{self, Settled, Subject};
 use crate::navigate::{Entity, Place, View, Wanted};
 use crate::project::RelativePath;
-use crate::syntax::comments;
 use crate::syntax::facts::{Kind, Lines};
-use crate::syntax::lines::LineTable;
+use crate::syntax::text::comments;
+use crate::syntax::text::lines::LineTable;
 use crate::tools::reply::cut_line;
 
 const MOST_QUERIES: usize = 50;
@@ -185,8 +185,8 @@ impl Selection {
         let Some(condition) = declaration.condition() else { return };
         let rows =
             self.lines_of(declaration.path()).entry(declaration.lines.start_line).or_default();
-        if rows.first().is_none_or(|row| row.role != Role::Text) {
-            rows.insert(0, Row::new(Role::Text, 0).under(Some(&condition)).deeper());
+        if rows.first().is_none_or(|row| row.role != RowRole::Text) {
+            rows.insert(0, Row::new(RowRole::Text, 0).under(Some(&condition)).deeper());
         }
     }
 
@@ -225,7 +225,7 @@ impl Selection {
         let shown = self.lines_of(path);
         for line in lines.start_line..=lines.end_line.min(last) {
             let row = |text: &str| {
-                vec![Row::source(Role::Source, 1, path, line, &cut_line(text.trim_end()))]
+                vec![Row::source(RowRole::Source, 1, path, line, &cut_line(text.trim_end()))]
             };
             shown.extend(table.text(line).map(|text| (line, row(text))));
         }

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use foldhash::{HashMap, HashSet};
 
-use super::answer::{Answer, Role, Row, Style, counted, excerpt, span, tidy};
+use super::answer::{Answer, Row, RowRole, Style, counted, excerpt, span, tidy};
 use crate::navigate::{
-    Entity, FileFilter, Match, Outline, Place, Symbol, View, Wanted, Whereabouts,
+    Entity, FileFilter, Outline, Place, Symbol, SymbolMatch, View, Wanted, Whereabouts,
 };
 use crate::project::RelativePath;
-use crate::syntax::facts::{Excerpt, Kind};
+use crate::syntax::facts::{HeadText, Kind};
 
 const LONGEST_QUERY: usize = 4096;
 /// More definitions than this of one name, such as `main`, are different symbols and not overloads.
@@ -80,7 +80,7 @@ pub fn subject(
         || homes.len() > if are_types { 1 } else { MOST_FILES_OF_A_NAME }
     {
         let over = if others.total > others.items.len() { "over " } else { "" };
-        let all: Vec<Match> = symbols.into_iter().chain(others.items).collect();
+        let all: Vec<SymbolMatch> = symbols.into_iter().chain(others.items).collect();
         let mut choices = Answer::new(format!(
             "{query} may mean {over}{}; send one by its name or its path:line",
             counted(all.len(), "thing")
@@ -136,9 +136,9 @@ fn choice(depth: usize, symbol: &Symbol) -> Row {
         format!("::{name}")
     };
     let rest = match main.parts.parameters {
-        Excerpt::InSignature { start, .. } => main.signature.get(start.into()..),
-        Excerpt::Apart(ref parameters) => Some(&**parameters),
-        Excerpt::Absent => None,
+        HeadText::InSignature { start, .. } => main.signature.get(start.into()..),
+        HeadText::Apart(ref parameters) => Some(&**parameters),
+        HeadText::Absent => None,
     };
     let rest = rest.map(|rest| excerpt(&tidy(rest), 0));
     let row = Row::symbol(depth, main)
@@ -164,7 +164,7 @@ pub fn unknown_name(view: &View, query: &str, sort: &str) -> Result<Answer> {
 pub fn tell_whereabouts(answer: &mut Answer, found: Whereabouts) {
     const MOST_NAMED: usize = 3;
     let file = |path: &RelativePath| {
-        Row::new(Role::File, 1).at(path, None).with(Style::Path, path.as_str())
+        Row::new(RowRole::File, 1).at(path, None).with(Style::Path, path.as_str())
     };
     let line =
         |(path, line): &(RelativePath, u32)| file(path).with(Style::Path, format!(":{line}"));

@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::edges::Edge;
 use super::{CLAIM, Claim};
+use crate::base::hash::{hex, sha256};
 use crate::navigate::{Entity, View, is_body_cached};
 use crate::project::RelativePath;
-use crate::store::{EntityId, hex, sha256};
+use crate::store::EntityId;
 use crate::syntax::facts::Lines;
 use crate::tools::classic::state::file_fingerprint;
 

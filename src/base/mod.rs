@@ -1,0 +1,8 @@
+//! Plumbing that every layer uses, and that knows nothing of C++ or the index.
+
+pub mod cancel;
+pub mod files;
+pub mod hash;
+pub mod memory;
+pub mod mutex;
+pub mod notice;

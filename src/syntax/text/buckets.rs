@@ -1,0 +1,139 @@
+//! Every word of a file, comments and strings too, as buckets for the word filter.
+
+use std::ops::RangeInclusive;
+
+use super::words::is_word_byte;
+use crate::syntax::facts::{Declaration, Facts};
+
+/// Chromium's 47 million word-file pairs come to 45 for each bucket.
+pub const BUCKET_BITS: u32 = 20;
+
+/// The low bits of a bucket are the case of a word's first two letters, which keeps `Cleanup` and
+/// `THE` apart from prose. The others are the same in any case.
+const CASE_BITS: u32 = 0b11;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Case {
+    Exact,
+    Any,
+}
+
+/// Where one word is filed.
+pub type Buckets = RangeInclusive<u32>;
+
+/// The words that any text which holds `part` has whole.
+pub fn required_words(part: &str, is_whole: bool, case: Case) -> Vec<Buckets> {
+    let is_word = |letter: char| letter.is_ascii() && is_word_byte(letter as u8);
+    let (mut words, free) = (Vec::new(), if case == Case::Any { CASE_BITS } else { 0 });
+    for_each_bucket(if is_whole { part } else { part.trim_matches(is_word) }, |bucket| {
+        words.push(bucket & !free..=bucket | free)
+    });
+    words
+}
+
+/// One bit for each byte that `test` takes.
+#[inline(always)]
+fn bits(chunk: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
+    let mut flags = [0; 64];
+    flags.iter_mut().zip(chunk).for_each(|(flag, &byte)| *flag = u8::from(test(byte)));
+    let gather =
+        |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(eight))
+}
+
+/// The bucket of the word that `text` starts with.
+#[inline(always)]
+fn bucket(text: &[u8], length: usize) -> u32 {
+    let eight = |at: usize| {
+        let padded = || std::array::from_fn(|next| text.get(at + next).copied().unwrap_or(0));
+        u64::from_le_bytes(text[at..].first_chunk().copied().unwrap_or_else(padded))
+            | 0x2020_2020_2020_2020
+    };
+    let mix =
+        |hash: u64, more: u64| (hash.rotate_left(29) ^ more).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let last = (length - 1) / 8 * 8;
+    let hash = (0..last / 8).fold(0, |hash, at| mix(hash, eight(at * 8)));
+    let hash = mix(mix(hash, eight(last) << (8 * (last + 8 - length))), 0) >> (64 - BUCKET_BITS);
+    let case = text[0] >> 5 & 1 | text[usize::from(length > 1)] >> 4 & 2;
+    hash as u32 & !CASE_BITS | u32::from(case)
+}
+
+/// Calls `found` with the bucket of each word. Numbers are left out: tables hold millions.
+///
+/// It finds the words of 64 bytes at once, since a branch at each end of a word is mispredicted.
+fn for_each_bucket(text: &str, mut found: impl FnMut(u32)) {
+    let (text, mut carried) = (text.as_bytes(), 0);
+    let (chunks, rest) = text.as_chunks::<64>();
+    let last = std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
+    for (number, chunk) in chunks.iter().chain([&last]).enumerate() {
+        let inside = bits(chunk, is_word_byte);
+        let mut starts = inside & !(inside << 1 | carried) & !bits(chunk, |it| it.is_ascii_digit());
+        carried = inside >> 63;
+        while starts != 0 {
+            let at = starts.trailing_zeros() as usize;
+            let (word, mut length) =
+                (&text[number * 64 + at..], (inside >> at).trailing_ones() as usize);
+            if at + length == 64 {
+                length += word[length..].iter().take_while(|&&byte| is_word_byte(byte)).count();
+            }
+            found(bucket(word, length));
+            starts &= starts - 1;
+        }
+    }
+}
+
+/// A second bucket of a word, for the few files in which a class or an alias is built on it.
+pub fn as_base(bucket: u32) -> u32 {
+    bucket ^ 0xA5A5A
+}
+
+/// Finds the distinct buckets of one file after another.
+pub struct WordSet {
+    seen: Vec<u64>,
+}
+
+impl Default for WordSet {
+    fn default() -> Self {
+        Self { seen: vec![0; 1 << (BUCKET_BITS - 6)] }
+    }
+}
+
+impl WordSet {
+    pub fn buckets(&mut self, text: &str, facts: &Facts) -> Vec<u32> {
+        let mut buckets = Vec::new();
+        let mut add = |bucket: u32| {
+            let (slot, bit) = (&mut self.seen[bucket as usize >> 6], 1 << (bucket & 63));
+            if *slot & bit == 0 {
+                *slot |= bit;
+                buckets.push(bucket);
+            }
+        };
+        for_each_bucket(text, &mut add);
+        for bases in facts.declarations.iter().flat_map(Declaration::built_on) {
+            for_each_bucket(bases, |bucket| add(as_base(bucket)));
+        }
+        for &bucket in &buckets {
+            self.seen[bucket as usize >> 6] = 0;
+        }
+        buckets
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    proptest::proptest! {
+        #[test]
+        fn a_word_has_one_bucket_wherever_it_stands(text in "([a-zA-Z_0-9]{0,150}|[a-z]{1,9}[ @é\\[]){0,30}") {
+            let words = text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+            let words = words.filter(|word| word.starts_with(|it: char| !it.is_ascii_digit()));
+            let alone = |case, spell: fn(&str) -> String| -> Vec<Buckets> {
+                words.clone().flat_map(|word| required_words(&spell(word), true, case)).collect()
+            };
+            let (exact, any) = (alone(Case::Exact, str::to_owned), alone(Case::Any, str::to_ascii_uppercase));
+            assert_eq!(required_words(&text, true, Case::Exact), exact);
+            assert!(exact.iter().zip(&any).all(|(exact, any)| any.contains(exact.start())));
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Offsets to lines and back, in text whose lines end at LF.
+
+use std::sync::OnceLock;
+
+use crate::syntax::facts::{Lines, Span};
+
+pub struct LineTable<'a> {
+    text: &'a str,
+    starts: Vec<u32>,
+    /// The offsets of the bytes that do not start a character. One line may hold a whole library.
+    continuations: OnceLock<Vec<u32>>,
+}
+
+impl<'a> LineTable<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut starts = Vec::with_capacity(text.len() / 32 + 1);
+        starts.push(0);
+        starts.extend(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1));
+        // A final newline ends the last line; it does not start another.
+        if starts.last() == Some(&(text.len() as u32)) {
+            starts.pop();
+        }
+        Self { text, starts, continuations: OnceLock::new() }
+    }
+
+    pub fn count(&self) -> u32 {
+        self.starts.len() as u32
+    }
+
+    pub fn line(&self, offset: u32) -> u32 {
+        self.starts.partition_point(|&start| start <= offset).max(1) as u32
+    }
+
+    /// The end of the text if it has no such line.
+    pub fn start(&self, line: u32) -> u32 {
+        self.starts.get(line.saturating_sub(1) as usize).map_or(self.text.len() as u32, |at| *at)
+    }
+
+    pub fn lines(&self, span: Span) -> Lines {
+        let start = self.line(span.start);
+        let last = span.end.saturating_sub(1);
+        let is_one_line = self.starts.get(start as usize).is_none_or(|&next| last < next);
+        Lines::new(start, if is_one_line { start } else { self.line(last) })
+    }
+
+    /// The 1-based column, in characters.
+    pub fn column(&self, offset: u32) -> u32 {
+        let start = self.starts.get(self.line(offset) as usize - 1).copied().unwrap_or(0);
+        let continuations = self.continuations.get_or_init(|| {
+            if self.text.is_ascii() {
+                return Vec::new();
+            }
+            (0..self.text.len() as u32)
+                .filter(|&at| !self.text.is_char_boundary(at as usize))
+                .collect()
+        });
+        let characters = |end: u32| end - continuations.partition_point(|&at| at < end) as u32;
+        characters(offset) - characters(start) + 1
+    }
+
+    /// The text of a line, without its end.
+    pub fn text(&self, line: u32) -> Option<&'a str> {
+        let start = *self.starts.get((line as usize).checked_sub(1)?)? as usize;
+        let end = self.starts.get(line as usize).map_or(self.text.len(), |&end| end as usize);
+        let text = &self.text[start..end];
+        Some(text.strip_suffix('\n').unwrap_or(text))
+    }
+
+    pub fn texts(&self, lines: Lines) -> impl Iterator<Item = &'a str> {
+        (lines.start_line..=lines.end_line).map_while(|line| self.text(line))
+    }
+}
+
+/// The end of the text if it has no such line. Quicker than a table, for one line.
+pub fn line_start(text: &str, line: u32) -> usize {
+    let (mut left, mut start) = (line.saturating_sub(1) as usize, 0);
+    for chunk in text.as_bytes().chunks(4096) {
+        let ends = || memchr::memchr_iter(b'\n', chunk);
+        match (left, ends().count()) {
+            (0, _) => break,
+            (_, count) if count < left => (left, start) = (left - count, start + chunk.len()),
+            _ => return start + ends().nth(left - 1).map_or(0, |end| end + 1),
+        }
+    }
+    start
+}

@@ -1,0 +1,6 @@
+//! Source as plain text: its lines, words and comments.
+
+pub mod buckets;
+pub mod comments;
+pub mod lines;
+pub mod words;
