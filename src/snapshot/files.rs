@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::Snapshot;
+use crate::base::mutex::locked;
 use crate::project::RelativePath;
 use crate::store::{FileId, FileKey, FileRow};
 use crate::syntax::facts::Links;
@@ -40,7 +41,12 @@ impl Snapshot<'_> {
         if let Some(changed) = self.overlay().file(id) {
             return Ok(changed.outline.as_ref().map(|it| it.file.path.clone()));
         }
-        Ok(self.state.store().path(id)?)
+        if let Some(path) = locked(&self.names).paths.get(&id) {
+            return Ok(Some(path.clone()));
+        }
+        let path = self.state.store().path(id)?;
+        locked(&self.names).paths.extend(path.clone().map(|path| (id, path)));
+        Ok(path)
     }
 
     pub(super) fn id_at(&self, path: &RelativePath) -> Result<Option<FileId>> {

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 
 use super::Snapshot;
 use crate::base::mutex::locked;
+use crate::project::RelativePath;
 use crate::store::{FileId, NameFilter, Posting, ScopeId};
 
 pub type Spellings = Arc<[(String, Arc<[Posting]>)]>;
@@ -18,7 +19,10 @@ pub struct KnownNames {
     /// The postings hold for this revision of the snapshot.
     revision: usize,
     postings: HashMap<String, Spellings>,
-    scope_ids: HashMap<String, ScopeId>,
+    scopes: HashMap<ScopeId, Arc<str>>,
+    scope_ids: HashMap<Arc<str>, ScopeId>,
+    /// The paths that the index gives, whether or not a file has changed since.
+    pub paths: HashMap<FileId, RelativePath>,
 }
 
 impl KnownNames {
@@ -67,12 +71,15 @@ impl Snapshot<'_> {
         Ok(spellings)
     }
 
-    pub fn scope(&self, id: ScopeId) -> Result<String> {
-        if let Some(name) = self.overlay().scopes.get(&id) {
+    pub fn scope(&self, id: ScopeId) -> Result<Arc<str>> {
+        if let Some(name) = locked(&self.names).scopes.get(&id) {
             return Ok(name.clone());
         }
-        let name = self.state.store().scope(id)?;
-        locked(&self.names).scope_ids.insert(name.clone(), id);
+        let provisional = self.overlay().scopes.get(&id).cloned();
+        let name: Arc<str> = provisional.map_or_else(|| self.state.store().scope(id), Ok)?.into();
+        let mut known = locked(&self.names);
+        known.scopes.insert(id, name.clone());
+        known.scope_ids.insert(name.clone(), id);
         Ok(name)
     }
 

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, eventually, repository, text};
-use crate::server::Server;
+use crate::sandbox::{Sandbox, repository, text};
+use crate::server::{Process, Server};
 
 const KNOB: &str = r#"((macro_call name: (_) @_macro arguments: (macro_arguments . (_) @name)) @function
     (#eq? @_macro "KNOB"))"#;
@@ -39,8 +39,8 @@ fn a_declaration_by_pattern_is_served_after_a_save_under_the_watcher() {
     let sandbox =
         Sandbox::new(&[("a.h", "KNOB(first);\nDIAL(second);\n"), (".patterns/knob.scm", KNOB)]);
     sandbox.run("build --queries .patterns");
+    let _watcher = Process::watcher(&sandbox, "");
     let mut server = Server::start(&sandbox, "");
-    eventually("the watcher runs", || server.process.log().contains("watching"));
     assert_eq!(server.find("first").len(), 1);
     sandbox.write("b.h", "namespace panel {\nKNOB(volume)\nint other;\n}\n");
     let found = server.json("find_symbol", json!({"query": "panel::volume"}));

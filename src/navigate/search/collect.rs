@@ -3,12 +3,11 @@
 //! The name index gives leads: files that hold a match, each with a bound on how early that match
 //! can sort. Files are opened in that order until no later lead can improve the page.
 
-use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Result;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use crate::navigate::{Entity, FileFilter, MatchKind, Order, Outline, View};
 use crate::project::RelativePath;
@@ -123,7 +122,6 @@ impl<'a> Collector<'a> {
         narrow: impl Fn(&str, &mut Vec<Posting>) -> Result<()>,
         judge: impl Fn(Option<Kind>, &str, &str) -> Option<MatchKind>,
     ) -> Result<()> {
-        let mut scopes = HashMap::default();
         let names: BTreeSet<String> =
             names.iter().map(|it| it.as_ref().to_ascii_lowercase()).collect();
         for name in names {
@@ -135,10 +133,7 @@ impl<'a> Collector<'a> {
                 let mut postings = postings.to_vec();
                 narrow(name, &mut postings)?;
                 for run in postings.chunk_by(|a, b| a.scope == b.scope) {
-                    let scope = match scopes.entry(run[0].scope) {
-                        Entry::Occupied(known) => known.into_mut(),
-                        Entry::Vacant(new) => new.insert(self.view.scope(run[0].scope)?),
-                    };
+                    let scope = &*self.view.scope(run[0].scope)?;
                     let mut kinds = Vec::new();
                     for posting in run {
                         kinds.extend(Some(posting.kind).filter(|it| !kinds.contains(it)));

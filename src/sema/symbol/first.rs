@@ -15,7 +15,7 @@ use crate::sema::signatures::{
 };
 use crate::sema::types::{Found, Meaning};
 use crate::sema::unit::{TranslationUnit, is_for_other_files};
-use crate::syntax::facts::{Flag, Kind, UsingKind};
+use crate::syntax::facts::{Flag, Kind, UsingKind, is_operator_name};
 
 /// How two declarations of one name compare by their spelling, if their scopes are the same.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -178,11 +178,22 @@ impl Catalog<'_> {
 
     /// Lookup can only make two spellings one type through an alias, a macro or a template parameter.
     pub(super) fn may_differ_by_aliases(&self, a: &Decl, b: &Decl) -> bool {
-        let is_template = !a.head.template.is_empty() || !b.head.template.is_empty();
-        let is_qualified = a.has(Flag::Qualified) || b.has(Flag::Qualified);
-        is_template && (is_qualified || a.is_definition() != b.is_definition())
-            || differing_names(&a.head, &b.head)
-                .all(|names| names.iter().any(|name| self.is_alias(name)))
+        // Hundreds of headers overload one operator, each for its own types.
+        if is_operator_name(&a.name)
+            && a.file != b.file
+            && is_for_other_files(a)
+            && is_for_other_files(b)
+        {
+            return false;
+        }
+        let is_parameter = |name: &str| {
+            [a, b]
+                .iter()
+                .flat_map(|it| &it.head.template)
+                .any(|it| it.name.as_deref() == Some(name))
+        };
+        differing_names(&a.head, &b.head)
+            .all(|names| names.iter().any(|name| is_parameter(name) || self.is_alias(name)))
     }
 
     /// Whether the name is, anywhere in the project, another name for a type or a namespace.
@@ -276,7 +287,9 @@ impl Catalog<'_> {
         {
             candidates = found;
         }
-        candidates.extend(others.into_iter().map(|it| unit.found(it)));
+        // A member's definition must see its class.
+        let may_be_it = |it: &&Rc<Decl>| !it.has(Flag::InClass) || unit.sees(it.file);
+        candidates.extend(others.into_iter().filter(may_be_it).map(|it| unit.found(it)));
         let is_it = |other: &Found| {
             Family::of(other.decl.kind) == Family::of(decl.kind)
                 && !other.decl.is(decl)

@@ -87,7 +87,7 @@ impl Catalog<'_> {
             let scopes = postings
                 .chunk_by(|a, b| a.scope == b.scope)
                 .filter(|all| all.iter().all(is_definition));
-            scopes.map(|all| self.or_note(self.snapshot.scope(all[0].scope))).collect()
+            scopes.map(|all| self.or_note(self.snapshot.scope(all[0].scope)).to_string()).collect()
         })
     }
 }

@@ -46,8 +46,10 @@ fn the_prescan_agrees_with_a_plain_parse() {
     let queries = Arc::new(Queries::in_language(stock_language(), &BUILT_IN[..2]).unwrap());
     let mut compared = 0;
     for (name, source) in corpus().into_iter().filter(|(_, source)| !has_macros(source)) {
-        // A plain parse takes deduction guides and `inline A::operator double()` for ordinary functions.
-        let is_misread = name.starts_with("conversion-") || name.starts_with("deduction-");
+        // A plain parse takes deduction guides, `inline A::operator double()` and `Dye a(s_size);` for ordinary functions.
+        let is_misread = ["conversion-", "deduction-", "variables-by-prefix"]
+            .iter()
+            .any(|it| name.starts_with(it));
         let blank = |found: &regex::Captures| found[0].replace(|letter| letter != '\n', " ");
         let Some(plain) =
             read_plainly(&modular.replace_all(&source, blank), &queries).filter(|_| !is_misread)
