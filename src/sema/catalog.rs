@@ -247,8 +247,13 @@ impl<'a> Catalog<'a> {
     ) -> impl Iterator<Item = (FileId, Option<Kind>)> + Clone + use<> {
         let postings = self.postings(name);
         let mut range = 0..postings.len();
-        if let (Some(scope), false) = (scope, postings.is_empty()) {
-            let id = self.scope_id(scope);
+        if let (Some(scope), Some(first), Some(last)) = (scope, postings.first(), postings.last()) {
+            // Most names have one scope, which a search has most likely read already.
+            let id = if first.scope != last.scope {
+                self.scope_id(scope)
+            } else {
+                (*self.or_note(self.snapshot.scope(first.scope)) == *scope).then_some(first.scope)
+            };
             range = postings.partition_point(|it| Some(it.scope) < id)
                 ..postings.partition_point(|it| Some(it.scope) <= id);
         }

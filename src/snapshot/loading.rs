@@ -14,7 +14,7 @@ use crate::index::Scanned;
 use crate::project::{
     Contents, ReadError, Reading, RelativePath, SourceFile, Stamp, decode_lazily,
 };
-use crate::store::{Declarations, EntityId, FileId, FileKey, FileRow};
+use crate::store::{Declarations, EntityId, FileId, FileKey, FileRow, public_file_id};
 use crate::syntax::Reader;
 use crate::syntax::facts::Lines;
 
@@ -68,7 +68,12 @@ impl Snapshot<'_> {
         let is_kept = recent::is_worth_keeping(&file) && locked(&self.huge).len() < MOST_HUGE;
         let recent = if is_kept { recent::take(&file) } else { None };
         let facts = recent.map_or_else(|| self.state.store().lazy_facts(file.id), Ok)?;
-        let (file_id, reading) = (self.file_id(&file.path)?, self.reading_of(&file));
+        let file_id = if self.summary.may_share(file.key) {
+            self.file_id(&file.path)?
+        } else {
+            public_file_id(&file.path, self.summary.options.case_insensitive_paths, false)
+        };
+        let reading = self.reading_of(&file);
         let outline = Arc::new(Outline { file, file_id, facts, reading, text: OnceLock::new() });
         if is_kept {
             locked(&self.huge).push(outline.clone());

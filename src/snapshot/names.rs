@@ -20,7 +20,6 @@ pub struct KnownNames {
     revision: usize,
     postings: HashMap<String, Spellings>,
     scopes: HashMap<ScopeId, Arc<str>>,
-    scope_ids: HashMap<Arc<str>, ScopeId>,
     /// The paths that the index gives, whether or not a file has changed since.
     pub paths: HashMap<FileId, RelativePath>,
 }
@@ -77,16 +76,11 @@ impl Snapshot<'_> {
         }
         let provisional = self.overlay().scopes.get(&id).cloned();
         let name: Arc<str> = provisional.map_or_else(|| self.state.store().scope(id), Ok)?.into();
-        let mut known = locked(&self.names);
-        known.scopes.insert(id, name.clone());
-        known.scope_ids.insert(name.clone(), id);
+        locked(&self.names).scopes.insert(id, name.clone());
         Ok(name)
     }
 
     pub fn scope_id(&self, name: &str) -> Result<Option<ScopeId>> {
-        if let Some(id) = locked(&self.names).scope_ids.get(name) {
-            return Ok(Some(*id));
-        }
         if let Some(id) = self.overlay().scope_ids.get(name) {
             return Ok(Some(*id));
         }

@@ -90,6 +90,7 @@ impl BulkWriter {
         write_names(&connection, &mut summary, &names, &order, &postings)?;
         drop((names, order, postings));
         summary.count_modules(&connection)?;
+        summary.list_shared_keys(&connection)?;
         summary.write(&connection)?;
         early_sync.join().unwrap_or(Ok(()))?;
         connection.execute_batch("COMMIT; PRAGMA journal_mode = WAL")?;

@@ -39,6 +39,9 @@ impl Edit<'_> {
     /// Adds or replaces a file. Returns whether its declarations, includes or diagnostics differ.
     pub fn put(&mut self, record: Record) -> Result<bool> {
         let old = self.store.file_at(&record.file.path)?;
+        if old.is_none() && !self.store.files_with_key(record.file.key)?.is_empty() {
+            self.summary.note_shared(record.file.key);
+        }
         let old_facts = old.as_ref().map(|old| self.store.facts(old.id)).transpose()?;
         let id =
             record.file.write(&self.transaction, old.as_ref().map(|old| old.id), &record.packed)?;

@@ -6,9 +6,12 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
-use super::{DocumentRow, FileRow, Result, Store, StoreError};
+use super::{DocumentRow, FileKey, FileRow, Result, Store, StoreError};
 use crate::base::hash::{hex, sha256};
 use crate::project::BuildOptions;
+
+/// Every question reads the summary. A million files have about 120 by chance.
+const MOST_SHARED_KEYS: usize = 500;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Summary {
@@ -22,6 +25,8 @@ pub struct Summary {
     /// The `written` of the last change to the set of files, or to what any of them includes, imports or uses.
     /// It is absent while such a change is being made.
     pub links_written: Option<u64>,
+    /// The keys that several files have had, or nothing if there are too many to list.
+    pub(super) shared_keys: Option<Vec<u32>>,
     /// The sum of a hash of each file, so the same tree gives the same digest however it was reached.
     digest: u64,
     /// Files whose words were filed again since the last full build.
@@ -69,6 +74,27 @@ impl Summary {
     /// Among such files, the order of the ids is that of the paths.
     pub fn is_in_order(&self, file: super::FileId) -> bool {
         file.0 <= self.last_built
+    }
+
+    /// False if no other stored file has this key.
+    pub fn may_share(&self, key: FileKey) -> bool {
+        self.shared_keys.as_ref().is_none_or(|keys| keys.contains(&key.0))
+    }
+
+    pub(super) fn list_shared_keys(&mut self, connection: &Connection) -> Result<()> {
+        let mut select =
+            connection.prepare("SELECT key FROM files GROUP BY key HAVING count(*) > 1")?;
+        let keys: Vec<u32> =
+            select.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
+        self.shared_keys = (keys.len() <= MOST_SHARED_KEYS).then_some(keys);
+        Ok(())
+    }
+
+    pub(super) fn note_shared(&mut self, key: FileKey) {
+        if let (false, Some(keys)) = (self.may_share(key), &mut self.shared_keys) {
+            keys.push(key.0);
+        }
+        self.shared_keys.take_if(|keys| keys.len() > MOST_SHARED_KEYS);
     }
 
     pub fn written_seconds(&self) -> f64 {

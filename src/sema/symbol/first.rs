@@ -116,18 +116,27 @@ impl Catalog<'_> {
         }
 
         let mut unknown = with(Likeness::Unknown);
-        // A qualified name must have been declared before. Macros often add constructors and operators.
         let is_qualified = decl.has(Flag::Qualified);
-        let is_plain_method =
-            |it: &Decl| it.kind == Kind::MethodDeclaration && it.head.template.is_empty();
-        let prototypes = candidates.iter().filter(|it| can_be_redeclared(it));
-        if let ([only], true, 1) = (&unknown[..], is_qualified, prototypes.count())
-            && is_plain_method(only)
-            && (only.file == decl.file || self.includes_directly(decl, only))
+        let is_only_prototype = candidates.iter().filter(|it| can_be_redeclared(it)).count() == 1;
+        // A qualified name must have been declared before, though a macro may have declared a constructor or an operator.
+        let must_be_it = |it: &Decl| {
+            is_qualified
+                && it.kind == Kind::MethodDeclaration
+                && (it.file == decl.file || self.includes_directly(decl, it))
+        };
+        if is_only_prototype
+            && let [only] = unknown[..]
+            && must_be_it(only)
         {
-            return Some((*only).clone());
+            return Some(only.clone());
         }
         unknown.retain(|it| self.may_differ_by_aliases(decl, it));
+        if let [only] = unknown[..]
+            && must_be_it(only)
+            && decl.head.specialised.is_empty()
+        {
+            return Some(only.clone());
+        }
         if unknown.is_empty() && !(is_qualified && self.may_have_another_scope(decl, family)) {
             return None;
         }

@@ -86,6 +86,7 @@ pub struct SymbolMemos {
     in_file: Memo<FileQuery, Rc<[Rc<Decl>]>>,
     namesakes: Memo<NamesakeQuery, Rc<[Rc<Decl>]>>,
     is_alias: Memo<String, bool>,
+    has_stray_definitions: Memo<String, bool>,
     scopes_of_definitions: Memo<String, Rc<[String]>>,
 }
 
@@ -123,22 +124,16 @@ impl Catalog<'_> {
                 );
             }
         }
-        if all.len() == 1 && first.is(decl) {
-            return all;
+
+        if !all.iter().any(|it| it.is(decl)) {
+            all.push(decl.clone());
         }
-        all.push(decl.clone());
-        all.sort_by_cached_key(|it| {
-            let is_source = !super::unit::is_for_other_files(it);
-            (
-                it.is_definition(),
-                !it.has(Flag::InClass),
-                it.path().origin(),
-                is_source,
-                it.path().clone(),
-                it.index,
-            )
+        let order = |it: &Decl| (it.path().origin(), !super::unit::is_for_other_files(it));
+        all.sort_by(|a, b| {
+            let by_role = (a.is_definition(), !a.has(Flag::InClass))
+                .cmp(&(b.is_definition(), !b.has(Flag::InClass)));
+            by_role.then_with(|| (order(a), a.path(), a.index).cmp(&(order(b), b.path(), b.index)))
         });
-        all.dedup_by(|a, b| a.is(b));
         all
     }
 
@@ -153,7 +148,7 @@ impl Catalog<'_> {
     }
 
     pub fn symbol_of(&self, entity: &Entity) -> Symbol {
-        if Family::of(entity.kind).is_none() {
+        if Family::of(entity.kind).is_none() || self.stands_alone(entity) {
             return Symbol { declarations: vec![entity.clone()] };
         }
         Symbol {
@@ -163,6 +158,15 @@ impl Catalog<'_> {
                 .map(|it| it.entity.clone())
                 .collect(),
         }
+    }
+
+    /// Whether the name index alone shows that nothing else declares it, which spares reading its head.
+    fn stands_alone(&self, entity: &Entity) -> bool {
+        let is_unique = self.postings(&entity.name).len() == 1;
+        is_unique
+            || entity.is_definition()
+                && !entity.has(Flag::Qualified)
+                && self.places(Some(entity.container()), &entity.name).count() == 1
     }
 
     /// The distinct symbols among `found`, each with the value of one of its declarations there.
@@ -233,8 +237,11 @@ impl Catalog<'_> {
 
     /// Those in its own file that could declare the same, with `decl` among them.
     fn rivals_in_file(&self, decl: &Decl) -> Rc<[Rc<Decl>]> {
-        if !decl.has(Flag::InClass) {
-            return self.namesakes_in_file(decl);
+        let namesakes = self.namesakes_in_file(decl);
+        if !decl.has(Flag::InClass)
+            || namesakes.iter().filter(|it| it.has(Flag::InClass)).nth(1).is_none()
+        {
+            return namesakes;
         }
         let siblings = self.file_of(&decl.outline).siblings_of(decl).into_iter();
         siblings.filter(|it| Family::of(it.kind) == Family::of(decl.kind)).collect()

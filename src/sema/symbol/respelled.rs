@@ -19,7 +19,8 @@ impl Catalog<'_> {
         {
             return Vec::new();
         }
-        let mut scopes = if first.has(Flag::InClass) {
+        let may_have_others = !is_defined || self.has_stray_definitions(&first.name);
+        let mut scopes = if first.has(Flag::InClass) && may_have_others {
             self.scopes_ending_in_class(own, &postings)
         } else {
             Vec::new()
@@ -33,6 +34,21 @@ impl Catalog<'_> {
         scopes.dedup();
         scopes.retain(|scope| scope != own && self.may_spell(scope, own));
         scopes
+    }
+
+    /// Whether some scope has the name only in kinds that a definition outside its class may have.
+    fn has_stray_definitions(&self, name: &str) -> bool {
+        self.symbols.has_stray_definitions.get(name, || {
+            let is_member = |it: &Posting| {
+                matches!(
+                    it.kind.map(Kind::without_body),
+                    Some(Kind::MethodDeclaration | Kind::ConstructorDeclaration)
+                )
+            };
+            self.postings(name)
+                .chunk_by(|a, b| a.scope == b.scope)
+                .any(|all| !all.iter().any(is_member))
+        })
     }
 
     /// Whether each part of `written` is an alias, or a part of `own` in order.
