@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::Args;
 
-use crate::project::{Root, SourceFile, load_queries};
+use crate::project::{Root, SourceFile, fit_for_index, load_queries};
 
 #[derive(Args)]
 pub struct QueryFolder {
@@ -27,7 +27,7 @@ impl QueryFolder {
     /// The folder as an index remembers it. Fails if its queries do not compile.
     pub fn checked(&self, root: &Root) -> Result<Option<PathBuf>> {
         let Some(folder) = &self.queries else { return Ok(None) };
-        load_queries(folder)?;
+        fit_for_index(load_queries(folder)?)?;
         let folder = dunce::canonicalize(folder)?;
         Ok(Some(folder.strip_prefix(root.path()).unwrap_or(&folder).into()))
     }

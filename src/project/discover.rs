@@ -534,6 +534,7 @@ fn may_be_document(folder: &RelativePath, name: &str) -> bool {
 
 /// Returns what is wrong, if the queries could not be loaded.
 fn use_queries(settings: &mut Settings, loaded: anyhow::Result<Arc<QuerySet>>) -> Option<String> {
+    let loaded = loaded.and_then(query_folder::fit_for_index);
     let reading = Arc::make_mut(&mut settings.reading);
     reading.query_problem =
         loaded.as_ref().err().map(|error| format!("{error:#}; the built-in queries are used"));

@@ -27,7 +27,7 @@ pub use mounts::{Delivery, delivery_in};
 pub use options::{BuildOptions, OptionChanges};
 pub use origin::Origin;
 pub use path::{RelativePath, Root, compare_in_any_case};
-pub use query_folder::{is_query_file, load_queries};
+pub use query_folder::{fit_for_index, is_query_file, load_queries};
 pub use read::{
     Contents, FolderReader, LARGEST_FILE, ReadError, Stamp, identity_of, is_hard_linked,
 };

@@ -39,6 +39,12 @@ pub fn load_queries(folder: &Path) -> Result<Arc<QuerySet>> {
     compile(&query_files(folder)?)
 }
 
+/// An index without any pattern would be empty, which nobody means.
+pub fn fit_for_index(queries: Arc<QuerySet>) -> Result<Arc<QuerySet>> {
+    ensure!(!queries.finds_nothing(), "the query files hold no pattern");
+    Ok(queries)
+}
+
 pub(super) fn compile(paths: &[PathBuf]) -> Result<Arc<QuerySet>> {
     let bytes: u64 = paths.iter().filter_map(|path| path.metadata().ok()).map(|it| it.len()).sum();
     ensure!(bytes <= MOST_BYTES, "the query files exceed the limit of 1 MiB");

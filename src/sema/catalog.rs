@@ -26,6 +26,8 @@ pub struct Decl {
     /// Declarations whose parameters are spelled alike have the same value.
     pub(super) spelling: u64,
     pub(super) linkage: OnceCell<Linkage>,
+    /// The key of its first declaration, once that is known.
+    pub(super) first: OnceCell<(FileId, usize)>,
 }
 
 impl Deref for Decl {
@@ -70,6 +72,7 @@ impl CatalogFile {
                 entity,
                 file: self.id,
                 linkage: OnceCell::new(),
+                first: OnceCell::new(),
             })
         };
         self.decls[index].get_or_init(read).clone()

@@ -18,6 +18,8 @@ pub struct Sought {
     /// Its class, then the bases of that.
     pub lineage: Vec<Rc<Class>>,
     overridden: Vec<Rc<Decl>>,
+    /// Something that is no macro has its name.
+    has_namesakes: bool,
     /// The declarations of all the overloads that the same question asks about.
     asked_together: Rc<[Rc<Decl>]>,
 }
@@ -37,6 +39,9 @@ impl Sought {
             declarations: catalog.declarations_of(&decl),
             overridden: unit.overridden(&decl),
             lineage: lineage.into_iter().map(|(_, class)| class).collect(),
+            has_namesakes: catalog
+                .places(None, &decl.name)
+                .any(|(_, kind)| kind != Some(Kind::Macro)),
             asked_together,
             decl,
         }
@@ -55,8 +60,10 @@ impl Sought {
         let is_data = self.decl.kind.is_data();
         let guess = |doubt| Some(SiteUse { doubt, candidates: Vec::new() });
         if self.decl.kind == Kind::Macro {
-            // The preprocessor replaces the word wherever it stands.
-            return guess(None);
+            // The preprocessor replaces the word wherever it stands, unless an `#if` chooses a function of that name.
+            let has_rival = self.has_namesakes
+                && !resolver.classify(site, false).callee.candidates().is_empty();
+            return guess(has_rival.then_some(Doubt::Overloaded));
         } else if is_data && site.role == Role::Implicit {
             return None;
         }

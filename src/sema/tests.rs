@@ -285,3 +285,49 @@ fn each_program_has_its_own_main() {
         &["a.c:1", "b.c:1", "c.h:1"],
     );
 }
+
+#[test]
+fn every_spelling_of_a_scope_counts_beside_a_plain_definition() {
+    let project = "-- a.h
+        namespace lib { inline namespace v1 { extern int level; }
+        void Open(); struct Q { void Two(); }; }
+        -- a.cc
+        #include \"a.h\"
+        int lib::level = 2; void lib::Open() {} void lib::Q::Two() {}
+        -- w.cc
+        #include \"a.h\"
+        namespace L = lib; using QQ = lib::Q; void L::Open() {} void QQ::Two() {}";
+    check("level", project, &["a.h:1 a.cc:2"]);
+    check("Open", project, &["a.h:2 a.cc:2 w.cc:2"]);
+    check("Two", project, &["a.h:2 a.cc:2 w.cc:2"]);
+}
+
+#[test]
+fn an_annotation_is_not_a_parameters_type() {
+    for annotation in ["_In_", "_In_reads_(2)", "IN", "__in_opt"] {
+        check(
+            "Shut",
+            &format!("void Shut({annotation} HND);\nvoid Shut(HND handle) {{}}"),
+            &["main.cc:1 main.cc:2"],
+        );
+    }
+}
+
+#[test]
+fn a_member_has_the_definition_of_its_own_arm_and_not_its_specialisations() {
+    let arms = "#ifdef A
+        struct W { void f(); };
+        #else
+        struct W { void f(); };
+        #endif
+        #ifdef A
+        void W::f() {}
+        #else
+        void W::f() {}
+        #endif";
+    check("f", arms, &["main.cc:2 main.cc:7", "main.cc:4 main.cc:9"]);
+    let specialised = "template <class T> struct V { void m(T); };
+        template <class U> void V<U>::m(U) {}
+        template <> void V<int>::m(int) {}";
+    check("m", specialised, &["main.cc:1 main.cc:2", "main.cc:3"]);
+}

@@ -44,6 +44,11 @@ impl QuerySet {
         }
         Ok(set)
     }
+
+    /// Whether it would find no declaration in any file, as when every pattern is commented out.
+    pub fn finds_nothing(&self) -> bool {
+        self.declarations.as_ref().is_some_and(|it| it.patterns().next().is_none())
+    }
 }
 
 impl std::fmt::Debug for QuerySet {

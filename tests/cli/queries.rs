@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, repository, text};
+use crate::sandbox::{Sandbox, eventually, repository, text};
 use crate::server::{Process, Server};
 
 const KNOB: &str = r#"((macro_call name: (_) @_macro arguments: (macro_arguments . (_) @name)) @function
@@ -130,6 +130,8 @@ fn broken_queries_are_refused_or_reported() {
     let sandbox = Sandbox::new(&[("a.h", "KNOB(first);\nint plain;\n"), ("q/knob.scm", KNOB)]);
     sandbox.run("build --queries q");
     for (pattern, problem) in [
+        ("; (macro_call) @function", "hold no pattern"),
+        ("((macro_call) @function (#set! prefx \"g_\"))", "knob.scm:1: unknown setting prefx"),
         ("\n(no_such_node) @function", "knob.scm:2: NodeType error"),
         (
             "\n\n((macro_call) @function (#is-good? @function))",
@@ -160,4 +162,45 @@ fn a_configuration_cannot_name_queries_outside_the_root() {
             .contains("queries must name a folder inside the root")
     );
     assert!(!finds(&sandbox, "first"));
+}
+
+#[test]
+fn patterns_join_a_declaration_to_its_definition_and_name_a_tests_body() {
+    let pattern = |name: &str, capture: &str, settings: &str| {
+        format!(
+            "((macro_call name: (_) @_m arguments: (_ . (_) @name)) @{capture} (#eq? @_m \"{name}\") {settings})\n"
+        )
+    };
+    let patterns = [
+        pattern("DECLARE", "variable", "(#set! storage \"extern\")"),
+        pattern("DEFINE", "variable", ""),
+        pattern("TEST_IMPL", "function", "(#set! prefix \"run_\")"),
+        pattern("TEST_IMPL", "function", "(#set! prefix \"register_\")"),
+    ];
+    let sandbox = Sandbox::new(&[
+        ("flags.h", "DECLARE(port);\n"),
+        ("flags.cc", "#include \"flags.h\"\nDEFINE(port, 80);\n"),
+        ("use.cc", "#include \"flags.h\"\nTEST_IMPL(connect) { return port; }\n"),
+        ("q/own.scm", &patterns.concat()),
+    ]);
+    sandbox.run("build --queries q");
+    assert!(finds(&sandbox, "port") && finds(&sandbox, "register_connect"));
+    assert!(sandbox.run("callers flags.cc:2").contains("run_connect"));
+}
+
+#[test]
+fn the_watcher_sees_an_outside_folder_come_back() {
+    let sandbox = Sandbox::new(&[("a.h", "KNOB(first);\nDIAL(second);\n")]);
+    let folder = sandbox.outside("patterns");
+    let create = |pattern: &str| {
+        std::fs::create_dir_all(&folder).unwrap();
+        std::fs::write(folder.join("own.scm"), pattern).unwrap();
+    };
+    create(KNOB);
+    assert!(sandbox.command("build --queries").arg(&folder).output().unwrap().status.success());
+    let _watcher = Process::watcher(&sandbox, "");
+    std::fs::remove_dir_all(&folder).unwrap();
+    eventually("the patterns are gone", || !finds(&sandbox, "first"));
+    create(&KNOB.replace("KNOB", "DIAL"));
+    eventually("the new patterns are used", || finds(&sandbox, "second"));
 }

@@ -198,11 +198,15 @@ impl Observer for Watches {
     fn query_folder(&self, folder: &Path) {
         let folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.into());
         let mut state = self.state();
-        // A second watch could replace the root's own.
-        let is_covered = !WATCHES_EACH_FOLDER && folder.starts_with(self.root.path());
-        if state.query_folders.insert(folder.clone()) && !is_covered {
-            state.watch(&folder, RecursiveMode::NonRecursive);
+        // The folder above tells when it comes back after a removal.
+        let above = folder.ancestors().skip(1).find(|it| it.is_dir());
+        for watched in above.into_iter().chain([&*folder]) {
+            // A second watch could replace the root's own.
+            if WATCHES_EACH_FOLDER || !watched.starts_with(self.root.path()) {
+                state.watch(watched, RecursiveMode::NonRecursive);
+            }
         }
+        state.query_folders.insert(folder);
     }
 
     fn ignore_file(&self, file: &Path) {

@@ -42,6 +42,7 @@ impl Catalog<'_> {
             while let Some(earlier) = self.earlier_declaration(&first, family) {
                 first = earlier;
             }
+            decl.first.get_or_init(|| first.key());
             first
         })
     }
@@ -76,14 +77,12 @@ impl Catalog<'_> {
             return None;
         }
         let own = self.precedence(decl);
-        let judged: Vec<(Likeness, &Rc<Decl>)> = (candidates
-            .iter()
-            .map(|it| (self.likeness(decl, it), it)))
-        .filter(|(likeness, it)| *likeness != Likeness::Different && self.precedence(it) < own)
-        .collect();
         let with = |wanted: Likeness| -> Vec<&Rc<Decl>> {
-            let mut found: Vec<_> =
-                judged.iter().filter(|it| it.0 == wanted).map(|it| it.1).collect();
+            let may_be_it =
+                |it: &&Rc<Decl>| wanted != Likeness::Same || it.spelling == decl.spelling;
+            let is_it =
+                |it: &&Rc<Decl>| self.likeness(decl, it) == wanted && self.precedence(it) < own;
+            let mut found: Vec<_> = candidates.iter().filter(may_be_it).filter(is_it).collect();
             found.sort_by_cached_key(|&it| self.precedence(it));
             found
         };
@@ -170,7 +169,8 @@ impl Catalog<'_> {
             // Only another arm of an `#if` declares a member a second time, or defines anything so.
             a.file != b.file || arm(a) == arm(b) || class(a) != class(b)
         } else if a.has(Flag::InClass) || b.has(Flag::InClass) {
-            [a, b].iter().any(|it| it.has(Flag::InClass) && it.is_definition())
+            a.head.is_specialisation != b.head.is_specialisation
+                || [a, b].iter().any(|it| it.has(Flag::InClass) && it.is_definition())
         } else {
             let are_definitions = are_siblings && a.kind.is_callable() && a.is_definition();
             are_definitions && arm(a) == arm(b) || are_other_specialisations(a, b)
@@ -226,7 +226,7 @@ impl Catalog<'_> {
     }
 
     /// `members` are spelled like the definition, in classes of its scope's name: copies of a header, classes of
-    /// different programs, or specialisations.
+    /// different programs or `#if` arms, or specialisations.
     fn member_defined_by(&self, definition: &Rc<Decl>, mut members: Vec<&Rc<Decl>>) -> Rc<Decl> {
         if members.len() > 1 {
             let arguments = |member: &Decl| {
@@ -236,6 +236,11 @@ impl Catalog<'_> {
             if !narrow(&mut members, |it| arguments(it) == definition.head.specialised) {
                 narrow(&mut members, |it| arguments(it).is_empty());
             }
+        }
+        if members.len() > 1
+            && let condition @ Some(_) = definition.condition()
+        {
+            narrow(&mut members, |it| it.condition() == condition);
         }
         let is_near = narrow(&mut members, |it| it.file == definition.file)
             || narrow(&mut members, |it| self.includes_directly(definition, it));

@@ -10,7 +10,7 @@ mod respelled;
 
 use std::rc::Rc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::catalog::{Catalog, Decl, Memo};
 use crate::project::Origin;
@@ -87,7 +87,7 @@ pub struct SymbolMemos {
     namesakes: Memo<NamesakeQuery, Rc<[Rc<Decl>]>>,
     is_alias: Memo<String, bool>,
     has_stray_definitions: Memo<String, bool>,
-    scopes_of_definitions: Memo<String, Rc<[String]>>,
+    scopes_of_definitions: Memo<(String, bool), Rc<[String]>>,
 }
 
 impl Catalog<'_> {
@@ -99,10 +99,10 @@ impl Catalog<'_> {
     pub fn declarations_of(&self, decl: &Rc<Decl>) -> Vec<Rc<Decl>> {
         let Some(family) = Family::of(decl.kind) else { return vec![decl.clone()] };
         let first = self.first_declaration(decl);
-        let belongs = |other: &Rc<Decl>| {
-            !other.is(&first)
-                && self.may_redeclare(other, &first)
-                && self.is_same_symbol(other, &first)
+        let belongs = |other: &Rc<Decl>| match other.first.get() {
+            _ if other.is(&first) => false,
+            Some(known) => *known == first.key(),
+            None => self.may_redeclare(other, &first) && self.is_same_symbol(other, &first),
         };
         let mut all = vec![first.clone()];
         if !first::can_be_redeclared(&first) {
@@ -179,20 +179,30 @@ impl Catalog<'_> {
                 it.path().clone(),
             )
         });
-        let (mut symbols, mut taken, mut named_scopes) =
-            (Vec::new(), HashSet::default(), HashSet::default());
+        let mut symbols: Vec<(T, Symbol)> = Vec::new();
+        let (mut taken, mut named_scopes) = (HashMap::default(), HashSet::default());
         for (value, entity) in found {
             // Namespaces and forward declarations are the same by name alone.
             let is_namespace = entity.kind == Kind::Namespace;
             let is_repeat = (is_namespace || entity.kind.is_class_or_enum())
                 && !named_scopes.insert((is_namespace, entity.qualified_name()))
                 && (is_namespace || entity.kind.is_forward_declaration());
-            if is_repeat || taken.contains(&(entity.outline.file.id, entity.index)) {
+            if is_repeat || taken.contains_key(&(entity.outline.file.id, entity.index)) {
                 continue;
             }
             let symbol = self.symbol_of(&entity);
-            taken.extend(symbol.declarations.iter().map(|it| (it.outline.file.id, it.index)));
-            symbols.push((value, symbol));
+            let key = |it: &Entity| (it.outline.file.id, it.index);
+            // A symbol with declarations in more files than are compared comes up again for each of the rest.
+            let known = symbol.declarations.iter().find_map(|it| taken.get(&key(it)).copied());
+            let at = known.unwrap_or(symbols.len());
+            if known.is_none() {
+                symbols.push((value, Symbol { declarations: Vec::new() }));
+            }
+            for declaration in symbol.declarations {
+                if taken.insert(key(&declaration), at).is_none() {
+                    symbols[at].1.declarations.push(declaration);
+                }
+            }
         }
         symbols
     }

@@ -7,11 +7,10 @@ use std::rc::Rc;
 
 use crate::sema::catalog::{Catalog, Decl};
 use crate::store::{FileSet, Posting};
-use crate::syntax::facts::{Flag, Kind, qualify, split_scope};
+use crate::syntax::facts::{Flag, Kind, Storage, qualify, split_scope};
 
 impl Catalog<'_> {
-    /// `is_defined` says that a definition was found in its own scope. No other is then looked for behind an alias
-    /// for the class itself, or for a free function's namespace.
+    /// `is_defined` says that a definition was found in its own scope.
     pub(super) fn other_spellings_of_scope(&self, first: &Decl, is_defined: bool) -> Vec<String> {
         let (own, postings) = (first.container(), self.postings(&first.name));
         if own.is_empty()
@@ -25,10 +24,10 @@ impl Catalog<'_> {
         } else {
             Vec::new()
         };
-        let needs_definition =
-            first.kind.is_prototype() && !first.has(Flag::Pure) || !first.has(Flag::InClass);
-        if !is_defined && needs_definition {
-            scopes.extend(self.scopes_of_definitions(&first.name).iter().cloned());
+        if first.kind.is_prototype() || first.has_storage(Storage::Extern) {
+            scopes.extend(
+                self.scopes_of_definitions(&first.name, first.kind.is_data()).iter().cloned(),
+            );
         }
         scopes.sort();
         scopes.dedup();
@@ -95,10 +94,12 @@ impl Catalog<'_> {
     }
 
     /// The scopes in which the name is defined outside any class, and never declared.
-    fn scopes_of_definitions(&self, name: &str) -> Rc<[String]> {
-        self.symbols.scopes_of_definitions.get(name, || {
-            let is_definition =
-                |it: &Posting| matches!(it.kind, Some(Kind::Function | Kind::GlobalVariable));
+    fn scopes_of_definitions(&self, name: &str, is_data: bool) -> Rc<[String]> {
+        self.symbols.scopes_of_definitions.get_owned((name.into(), is_data), || {
+            // A qualified variable is filed as a field, since its scope may be a class.
+            let kinds: &[Kind] =
+                if is_data { &[Kind::GlobalVariable, Kind::Field] } else { &[Kind::Function] };
+            let is_definition = |it: &Posting| it.kind.is_some_and(|kind| kinds.contains(&kind));
             let postings = self.postings(name);
             let scopes = postings
                 .chunk_by(|a, b| a.scope == b.scope)

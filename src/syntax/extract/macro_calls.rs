@@ -39,8 +39,9 @@ impl Extractor<'_> {
         let is_test = found.construct == Construct::Test;
         if (is_test || found.construct == Construct::Function)
             && self.parsed.skeleton.label(macro_word).is_some()
+            && self.named_by_pattern.as_ref().is_none_or(|it| it.macro_word != macro_word)
         {
-            // The body that follows is indexed in any case, and takes this name.
+            // The body that follows is indexed in any case, and takes the first name that a pattern gives.
             self.named_by_pattern = Some(NamedBody { macro_word, name, is_test });
             return Some(());
         }
@@ -74,7 +75,12 @@ impl Extractor<'_> {
             self.added().data = Some(DataDetails {
                 scope_kind,
                 type_text,
-                storage: Vec::new(),
+                storage: self
+                    .queries
+                    .setting(found.pattern, "storage")
+                    .parse()
+                    .into_iter()
+                    .collect(),
                 initializer_kind: Initializer::None,
             });
         } else if kind.is_class() && !type_tokens.is_empty() {

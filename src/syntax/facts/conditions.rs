@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Lines;
 
+/// A condition names this many of the arms before its own, and stands for the rest by `…`.
+const MOST_EARLIER_ARMS: usize = 16;
+
 /// The arms of the conditionals that hold a fact, in the order of the text. Include guards are left out.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Conditions(pub Vec<ConditionalArm>);
@@ -36,7 +39,9 @@ impl Conditions {
         for own in std::iter::successors(arm(self.arm_at(line)), |it| arm(it.parent)) {
             terms.push((true, own.test.as_str()));
             let earlier = std::iter::successors(arm(own.previous), |it| arm(it.previous));
-            terms.extend(earlier.map(|it| (false, it.test.as_str())));
+            terms.extend(earlier.take(MOST_EARLIER_ARMS + 1).enumerate().map(|(count, it)| {
+                if count < MOST_EARLIER_ARMS { (false, it.test.as_str()) } else { (true, "…") }
+            }));
         }
         // `#if 0` before an `#else` says nothing.
         terms.retain(|&(holds, test)| !test.is_empty() && (holds || test != "0"));

@@ -34,8 +34,12 @@ pub enum Keyword {
 
 pub fn keyword(word: &str) -> Option<Keyword> {
     use Keyword::*;
-    // Keywords are short, and none starts with a capital.
-    if word.len() > 16 || word.as_bytes().first().is_none_or(|&first| first < b'_') {
+    if word.len() > 16 {
+        return matches!(word, "trivially_relocatable_if_eligible" | "replaceable_if_eligible")
+            .then_some(Postfix);
+    }
+    // No keyword starts with a capital.
+    if word.as_bytes().first().is_none_or(|&first| first < b'_') {
         return None;
     }
     Some(match word {

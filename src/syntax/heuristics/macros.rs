@@ -47,6 +47,17 @@ impl MacroRules {
             && word.split('_').any(|part| matches!(part, "ARG" | "ARGS" | "PARAMS"))
     }
 
+    /// Whether the word only says how a parameter is used, as `_In_opt_`, `__out` and `IN` do in Windows code.
+    pub fn is_parameter_annotation(&self, word: &str) -> bool {
+        let is_sal = matches!(word.as_bytes(), [b'_', b'A'..=b'Z', .., b'_'])
+            || matches!(
+                word.strip_prefix("__").and_then(|it| it.split('_').next()),
+                Some("in" | "out" | "inout" | "deref")
+            );
+        (is_sal || matches!(word, "IN" | "OUT" | "INOUT" | "OPTIONAL"))
+            && !self.identifiers.contains(word)
+    }
+
     /// Whether a word that is a whole parameter may be a macro for several. It may as well be a type, as
     /// `SC_HANDLE` is.
     pub fn may_stand_for_parameters(&self, word: &str) -> bool {

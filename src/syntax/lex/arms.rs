@@ -3,6 +3,9 @@
 use super::{OneLine, Token};
 use crate::syntax::facts::Span;
 
+/// `#pragma once` and `#if !defined(X)` have this many tokens together.
+const GUARD_TOKENS: u32 = 10;
+
 /// Numbers are indexes among a file's arms, which are in the order of the text.
 pub struct Arm {
     pub span: Span,
@@ -66,9 +69,10 @@ impl Arms {
 
     /// `line` is what follows `#define`, and `count` tokens came before the directive.
     pub fn note_define(&mut self, line: &[Token], source: &str, count: u32) {
+        let is_first_arm = self.all.len() == 1 && self.tokens_before_last <= GUARD_TOKENS;
         let (Some(arm), [name, value @ ..]) = (self.all.last_mut(), line) else { return };
         // `#ifndef LIMIT` with `#define LIMIT 8` gives a default, and guards nothing.
-        let is_flag = value.iter().all(|token| token.text(source) == "1");
+        let is_flag = value.iter().all(|token| is_first_arm && token.text(source) == "1");
         if count == self.tokens_before_last && arm.previous.is_none() && is_flag {
             let subject = arm.test.strip_prefix("!defined").unwrap_or_default();
             arm.is_include_guard = subject.trim_matches([' ', '(', ')']) == name.text(source);

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use strum::EnumString;
-use tree_sitter::{Language, Query, QueryCursor, StreamingIterator, Tree};
+use tree_sitter::{Language, Query, QueryCursor, QueryProperty, StreamingIterator, Tree};
 
 use super::declarators::DeclaratorReader;
 use super::grammar::language;
@@ -97,6 +97,18 @@ impl<'a> QuerySource<'a> {
         })?;
         // tree-sitter passes over a predicate that it does not know, and the pattern would match everywhere.
         for pattern in 0..query.pattern_count() {
+            let is_known = |it: &&QueryProperty| match &*it.key {
+                "storage" => matches!(it.value.as_deref(), Some("extern" | "static")),
+                key => matches!(key, "prefix" | "suffix"),
+            };
+            if let Some(unknown) = query.property_settings(pattern).iter().find(|it| !is_known(it))
+            {
+                let problem = format!(
+                    "unknown setting {}; set a prefix, a suffix, or storage to \"extern\" or \"static\"",
+                    unknown.key
+                );
+                return Err(self.error(query.start_byte_for_pattern(pattern), problem));
+            }
             if let Some(unknown) = query.general_predicates(pattern).first() {
                 let problem = format!(
                     "unknown predicate #{}; use #eq?, #match? or #any-of?",

@@ -34,7 +34,7 @@ impl Scanner<'_, '_> {
                 | AtomKind::Export => continue,
                 _ => break,
             };
-            let heads_body = || self.out.label(name.word).is_some_and(|label| !label.is_test);
+            let heads_body = || self.out.label(name.word).is_some();
             if atom.first >= statement && !heads_body()
                 || name.grade == Grade::Plain && !is_called(head, index)
             {

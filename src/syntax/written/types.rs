@@ -93,6 +93,11 @@ fn read(
             (TokenKind::Word, _) if tokens.rules.ignored.contains(text) => {
                 next = tokens.after_call(index)
             }
+            (TokenKind::Word, _)
+                if range.len() > 1 && tokens.rules.is_parameter_annotation(text) =>
+            {
+                next = tokens.after_call(index)
+            }
             (TokenKind::OpenBracket, _) if tokens.is_splice(index) => certain = Some(Core::Unknown),
             (_, Some(Keyword::Primitive)) => primitives.push(text),
             (_, Some(Keyword::TypeOf | Keyword::Attribute)) if is_called => {

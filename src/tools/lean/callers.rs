@@ -40,7 +40,10 @@ pub fn run(view: &View, arguments: &CallersArguments) -> Result<Answer> {
             "These are the calls of its constructors; grep with word finds every use of the type."
                 .into(),
         );
-        subject.symbols = view.constructors_of(&class)?;
+        let specialisations = std::mem::take(&mut subject.symbols);
+        for it in specialisations.iter().map(|it| it.main()).filter(|it| it.kind.is_class()) {
+            subject.symbols.extend(view.constructors_of(it)?);
+        }
         if subject.symbols.is_empty() {
             return Ok(Answer::miss(format!(
                 "{} declares no constructor; grep with word finds its uses",

@@ -11,6 +11,9 @@ use crate::navigate::{Symbol, SymbolMatch, Tier, View, Wanted};
 use crate::project::RelativePath;
 use crate::syntax::facts::{Kind, Using};
 
+/// A row with more declarations would not fit a reply with their conditions. `show` gives those.
+const MOST_CONDITIONS: usize = 20;
+
 #[derive(Deserialize, Serialize)]
 pub struct FindArguments {
     query: String,
@@ -127,7 +130,7 @@ fn row(symbol: &Symbol, tells_conditions: bool) -> Row {
     for (index, declaration) in symbol.declarations.iter().enumerate() {
         let separator = if index == 0 { "" } else { ", " };
         row = row.with(Style::Number, format!("{separator}{}", span(declaration.lines)));
-        if tells_conditions {
+        if tells_conditions && symbol.declarations.len() <= MOST_CONDITIONS {
             row = row.under(declaration.condition().as_deref());
         }
     }
