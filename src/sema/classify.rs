@@ -10,7 +10,7 @@ use super::symbol::Symbol;
 use super::types::Found;
 use super::unit::TranslationUnit;
 use crate::snapshot::{Entity, Outline};
-use crate::syntax::body::{Body, Role, Site};
+use crate::syntax::body::{Body, Site};
 use crate::syntax::facts::Kind;
 use crate::syntax::text::lines::LineTable;
 use crate::syntax::text::words::is_word_byte;
@@ -64,7 +64,7 @@ pub struct Classification {
 impl Resolver<'_> {
     /// With `as_data`, the call of a variable gives the variable, and not its `operator()`.
     pub fn classify(&self, site: &Site, as_data: bool) -> Verdict {
-        let is_call = matches!(site.role, Role::Call | Role::Implicit);
+        let is_call = site.is_call();
         let callee = if is_call && !as_data {
             self.callee(site.expression)
         } else {
@@ -87,7 +87,7 @@ impl Resolver<'_> {
     pub(super) fn doubt_by_place(&self, site: &Site, names_data: bool) -> Option<Doubt> {
         if self.owner.kind == Kind::Macro {
             Some(Doubt::InMacro)
-        } else if !names_data && !matches!(site.role, Role::Call | Role::Implicit) {
+        } else if !names_data && !site.is_call() {
             Some(Doubt::AddressTaken)
         } else {
             None
@@ -96,10 +96,7 @@ impl Resolver<'_> {
 
     /// The members that a site with an unknown receiver may mean: those in sight, else any. Also says whether there are more.
     pub fn members_meant(&self, site: &Site) -> (Vec<Rc<Decl>>, bool) {
-        let (is_call, count) = (
-            matches!(site.role, Role::Call | Role::Implicit),
-            self.argument_count(site.expression),
-        );
+        let (is_call, count) = (site.is_call(), self.argument_count(site.expression));
         let fits = |it: &Decl| !is_call || count.is_none_or(|count| it.head.takes(count));
         self.unit.members_named(&site.name, is_call, MOST_CANDIDATES, fits)
     }

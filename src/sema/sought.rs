@@ -72,8 +72,7 @@ impl Sought {
         let may_be_meant =
             |found: &Found| self.is(found) || self.is_reached_by_dispatch(found, site, resolver);
         let is_asked = |found: &Found| self.asked_together.iter().any(|it| it.is(&found.decl));
-        let (is_call, spelling) =
-            (matches!(site.role, Role::Call | Role::Implicit), resolver.spelling(site.expression));
+        let (is_call, spelling) = (site.is_call(), resolver.spelling(site.expression));
         match &callee {
             Callee::Resolved(found) | Callee::Forwarded(found) if self.is(found) => with(doubt),
             Callee::Resolved(found) if may_be_meant(found) => {
@@ -113,7 +112,7 @@ impl Sought {
     fn is_reached_by_dispatch(&self, found: &Found, site: &Site, resolver: &Resolver) -> bool {
         if !self.overridden.iter().any(|it| it.is(&found.decl)) {
             return false;
-        } else if !matches!(site.role, Role::Call | Role::Implicit) {
+        } else if !site.is_call() {
             return true;
         }
         // An object of a sibling class cannot have this override.

@@ -115,6 +115,24 @@ pub(super) fn derived(
     Ok(below)
 }
 
+/// Visits the classes and aliases whose bases or type spell `name`, file by file, as far as `coverage` admits.
+fn visit_built_on(
+    catalog: &Catalog,
+    name: &str,
+    near: &RelativePath,
+    coverage: &mut Coverage,
+    mut visit: impl FnMut(Vec<Rc<Decl>>),
+) -> Result<()> {
+    let spells_it = |it: &Entity| it.built_on().any(|bases| has_word(bases, name));
+    let paths = coverage.mentions(catalog.snapshot, &[name], true, near)?;
+    for path in paths.iter().filter(|path| coverage.admit(path)) {
+        if let Some(outline) = catalog.snapshot.outline_at(path)? {
+            visit(outline.entities().filter(spells_it).map(|it| catalog.decl(&it)).collect());
+        }
+    }
+    Ok(())
+}
+
 /// The classes that derive from `base` and name it or an alias of it, perhaps as a mixin's argument.
 fn subclasses(
     catalog: &Catalog,
@@ -123,14 +141,9 @@ fn subclasses(
 ) -> Result<Vec<(usize, Rc<Decl>)>> {
     let (mut subclasses, mut names, mut next) = (Vec::new(), vec![base.name.clone()], 0);
     while let Some(name) = names.get(next).cloned() {
-        let paths = coverage.mentions(catalog.snapshot, &[&name], true, base.path())?;
-        for path in paths.iter().filter(|path| coverage.admit(path)) {
-            let (outline, unit) = (catalog.snapshot.outline_at(path)?, OnceCell::new());
-            let declarations = outline.iter().flat_map(|outline| outline.entities());
-            for entity in
-                declarations.filter(|it| it.built_on().any(|bases| has_word(bases, &name)))
-            {
-                let decl = catalog.decl(&entity);
+        visit_built_on(catalog, &name, base.path(), coverage, |in_file| {
+            let unit = OnceCell::new();
+            for decl in in_file {
                 let unit = || unit.get_or_init(|| TranslationUnit::of(catalog, &decl));
                 if decl.kind.is_class() {
                     subclasses.extend(
@@ -145,7 +158,7 @@ fn subclasses(
                     names.push(decl.name.clone());
                 }
             }
-        }
+        })?;
         next += 1;
     }
     Ok(subclasses)
@@ -166,11 +179,8 @@ fn naming_outside_base(
             let (Some(path), 0) = (written.path(), written.pointers) else { return false };
             path.parts.iter().rev().zip(spelling.parts.iter().rev()).all(|(a, b)| a.name == b.name)
         };
-        let paths = coverage.mentions(catalog.snapshot, &[name], true, &RelativePath::default())?;
-        for path in paths.iter().filter(|path| coverage.admit(path)) {
-            let Some(outline) = catalog.snapshot.outline_at(path)? else { continue };
-            let may_name_it = |it: &Entity| it.built_on().any(|bases| has_word(bases, name));
-            for decl in outline.entities().filter(may_name_it).map(|it| catalog.decl(&it)) {
+        visit_built_on(catalog, name, &RelativePath::default(), coverage, |in_file| {
+            for decl in in_file {
                 if !decl.kind.is_class() {
                     let alias = Path::parse(&decl.qualified_name());
                     if is_it(&decl.head.written) && !spellings.contains(&alias) {
@@ -187,7 +197,7 @@ fn naming_outside_base(
                     }
                 }
             }
-        }
+        })?;
     }
     Ok(classes)
 }

@@ -53,8 +53,7 @@ impl Sought {
 
     pub(super) fn may_be_at(&self, site: &Site) -> bool {
         if self.is_constructor() {
-            return matches!(site.role, Role::Call | Role::Implicit)
-                && !site.name.starts_with("operator");
+            return site.is_call() && !site.name.starts_with("operator");
         }
         // The call of a functor that is a field has the field's name.
         site.name == self.decl.name || self.decl.name == "operator()" && site.role == Role::Call

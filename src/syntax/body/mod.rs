@@ -146,6 +146,13 @@ pub struct Site {
     pub line: u32,
 }
 
+impl Site {
+    /// Whether it is a call, spelled or implicit.
+    pub fn is_call(&self) -> bool {
+        matches!(self.role, Role::Call | Role::Implicit)
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Role {
