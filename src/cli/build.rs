@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 
-use super::flags::{BlankComments, Discovery, Jobs, ShowProgress};
+use super::flags::{BlankComments, DiscoveryFlags, Jobs, ShowProgress};
 use super::output;
 use crate::base::notice::notice;
 use crate::index::{
@@ -27,7 +27,7 @@ pub struct Build {
     #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
-    discovery: Discovery,
+    discovery: DiscoveryFlags,
     #[command(flatten)]
     progress: ShowProgress,
     #[command(flatten)]

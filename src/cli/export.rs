@@ -21,11 +21,11 @@ use crate::tools::record_json;
 const FILES_FOR_A_TASK: usize = 64;
 
 #[derive(Args)]
-pub struct Export {
+pub struct ExportCommand {
     #[command(flatten)]
     location: Location,
     #[arg(long)]
-    kind: ExportKind,
+    kind: RowKind,
     /// The file to write, or - for stdout
     #[arg(long, value_name = "PATH")]
     output: PathBuf,
@@ -33,19 +33,19 @@ pub struct Export {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum, strum::Display)]
 #[strum(serialize_all = "snake_case")]
-enum ExportKind {
+enum RowKind {
     Symbols,
     Data,
     Calls,
 }
 
-impl Export {
+impl ExportCommand {
     pub fn run(self) -> Result<()> {
         let session =
             Session::new(self.location.project(0)?, Sweeping::Never, OptionChanges::default());
         let rows = match self.kind {
-            ExportKind::Calls => self.calls(&session)?,
-            kind => self.declarations(&session, kind == ExportKind::Data)?,
+            RowKind::Calls => self.calls(&session)?,
+            kind => self.declarations(&session, kind == RowKind::Data)?,
         };
         if output::is_stdout(&self.output) {
             return Ok(());
@@ -123,11 +123,11 @@ fn write_call(row: &CallRow, lines: &mut Vec<u8>) -> Result<()> {
         caller: String,
         callee_name: &'a str,
         status: &'static str,
-        target: Option<Callee<'a>>,
+        target: Option<Called<'a>>,
     }
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
-    struct Callee<'a> {
+    struct Called<'a> {
         relative_path: &'a RelativePath,
         start_line: u32,
         qualified_name: String,
@@ -137,7 +137,7 @@ fn write_call(row: &CallRow, lines: &mut Vec<u8>) -> Result<()> {
         Target::Ambiguous { .. } => ("ambiguous", None),
         Target::Unresolved => ("unresolved", None),
     };
-    let target = target.map(|it| Callee {
+    let target = target.map(|it| Called {
         relative_path: it.path(),
         start_line: it.lines.start_line,
         qualified_name: it.qualified_name(),

@@ -46,7 +46,7 @@ switch!(BlankComments, "blank-comments", "Accepted for compatibility; comments a
 switch!(ShowProgress, "progress", "Show progress on a terminal (default)");
 
 #[derive(Args)]
-pub struct Discovery {
+pub struct DiscoveryFlags {
     /// Index these extensions instead of the built-in ones
     #[arg(long, value_name = "EXT", num_args = 1.., action = clap::ArgAction::Set)]
     extensions: Option<Vec<String>>,
@@ -65,7 +65,7 @@ pub struct Discovery {
     queries: QueryFolder,
 }
 
-impl Discovery {
+impl DiscoveryFlags {
     pub fn changes(&self, root: &Root) -> Result<OptionChanges> {
         let split = |texts: &Vec<String>| {
             texts

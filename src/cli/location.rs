@@ -30,7 +30,7 @@ impl Location {
 }
 
 #[derive(Args)]
-pub struct Roots {
+pub struct RootFlags {
     /// The project's folder [default: $MCP_CPP_PROJECT_ROOT, else that of the index, else the project around the current folder]
     #[arg(long, visible_alias = "root", value_name = "DIR")]
     project_root: Option<PathBuf>,
@@ -39,7 +39,7 @@ pub struct Roots {
     index_root: Option<PathBuf>,
 }
 
-impl Roots {
+impl RootFlags {
     /// Without a root or an index to go by, it is the project around `start`.
     pub fn project(&self, start: &Path, jobs: usize) -> Result<Project> {
         let root = self.root();

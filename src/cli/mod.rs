@@ -56,17 +56,17 @@ enum Command {
     /// Update the files that a coding agent's post-edit JSON on stdin names
     Hook(hook::Hook),
     /// Show the size of the index
-    Summary(report::Summary),
+    Summary(report::SummaryCommand),
     /// List what could not be parsed, or what was skipped
     Diagnostics(report::Diagnostics),
     /// Write the modules, their imports and their importers as JSON
-    ModuleMap(modules::ModuleMap),
+    ModuleMap(modules::ModuleMapCommand),
     /// Print the tree of module names, or of one module's imports
-    ModuleTree(modules::ModuleTree),
+    ModuleTree(modules::ModuleTreeCommand),
     /// Print an MCP client's configuration for this project
     ClientConfig(client_config::ClientConfig),
     /// Write all symbols, data or calls as JSON Lines
-    Export(export::Export),
+    Export(export::ExportCommand),
     /// Write the facts of one file as JSON
     File(file::File),
     /// Show how one file is pre-scanned, parsed and captured

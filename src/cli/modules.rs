@@ -26,7 +26,7 @@ const MOST_IMPORT_LINES: usize = 1_000_000;
 const DEEPEST_IMPORT: usize = 1024;
 
 #[derive(Args)]
-pub struct ModuleMap {
+pub struct ModuleMapCommand {
     #[command(flatten)]
     location: Location,
     /// The file to write, or - for stdout [default: <index root>/module_map.json]
@@ -47,7 +47,7 @@ struct Report<'a> {
     counts: ModuleCounts,
 }
 
-impl ModuleMap {
+impl ModuleMapCommand {
     pub fn run(self) -> Result<()> {
         let project = read(&self.location, |project, _| Ok(project.clone()))?;
         project.with_snapshots(|store| {
@@ -77,7 +77,7 @@ impl ModuleMap {
 }
 
 #[derive(Args)]
-pub struct ModuleTree {
+pub struct ModuleTreeCommand {
     #[command(flatten)]
     location: Location,
     /// Show what this module imports, instead of all names
@@ -94,7 +94,7 @@ pub struct ModuleTree {
     output: PathBuf,
 }
 
-impl ModuleTree {
+impl ModuleTreeCommand {
     pub fn run(self) -> Result<()> {
         let (folder, graph) = read(&self.location, |project, store| {
             Ok((project.folder.clone(), ModuleGraph::read(store)?))

@@ -18,12 +18,12 @@ pub fn read<T>(location: &Location, read: impl Fn(&Project, &Store) -> Result<T>
 }
 
 #[derive(Args)]
-pub struct Summary {
+pub struct SummaryCommand {
     #[command(flatten)]
     location: Location,
 }
 
-impl Summary {
+impl SummaryCommand {
     pub fn run(self) -> Result<()> {
         read(&self.location, |project, store| {
             let (summary, skipped) = (store.summary()?, store.skipped()?.len());

@@ -7,9 +7,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use super::flags::{Discovery, Jobs, jobs, one_of, seconds, switch};
+use super::flags::{DiscoveryFlags, Jobs, jobs, one_of, seconds, switch};
 use super::http::HttpFlags;
-use super::location::{Location, Roots, refuse_unmeant_root};
+use super::location::{Location, RootFlags, refuse_unmeant_root};
 use super::output;
 use crate::base::notice::detach_notices;
 use crate::base::notice::notice;
@@ -43,7 +43,7 @@ switch!(
 #[derive(Args)]
 pub struct Serve {
     #[command(flatten)]
-    roots: Roots,
+    roots: RootFlags,
     /// Look for the project from this folder, for a client that starts its servers elsewhere
     #[arg(long, value_name = "DIR")]
     start_dir: Option<PathBuf>,
@@ -124,7 +124,7 @@ pub struct Watch {
     #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
-    discovery: Discovery,
+    discovery: DiscoveryFlags,
     #[command(flatten)]
     module_map: ModuleMap,
     /// Accepted for compatibility

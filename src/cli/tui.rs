@@ -6,11 +6,11 @@ use anyhow::Result;
 use clap::Args;
 
 use super::flags::{EmitDetail, jobs, switch};
-use super::location::Roots;
+use super::location::RootFlags;
 use crate::index::Project;
 use crate::operate::TOKEN_VARIABLE;
 use crate::project::variable;
-use crate::tui::Settings;
+use crate::tui::TuiSettings;
 
 switch!(
     ManagementApi,
@@ -21,7 +21,7 @@ switch!(
 #[derive(Args)]
 pub struct Tui {
     #[command(flatten)]
-    roots: Roots,
+    roots: RootFlags,
     /// Keep the settings below this folder [default: the user's configuration folder]
     #[arg(long, value_name = "DIR")]
     indexer_root: Option<PathBuf>,
@@ -43,7 +43,7 @@ pub struct Tui {
 impl Tui {
     pub fn run(self) -> Result<()> {
         let project = self.roots.project(".".as_ref(), 0)?;
-        let mut settings = Settings::load(&project, self.indexer_root.as_deref())?;
+        let mut settings = TuiSettings::load(&project, self.indexer_root.as_deref())?;
         let is_new = !settings.path.exists();
         let as_built = is_new.then(|| project.folder.remembered().options.emit_diagnostics);
         settings.jobs = self.jobs.unwrap_or(settings.jobs);

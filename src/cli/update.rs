@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::flags::{BlankComments, Discovery, Jobs, ShowProgress};
+use super::flags::{BlankComments, DiscoveryFlags, Jobs, ShowProgress};
 use super::location::Location;
 use super::output;
 use crate::index::{Progress, UpdateReport, UpdateRequest, UpdateScope};
@@ -31,7 +31,7 @@ pub struct Update {
     #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
-    discovery: Discovery,
+    discovery: DiscoveryFlags,
     #[command(flatten)]
     progress: ShowProgress,
     #[command(flatten)]

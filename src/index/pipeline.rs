@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::{Project, Scanned};
 use crate::project::{BuildOptions, SourceFile};
-use crate::store::Record;
+use crate::store::FileRecord;
 use crate::syntax::Reader;
 
 /// Enough to ride out a slow write, few enough to bound memory.
@@ -18,7 +18,7 @@ pub fn parse_all(
     project: &Project,
     options: &BuildOptions,
     files: &[SourceFile],
-    mut write: impl FnMut(&SourceFile, Option<Record>) -> Result<()>,
+    mut write: impl FnMut(&SourceFile, Option<FileRecord>) -> Result<()>,
 ) -> Result<()> {
     // A pool of its own, so that searches on the global one go on during a build.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(project.threads()).build()?;

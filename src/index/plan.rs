@@ -60,7 +60,7 @@ impl Plan {
     }
 }
 
-enum Verdict {
+enum Staleness {
     Same,
     Touched(Stamp),
     Modified,
@@ -110,18 +110,19 @@ impl Project {
         plan.documents.retain(|change| change.old.is_some() || !known_files_only);
         let judge = |known: &Known| self.judge(known, request);
         // Starting the threads costs more than a few files do.
-        let verdicts: Vec<Verdict> = if known.len() < 16 {
+        let verdicts: Vec<Staleness> = if known.len() < 16 {
             known.iter().map(judge).collect()
         } else {
             known.par_iter().map(judge).collect()
         };
         for ((source, file, _), verdict) in known.into_iter().zip(verdicts) {
-            plan.unchanged += usize::from(matches!(verdict, Verdict::Same | Verdict::Touched(_)));
+            plan.unchanged +=
+                usize::from(matches!(verdict, Staleness::Same | Staleness::Touched(_)));
             match verdict {
-                Verdict::Same => {}
-                Verdict::Touched(stamp) => plan.restamped.push((file.id, stamp)),
-                Verdict::Modified => plan.modified.push(source),
-                Verdict::Gone => plan.deleted.push(file),
+                Staleness::Same => {}
+                Staleness::Touched(stamp) => plan.restamped.push((file.id, stamp)),
+                Staleness::Modified => plan.modified.push(source),
+                Staleness::Gone => plan.deleted.push(file),
             }
         }
         plan.added.sort_by(|a, b| a.path.cmp(&b.path));
@@ -172,28 +173,28 @@ impl Project {
         Ok(())
     }
 
-    fn judge(&self, (source, file, is_named): &Known, request: &UpdateRequest) -> Verdict {
+    fn judge(&self, (source, file, is_named): &Known, request: &UpdateRequest) -> Staleness {
         let is_outdated = request.force || source.reading.digest() != file.reading;
         if let (Some(twins), false) = (&request.twins, is_outdated)
             && let Some(stamp) = twins.stamp_if_same(&self.root, &source.path, file.stamp)
         {
-            return Verdict::Touched(stamp);
+            return Staleness::Touched(stamp);
         }
-        let Some(stamp) = self.root.stamp(&source.path) else { return Verdict::Gone };
+        let Some(stamp) = self.root.stamp(&source.path) else { return Staleness::Gone };
         if is_outdated {
-            return Verdict::Modified;
+            return Staleness::Modified;
         } else if stamp.vouches_for(file.stamp) && !(*is_named && file.hash.is_some()) {
-            return Verdict::Same;
+            return Staleness::Same;
         }
         match self.root.read(&source.path) {
-            Ok(contents) if file.hash != Some(sha256(&contents.bytes)) => Verdict::Modified,
-            Ok(contents) if contents.stamp == file.stamp => Verdict::Same,
-            Ok(contents) => Verdict::Touched(contents.stamp),
-            Err(ReadError::Missing | ReadError::OutsideRoot) => Verdict::Gone,
+            Ok(contents) if file.hash != Some(sha256(&contents.bytes)) => Staleness::Modified,
+            Ok(contents) if contents.stamp == file.stamp => Staleness::Same,
+            Ok(contents) => Staleness::Touched(contents.stamp),
+            Err(ReadError::Missing | ReadError::OutsideRoot) => Staleness::Gone,
             Err(ReadError::Other(_)) if file.hash.is_none() && file.stamp == Stamp::UNSETTLED => {
-                Verdict::Same
+                Staleness::Same
             }
-            Err(_) => Verdict::Modified,
+            Err(_) => Staleness::Modified,
         }
     }
 

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::base::hash::sha256;
 use crate::project::{BuildOptions, Contents, Decoded, ReadError, Root, SourceFile, Stamp, decode};
-use crate::store::{FileKey, FileRow, Record};
+use crate::store::{FileKey, FileRecord, FileRow};
 use crate::syntax::facts::{Diagnostic, DiagnosticCode, Facts};
 
 pub struct Scanned {
@@ -71,8 +71,8 @@ impl Scanned {
         FileRow::new(source, key, self.stamp, self.hash(), &self.facts)
     }
 
-    pub(super) fn record(&self, source: &SourceFile, options: &BuildOptions) -> Record {
-        Record::new(self.row(source, options), &self.facts, self.text())
+    pub(super) fn record(&self, source: &SourceFile, options: &BuildOptions) -> FileRecord {
+        FileRecord::new(self.row(source, options), &self.facts, self.text())
     }
 }
 

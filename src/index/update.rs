@@ -16,7 +16,7 @@ use crate::base::notice::notice;
 use crate::project::{
     BuildOptions, Discovery, Observer, OptionChanges, RelativePath, SourceFile, Twins,
 };
-use crate::store::{Pointer, Record, Store, Summary};
+use crate::store::{FileRecord, Pointer, Store, Summary};
 use crate::syntax::{Reader, Reuse};
 
 /// Up to this many files are parsed on the calling thread, where their trees can be kept.
@@ -302,7 +302,7 @@ impl Project {
         edit.replace_skipped(&plan.walked, &plan.skipped)?;
         let sources = [plan.added, plan.modified].concat();
         progress.begin(sources.len());
-        let mut write = |source: &SourceFile, record: Option<Record>| {
+        let mut write = |source: &SourceFile, record: Option<FileRecord>| {
             progress.advance();
             is_same &= match record {
                 Some(record) => !edit.put(record)?,

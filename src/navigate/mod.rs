@@ -12,7 +12,7 @@ mod view;
 
 pub use crate::sema::{Classification, Doubt, Spelling, Symbol, include_on_disk};
 pub use crate::snapshot::{Entity, Outline};
-pub use changes::{Comparison, Edit, FileChange, Hunk, Leftovers, Stage, hunks};
+pub use changes::{Comparison, FileChange, Hunk, Leftovers, Stage, SymbolEdit, hunks};
 pub use lookup::{Place, SymbolMatch, Tier, Wanted, Whereabouts};
 pub use relations::{
     Access, BodyGraph, CallRow, CalleeLevel, Coverage, MOST_BODIES, Reference, Relative, Target,
@@ -20,7 +20,7 @@ pub use relations::{
 };
 pub use search::collect::Page;
 pub use search::guess::{Candidate, Usage};
-pub use search::name::{MatchKind, Name};
+pub use search::name::{AskedName, MatchKind};
 pub use search::near::{Nearness, did_you_mean, not_found};
 pub use search::{FileFilter, NameSearch, Order, Sort, in_container};
 pub use structure::dependencies::{Dependency, Direction};

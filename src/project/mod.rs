@@ -20,7 +20,7 @@ pub use config::{Reading, default_excluded_folders, default_extensions, folder_n
 pub use decode::{Decoded, Newline, decode, decode_lazily};
 pub use discover::{Discovered, Discovery, Observer, SkipReason, Skipped, SourceFile};
 pub use git::{
-    Blob, ChangeKind, Checkout, Commit, Status, Twins, WorkTree, stashed_versions, work_trees_of,
+    Blob, ChangeKind, Checkout, Commit, GitStatus, Twins, WorkTree, stashed_versions, work_trees_of,
 };
 pub use home::{application_data, folder_in, home, variable};
 pub use mounts::{Delivery, delivery_in};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::calls::Evaluation;
 use super::catalog::Decl;
-use super::library::Family;
+use super::library::LibraryFamily;
 use super::lookup::Query;
 use super::types::{Base, Class, Context, Found, MOST_ARMS, Meaning, Scope, Type};
 use super::unit::{MacroWithText, TranslationUnit};
@@ -378,7 +378,7 @@ impl<'a> Resolver<'a> {
 
     fn binding(&self, whole: &Type, position: usize) -> Type {
         let part = match (whole.library(), whole.class()) {
-            (Some(library), _) if library.family() == Some(Family::Tuple) => {
+            (Some(library), _) if library.family() == Some(LibraryFamily::Tuple) => {
                 Some(library.argument(position))
             }
             (_, Some(class)) => self.field_at(class, position),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::library::Family;
+use super::library::LibraryFamily;
 use super::types::{Base, Class, Context, Found, Scope, Type};
 use super::unit::TranslationUnit;
 use crate::syntax::written::{Primitive, ReferenceKind};
@@ -148,7 +148,7 @@ impl TranslationUnit<'_> {
                 return self.fit_to_base(class, parameter, gains_const);
             }
             (Base::Library(a), Base::Library(b))
-                if a.family() == Some(Family::Stream) && b.family() == a.family() =>
+                if a.family() == Some(LibraryFamily::Stream) && b.family() == a.family() =>
             {
                 return Fit::at_best(FitRank::Conversion(1));
             }
@@ -246,21 +246,25 @@ fn library_fit(argument: &Type, parameter: &Type) -> Fit {
     let is_view =
         |it: &Type| it.library().is_some_and(|it| it.name.ends_with("_view") || it.name == "span");
     match (family(argument), family(parameter)) {
-        (Some(Family::Wrapper), _) | (_, Some(Family::Optional | Family::Wrapper)) => Fit::UNKNOWN,
-        (_, Some(Family::Text)) if is_literal => FitRank::Exact.into(),
-        (Some(Family::Text), Some(Family::Text)) if is_view(parameter) => FitRank::Exact.into(),
-        (Some(Family::Sequence), _) if is_view(parameter) => Fit::UNKNOWN,
-        (_, Some(Family::Callable))
+        (Some(LibraryFamily::Wrapper), _)
+        | (_, Some(LibraryFamily::Optional | LibraryFamily::Wrapper)) => Fit::UNKNOWN,
+        (_, Some(LibraryFamily::Text)) if is_literal => FitRank::Exact.into(),
+        (Some(LibraryFamily::Text), Some(LibraryFamily::Text)) if is_view(parameter) => {
+            FitRank::Exact.into()
+        }
+        (Some(LibraryFamily::Sequence), _) if is_view(parameter) => Fit::UNKNOWN,
+        (_, Some(LibraryFamily::Callable))
             if !matches!(argument.base, Base::Primitive(_) | Base::Enum(_)) =>
         {
             Fit::UNKNOWN
         }
-        (None, Some(Family::Pointer)) if matches!(argument.base, Base::Null) => {
+        (None, Some(LibraryFamily::Pointer)) if matches!(argument.base, Base::Null) => {
             FitRank::Exact.into()
         }
-        (from @ Some(Family::Pointer | Family::Tuple | Family::Iterator), to) if from == to => {
-            Fit::UNKNOWN
-        }
+        (
+            from @ Some(LibraryFamily::Pointer | LibraryFamily::Tuple | LibraryFamily::Iterator),
+            to,
+        ) if from == to => Fit::UNKNOWN,
         _ => FitRank::Impossible.into(),
     }
 }

@@ -13,7 +13,7 @@ pub struct Library {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Family {
+pub enum LibraryFamily {
     /// Has `->` and `*`.
     Pointer,
     Optional,
@@ -31,27 +31,27 @@ pub enum Family {
     Handle,
 }
 
-fn family(name: &str) -> Option<Family> {
+fn family(name: &str) -> Option<LibraryFamily> {
     Some(match name {
         "unique_ptr" | "shared_ptr" | "weak_ptr" | "auto_ptr" | "scoped_ptr" | "intrusive_ptr"
         | "scoped_refptr" | "raw_ptr" | "QPointer" | "QScopedPointer" | "QSharedPointer"
-        | "ComPtr" | "CComPtr" | "com_ptr" | "not_null" => Family::Pointer,
-        "optional" | "expected" | "StatusOr" => Family::Optional,
-        "atomic" | "reference_wrapper" => Family::Wrapper,
+        | "ComPtr" | "CComPtr" | "com_ptr" | "not_null" => LibraryFamily::Pointer,
+        "optional" | "expected" | "StatusOr" => LibraryFamily::Optional,
+        "atomic" | "reference_wrapper" => LibraryFamily::Wrapper,
         "vector" | "deque" | "list" | "forward_list" | "array" | "span" | "queue" | "stack"
         | "priority_queue" | "initializer_list" | "valarray" | "QList" | "QVector"
-        | "InlinedVector" => Family::Sequence,
+        | "InlinedVector" => LibraryFamily::Sequence,
         "set" | "multiset" | "unordered_set" | "unordered_multiset" | "flat_set"
-        | "flat_hash_set" => Family::Set,
+        | "flat_hash_set" => LibraryFamily::Set,
         "map" | "multimap" | "unordered_map" | "unordered_multimap" | "flat_map"
-        | "flat_hash_map" => Family::Map,
-        ITERATOR | REVERSE_ITERATOR => Family::Iterator,
-        "pair" | "tuple" => Family::Tuple,
-        "string" | "wstring" | "string_view" | "wstring_view" => Family::Text,
+        | "flat_hash_map" => LibraryFamily::Map,
+        ITERATOR | REVERSE_ITERATOR => LibraryFamily::Iterator,
+        "pair" | "tuple" => LibraryFamily::Tuple,
+        "string" | "wstring" | "string_view" | "wstring_view" => LibraryFamily::Text,
         "ostream" | "istream" | "ofstream" | "ifstream" | "stringstream" | "ostringstream"
-        | "istringstream" => Family::Stream,
-        "function" => Family::Callable,
-        "va_list" | "FILE" => Family::Handle,
+        | "istringstream" => LibraryFamily::Stream,
+        "function" => LibraryFamily::Callable,
+        "va_list" | "FILE" => LibraryFamily::Handle,
         _ => return None,
     })
 }
@@ -103,7 +103,7 @@ fn reverse_iterator(element: Type) -> Type {
 }
 
 impl Library {
-    pub fn family(&self) -> Option<Family> {
+    pub fn family(&self) -> Option<LibraryFamily> {
         family(&self.name)
     }
 
@@ -135,17 +135,20 @@ impl Library {
     /// What it holds, or points to.
     pub fn element(&self) -> Type {
         match self.family() {
-            Some(Family::Map) => {
+            Some(LibraryFamily::Map) => {
                 named("pair", vec![self.argument(0).within(true), self.argument(1)])
             }
-            Some(Family::Set) => self.argument(0).within(true),
-            Some(Family::Text) if self.name.starts_with('w') => Primitive::WideChar.into(),
-            Some(Family::Text) => Primitive::Char.into(),
+            Some(LibraryFamily::Set) => self.argument(0).within(true),
+            Some(LibraryFamily::Text) if self.name.starts_with('w') => Primitive::WideChar.into(),
+            Some(LibraryFamily::Text) => Primitive::Char.into(),
             // `unique_ptr<T[]>` holds what `T*` points to, and so does an array of them.
-            Some(Family::Pointer) => self.argument(0).pointee().unwrap_or(self.argument(0)),
-            Some(Family::Sequence | Family::Iterator | Family::Optional | Family::Wrapper) => {
-                self.argument(0)
-            }
+            Some(LibraryFamily::Pointer) => self.argument(0).pointee().unwrap_or(self.argument(0)),
+            Some(
+                LibraryFamily::Sequence
+                | LibraryFamily::Iterator
+                | LibraryFamily::Optional
+                | LibraryFamily::Wrapper,
+            ) => self.argument(0),
             _ => Type::default(),
         }
     }
@@ -154,32 +157,34 @@ impl Library {
     pub fn member(&self, name: &str, is_const: bool) -> Type {
         let Some(family) = self.family() else { return Type::default() };
         let is_const = is_const
-            && !matches!(family, Family::Pointer | Family::Iterator | Family::Wrapper)
+            && !matches!(
+                family,
+                LibraryFamily::Pointer | LibraryFamily::Iterator | LibraryFamily::Wrapper
+            )
             && self.name != "span";
         let element = self.element().within(is_const);
         let itself = || named(&self.name, self.arguments.clone());
         match (family, name) {
-            (_, "size" | "length" | "count" | "capacity") | (Family::Text, "find" | "rfind") => {
-                Primitive::UnsignedLong.into()
-            }
+            (_, "size" | "length" | "count" | "capacity")
+            | (LibraryFamily::Text, "find" | "rfind") => Primitive::UnsignedLong.into(),
             (_, "empty" | "has_value" | "contains") => Primitive::Bool.into(),
-            (Family::Tuple, "first") => self.argument(0).within(is_const),
-            (Family::Tuple, "second") | (Family::Map, "at" | "operator[]") => {
+            (LibraryFamily::Tuple, "first") => self.argument(0).within(is_const),
+            (LibraryFamily::Tuple, "second") | (LibraryFamily::Map, "at" | "operator[]") => {
                 self.argument(1).within(is_const)
             }
-            (Family::Pointer, "lock") => named("shared_ptr", self.arguments.clone()),
-            (Family::Pointer, "get" | "Get" | "release" | "data") | (Family::Sequence, "data") => {
-                element.pointer()
-            }
-            (Family::Pointer | Family::Optional | Family::Iterator, "operator->") => {
-                element.pointer()
-            }
-            (Family::Text, "c_str" | "data") => element.within(true).pointer(),
-            (Family::Text, "substr" | "append" | "operator+" | "operator+=") => itself(),
-            (Family::Iterator, "operator++" | "operator--" | "operator+") => itself(),
-            (Family::Stream, "str") => named("string", Vec::new()),
-            (Family::Stream, "operator<<" | "operator>>") => itself(),
-            (Family::Map | Family::Set, "insert" | "emplace" | "try_emplace")
+            (LibraryFamily::Pointer, "lock") => named("shared_ptr", self.arguments.clone()),
+            (LibraryFamily::Pointer, "get" | "Get" | "release" | "data")
+            | (LibraryFamily::Sequence, "data") => element.pointer(),
+            (
+                LibraryFamily::Pointer | LibraryFamily::Optional | LibraryFamily::Iterator,
+                "operator->",
+            ) => element.pointer(),
+            (LibraryFamily::Text, "c_str" | "data") => element.within(true).pointer(),
+            (LibraryFamily::Text, "substr" | "append" | "operator+" | "operator+=") => itself(),
+            (LibraryFamily::Iterator, "operator++" | "operator--" | "operator+") => itself(),
+            (LibraryFamily::Stream, "str") => named("string", Vec::new()),
+            (LibraryFamily::Stream, "operator<<" | "operator>>") => itself(),
+            (LibraryFamily::Map | LibraryFamily::Set, "insert" | "emplace" | "try_emplace")
                 if !self.name.contains("multi") =>
             {
                 named("pair", vec![iterator(element), Primitive::Bool.into()])

@@ -30,6 +30,7 @@ pub struct Overlay {
 }
 
 pub struct ChangedFile {
+    id: FileId,
     pub stored: Option<FileRow>,
     /// Absent if the file is gone, or is no longer text.
     pub outline: Option<Arc<Outline>>,
@@ -83,8 +84,7 @@ impl Snapshot<'_> {
     ) -> Result<Option<Arc<Outline>>> {
         let (mut overlay, store) = (self.overlay(), self.state.store());
         let stored = store.file_at(path)?;
-        let earlier =
-            overlay.paths.iter().find(|(_, it)| stored.is_none() && *it == path).map(|(id, _)| *id);
+        let earlier = overlay.files.get(path).map(|it| it.id);
         let id = match stored.as_ref().map(|it| it.id).or(earlier) {
             Some(id) => id,
             None => store.unused_file_id(overlay.paths.len())?,
@@ -116,7 +116,7 @@ impl Snapshot<'_> {
         let outline = outline.map(|it| Arc::new(Outline { file: FileRow { id, ..it.file }, ..it }));
         overlay
             .files
-            .insert(path.clone(), ChangedFile { stored, outline: outline.clone(), buckets });
+            .insert(path.clone(), ChangedFile { id, stored, outline: outline.clone(), buckets });
         overlay.revision += 1;
         *locked(&self.names) = KnownNames::at_revision(overlay.revision);
         Ok(outline)

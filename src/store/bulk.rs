@@ -10,7 +10,7 @@ use super::interner::{Interner, Strings};
 use super::name_pages::NamePages;
 use super::names::{self, Posting, ScopeId};
 use super::words::SegmentWriter;
-use super::{DocumentRow, IndexFolder, Record, Result, Summary, files, modules};
+use super::{DocumentRow, FileRecord, IndexFolder, Result, Summary, files, modules};
 use crate::project::Skipped;
 
 pub struct BulkWriter {
@@ -50,7 +50,7 @@ impl BulkWriter {
     }
 
     /// Files must come in path order.
-    pub fn add(&mut self, record: Record) -> Result<()> {
+    pub fn add(&mut self, record: FileRecord) -> Result<()> {
         let file = record.file.write(&self.connection, None, &record.packed)?;
         modules::write_imports(&self.connection, &record.imports)?;
         self.summary.count(&record.file, 1);

@@ -6,7 +6,9 @@ use rusqlite::{Transaction, TransactionBehavior, params};
 
 use super::names::{self, Posting};
 use super::record::Names;
-use super::{DocumentRow, FileId, FileRow, Record, Result, Store, Summary, files, modules, words};
+use super::{
+    DocumentRow, FileId, FileRecord, FileRow, Result, Store, Summary, files, modules, words,
+};
 use crate::project::{BuildOptions, RelativePath, Root, Skipped, Stamp};
 
 pub struct Edit<'a> {
@@ -37,7 +39,7 @@ impl Store {
 
 impl Edit<'_> {
     /// Adds or replaces a file. Returns whether its declarations, includes or diagnostics differ.
-    pub fn put(&mut self, record: Record) -> Result<bool> {
+    pub fn put(&mut self, record: FileRecord) -> Result<bool> {
         let old = self.store.file_at(&record.file.path)?;
         if old.is_none() && !self.store.files_with_key(record.file.key)?.is_empty() {
             self.summary.note_shared(record.file.key);

@@ -36,7 +36,7 @@ pub use name_pages::{NameFilter, Sieve};
 pub use names::{Posting, ScopeId};
 pub use packed::{Brief, Declarations, Tag, Tags, tag};
 pub use reading::ReadTransaction;
-pub use record::{Names, Record};
+pub use record::{FileRecord, Names};
 pub use sorter::Sorter;
 pub use summary::{Counts, Stats, Summary};
 

@@ -7,7 +7,7 @@ use super::{FileRow, ImportRow, Result};
 use crate::syntax::facts::{Facts, Kind, split_scope};
 use crate::syntax::text::buckets::WordSet;
 
-pub struct Record {
+pub struct FileRecord {
     pub file: FileRow,
     pub(super) packed: Vec<u8>,
     pub(super) names: Names,
@@ -15,7 +15,7 @@ pub struct Record {
     pub(super) buckets: Vec<u32>,
 }
 
-impl Record {
+impl FileRecord {
     pub fn new(file: FileRow, facts: &Facts, text: &str) -> Self {
         thread_local! {
             static WORDS: RefCell<WordSet> = RefCell::default();

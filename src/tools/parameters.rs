@@ -16,7 +16,7 @@ const LONGEST_LIST: usize = 500;
 #[derive(Clone, Copy)]
 pub struct Parameter {
     pub name: &'static str,
-    kind: Kind,
+    kind: ValueKind,
     pub help: &'static str,
     pub is_required: bool,
     /// It is not in the schema, and sending it is a protocol error.
@@ -36,7 +36,7 @@ pub enum Paths {
 }
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum ValueKind {
     Text,
     /// Text of many lines, which may also come as a list of them.
     Paste,
@@ -73,7 +73,7 @@ pub enum Form {
 }
 
 impl Parameter {
-    const fn new(name: &'static str, kind: Kind, help: &'static str) -> Self {
+    const fn new(name: &'static str, kind: ValueKind, help: &'static str) -> Self {
         Self {
             name,
             kind,
@@ -86,26 +86,28 @@ impl Parameter {
     }
 
     pub const fn text(name: &'static str, help: &'static str) -> Self {
-        Self::new(name, Kind::Text, help)
+        Self::new(name, ValueKind::Text, help)
     }
 
     pub const fn paste(name: &'static str, help: &'static str) -> Self {
-        Self::new(name, Kind::Paste, help)
+        Self::new(name, ValueKind::Paste, help)
     }
 
     pub fn form(&self) -> Form {
         match self.kind {
-            Kind::Text | Kind::List(_) | Kind::Fields(_) | Kind::Items(_) => Form::Text,
-            Kind::Paste => Form::Lines,
-            Kind::Flag { .. } => Form::Flag,
-            Kind::Count { default, .. } => Form::Number { default: Some(default) },
-            Kind::Number { .. } => Form::Number { default: None },
-            Kind::Choice(choices) => Form::Choice(choices),
+            ValueKind::Text | ValueKind::List(_) | ValueKind::Fields(_) | ValueKind::Items(_) => {
+                Form::Text
+            }
+            ValueKind::Paste => Form::Lines,
+            ValueKind::Flag { .. } => Form::Flag,
+            ValueKind::Count { default, .. } => Form::Number { default: Some(default) },
+            ValueKind::Number { .. } => Form::Number { default: None },
+            ValueKind::Choice(choices) => Form::Choice(choices),
         }
     }
 
     pub const fn flag(name: &'static str, default: bool, help: &'static str) -> Self {
-        Self::new(name, Kind::Flag { default }, help)
+        Self::new(name, ValueKind::Flag { default }, help)
     }
 
     pub const fn count(
@@ -114,7 +116,7 @@ impl Parameter {
         [min, max]: [u32; 2],
         help: &'static str,
     ) -> Self {
-        Self::new(name, Kind::Count { default, min, max }, help)
+        Self::new(name, ValueKind::Count { default, min, max }, help)
     }
 
     pub const fn limit(default: u32, max: u32) -> Self {
@@ -122,11 +124,11 @@ impl Parameter {
     }
 
     pub const fn line(name: &'static str, help: &'static str) -> Self {
-        Self::new(name, Kind::Number { min: 1 }, help)
+        Self::new(name, ValueKind::Number { min: 1 }, help)
     }
 
     pub const fn offset(name: &'static str, help: &'static str) -> Self {
-        Self::new(name, Kind::Number { min: 0 }, help)
+        Self::new(name, ValueKind::Number { min: 0 }, help)
     }
 
     pub const fn choice(
@@ -134,7 +136,7 @@ impl Parameter {
         choices: &'static [&'static str],
         help: &'static str,
     ) -> Self {
-        Self::new(name, Kind::Choice(choices), help)
+        Self::new(name, ValueKind::Choice(choices), help)
     }
 
     pub const fn list(
@@ -142,7 +144,7 @@ impl Parameter {
         choices: &'static [&'static str],
         help: &'static str,
     ) -> Self {
-        Self::new(name, Kind::List(choices), help)
+        Self::new(name, ValueKind::List(choices), help)
     }
 
     pub const fn fields(
@@ -150,7 +152,7 @@ impl Parameter {
         keys: &'static [&'static str],
         help: &'static str,
     ) -> Self {
-        Self::new(name, Kind::Fields(keys), help)
+        Self::new(name, ValueKind::Fields(keys), help)
     }
 
     pub const fn items(
@@ -158,7 +160,7 @@ impl Parameter {
         members: &'static [&'static [Parameter]],
         help: &'static str,
     ) -> Self {
-        Self::new(name, Kind::Items(members), help)
+        Self::new(name, ValueKind::Items(members), help)
     }
 
     pub const fn refused(name: &'static str) -> Self {
@@ -189,24 +191,26 @@ impl Parameter {
     /// Flat, since some clients refuse `$ref`, `anyOf` and lists of types.
     fn schema(&self) -> Value {
         let mut schema = match self.kind {
-            Kind::Text | Kind::Paste => json!({"type": "string"}),
-            Kind::Flag { default } => json!({"type": "boolean", "default": default}),
-            Kind::Count { default, min, max } => {
+            ValueKind::Text | ValueKind::Paste => json!({"type": "string"}),
+            ValueKind::Flag { default } => json!({"type": "boolean", "default": default}),
+            ValueKind::Count { default, min, max } => {
                 json!({"type": "integer", "default": default, "minimum": min, "maximum": max})
             }
-            Kind::Number { min } => json!({"type": "integer", "minimum": min}),
-            Kind::Choice(choices) if self.is_required => json!({"type": "string", "enum": choices}),
-            Kind::Choice(choices) => {
+            ValueKind::Number { min } => json!({"type": "integer", "minimum": min}),
+            ValueKind::Choice(choices) if self.is_required => {
+                json!({"type": "string", "enum": choices})
+            }
+            ValueKind::Choice(choices) => {
                 json!({"type": "string", "enum": choices, "default": choices[0]})
             }
-            Kind::List([]) => json!({"type": "array", "items": {"type": "string"}}),
-            Kind::List(choices) => {
+            ValueKind::List([]) => json!({"type": "array", "items": {"type": "string"}}),
+            ValueKind::List(choices) => {
                 json!({"type": "array", "items": {"type": "string", "enum": choices}})
             }
-            Kind::Fields(_) => {
+            ValueKind::Fields(_) => {
                 json!({"type": "object", "additionalProperties": {"type": "array", "items": {"type": "string"}}})
             }
-            Kind::Items(members) => {
+            ValueKind::Items(members) => {
                 json!({"type": "array", "maxItems": LONGEST_LIST, "items": schema(members)})
             }
         };
@@ -220,11 +224,11 @@ impl Parameter {
     fn default_value(&self) -> Option<Value> {
         match self.kind {
             _ if self.is_unfilled => None,
-            Kind::Text | Kind::Paste | Kind::Number { .. } => None,
-            Kind::Flag { default } => Some(default.into()),
-            Kind::Count { default, .. } => Some(default.into()),
-            Kind::Choice(choices) => Some(choices[0].into()),
-            Kind::List(_) | Kind::Fields(_) | Kind::Items(_) => Some(json!([])),
+            ValueKind::Text | ValueKind::Paste | ValueKind::Number { .. } => None,
+            ValueKind::Flag { default } => Some(default.into()),
+            ValueKind::Count { default, .. } => Some(default.into()),
+            ValueKind::Choice(choices) => Some(choices[0].into()),
+            ValueKind::List(_) | ValueKind::Fields(_) | ValueKind::Items(_) => Some(json!([])),
         }
     }
 
@@ -259,25 +263,25 @@ impl Parameter {
             _ if value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()) => {
                 return Ok(None);
             }
-            Kind::Text => Value::String(text(value, &[])?),
-            Kind::Paste => {
+            ValueKind::Text => Value::String(text(value, &[])?),
+            ValueKind::Paste => {
                 let lines = list()?.map(Value::as_str).collect::<Option<Vec<_>>>();
                 let text = lines.with_context(|| format!("{name} must be a string"))?.join("\n");
                 ensure!(text.len() <= LONGEST_PASTE, "{name} is longer than the limit of 1 MiB");
                 Value::String(text)
             }
-            Kind::Choice(choices) => Value::String(text(value, choices)?),
-            Kind::Flag { .. } => {
+            ValueKind::Choice(choices) => Value::String(text(value, choices)?),
+            ValueKind::Flag { .. } => {
                 let flag = value.as_bool().or_else(|| value.as_str()?.to_lowercase().parse().ok());
                 Value::Bool(flag.with_context(|| format!("{name} must be true or false"))?)
             }
-            Kind::Count { min, max, .. } => Value::from((integer()? as u32).clamp(min, max)),
-            Kind::Number { min } if min > 0 && integer()? < f64::from(min) => {
+            ValueKind::Count { min, max, .. } => Value::from((integer()? as u32).clamp(min, max)),
+            ValueKind::Number { min } if min > 0 && integer()? < f64::from(min) => {
                 bail!("{name} must be at least {min}")
             }
             // Halved so that adding an offset or a count cannot overflow.
-            Kind::Number { .. } => Value::from((integer()? as u32).min(u32::MAX / 2)),
-            Kind::List(choices) => {
+            ValueKind::Number { .. } => Value::from((integer()? as u32).min(u32::MAX / 2)),
+            ValueKind::List(choices) => {
                 let item = |item: &Value| {
                     if item.is_string() {
                         text(item, choices).map(Value::String)
@@ -287,7 +291,7 @@ impl Parameter {
                 };
                 Value::Array(list()?.map(item).collect::<Result<_>>()?)
             }
-            Kind::Fields(keys) => {
+            ValueKind::Fields(keys) => {
                 let mut fields = Vec::new();
                 for (key, value) in
                     value.as_object().with_context(|| format!("{name} must be an object"))?
@@ -299,7 +303,7 @@ impl Parameter {
                 }
                 Value::Array(fields)
             }
-            Kind::Items(members) => {
+            ValueKind::Items(members) => {
                 let item = |item: &Value| {
                     Arguments::parse(
                         members,
@@ -382,12 +386,14 @@ pub mod tests {
     /// A call with every argument, or with the required ones only.
     fn sample(groups: &[&[Parameter]], is_full: bool, turn: usize) -> Map<String, Value> {
         let value = |kind| match kind {
-            Kind::Text | Kind::Paste | Kind::List([]) => json!("text"),
-            Kind::Flag { default } => json!(!default),
-            Kind::Count { .. } | Kind::Number { .. } => json!(u32::MAX),
-            Kind::Choice(choices) | Kind::List(choices) => json!(choices[turn % choices.len()]),
-            Kind::Fields(keys) => json!({keys[0]: "text"}),
-            Kind::Items(members) => json!([sample(members, is_full, turn)]),
+            ValueKind::Text | ValueKind::Paste | ValueKind::List([]) => json!("text"),
+            ValueKind::Flag { default } => json!(!default),
+            ValueKind::Count { .. } | ValueKind::Number { .. } => json!(u32::MAX),
+            ValueKind::Choice(choices) | ValueKind::List(choices) => {
+                json!(choices[turn % choices.len()])
+            }
+            ValueKind::Fields(keys) => json!({keys[0]: "text"}),
+            ValueKind::Items(members) => json!([sample(members, is_full, turn)]),
         };
         let sent = groups.iter().copied().flatten().filter(|it| is_full || it.is_required);
         sent.map(|it| (it.name.into(), value(it.kind))).collect()

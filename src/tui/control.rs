@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::poll::Observation;
-use super::settings::Settings;
+use super::settings::TuiSettings;
 use crate::index::{Project, Purpose};
 use crate::operate::{Job, Runner};
 use crate::project::OptionChanges;
@@ -46,7 +46,7 @@ pub const ACTIONS: [(char, &str, Action, &str); 14] = [
 
 pub struct Control {
     pub project: Project,
-    pub settings: Settings,
+    pub settings: TuiSettings,
     pub runner: Arc<Runner>,
     pub reading: Observation,
     pub shows_help: bool,

@@ -20,7 +20,7 @@ use ratatui::crossterm::event::{
 use ratatui::crossterm::execute;
 use ratatui::layout::Rect;
 
-pub use settings::Settings;
+pub use settings::TuiSettings;
 
 use crate::index::Project;
 use control::{ACTIONS, Action, Control};
@@ -42,7 +42,7 @@ impl Drop for Cleanup {
     }
 }
 
-pub fn run(project: Project, settings: Settings) -> Result<()> {
+pub fn run(project: Project, settings: TuiSettings) -> Result<()> {
     let (scheme, host, port) = settings.address()?;
     ensure!(stdin().is_terminal() && stdout().is_terminal(), "tui needs a terminal");
     static IS_ENDED: AtomicBool = AtomicBool::new(false);

@@ -14,7 +14,7 @@ use crate::project::{application_data, decode};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Settings {
+pub struct TuiSettings {
     pub theme: String,
     pub http_url: String,
     pub management_api_enabled: bool,
@@ -34,7 +34,7 @@ pub struct Settings {
     saved: Map<String, Value>,
 }
 
-impl Default for Settings {
+impl Default for TuiSettings {
     fn default() -> Self {
         Self {
             theme: "textual-dark".into(),
@@ -58,7 +58,7 @@ fn read<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
     saved.with_context(|| format!("cannot read {}; mend or delete it", path.display()))
 }
 
-impl Settings {
+impl TuiSettings {
     /// A file that cannot be read is an error, since it would be overwritten on leaving.
     pub fn load(project: &Project, indexer_root: Option<&Path>) -> Result<Self> {
         let [root, index] = [project.root.path(), project.folder.path()]

@@ -13,13 +13,13 @@ const PATCH_KEYS: [&str; 3] = ["command", "input", "patch"];
 const PATCH_HEADS: [&str; 4] =
     ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
 
-pub struct Event {
+pub struct HookEvent {
     /// Where relative paths start.
     pub folder: Option<PathBuf>,
     pub files: Vec<PathBuf>,
 }
 
-impl Event {
+impl HookEvent {
     /// Clients give one key several types, so whatever does not fit is passed over.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let json = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);

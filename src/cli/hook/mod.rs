@@ -12,7 +12,7 @@ use clap::Args;
 use super::location::Location;
 use crate::base::notice::notice;
 use crate::index::{Project, indexed_roots_above};
-use event::Event;
+use event::HookEvent;
 
 /// The event may carry the whole text of the largest file that is indexed, twice.
 const LONGEST_INPUT: u64 = 256 << 20;
@@ -42,7 +42,7 @@ impl Hook {
         ensure!(!std::io::stdin().is_terminal(), "expected an agent's JSON on stdin");
         let mut input = Vec::new();
         std::io::stdin().take(LONGEST_INPUT).read_to_end(&mut input)?;
-        let event = Event::parse(&input)?;
+        let event = HookEvent::parse(&input)?;
         ensure!(!event.files.is_empty(), "the event names no file");
         let base = event
             .folder

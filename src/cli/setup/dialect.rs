@@ -4,9 +4,9 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use super::clients::Client;
-use super::settings::Settings;
+use super::settings::ClientSettings;
 
-pub enum Token {
+pub enum BearerToken {
     Text(String),
     /// The name of an environment variable that the client reads.
     Variable(String),
@@ -14,7 +14,7 @@ pub enum Token {
 
 impl Client {
     /// The keys that lead to the table of servers.
-    pub fn servers_path(self, settings: &dyn Settings) -> &'static [&'static str] {
+    pub fn servers_path(self, settings: &dyn ClientSettings) -> &'static [&'static str] {
         match self {
             Self::Codex => &["mcp_servers"],
             // Its second version also reads the first one's layout.
@@ -48,7 +48,7 @@ impl Client {
         }
     }
 
-    pub fn url_entry(self, url: &str, token: Option<&Token>) -> Result<Value> {
+    pub fn url_entry(self, url: &str, token: Option<&BearerToken>) -> Result<Value> {
         let mut entry = match self {
             Self::ClaudeCode | Self::CopilotCli | Self::VsCode | Self::VisualStudio => {
                 json!({"type": "http", "url": url})
@@ -65,22 +65,22 @@ impl Client {
             (_, None) => {}
             (
                 Self::ClaudeCode | Self::CopilotCli | Self::GeminiCli,
-                Some(Token::Variable(name)),
+                Some(BearerToken::Variable(name)),
             ) => entry["headers"] = bearer(&format!("${{{name}}}")),
-            (Self::Cursor | Self::VsCode, Some(Token::Variable(name))) => {
+            (Self::Cursor | Self::VsCode, Some(BearerToken::Variable(name))) => {
                 entry["headers"] = bearer(&format!("${{env:{name}}}"))
             }
-            (Self::OpenCode, Some(Token::Variable(name))) => {
+            (Self::OpenCode, Some(BearerToken::Variable(name))) => {
                 entry["headers"] = bearer(&format!("{{env:{name}}}"))
             }
-            (Self::Codex, Some(Token::Variable(name))) => {
+            (Self::Codex, Some(BearerToken::Variable(name))) => {
                 entry["bearer_token_env_var"] = json!(name)
             }
-            (_, Some(Token::Variable(_))) => {
+            (_, Some(BearerToken::Variable(_))) => {
                 bail!("this client cannot read a token from the environment; use --token")
             }
-            (Self::Codex, Some(Token::Text(token))) => entry["http_headers"] = bearer(token),
-            (Self::ClaudeDesktop, Some(Token::Text(token))) => {
+            (Self::Codex, Some(BearerToken::Text(token))) => entry["http_headers"] = bearer(token),
+            (Self::ClaudeDesktop, Some(BearerToken::Text(token))) => {
                 entry["args"] = json!([
                     "-y",
                     "mcp-remote",
@@ -90,7 +90,7 @@ impl Client {
                 ]);
                 entry["env"] = json!({"CPPIDX_AUTHORIZATION": format!("Bearer {token}")});
             }
-            (_, Some(Token::Text(token))) => entry["headers"] = bearer(token),
+            (_, Some(BearerToken::Text(token))) => entry["headers"] = bearer(token),
         }
         Ok(entry)
     }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::Setup;
 use super::arguments::{INDEX_FLAG, ROOT_FLAG, fixed_path, flag_value, remove_flag, set_flag};
 use super::clients::{Client, Folder};
-use super::dialect::Token;
+use super::dialect::BearerToken;
 use super::file::Files;
 use super::servers::{Servers, is_root};
 use crate::base::notice::notice;
@@ -20,7 +20,7 @@ use crate::project::DEFAULT_INDEX_FOLDER;
 const START_FLAG: &str = "--start-dir";
 
 /// What became of the entry.
-pub struct Entry {
+pub struct ServerEntry {
     pub path: PathBuf,
     pub is_in_project: bool,
     /// It names the program and the project by absolute paths.
@@ -30,7 +30,11 @@ pub struct Entry {
 }
 
 impl Setup {
-    pub(super) fn edit_entry(&mut self, project: &Project, files: &mut Files) -> Result<Entry> {
+    pub(super) fn edit_entry(
+        &mut self,
+        project: &Project,
+        files: &mut Files,
+    ) -> Result<ServerEntry> {
         let root = project.root.path();
         let own = self.client.project_file(root).filter(|_| !self.user);
         let path = match (&self.config, own) {
@@ -54,7 +58,8 @@ impl Setup {
         }
         let earlier = servers.arguments(&self.name);
         let is_pinned = self.is_pinned(project, &earlier, is_in_project);
-        let mut entry = Entry { path: path.clone(), is_in_project, is_pinned, is_served: false };
+        let mut entry =
+            ServerEntry { path: path.clone(), is_in_project, is_pinned, is_served: false };
         if self.remove {
             servers.remove(&self.name);
         } else if self.convert {
@@ -114,7 +119,12 @@ impl Setup {
     }
 
     /// The entry keeps the flags that its user chose.
-    fn arguments(&self, project: &Project, entry: &Entry, mut words: Vec<String>) -> Vec<String> {
+    fn arguments(
+        &self,
+        project: &Project,
+        entry: &ServerEntry,
+        mut words: Vec<String>,
+    ) -> Vec<String> {
         if words.is_empty() {
             words = ["serve", "--tools", "lean"].map(String::from).into();
         }
@@ -167,8 +177,11 @@ impl Setup {
             self.token.as_ref().or(self.token_env.as_ref()).is_none_or(|it| !it.trim().is_empty()),
             "the token is empty"
         );
-        let token =
-            self.token.clone().map(Token::Text).or(self.token_env.clone().map(Token::Variable));
+        let token = self
+            .token
+            .clone()
+            .map(BearerToken::Text)
+            .or(self.token_env.clone().map(BearerToken::Variable));
         self.client.url_entry(url, token.as_ref())
     }
 
@@ -190,7 +203,7 @@ impl Setup {
     }
 }
 
-fn command(entry: &Entry) -> Result<String> {
+fn command(entry: &ServerEntry) -> Result<String> {
     if entry.is_pinned || !entry.is_in_project && !program::is_on_path() {
         return program::lasting_path();
     }

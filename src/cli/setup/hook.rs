@@ -9,12 +9,12 @@ use super::arguments::INDEX_FLAG;
 use super::clients::Client;
 use super::entry::own_index_folder;
 use super::file::Files;
-use super::settings::{Json, Settings};
+use super::settings::{ClientSettings, Json};
 use crate::cli::program;
 use crate::index::Project;
 
 /// Where a client keeps it: in a list in a JSON file.
-pub struct Hook {
+pub struct HookEntry {
     client: Client,
     pub file: &'static str,
     event: &'static str,
@@ -22,7 +22,7 @@ pub struct Hook {
     matcher: Option<&'static str>,
 }
 
-impl Hook {
+impl HookEntry {
     pub fn of(client: Client) -> Option<Self> {
         let (file, event, matcher) = match client {
             Client::ClaudeCode => (".claude/settings.json", "PostToolUse", Some("Edit|Write")),

@@ -22,9 +22,9 @@ use crate::base::notice::notice;
 use crate::index::Project;
 use crate::tools::Toolset;
 use clients::Client;
-use entry::Entry;
+use entry::ServerEntry;
 use file::Files;
-use hook::Hook;
+use hook::HookEntry;
 
 #[derive(Args)]
 pub struct Setup {
@@ -107,8 +107,11 @@ impl Setup {
             let step = self.client.next_step(&self.name, entry.is_in_project);
             output::line(format_args!("Next: {step}."))?;
         }
-        let is_changed = |hook: &Hook| changed.iter().any(|file| file.path.ends_with(hook.file));
-        if let Some(step) = Hook::of(self.client).filter(is_changed).and_then(|it| it.next_step()) {
+        let is_changed =
+            |hook: &HookEntry| changed.iter().any(|file| file.path.ends_with(hook.file));
+        if let Some(step) =
+            HookEntry::of(self.client).filter(is_changed).and_then(|it| it.next_step())
+        {
             output::line(format_args!("Next: {step}."))?;
         }
         Ok(())
@@ -118,7 +121,7 @@ impl Setup {
     fn put_rules_and_hook(
         &self,
         project: &Project,
-        entry: &Entry,
+        entry: &ServerEntry,
         files: &mut Files,
     ) -> Result<()> {
         let root = project.root.path();
@@ -130,7 +133,7 @@ impl Setup {
         } else if entry.is_in_project {
             rules::put(self.client, root, None, files)?;
         }
-        let Some(hook) = Hook::of(self.client) else {
+        let Some(hook) = HookEntry::of(self.client) else {
             if self.hook {
                 notice("setup knows no hook for this client; the server's watcher sees edits");
             }
@@ -147,7 +150,7 @@ impl Setup {
     fn remove_rules_and_hook(
         &self,
         project: &Project,
-        entry: &Entry,
+        entry: &ServerEntry,
         files: &mut Files,
     ) -> Result<()> {
         if entry.is_served || entry::is_set_up(self.client, project, files) {
@@ -156,7 +159,7 @@ impl Setup {
         }
         rules::remove(self.client, project, files)?;
         let root = project.root.path();
-        match Hook::of(self.client) {
+        match HookEntry::of(self.client) {
             Some(hook) if hook.command_in(root, files).is_some() => hook.remove(root, files),
             _ => Ok(()),
         }

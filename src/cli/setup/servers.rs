@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::arguments::{ROOT_FLAG, fixed_path};
 use super::clients::Client;
-use super::settings::{Json, Settings, parse_toml};
+use super::settings::{ClientSettings, Json, parse_toml};
 use crate::cli::program;
 use crate::index::Project;
 
@@ -25,14 +25,14 @@ const CONNECTION: [&[&str]; 9] = [
 
 pub struct Servers {
     client: Client,
-    settings: Box<dyn Settings>,
+    settings: Box<dyn ClientSettings>,
     /// The keys that lead to it.
     table: &'static [&'static str],
 }
 
 impl Servers {
     pub fn read(client: Client, text: &str) -> Result<Self> {
-        let settings: Box<dyn Settings> = match client {
+        let settings: Box<dyn ClientSettings> = match client {
             Client::Codex => Box::new(parse_toml(text)?),
             _ => Box::new(Json::parse(text)?),
         };

@@ -7,7 +7,7 @@ use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 /// A path is the keys that lead to a value. Each method fails if a key on the way is not a table.
-pub trait Settings: std::fmt::Display {
+pub trait ClientSettings: std::fmt::Display {
     /// Null if it is not there.
     fn get(&self, path: &[&str]) -> Value;
     fn set(&mut self, path: &[&str], value: &Value) -> Result<()>;
@@ -112,7 +112,7 @@ impl std::fmt::Display for Json {
     }
 }
 
-impl Settings for Json {
+impl ClientSettings for Json {
     fn get(&self, path: &[&str]) -> Value {
         self.node(path).and_then(|node| node.to_serde_value()).unwrap_or_default()
     }
@@ -156,7 +156,7 @@ pub fn parse_toml(text: &str) -> Result<DocumentMut> {
 }
 
 /// A server's settings are text, lists and tables. Anything else reads as its own spelling.
-impl Settings for DocumentMut {
+impl ClientSettings for DocumentMut {
     fn get(&self, path: &[&str]) -> Value {
         path.iter()
             .try_fold(self.as_item(), |item, key| item.get(key))

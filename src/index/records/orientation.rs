@@ -28,7 +28,7 @@ pub fn read_document(root: &Root, path: &RelativePath) -> Option<DocumentRow> {
 /// What every listing says of a node.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Brief {
+pub struct DocumentBrief {
     pub orientation_id: String,
     pub kind: DocumentKind,
     /// `.` for the root.
@@ -52,7 +52,7 @@ pub struct Brief {
 #[serde(rename_all = "camelCase")]
 pub struct Node {
     #[serde(flatten)]
-    pub brief: Brief,
+    pub brief: DocumentBrief,
     pub map: Vec<Link>,
     pub boundaries: String,
     pub headings: Vec<String>,
@@ -66,7 +66,7 @@ pub struct Node {
 #[serde(rename_all = "camelCase")]
 pub struct Link {
     #[serde(flatten)]
-    pub label: Label,
+    pub label: DocumentLabel,
     pub description: String,
     pub path_status: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -79,12 +79,12 @@ pub struct Link {
 /// A map's entries have a name, and those of a navigation table a key.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Label {
+pub enum DocumentLabel {
     Name(String),
     Key(String),
 }
 
-impl Label {
+impl DocumentLabel {
     pub fn text(&self) -> &str {
         let (Self::Name(text) | Self::Key(text)) = self;
         text
@@ -135,7 +135,7 @@ impl Orientation {
                 rows.into_iter().map(|row| Link::new(root, &folder, row, is_map, id_at)).collect()
             };
             Node {
-                brief: Brief {
+                brief: DocumentBrief {
                     orientation_id: orientation_id(&path),
                     kind: document.kind,
                     folder: dotted(&folder),
@@ -185,7 +185,11 @@ impl Link {
             tried.iter().filter_map(|path| RelativePath::parse(path)).find(|path| root.holds(path));
         let id = target.as_ref().and_then(id_at);
         Self {
-            label: if is_map { Label::Name(row.name) } else { Label::Key(row.name) },
+            label: if is_map {
+                DocumentLabel::Name(row.name)
+            } else {
+                DocumentLabel::Key(row.name)
+            },
             description: row.description,
             path_status: if target.is_some() { "resolved" } else { "unresolved" },
             target_kind: match (&target, &id) {

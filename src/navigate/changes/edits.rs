@@ -12,7 +12,7 @@ use crate::syntax::limits::CUT_MARK;
 use crate::syntax::text::lines::LineTable;
 
 #[derive(Clone)]
-pub enum Edit {
+pub enum SymbolEdit {
     Added(Entity),
     Removed(Entity),
     Changed { old: Entity, new: Entity },
@@ -21,12 +21,12 @@ pub enum Edit {
 #[derive(Default)]
 pub struct Edits {
     /// In line order. What lies inside an added or removed declaration is not listed.
-    pub edits: Vec<Edit>,
+    pub edits: Vec<SymbolEdit>,
     /// Changed lines outside any declaration, such as includes and comments.
     pub other_lines: usize,
 }
 
-impl Edit {
+impl SymbolEdit {
     /// As it is afterwards, unless it is removed.
     pub fn entity(&self) -> &Entity {
         let (Self::Added(entity) | Self::Removed(entity) | Self::Changed { new: entity, .. }) =
@@ -131,13 +131,14 @@ impl View<'_> {
             true => old.signature != new.signature || old.signature.ends_with(CUT_MARK),
             false => !before.texts(old.lines).eq(after.texts(new.lines)),
         });
-        let mut edits: Vec<Edit> =
-            real.map(|(old, new)| Edit::Changed { old: old.clone(), new: new.clone() }).collect();
+        let mut edits: Vec<SymbolEdit> = real
+            .map(|(old, new)| SymbolEdit::Changed { old: old.clone(), new: new.clone() })
+            .collect();
         edits.extend(
             new.unmatched()
                 .into_iter()
-                .map(Edit::Added)
-                .chain(old.unmatched().into_iter().map(Edit::Removed)),
+                .map(SymbolEdit::Added)
+                .chain(old.unmatched().into_iter().map(SymbolEdit::Removed)),
         );
         edits.sort_by_key(|edit| edit.entity().lines.start_line);
         Ok(Edits { edits, other_lines })

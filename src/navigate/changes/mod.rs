@@ -10,13 +10,13 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
 
-pub use edits::Edit;
+pub use edits::SymbolEdit;
 pub use hunks::{Hunk, hunks};
 pub use leftovers::Leftovers;
 
 use super::{Outline, View};
 use crate::project::{
-    Blob, ChangeKind, Commit, LARGEST_FILE, ReadError, RelativePath, Status, WorkTree, decode,
+    Blob, ChangeKind, Commit, GitStatus, LARGEST_FILE, ReadError, RelativePath, WorkTree, decode,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub enum Stage {
 }
 
 impl Stage {
-    pub fn includes(self, status: &Status) -> bool {
+    pub fn includes(self, status: &GitStatus) -> bool {
         match self {
             Self::Working => status.is_unstaged || status.is_untracked,
             Self::Staged => status.is_staged,
@@ -65,9 +65,9 @@ pub struct Texts {
 }
 
 impl FileChange {
-    fn uncommitted(status: Status, stage: Stage) -> Self {
+    fn uncommitted(status: GitStatus, stage: Stage) -> Self {
         let kind = status.kind();
-        let Status { path, old_path, in_head, staged, .. } = status;
+        let GitStatus { path, old_path, in_head, staged, .. } = status;
         let (before, after) = match stage {
             Stage::Working => (staged, Version::OnDisk),
             Stage::Staged => (in_head, Version::Stored(staged)),

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::signature::Signature;
 use super::{SymbolMatch, Wanted};
-use crate::navigate::{FileFilter, Name, Pattern, TextScope, View};
+use crate::navigate::{AskedName, FileFilter, Pattern, TextScope, View};
 use crate::project::{Checkout, RelativePath, SkipReason, decode};
 use crate::store::NameFilter;
 use crate::syntax::facts::Lines;
@@ -52,7 +52,7 @@ impl View<'_> {
                 near.extend(self.named(name, &any)?.items);
             }
         }
-        let scope = Name::new(query).whole.rsplit("::").nth(1).unwrap_or_default().to_owned();
+        let scope = AskedName::new(query).whole.rsplit("::").nth(1).unwrap_or_default().to_owned();
         near.sort_by_key(|symbol| !symbol.main().container().ends_with(&scope));
         near.truncate(MOST_NEAR);
         Ok(near)
@@ -132,5 +132,5 @@ fn is_linked_work_tree(entry: &ignore::DirEntry) -> bool {
 
 fn own_name(query: &str) -> String {
     let name = Signature::parse(query).map_or_else(|| query.into(), |signature| signature.name);
-    Name::new(&name).last_part().into()
+    AskedName::new(&name).last_part().into()
 }

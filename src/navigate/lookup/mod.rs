@@ -13,7 +13,7 @@ pub use paths::Place;
 
 use super::search::Matches;
 use super::search::collect::Collector;
-use super::{Entity, FileFilter, Glob, MatchKind, Name, NameSearch, Order, Page, Sort, View};
+use super::{AskedName, Entity, FileFilter, Glob, MatchKind, NameSearch, Order, Page, Sort, View};
 use crate::project::Origin;
 use crate::sema::{Catalog, Symbol};
 use crate::store::{NameFilter, Sieve};
@@ -53,13 +53,13 @@ pub enum Tier {
 }
 
 /// Smaller is better: a flaw, such as another case, and then a distance.
-type Fit = (u8, usize);
+type Closeness = (u8, usize);
 
 /// A symbol that a query found.
 #[derive(Clone)]
 pub struct SymbolMatch {
     pub symbol: Symbol,
-    fit: Fit,
+    fit: Closeness,
 }
 
 impl std::ops::Deref for SymbolMatch {
@@ -77,7 +77,7 @@ impl View<'_> {
         if !named.items.is_empty() {
             return Ok((Tier::Name, named));
         }
-        let name = Name::new(query);
+        let name = AskedName::new(query);
         if query.contains(['*', '?']) && !is_operator_name(name.last_part()) {
             return Ok((Tier::Name, self.by_glob(query, wanted)?));
         }
@@ -221,7 +221,7 @@ impl View<'_> {
         &self,
         (mut names, mut is_complete): (Vec<String>, bool),
         in_scopes: bool,
-        fit: impl Fn(&str, &str) -> Option<Fit>,
+        fit: impl Fn(&str, &str) -> Option<Closeness>,
         wanted: &Wanted,
     ) -> Result<Page<SymbolMatch>> {
         // Too many to rank. If the name alone decides, the closest are enough.
@@ -268,7 +268,7 @@ impl View<'_> {
     fn ranked(
         &self,
         search: impl Fn(FileFilter, bool) -> Result<Matches>,
-        fit: impl Fn(MatchKind, &Entity) -> Fit,
+        fit: impl Fn(MatchKind, &Entity) -> Closeness,
         wanted: &Wanted,
     ) -> Result<Page<SymbolMatch>> {
         let Page { mut items, total, is_complete } = search(wanted.files.clone(), false)?;
@@ -337,7 +337,7 @@ impl View<'_> {
             symbols.into_iter().partition(|it| standing(it) == best);
         // `Iterator::Next` means a nested class's method only if no other class is named just so.
         let written = Signature::parse(query).map_or_else(|| query.trim().into(), |it| it.name);
-        let asked = Name::new(&written).whole;
+        let asked = AskedName::new(&written).whole;
         let spells_scope = |it: &SymbolMatch| written.contains("::") || weight(it.main().kind) == 0;
         let tests: [&dyn Fn(&SymbolMatch) -> bool; 2] =
             [&|it| written.contains("::") && it.name() == asked, &|it| {

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{SymbolMatch, Wanted};
 use crate::navigate::search::name::contains_in_any_case;
-use crate::navigate::{Name, Page, View};
+use crate::navigate::{AskedName, Page, View};
 use crate::syntax::facts::split_scope;
 
 impl View<'_> {
@@ -13,7 +13,7 @@ impl View<'_> {
         text: &str,
         wanted: &Wanted,
     ) -> Result<Option<Page<SymbolMatch>>> {
-        let name = Name::new(text);
+        let name = AskedName::new(text);
         if !name.is_qualified() {
             return Ok(None);
         }
@@ -38,7 +38,7 @@ impl View<'_> {
     }
 
     /// From the nearest base that has it, if the scope means one class.
-    fn inherited(&self, name: &Name, wanted: &Wanted) -> Result<Option<Page<SymbolMatch>>> {
+    fn inherited(&self, name: &AskedName, wanted: &Wanted) -> Result<Option<Page<SymbolMatch>>> {
         let (scope, any) = (split_scope(&name.whole).0, Wanted::default());
         let found = self.by_whole_name(scope, &any)?;
         let mut classes = self.in_macro_namespace(scope, &any)?.unwrap_or(found).items;

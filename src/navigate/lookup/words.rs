@@ -1,6 +1,6 @@
 //! Names by their parts: `room write` and `MRFW` both find `MakeRoomForWrite`.
 
-use super::Fit;
+use super::Closeness;
 use crate::navigate::search::name::contains_in_any_case;
 use crate::store::Sieve;
 use crate::syntax::text::words::starts_hump;
@@ -83,7 +83,7 @@ impl Words {
     }
 
     /// Every word is in the name or its scope, and one in the name. A word that starts a hump is better.
-    pub fn fit(&self, scope: &str, name: &str) -> Option<Fit> {
+    pub fn fit(&self, scope: &str, name: &str) -> Option<Closeness> {
         let (own, others): (Vec<_>, Vec<_>) =
             self.words.iter().partition(|word| contains_in_any_case(name, word));
         let is_named = if self.is_qualified {
@@ -135,7 +135,7 @@ impl Words {
     }
 
     /// The letters are starts of the name's humps, in order. The fewer humps are passed over, the better.
-    pub fn hump_fit(&self, name: &str) -> Option<Fit> {
+    pub fn hump_fit(&self, name: &str) -> Option<Closeness> {
         let (letters, bytes) = (&self.letters, name.as_bytes());
         if !self.humps.as_ref()?.is_spelt_by(bytes) {
             return None;

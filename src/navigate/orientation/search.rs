@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use serde::Serialize;
 
 use super::fields::field_text;
-use crate::index::records::orientation::{Brief, Node};
+use crate::index::records::orientation::{DocumentBrief, Node};
 
 const K1: f64 = 1.2;
 const B: f64 = 0.75;
@@ -70,7 +70,7 @@ impl Terms {
 #[serde(rename_all = "camelCase")]
 pub struct NodeMatch<'a> {
     #[serde(flatten)]
-    pub node: &'a Brief,
+    pub node: &'a DocumentBrief,
     match_kind: &'static str,
     score: f64,
     matched_terms: Vec<String>,

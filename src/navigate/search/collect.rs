@@ -43,13 +43,13 @@ type Key = (Rank, String, RelativePath, u32, usize);
 type Lead = (FileId, bool);
 
 #[derive(Default, Clone)]
-struct Wanted {
+struct WantedTags {
     pairs: HashSet<(Tag, Tag)>,
     /// A bit for each first byte of a name's tag. It turns most away more quickly.
     first_bytes: [u32; 8],
 }
 
-impl Wanted {
+impl WantedTags {
     fn add(&mut self, name: &str, scope: &str) {
         let name = tag(name);
         self.first_bytes[usize::from(name[0] / 32)] |= 1 << (name[0] % 32);
@@ -72,7 +72,7 @@ pub struct Collector<'a> {
     leads: BTreeMap<(Rank, String), Vec<Lead>>,
     pub lead_count: usize,
     /// The tags of the names and scopes that the leads stand for. Only those are unpacked.
-    wanted: Wanted,
+    wanted: WantedTags,
     /// Files in which anything may match.
     unspecific: FileSet,
     best: BTreeMap<Key, (MatchKind, Entity)>,

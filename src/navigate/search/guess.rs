@@ -6,7 +6,7 @@ use anyhow::Result;
 use regex::Regex;
 use serde::Serialize;
 
-use super::name::{Name, contains_in_any_case};
+use super::name::{AskedName, contains_in_any_case};
 use crate::navigate::{Entity, FileFilter, MatchKind, NameSearch, Page, Sort, View, in_container};
 use crate::syntax::facts::Kind;
 use crate::syntax::text::lines::LineTable;
@@ -103,7 +103,7 @@ impl View<'_> {
     /// How `name` is used on a line of a file.
     pub fn usage(&self, name: &str, file: &str, line: u32) -> Option<Usage> {
         let (_, text) = self.text_of(file).ok()?;
-        Some(Usage::in_line(LineTable::new(&text).text(line)?, Name::new(name).last_part()))
+        Some(Usage::in_line(LineTable::new(&text).text(line)?, AskedName::new(name).last_part()))
     }
 
     /// The best first.
@@ -140,7 +140,7 @@ impl View<'_> {
                 .total
                 > 0;
         let symbol_files = if is_local { in_file.clone() } else { FileFilter::All };
-        let container = container.map(|container| Name::new(container).whole);
+        let container = container.map(|container| AskedName::new(container).whole);
         let container = container.as_deref();
         let mut pages = vec![
             search(Sort::Data, FileFilter::All, None)?,

@@ -20,7 +20,7 @@ use crate::store::{FileSet, NameFilter, Posting};
 use crate::syntax::facts::{Kind, qualify, split_scope};
 use crate::syntax::text::buckets::{Case, required_words};
 use collect::{Collector, Rank};
-use name::{Name, contains_in_any_case};
+use name::{AskedName, contains_in_any_case};
 
 /// Looking up so many scopes is quicker than ruling them out.
 const FEW_SCOPES: usize = 16;
@@ -132,8 +132,8 @@ fn ends_with_scope(scope: &str, end: &str) -> bool {
 impl NameSearch<'_> {
     fn admits(
         &self,
-        asked: &Name,
-        container: Option<&Name>,
+        asked: &AskedName,
+        container: Option<&AskedName>,
         kind: Kind,
         scope: &str,
         name: &str,
@@ -161,7 +161,8 @@ impl NameSearch<'_> {
 impl View<'_> {
     /// The first two tiers: the whole name, then the name with scopes left out.
     pub(super) fn find_whole(&self, search: &NameSearch) -> Result<Matches> {
-        let (asked, container) = (Name::new(search.text), search.container.map(Name::new));
+        let (asked, container) =
+            (AskedName::new(search.text), search.container.map(AskedName::new));
         let admits = |kind: Kind, scope: &str, name: &str| {
             search.admits(&asked, container.as_ref(), kind, scope, name)
         };
@@ -243,7 +244,8 @@ impl View<'_> {
         if found.total > 0 || search.exact_only {
             return Ok(found);
         }
-        let (asked, container) = (Name::new(search.text), search.container.map(Name::new));
+        let (asked, container) =
+            (AskedName::new(search.text), search.container.map(AskedName::new));
         let admits = |kind: Kind, scope: &str, name: &str| {
             search.admits(&asked, container.as_ref(), kind, scope, name)
         };
@@ -353,7 +355,7 @@ impl View<'_> {
         admits: impl Fn(&Entity) -> bool,
     ) -> Result<Matches> {
         const MOST_MEMBERS: usize = 50_000;
-        let (container, fit) = (Name::new(container), MatchKind::ExactShortName);
+        let (container, fit) = (AskedName::new(container), MatchKind::ExactShortName);
         let mut collector = Collector::new(self, &FileFilter::All, Order::ByPlace, MOST_MEMBERS);
         let is_it = |scope: &str| ends_with_scope(scope, &container.whole);
         collector.add_leads(&[container.last_part()], |kind, scope, name| {

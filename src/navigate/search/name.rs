@@ -25,7 +25,7 @@ pub enum MatchKind {
     SignatureSubstring,
 }
 
-pub struct Name {
+pub struct AskedName {
     /// As written, for tests and macro-headed bodies, whose names may hold anything.
     pub written: String,
     /// Spelled as the index does: no template arguments, and no space that is not between words.
@@ -34,7 +34,7 @@ pub struct Name {
     last: usize,
 }
 
-impl Name {
+impl AskedName {
     pub fn new(text: &str) -> Self {
         let written = text.trim().to_owned();
         let is_keyword_at = |at: usize| {

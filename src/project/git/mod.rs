@@ -16,7 +16,7 @@ use serde::Serialize;
 pub use checkout::{Checkout, work_trees_of};
 pub use history::{Commit, stashed_versions};
 pub use ignores::{IGNORE_FILE, Ignores};
-pub use status::Status;
+pub use status::GitStatus;
 pub use twins::Twins;
 
 use super::{RelativePath, Root};

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Blob, ChangeKind, WorkTree};
 use crate::project::RelativePath;
 
-pub struct Status {
+pub struct GitStatus {
     pub path: RelativePath,
     /// Where it was, if it is renamed or copied.
     pub old_path: Option<RelativePath>,
@@ -20,7 +20,7 @@ pub struct Status {
     pub staged: Option<Blob>,
 }
 
-impl Status {
+impl GitStatus {
     pub fn kind(&self) -> ChangeKind {
         ChangeKind::of(&self.code)
     }
@@ -29,7 +29,7 @@ impl Status {
 impl WorkTree {
     /// What has changed at or below `path`, in path order. A rename shows only if both ends lie there.
     /// The files of a submodule are compared with its own `HEAD`.
-    pub fn status(&self, path: &RelativePath, with_untracked: bool) -> Result<Vec<Status>> {
+    pub fn status(&self, path: &RelativePath, with_untracked: bool) -> Result<Vec<GitStatus>> {
         let inner = |folder: RelativePath| Some((self.nested(&folder)?, folder));
         let (mut found, nested): (_, Vec<_>) = match path.ancestors().find_map(inner) {
             Some(around) => (Vec::new(), vec![around]),
@@ -47,7 +47,7 @@ impl WorkTree {
                 .skip(folder.parts().count())
                 .fold(RelativePath::default(), |rest, part| rest.child(part));
             let from_root = |path: RelativePath| folder.child(path.as_str());
-            found.extend(tree.status(&rest, with_untracked)?.into_iter().map(|it| Status {
+            found.extend(tree.status(&rest, with_untracked)?.into_iter().map(|it| GitStatus {
                 path: from_root(it.path),
                 old_path: it.old_path.map(from_root),
                 ..it
@@ -70,7 +70,7 @@ impl WorkTree {
         paths.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
-    fn own_status(&self, path: &RelativePath, with_untracked: bool) -> Result<Vec<Status>> {
+    fn own_status(&self, path: &RelativePath, with_untracked: bool) -> Result<Vec<GitStatus>> {
         let listing = self.git.without_filters()?.text(&[
             "status",
             "--porcelain=v2",
@@ -99,7 +99,7 @@ impl WorkTree {
         Ok(found)
     }
 
-    fn parse_status(&self, record: &str, old_path: Option<&str>) -> Option<Status> {
+    fn parse_status(&self, record: &str, old_path: Option<&str>) -> Option<GitStatus> {
         // How many fields there are, and which hold the mode and id in `HEAD` and in the staging area.
         let (count, [in_head, staged]) = match record.as_bytes().first()? {
             b'1' => (9, [(3, 6), (4, 7)]),
@@ -112,7 +112,7 @@ impl WorkTree {
         let is_untracked = count == 2;
         let code = if is_untracked { "??".into() } else { fields.get(1)?.replace('.', " ") };
         let blob = |(mode, id): (usize, usize)| self.blob(fields.get(mode)?, fields.get(id)?);
-        Some(Status {
+        Some(GitStatus {
             path: self.relative(fields.get(count - 1)?)?,
             old_path: old_path.and_then(|path| self.relative(path)),
             is_staged: !is_untracked && !code.starts_with(' '),

@@ -20,7 +20,7 @@ use crate::tools::Toolset;
 
 #[derive(Clone, Copy, EnumString, VariantNames)]
 #[strum(serialize_all = "snake_case")]
-pub enum Name {
+pub enum CommandName {
     Build,
     Update,
     FastUpdate,
@@ -76,13 +76,13 @@ pub async fn run(app: State, body: Bytes) -> Response {
     .await
 }
 
-fn parse(request: &Map<String, Value>) -> Result<(Name, Fields), Failure> {
+fn parse(request: &Map<String, Value>) -> Result<(CommandName, Fields), Failure> {
     let name = request
         .get("command")
         .and_then(Value::as_str)
         .and_then(|it| it.trim().to_lowercase().replace('-', "_").parse().ok());
     let name = name.ok_or_else(|| {
-        Failure::Invalid(format!("command must be one of: {}", Name::VARIANTS.join(", ")))
+        Failure::Invalid(format!("command must be one of: {}", CommandName::VARIANTS.join(", ")))
     })?;
     let fields = Fields::deserialize(request).map_err(|cause| {
         // Serde does not say which.
@@ -123,25 +123,25 @@ fn execute(app: &App, request: &Map<String, Value>) -> Result<Value, Failure> {
         |key: &str, value: Value| Ok(json!({key: value, "management": RunnerReport::of(app)}));
     let index_root = session.project.folder.path();
     match name {
-        Name::Build => start(Job::Build),
-        Name::Update => start(Job::Update),
-        Name::FastUpdate => start(Job::FastUpdate),
-        Name::ModuleMap => start(Job::ModuleMap),
-        Name::ReloadIndex => {
+        CommandName::Build => start(Job::Build),
+        CommandName::Update => start(Job::Update),
+        CommandName::FastUpdate => start(Job::FastUpdate),
+        CommandName::ModuleMap => start(Job::ModuleMap),
+        CommandName::ReloadIndex => {
             let reloaded = reload(app)?;
             app.runner.say("The index is reloaded.");
             beside_runner("reloaded", reloaded)
         }
-        Name::FunctionGraphCacheStats => beside_runner(
+        CommandName::FunctionGraphCacheStats => beside_runner(
             "functionGraphCache",
             json!({"indexRoot": index_root, "stats": graph_cache::stats()}),
         ),
-        Name::FunctionGraphCachePruneVersions => beside_runner(
+        CommandName::FunctionGraphCachePruneVersions => beside_runner(
             "functionGraphCache",
             graph_cache::prune(fields.keep, index_root)
                 .map_err(|it| Failure::Invalid(it.into()))?,
         ),
-        Name::StartWatcher => {
+        CommandName::StartWatcher => {
             let duration = |seconds: f64| Duration::from_secs_f64(seconds.clamp(0.0, 86_400.0));
             let debounce = fields.debounce_seconds.map_or(defaults.debounce, duration);
             let poll = fields.poll_interval_seconds.map(duration).or(defaults.poll_interval);
@@ -149,12 +149,12 @@ fn execute(app: &App, request: &Map<String, Value>) -> Result<Value, Failure> {
             app.runner.say("The watcher is running.");
             beside_runner("watcher", json!(app.watcher.status()))
         }
-        Name::StopWatcher => {
+        CommandName::StopWatcher => {
             app.watcher.stop();
             app.runner.say("The watcher is stopped.");
             beside_runner("watcher", json!(app.watcher.status()))
         }
-        Name::StopCommand => {
+        CommandName::StopCommand => {
             app.runner.stop(fields.wait.unwrap_or(false));
             Ok(json!(RunnerReport::of(app)))
         }

@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::commands::Name;
+use super::commands::CommandName;
 use super::{App, State, reply};
 use crate::index::MODULE_MAP_FILE;
 use crate::operate::status::{ServerStatus, Status, bytes_text, count_text, or_dash, uptime_text};
@@ -74,7 +74,7 @@ impl RunnerReport {
             process: state.pid.map(Process::of),
             state,
             next_log_event_id: app.runner.log.page(0, 0).1,
-            available_commands: <Name as strum::VariantNames>::VARIANTS,
+            available_commands: <CommandName as strum::VariantNames>::VARIANTS,
         }
     }
 }

@@ -129,7 +129,7 @@ pub struct Exchange<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Entry {
+pub struct TraceEntry {
     stream: &'static str,
     message: String,
     detail: String,
@@ -143,7 +143,7 @@ pub struct Entry {
 }
 
 pub struct RequestLog {
-    pub log: Log<Entry>,
+    pub log: Log<TraceEntry>,
     token: Option<String>,
 }
 
@@ -200,7 +200,7 @@ impl RequestLog {
         );
         log_line(message.clone());
         let mcp = mcp.and_then(|mcp| serde_json::value::to_raw_value(&mcp).ok());
-        self.log.push(Entry {
+        self.log.push(TraceEntry {
             stream: if is_rpc { "mcp" } else { "http" },
             message,
             detail,

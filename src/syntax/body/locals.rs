@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use tree_sitter::Node;
 
 use super::expressions::{Builder, children};
-use super::{Capture, Expression, Id, Local, LocalName};
+use super::{BodyCapture, Expression, Id, Local, LocalName};
 use crate::syntax::written::{Core, ReferenceKind, WrittenType, typed};
 
 /// A lookup passes over at most this many locals of one name that have ended, which keeps generated code linear.
@@ -45,15 +45,15 @@ impl Scopes<'_> {
 }
 
 impl<'tree> Builder<'_, 'tree> {
-    pub fn declare(&mut self, parameters: Vec<Local>, captured: &[(Capture, Node<'tree>)]) {
+    pub fn declare(&mut self, parameters: Vec<Local>, captured: &[(BodyCapture, Node<'tree>)]) {
         parameters.into_iter().for_each(|parameter| _ = self.add_local(parameter, 0..usize::MAX));
         let mut blocks: Vec<Node> = Vec::new();
         for &(capture, node) in captured {
             while blocks.pop_if(|block| block.end_byte() <= node.start_byte()).is_some() {}
             match (capture, blocks.last()) {
-                (Capture::Block, _) => blocks.push(node),
-                (Capture::Local, Some(&block)) => self.local(node, block),
-                (Capture::LocalName, Some(&block)) => _ = self.local_name(node, block),
+                (BodyCapture::Block, _) => blocks.push(node),
+                (BodyCapture::Local, Some(&block)) => self.local(node, block),
+                (BodyCapture::LocalName, Some(&block)) => _ = self.local_name(node, block),
                 _ => {}
             }
         }

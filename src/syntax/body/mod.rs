@@ -20,7 +20,7 @@ use super::parse::SkeletonParser;
 use super::parse::grammar::stock_language;
 use super::written::{Head, Path, WrittenType};
 use expressions::Builder;
-use query::Capture;
+use query::BodyCapture;
 pub use query::{BODY_QUERY_FILE, BodyQuery};
 pub use strays::lines_with_use;
 use thin::Thinned;

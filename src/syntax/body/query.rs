@@ -12,7 +12,7 @@ pub const BODY_QUERY_FILE: &str = "body.scm";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString)]
 #[strum(serialize_all = "snake_case")]
-pub(super) enum Capture {
+pub(super) enum BodyCapture {
     Block,
     Local,
     LocalName,
@@ -28,7 +28,7 @@ pub(super) enum Capture {
 pub struct BodyQuery {
     query: Query,
     /// By the index of each capture name. A name that starts with `_` only serves a predicate.
-    captures: Vec<Option<Capture>>,
+    captures: Vec<Option<BodyCapture>>,
 }
 
 impl BodyQuery {
@@ -63,7 +63,7 @@ impl BodyQuery {
         &self,
         tree: &'tree Tree,
         text: &str,
-    ) -> Vec<(Capture, Node<'tree>)> {
+    ) -> Vec<(BodyCapture, Node<'tree>)> {
         let (mut cursor, mut found) = (QueryCursor::new(), Vec::new());
         let mut matches = cursor.matches(&self.query, tree.root_node(), text.as_bytes());
         while let Some(current) = matches.next() {

@@ -6,9 +6,9 @@ use foldhash::HashSet;
 use tree_sitter::Node;
 
 use super::expressions::{Builder, children, kind_of};
-use super::thin::is_name;
-use super::{Body, Capture, Expression, Id, Role, Site};
+use super::{Body, BodyCapture, Expression, Id, Role, Site};
 use crate::syntax::heuristics::angles::angle_end;
+use crate::syntax::heuristics::names::is_name;
 use crate::syntax::lex::TokenKind;
 use crate::syntax::text::lines::LineTable;
 use crate::syntax::written::path_at;
@@ -26,12 +26,12 @@ struct RawSite {
 }
 
 impl<'tree> Builder<'_, 'tree> {
-    pub fn finish(mut self, captured: &[(Capture, Node<'tree>)], is_damaged: bool) -> Body {
+    pub fn finish(mut self, captured: &[(BodyCapture, Node<'tree>)], is_damaged: bool) -> Body {
         let table = LineTable::new(self.thinned.tokens.source);
         let line = |token: usize| table.line(self.thinned.tokens[token].start) - 1;
         let flow = captured
             .iter()
-            .filter(|(capture, node)| *capture == Capture::Flow && !node.is_missing());
+            .filter(|(capture, node)| *capture == BodyCapture::Flow && !node.is_missing());
         self.body.flow =
             flow.map(|(_, node)| (kind_of(*node), line(self.tokens(*node).start))).collect();
         let mut places = self.places(captured);
@@ -62,18 +62,18 @@ impl<'tree> Builder<'_, 'tree> {
         Body { sites, macros: self.thinned.macro_uses(), ..self.body }
     }
 
-    fn places(&mut self, captured: &[(Capture, Node<'tree>)]) -> Vec<RawSite> {
+    fn places(&mut self, captured: &[(BodyCapture, Node<'tree>)]) -> Vec<RawSite> {
         let (mut places, mut callees, mut written) =
             (Vec::new(), HashSet::default(), HashSet::default());
         // From the inside out, so that lowering finds each operand done.
         for &(capture, node) in captured.iter().rev() {
             let child = |name: &str| node.child_by_field_name(name);
             let (role, subject) = match capture {
-                Capture::Call => (Role::Call, child("function").or(child("type"))),
-                Capture::Operator => (Role::Implicit, child("argument").or(child("operator"))),
-                Capture::Read => (Role::Read, Some(node)),
-                Capture::Write | Capture::Designator => (Role::Write, Some(node)),
-                Capture::Initializer => {
+                BodyCapture::Call => (Role::Call, child("function").or(child("type"))),
+                BodyCapture::Operator => (Role::Implicit, child("argument").or(child("operator"))),
+                BodyCapture::Read => (Role::Read, Some(node)),
+                BodyCapture::Write | BodyCapture::Designator => (Role::Write, Some(node)),
+                BodyCapture::Initializer => {
                     places.extend(self.initializer(node).into_iter().flatten());
                     continue;
                 }

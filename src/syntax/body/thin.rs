@@ -5,9 +5,10 @@ use std::ops::Range;
 use super::MacroUse;
 use crate::syntax::heuristics::angles::angle_end;
 use crate::syntax::heuristics::conventions::{EMPTY_WORDS, NAMING_MACROS};
-use crate::syntax::heuristics::keywords::{Keyword, keyword};
+use crate::syntax::heuristics::declarators::{declares_local, local_function_pointer};
+use crate::syntax::heuristics::keywords::{Keyword, keyword, leads_expression};
 use crate::syntax::heuristics::macros::{Grade, MacroRules};
-use crate::syntax::heuristics::names::operator_name;
+use crate::syntax::heuristics::names::{is_name, operator_name};
 use crate::syntax::lex::{self, Token, TokenKind, Tokens};
 
 pub struct Thinned<'a> {
@@ -21,7 +22,7 @@ pub struct Thinned<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Edit {
+struct Respelling {
     before: &'static str,
     instead: Option<&'static str>,
     after: &'static str,
@@ -30,7 +31,7 @@ struct Edit {
 struct Writer<'a> {
     out: Thinned<'a>,
     /// Each is decided before its token is reached.
-    edits: Vec<Edit>,
+    edits: Vec<Respelling>,
     /// The first token of the current statement.
     statement: usize,
     /// For each open brace, whether it is a local class's.
@@ -38,44 +39,12 @@ struct Writer<'a> {
     is_in_class_head: bool,
 }
 
-/// Words that an expression or a statement follows, and so are neither a type nor a callee.
-pub fn leads_expression(word: &str) -> bool {
-    keyword(word) == Some(Keyword::Statement)
-        || matches!(
-            word,
-            "throw"
-                | "new"
-                | "delete"
-                | "co_await"
-                | "co_return"
-                | "co_yield"
-                | "sizeof"
-                | "alignof"
-                | "typeid"
-                | "and"
-                | "or"
-                | "not"
-                | "xor"
-                | "template"
-                | "catch"
-                | "operator"
-                | "this"
-        )
-}
-
-pub fn is_name(tokens: &Tokens, index: usize) -> bool {
-    let word = tokens.text(index);
-    tokens.kind(index) == TokenKind::Word
-        && matches!(keyword(word), None | Some(Keyword::GrammarOnly | Keyword::Postfix))
-        && !leads_expression(word)
-}
-
 impl<'a> Thinned<'a> {
     pub fn new(opening: &str, code: &'a str, closing: &str, rules: &'a MacroRules) -> Self {
         let marked = lex::tokenize(code, rules);
         let has_arms = marked.list.iter().any(|token| token.kind.is_marker());
         let tokens = without_markers(marked);
-        let edits = vec![Edit::default(); tokens.list.len() + 2];
+        let edits = vec![Respelling::default(); tokens.list.len() + 2];
         let out = Self { tokens, text: opening.into(), has_arms, places: Vec::new() };
         let mut writer =
             Writer { out, edits, statement: 0, braces: Vec::new(), is_in_class_head: false };
@@ -145,16 +114,6 @@ fn end_of_extension(tokens: &Tokens, word: usize) -> Option<usize> {
     let is_it = is_asm
         || tokens.text(word) != "throw" && keyword(tokens.text(word)) == Some(Keyword::Attribute);
     (is_it && tokens.kind(open).opens()).then(|| tokens.after(open))
-}
-
-/// `Result (*name)(…) =` or `void (*name)(…);`
-fn is_function_pointer(tokens: &Tokens, word: usize) -> bool {
-    use TokenKind::*;
-    let is_primitive = keyword(tokens.text(word)) == Some(Keyword::Primitive);
-    (1..)
-        .zip([OpenParen, Star, Word, CloseParen, OpenParen])
-        .all(|(offset, kind)| tokens.kind(word + offset) == kind)
-        && (is_primitive || is_name(tokens, word) && tokens.kind(tokens.after(word + 5)) == Equals)
 }
 
 /// The last token of the name that `operator` starts, if it is called.
@@ -239,10 +198,12 @@ impl Writer<'_> {
                 return last + 1;
             }
             // The grammar would take `void (*done)() = f;` for an assignment to a call.
-            Word if index == self.statement && is_function_pointer(tokens, index) => {
-                let end = tokens.after(index + 5);
-                (index + 1..end)
-                    .filter(|&at| at != index + 3)
+            Word if index == self.statement
+                && let Some(name) = local_function_pointer(tokens, index) =>
+            {
+                let end = tokens.after(tokens.after(next));
+                (next..end)
+                    .filter(|&at| at != name)
                     .for_each(|at| self.edits[at].instead = Some(""));
                 (self.edits[index].instead, self.edits[index].after) = (Some("void"), " *");
             }
@@ -304,7 +265,7 @@ impl Writer<'_> {
     }
 
     fn write(&mut self, index: usize) {
-        let Edit { before, instead, after } = self.edits[index];
+        let Respelling { before, instead, after } = self.edits[index];
         let token = self.out.tokens[index];
         let spelled = instead.unwrap_or(match token.kind {
             TokenKind::Comma => ",",
@@ -360,7 +321,7 @@ impl Writer<'_> {
             return;
         }
         let (open, close) = (word + 1, tokens.partner(word + 1));
-        if self.edits[open].instead.is_some() || self.declares_variable(word) {
+        if self.edits[open].instead.is_some() || declares_local(tokens, self.statement, word) {
             // The grammar would take `T x(f(y));` for a function's declaration.
             (self.edits[open].instead, self.edits[close].instead) = (Some("{"), Some("}"));
             if tokens.kind(close + 1) == Comma && tokens.kind(close + 3) == OpenParen {
@@ -391,47 +352,6 @@ impl Writer<'_> {
             && (tokens.kind(word - 1) != OpenBrace
                 || word == 1
                 || tokens.kind(word - 2) == CloseParen)
-    }
-
-    /// Whether the name with parentheses at `word` is that of a variable after its type.
-    fn declares_variable(&self, word: usize) -> bool {
-        use TokenKind::*;
-        let tokens = &self.out.tokens;
-        let close = tokens.partner(word + 1);
-        let is_parameter = |argument: Range<usize>| {
-            matches!(
-                keyword(tokens.text(argument.start)),
-                Some(Keyword::Primitive | Keyword::Qualifier | Keyword::Class)
-            ) && !matches!(tokens.kind(argument.start + 1), OpenParen | OpenBrace)
-        };
-        if word <= self.statement
-            || close == word + 2
-            || !matches!(tokens.kind(close + 1), Semicolon | Comma)
-            || tokens.arguments(word + 1).any(is_parameter)
-        {
-            return false;
-        }
-        let is_type_word = |at: usize| {
-            tokens.kind(at) == Word
-                && !leads_expression(tokens.text(at))
-                && !EMPTY_WORDS.contains(&tokens.text(at))
-        };
-        if is_type_word(word - 1) {
-            return true;
-        }
-        let mut at = self.statement;
-        while at < word.min(self.statement + 64)
-            && (is_type_word(at)
-                || at > self.statement && matches!(tokens.text(at), "::" | "*" | "&" | "<")
-                || tokens.kind(at) == Scope)
-        {
-            at = if tokens.kind(at) == Less {
-                angle_end(tokens, at, word).unwrap_or(word)
-            } else {
-                at
-            } + 1;
-        }
-        at == word && tokens.kind(word - 1) != Scope && tokens.text(self.statement) != "extern"
     }
 
     /// Makes an expression of a macro's argument that is none.

@@ -2,7 +2,7 @@
 
 use super::declarator::Declared;
 use super::symbols::ANONYMOUS_ENUM;
-use super::{Context, Extractor};
+use super::{Extractor, Surrounding};
 use crate::syntax::facts::{DataDetails, Flag, Initializer, Kind, ScopeKind, Storage, qualify};
 use crate::syntax::lex::{OneLine, TokenKind};
 use crate::syntax::parse::matches::{Extent, Match, Point};
@@ -98,7 +98,7 @@ impl Extractor<'_> {
         }
     }
 
-    pub(super) fn enumerator(&mut self, found: &Match) -> Option<Context> {
+    pub(super) fn enumerator(&mut self, found: &Match) -> Option<Surrounding> {
         let scope = &self.facts.scopes[self.context.scope as usize];
         let type_text = match self.context.type_name {
             Some(_) => scope.clone(),
@@ -114,7 +114,7 @@ impl Extractor<'_> {
         )
     }
 
-    pub(super) fn concept(&mut self, found: &Match) -> Option<Context> {
+    pub(super) fn concept(&mut self, found: &Match) -> Option<Surrounding> {
         self.named_value(found, Kind::Concept, "concept".into(), Initializer::Equals)
     }
 
@@ -124,7 +124,7 @@ impl Extractor<'_> {
         kind: Kind,
         type_text: String,
         initializer_kind: Initializer,
-    ) -> Option<Context> {
+    ) -> Option<Surrounding> {
         let Declared { name, word, .. } = self.declared(found)?;
         self.spend(type_text.len());
         let details = DataDetails {

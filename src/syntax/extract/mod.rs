@@ -39,7 +39,7 @@ pub fn extract(parsed: &Parsed, queries: &Queries, damage: Damage) -> Facts {
         parsed,
         queries,
         tokens: &parsed.tokens,
-        context: Context { last_line: table.count(), ..Context::FILE },
+        context: Surrounding { last_line: table.count(), ..Surrounding::FILE },
         table,
         facts,
         damage,
@@ -62,7 +62,7 @@ struct Extractor<'a> {
     facts: Facts,
     damage: Damage,
     /// What surrounds the match in hand.
-    context: Context,
+    context: Surrounding,
     scope_indexes: HashMap<String, u32>,
     /// The scopes that this file opens as namespaces.
     namespaces: HashSet<u32>,
@@ -76,7 +76,7 @@ struct Extractor<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Context {
+struct Surrounding {
     scope: u32,
     scope_kind: ScopeKind,
     /// The innermost namespace, which friends belong to.
@@ -125,7 +125,7 @@ impl Statement {
     }
 }
 
-impl Context {
+impl Surrounding {
     const FILE: Self = Self {
         scope: 0,
         scope_kind: ScopeKind::Global,
@@ -175,7 +175,7 @@ impl Parsed<'_> {
 impl Extractor<'_> {
     fn run(&mut self, matches: &[Match]) {
         // Where each open match ends, and the context outside it.
-        let mut open: Vec<(Point, Context)> = Vec::new();
+        let mut open: Vec<(Point, Surrounding)> = Vec::new();
         for found in matches {
             let start = found.node.first;
             while let Some((_, outer)) = open.pop_if(|(last, _)| *last < start) {
@@ -210,7 +210,7 @@ impl Extractor<'_> {
     }
 
     /// Returns the context for the matches inside this one, if it differs.
-    fn record(&mut self, found: &Match) -> Option<Context> {
+    fn record(&mut self, found: &Match) -> Option<Surrounding> {
         if self.is_macro_call(found) {
             return self.macro_call(found).and(None);
         }
@@ -229,7 +229,9 @@ impl Extractor<'_> {
             Construct::Friend if found.name.is_some() => {
                 self.friend(found.name?.first.piece).and(None)
             }
-            Construct::Friend => Some(Context { wrapper: wrapper(), is_friend: true, ..context }),
+            Construct::Friend => {
+                Some(Surrounding { wrapper: wrapper(), is_friend: true, ..context })
+            }
             Construct::Base => self.base(found).and(None),
             Construct::Access => self.access(found).and(None),
             // These were dealt with above, and mean nothing on any other node.
@@ -247,7 +249,7 @@ impl Extractor<'_> {
                     first_of_innermost: own,
                     last: header.last as usize,
                 });
-                Some(Context { wrapper: wrapper(), template, ..context })
+                Some(Surrounding { wrapper: wrapper(), template, ..context })
             }
             Construct::Export => Some(self.export(found)),
             Construct::NamespaceAlias => self.namespace_alias(found).and(None),
@@ -286,7 +288,7 @@ impl Extractor<'_> {
         let head = first..=body.map_or(last, |body| (body.first as usize).saturating_sub(1));
         let signature = self.signature.spell(self.tokens, head.clone());
         self.spend(signature.len() + name.len());
-        let Context { template, is_exported: exported, .. } = self.context;
+        let Surrounding { template, is_exported: exported, .. } = self.context;
         let spans = Spans {
             whole: self.tokens.span(first..=last),
             head: self.tokens.span(head.clone()),

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Context, Extractor};
+use super::{Extractor, Surrounding};
 use crate::syntax::facts::{
     DiagnosticCode, Export, ExportKind, Import, ImportKind, Include, IncludeKind, ModuleDeclaration,
 };
@@ -107,7 +107,7 @@ impl Extractor<'_> {
         Some(())
     }
 
-    pub(super) fn export(&mut self, found: &Match) -> Context {
+    pub(super) fn export(&mut self, found: &Match) -> Surrounding {
         let extent = self.extent(found);
         let keyword = *self.parsed.own_tokens(found.node).start();
         let mut words = (keyword + 1..).map(|index| self.tokens.text(index));
@@ -121,7 +121,7 @@ impl Extractor<'_> {
         let is_block = pieces
             .get(1)
             .is_some_and(|piece| self.tokens.kind(piece.token as usize) == TokenKind::OpenBrace);
-        Context {
+        Surrounding {
             is_exported: true,
             wrapper: (!is_block).then_some(*extent.start()),
             ..self.context

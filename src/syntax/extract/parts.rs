@@ -120,8 +120,7 @@ impl Extractor<'_> {
             self.excerpt_of_two(specifiers, own_first.min(name_first)..name_first)
         };
         // `int open PROTO((int flags))`
-        let is_doubled = self.tokens.kind(open + 1) == TokenKind::OpenParen
-            && self.tokens.after(open + 1) == after - 1;
+        let is_doubled = self.tokens.is_doubled(open);
         let parameters = self.excerpt(if is_doubled { open + 1..after - 1 } else { open..after });
         let mut arguments = declared
             .qualifiers

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::declarator::Declared;
-use super::{Context, Extractor, Statement};
+use super::{Extractor, Statement, Surrounding};
 use crate::syntax::facts::{Flag, Kind, ScopeKind, Using, UsingKind, split_scope};
 use crate::syntax::heuristics::conventions::has_fixture;
 use crate::syntax::lex::TokenKind;
@@ -16,7 +16,7 @@ pub const ANONYMOUS_ENUM: &str = "<anonymous enum>";
 const LONGEST_MACRO_TYPE: usize = 64;
 
 impl Extractor<'_> {
-    pub(super) fn namespace(&mut self, found: &Match) -> Option<Context> {
+    pub(super) fn namespace(&mut self, found: &Match) -> Option<Surrounding> {
         let mut scope = self.context.scope;
         if let Some(Declared { qualifiers, word, .. }) = self.declared(found) {
             for word in qualifiers.into_iter().chain([word]).take(NESTING) {
@@ -44,7 +44,7 @@ impl Extractor<'_> {
         let scope_kind = if scope == 0 { ScopeKind::Global } else { ScopeKind::Namespace };
         let last_line = self.lines(self.extent(found)).end_line;
         let is_in_unnamed_namespace = self.context.is_in_unnamed_namespace || found.name.is_none();
-        Some(Context {
+        Some(Surrounding {
             scope,
             scope_kind,
             is_in_unnamed_namespace,
@@ -55,7 +55,7 @@ impl Extractor<'_> {
     }
 
     /// A class, struct, union or enum.
-    pub(super) fn class(&mut self, found: &Match, kind: Kind) -> Option<Context> {
+    pub(super) fn class(&mut self, found: &Match, kind: Kind) -> Option<Surrounding> {
         let (qualifiers, word) = match found.name {
             Some(_) => {
                 self.declared(found).map(|declared| (declared.qualifiers, Some(declared.word)))?
@@ -102,7 +102,7 @@ impl Extractor<'_> {
         } else {
             (kind == Kind::Class).then_some(Flag::Private)
         };
-        Some(Context {
+        Some(Surrounding {
             scope,
             scope_kind,
             type_name: word,
@@ -126,7 +126,7 @@ impl Extractor<'_> {
     }
 
     /// One declarator of a function, variable or typedef statement.
-    pub(super) fn declarator(&mut self, found: &Match) -> Option<Context> {
+    pub(super) fn declarator(&mut self, found: &Match) -> Option<Surrounding> {
         let node = found.name?;
         let begun = self.context.statement.filter(|statement| statement.is(found));
         let mut statement = begun.unwrap_or(Statement::new(found, node.first));
@@ -155,7 +155,7 @@ impl Extractor<'_> {
             Some(declared) => self.variable(found, node, declared, statement.declarators_start),
             None => {}
         }
-        Some(Context { statement: Some(statement), ..self.context })
+        Some(Surrounding { statement: Some(statement), ..self.context })
     }
 
     fn function(&mut self, found: &Match, mut declared: Declared, specifiers: Range<usize>) {
@@ -228,7 +228,7 @@ impl Extractor<'_> {
         self.nested_scope(outer, qualifiers)
     }
 
-    pub(super) fn alias(&mut self, found: &Match) -> Option<Context> {
+    pub(super) fn alias(&mut self, found: &Match) -> Option<Surrounding> {
         let kind =
             if self.context.template.is_some() { Kind::TypeAliasTemplate } else { Kind::TypeAlias };
         let Declared { name, word, .. } = self.declared(found)?;
@@ -242,8 +242,8 @@ impl Extractor<'_> {
     }
 
     /// A context in which nothing inside the match is indexed.
-    pub(super) fn closed(&self, found: &Match) -> Context {
-        Context { statement: Some(Statement::new(found, Point::default())), ..self.context }
+    pub(super) fn closed(&self, found: &Match) -> Surrounding {
+        Surrounding { statement: Some(Statement::new(found, Point::default())), ..self.context }
     }
 
     pub(super) fn macro_definition(&mut self, found: &Match) -> Option<()> {

@@ -15,6 +15,24 @@ pub enum Nesting {
     OnlyUnspacedBeforeWord,
 }
 
+/// Tokens whose template lists can be found. The pre-scan searches within a budget, and remembers what it finds.
+pub trait TemplateLists {
+    fn tokens(&self) -> &Tokens<'_>;
+
+    /// The index after the template list at `open`, if there is one.
+    fn after_list(&mut self, open: usize) -> Option<usize>;
+}
+
+impl TemplateLists for &Tokens<'_> {
+    fn tokens(&self) -> &Tokens<'_> {
+        self
+    }
+
+    fn after_list(&mut self, open: usize) -> Option<usize> {
+        Some(angle_end(self, open, self.code_end)? + 1)
+    }
+}
+
 /// The `>` before `end` that closes a list at `open`, by the likeliest rule.
 pub fn angle_end(tokens: &Tokens, open: usize, end: usize) -> Option<usize> {
     let end = end.min(open + LONGEST_LIST);

@@ -105,3 +105,28 @@ pub fn is_value_word(word: &str) -> bool {
         "nullptr" | "NULL" | "true" | "false" | "TRUE" | "FALSE" | "new" | "sizeof" | "alignof"
     )
 }
+
+/// Words that an expression or a statement follows, and so are neither a type nor a callee.
+pub fn leads_expression(word: &str) -> bool {
+    keyword(word) == Some(Keyword::Statement)
+        || matches!(
+            word,
+            "throw"
+                | "new"
+                | "delete"
+                | "co_await"
+                | "co_return"
+                | "co_yield"
+                | "sizeof"
+                | "alignof"
+                | "typeid"
+                | "and"
+                | "or"
+                | "not"
+                | "xor"
+                | "template"
+                | "catch"
+                | "operator"
+                | "this"
+        )
+}

@@ -3,6 +3,7 @@
 
 pub mod angles;
 pub mod conventions;
+pub mod declarators;
 pub mod keywords;
 pub mod macros;
 pub mod names;

@@ -1,7 +1,26 @@
 //! What the spelling of a name says about it, and where the name of an operator ends.
 
-use super::keywords::{Keyword, keyword};
+use super::keywords::{Keyword, keyword, leads_expression};
+use super::macros::Grade;
 use crate::syntax::lex::{TokenKind, Tokens};
+
+/// Whether the token may name something in an expression.
+pub fn is_name(tokens: &Tokens, index: usize) -> bool {
+    let word = tokens.text(index);
+    tokens.kind(index) == TokenKind::Word
+        && matches!(keyword(word), None | Some(Keyword::GrammarOnly | Keyword::Postfix))
+        && !leads_expression(word)
+}
+
+/// Whether the `::` at `scope` joins the name at `word` to the next, and does not start a name as in
+/// `API ::std::string`. With `may_be_spaced`, a plain word goes on after a space too.
+pub fn continues_path(tokens: &Tokens, word: usize, scope: usize, may_be_spaced: bool) -> bool {
+    let token = tokens[scope];
+    token.kind == TokenKind::Scope
+        && (!token.is_spaced
+            || tokens[scope + 1].is_spaced
+            || (may_be_spaced || token.starts_line) && tokens.grade(word) == Grade::Plain)
+}
 
 /// Whether the name has the prefix of a constant, a global or a static: `kLimit`, `g_count`, `sSize`. This
 /// tells the variable `Dye indigo(kBlue);` from the function `Dye mix(Shade);`.

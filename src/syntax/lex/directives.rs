@@ -22,7 +22,7 @@ struct Conditional {
     has_live_arm: bool,
 }
 
-struct Sorter<'a> {
+struct TokenSorter<'a> {
     source: &'a str,
     cursor: Cursor<'a>,
     sorted: Sorted,
@@ -40,11 +40,19 @@ pub fn sort(source: &str, damage: &mut Damage) -> Sorted {
         arms: Arms::default(),
     };
     let cursor = Cursor::new(source);
-    Sorter { source, cursor, sorted, open: Vec::new(), is_dead: false, line: Vec::new(), damage }
-        .run()
+    TokenSorter {
+        source,
+        cursor,
+        sorted,
+        open: Vec::new(),
+        is_dead: false,
+        line: Vec::new(),
+        damage,
+    }
+    .run()
 }
 
-impl Sorter<'_> {
+impl TokenSorter<'_> {
     fn run(mut self) -> Sorted {
         while let Some(byte) = self.cursor.peek() {
             let is_directive = byte == b'#' && self.cursor.starts_line();

@@ -154,6 +154,12 @@ impl<'a> Tokens<'a> {
         self.after(word + usize::from(self.kind(word + 1) == TokenKind::OpenParen))
     }
 
+    /// Whether the token opens `((…))`.
+    pub fn is_doubled(&self, open: usize) -> bool {
+        [open, open + 1].iter().all(|&index| self.kind(index) == TokenKind::OpenParen)
+            && self.after(open + 1) == self.partner(open)
+    }
+
     /// Whether the token opens C++26's `[: reflection :]`.
     pub fn is_splice(&self, open: usize) -> bool {
         self.kind(open) == TokenKind::OpenBracket

@@ -1,9 +1,19 @@
 //! Finds template lists within the file's budget of work, and remembers them as groups.
 
 use super::Scanner;
-use crate::syntax::heuristics::angles::{Nesting, angle_close};
+use crate::syntax::heuristics::angles::{Nesting, TemplateLists, angle_close};
 use crate::syntax::heuristics::names::{OperatorName, operator_name};
 use crate::syntax::lex::{TokenKind, Tokens};
+
+impl TemplateLists for Scanner<'_, '_> {
+    fn tokens(&self) -> &Tokens<'_> {
+        &self.tokens
+    }
+
+    fn after_list(&mut self, open: usize) -> Option<usize> {
+        self.after_angles(open)
+    }
+}
 
 impl Scanner<'_, '_> {
     /// The index after the template list at `open`, if there is one. It becomes a group like any bracket.

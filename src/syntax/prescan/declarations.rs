@@ -1,23 +1,24 @@
 //! Writes functions, variables and typedefs: a type, declarators, and an empty body or a `;`.
 
 use super::Scanner;
-use super::arguments::ListContents;
 use super::head::{Atom, AtomKind, Stop, bare_names, find, is_called};
 use super::paths::NameForm;
 use super::shape::Shape;
 use super::skeleton::{Enclosure, PieceText};
 use crate::syntax::facts::Flags;
 use crate::syntax::heuristics::conventions::HANDLER_WORD;
+use crate::syntax::heuristics::declarators::{
+    self, ListContents, Surroundings, constructs_variable,
+};
 use crate::syntax::heuristics::keywords::is_variable_attribute;
 use crate::syntax::heuristics::macros::Grade;
-use crate::syntax::heuristics::names::has_variable_prefix;
 use crate::syntax::lex::TokenKind;
 
 /// Parentheses within one declarator. Real code has three at most.
 const DEEPEST_DECLARATOR: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Declared {
+enum Introduced {
     /// A name with nothing said about it yet.
     Name,
     Function,
@@ -164,7 +165,7 @@ impl Scanner<'_, '_> {
             let declared = self.write_declarator(head, core, type_at, setting, 0)?;
             let try_at = find(head, AtomKind::Try).map(|at| head[at].first);
             match setting.stop {
-                Stop::Brace | Stop::Colon if declared == Declared::Function => {
+                Stop::Brace | Stop::Colon if declared == Introduced::Function => {
                     return self.write_body(try_at);
                 }
                 Stop::Brace => {
@@ -217,7 +218,7 @@ impl Scanner<'_, '_> {
         type_at: Option<usize>,
         setting: Setting,
         depth: usize,
-    ) -> Option<Declared> {
+    ) -> Option<Introduced> {
         let is_conversion = head[core].name().is_some_and(|name| name.form == NameForm::Conversion);
         let mut has_pointer = false;
         for atom in
@@ -232,15 +233,15 @@ impl Scanner<'_, '_> {
         let mut declared = match head[core].name() {
             Some(name) if self.place() == Enclosure::Class && !setting.is_friend => {
                 self.write_last_name(head[core], name);
-                Declared::Name
+                Introduced::Name
             }
             Some(name) => {
                 self.write_path(head[core], name);
-                Declared::Name
+                Introduced::Name
             }
             None => self.write_nested_declarator(head[core], setting, depth)?,
         };
-        let is_open = declared == Declared::Name;
+        let is_open = declared == Introduced::Name;
         let mut last = core;
         if let Some((at, open)) = self.parameters(head, core, setting.stop) {
             last = at;
@@ -248,21 +249,21 @@ impl Scanner<'_, '_> {
                 self.write_empty_group("(", ")", open);
                 if is_open {
                     self.write_specifiers(setting.leading, &head[at + 1..], setting.stop);
-                    declared = Declared::Function;
+                    declared = Introduced::Function;
                 }
             }
         } else {
             while let Some(atom) = head.get(last + 1).filter(|atom| atom.role == AtomKind::Brackets)
             {
                 self.write_empty_group("[", "]", atom.first);
-                declared = if is_open { Declared::Other } else { declared };
+                declared = if is_open { Introduced::Other } else { declared };
                 last += 1;
             }
         }
-        if declared != Declared::Function {
+        if declared != Introduced::Function {
             self.mark_annotations(head, type_at, core..=last);
         }
-        Some(if has_pointer && declared == Declared::Name { Declared::Other } else { declared })
+        Some(if has_pointer && declared == Introduced::Name { Introduced::Other } else { declared })
     }
 
     fn write_nested_declarator(
@@ -270,7 +271,7 @@ impl Scanner<'_, '_> {
         parens: Atom,
         setting: Setting,
         depth: usize,
-    ) -> Option<Declared> {
+    ) -> Option<Introduced> {
         let resume = std::mem::replace(&mut self.at, parens.first + 1);
         let mut inner = Vec::new();
         let is_whole =
@@ -310,8 +311,8 @@ impl Scanner<'_, '_> {
         let open = head[next + 1].first;
 
         let is_special = head[core].name().is_some_and(|name| name.form != NameForm::Identifier);
-        let holds_parameters = self.is_doubled(open)
-            && self.contents(open + 1) != ListContents::Values
+        let holds_parameters = self.tokens.is_doubled(open)
+            && declarators::contents(self, open + 1) != ListContents::Values
             && !is_variable_attribute(self.tokens.text(open + 2));
         (is_special
             || holds_parameters
@@ -321,29 +322,18 @@ impl Scanner<'_, '_> {
     }
 
     fn is_constructor_call(&mut self, core: Atom, open: usize, setting: Setting) -> bool {
-        let is_variable_name = core.name().is_some_and(|name| name.form == NameForm::Identifier);
-        let ends_declarator = matches!(setting.stop, Stop::Semicolon | Stop::Comma);
-        if !(setting.may_call_constructor
-            && is_variable_name
-            && ends_declarator
-            && open == core.last + 1)
-        {
+        let Some(name) = core.name().filter(|name| name.form == NameForm::Identifier) else {
             return false;
-        }
-        match self.contents(open) {
-            ListContents::Values => true,
-            ListContents::Names => {
-                self.names_a_constant(open)
-                    || self.is_named_like_a_variable(core) && !setting.is_specialisation
-            }
-            _ => false,
-        }
-    }
-
-    /// `kLimit`, `g_count`, or a qualified name, which cannot be declared twice as a function.
-    fn is_named_like_a_variable(&self, core: Atom) -> bool {
-        let Some(name) = core.name() else { return false };
-        name.qualifier.is_some() || has_variable_prefix(self.tokens.text(name.word))
+        };
+        let surroundings = Surroundings::Namespace {
+            name: name.word,
+            is_qualified: name.qualifier.is_some(),
+            is_specialisation: setting.is_specialisation,
+        };
+        setting.may_call_constructor
+            && matches!(setting.stop, Stop::Semicolon | Stop::Comma)
+            && open == core.last + 1
+            && constructs_variable(self, open, surroundings)
     }
 
     /// Marks what is no part of a variable's type.

@@ -1,7 +1,7 @@
 //! Reads the head of a declaration, up to its body, value or `;`, as a flat list of atoms.
 
 use super::Scanner;
-use super::paths::{Name, NameForm};
+use super::paths::{HeadName, NameForm};
 use crate::syntax::heuristics::keywords::{
     Keyword, is_objective_c_directive, keyword, may_be_a_name,
 };
@@ -21,7 +21,7 @@ pub struct Atom {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum AtomKind {
-    Name(Name),
+    Name(HeadName),
     Primitive,
     Specifier,
     Qualifier,
@@ -43,7 +43,7 @@ pub enum AtomKind {
 }
 
 impl Atom {
-    pub fn name(&self) -> Option<Name> {
+    pub fn name(&self) -> Option<HeadName> {
         match self.role {
             AtomKind::Name(name) => Some(name),
             _ => None,

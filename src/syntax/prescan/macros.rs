@@ -2,7 +2,7 @@
 
 use super::head::{Atom, AtomKind, Stop, find, is_called};
 use super::skeleton::{Enclosure, Label};
-use super::{Scanner, ScopeKind};
+use super::{BraceKind, Scanner};
 use crate::syntax::heuristics::conventions::{Convention, convention};
 use crate::syntax::heuristics::keywords::{Keyword, keyword};
 use crate::syntax::lex::{OneLine, TokenKind};
@@ -42,7 +42,7 @@ impl<'a> Scanner<'a, '_> {
             && self.is_before_members(stop);
         match (stop, meaning) {
             (Stop::Brace, Some(Convention::Group)) if self.place() == Enclosure::Namespace => {
-                self.enter(ScopeKind::Group)
+                self.enter(BraceKind::Group)
             }
             (Stop::Brace, _) if find(head, AtomKind::Typedef).is_some() => {
                 self.enum_headed_by_macro(head, call, first)

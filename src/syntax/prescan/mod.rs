@@ -5,13 +5,13 @@
 //! grammar and the queries then say what each piece is.
 
 mod angles;
-mod arguments;
 mod declarations;
 mod directives;
 mod enums;
 mod head;
 mod macro_calls;
 mod macros;
+mod old_style;
 mod paths;
 mod shape;
 mod skeleton;
@@ -33,7 +33,7 @@ use head::Atom;
 pub const UNREADABLE: &str = "this could not be read as a declaration and is not indexed";
 
 pub fn prescan<'a>(tokens: Tokens<'a>, damage: &mut Damage) -> (Tokens<'a>, Skeleton) {
-    let file = Scope { close: tokens.code_end, kind: ScopeKind::File };
+    let file = OpenScope { close: tokens.code_end, kind: BraceKind::File };
     let mut scanner = Scanner {
         lookahead_left: 32 * tokens.list.len() + 100_000,
         tokens,
@@ -59,8 +59,8 @@ struct Scanner<'a, 'b> {
     damage: &'b mut Damage,
     out: Skeleton,
     at: usize,
-    scope: Scope<'a>,
-    outer: Vec<Scope<'a>>,
+    scope: OpenScope<'a>,
+    outer: Vec<OpenScope<'a>>,
     /// The `#endif` of each conditional that began inside a declaration; only one arm can go on with it.
     entered_midway: HashSet<usize>,
     /// The open Boost.Test suites.
@@ -76,14 +76,14 @@ struct Scanner<'a, 'b> {
 }
 
 #[derive(Clone, Copy)]
-struct Scope<'a> {
+struct OpenScope<'a> {
     /// The index of its `}`.
     close: usize,
-    kind: ScopeKind<'a>,
+    kind: BraceKind<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum ScopeKind<'a> {
+enum BraceKind<'a> {
     File,
     Namespace,
     /// `export { … }`
@@ -119,26 +119,26 @@ impl<'a> Scanner<'a, '_> {
     }
 
     /// Goes inside the braces at the current token.
-    fn enter(&mut self, kind: ScopeKind<'a>) {
-        let scope = Scope { close: self.tokens.partner(self.at), kind };
+    fn enter(&mut self, kind: BraceKind<'a>) {
+        let scope = OpenScope { close: self.tokens.partner(self.at), kind };
         // The lexer has reported what is too deep.
         self.at = if self.outer.len() < NESTING { self.at + 1 } else { scope.close };
         self.outer.push(std::mem::replace(&mut self.scope, scope));
     }
 
-    fn leave(&mut self, scope: Scope) {
+    fn leave(&mut self, scope: OpenScope) {
         self.at = scope.close + 1;
         match scope.kind {
-            ScopeKind::File | ScopeKind::Group => {}
-            ScopeKind::Namespace | ScopeKind::Export => self.out.fixed("}\n", scope.close),
-            ScopeKind::Class { name, is_typedef } => {
+            BraceKind::File | BraceKind::Group => {}
+            BraceKind::Namespace | BraceKind::Export => self.out.fixed("}\n", scope.close),
+            BraceKind::Class { name, is_typedef } => {
                 self.after_type_body(name.is_some(), is_typedef)
             }
         }
     }
 
     fn place(&self) -> Enclosure {
-        if matches!(self.scope.kind, ScopeKind::Class { .. }) {
+        if matches!(self.scope.kind, BraceKind::Class { .. }) {
             Enclosure::Class
         } else {
             Enclosure::Namespace

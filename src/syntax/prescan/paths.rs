@@ -5,12 +5,12 @@ use super::head::{Atom, AtomKind};
 use super::skeleton::{Label, PieceText};
 use crate::syntax::heuristics::keywords::keyword;
 use crate::syntax::heuristics::macros::Grade;
-use crate::syntax::heuristics::names::OperatorName;
+use crate::syntax::heuristics::names::{OperatorName, continues_path};
 use crate::syntax::lex::TokenKind;
 use crate::syntax::limits::NESTING;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Name {
+pub struct HeadName {
     /// The last identifier, or the `operator` keyword.
     pub word: usize,
     /// The identifier before the last `::`.
@@ -58,7 +58,7 @@ impl Scanner<'_, '_> {
             };
             end = self.after_angles(end).unwrap_or(end);
             if form == NameForm::Identifier
-                && self.continues_path(word, end, is_after_type || end == first + 1)
+                && continues_path(&self.tokens, word, end, is_after_type || end == first + 1)
             {
                 (qualifier, index) = (Some(word), end + 1);
                 continue;
@@ -66,21 +66,12 @@ impl Scanner<'_, '_> {
             let is_one_word = first + 1 == end;
             let grade = if is_one_word { self.tokens.grade(word) } else { Grade::Plain };
             return Atom {
-                role: AtomKind::Name(Name { word, qualifier, form, grade }),
+                role: AtomKind::Name(HeadName { word, qualifier, form, grade }),
                 first,
                 last: end - 1,
             };
         }
         Atom { role: AtomKind::Junk, first, last: index - 1 }
-    }
-
-    /// Whether the `::` at `scope` joins two names, and does not start one as in `API ::std::string`.
-    fn continues_path(&self, word: usize, scope: usize, may_be_spaced: bool) -> bool {
-        let token = self.tokens[scope];
-        token.kind == TokenKind::Scope
-            && (!token.is_spaced
-                || self.tokens[scope + 1].is_spaced
-                || (may_be_spaced || token.starts_line) && self.tokens.grade(word) == Grade::Plain)
     }
 
     /// `JOIN(vector, N)<T>` or `SCOPE(name)::member`
@@ -116,7 +107,7 @@ impl Scanner<'_, '_> {
         }
     }
 
-    pub(super) fn write_path(&mut self, atom: Atom, name: Name) {
+    pub(super) fn write_path(&mut self, atom: Atom, name: HeadName) {
         let mut index = atom.first;
         while index < name.word {
             match self.tokens.kind(index) {
@@ -131,7 +122,7 @@ impl Scanner<'_, '_> {
         self.write_last_name(atom, name);
     }
 
-    pub(super) fn write_last_name(&mut self, atom: Atom, name: Name) {
+    pub(super) fn write_last_name(&mut self, atom: Atom, name: HeadName) {
         match name.form {
             NameForm::Identifier if atom.last > name.word => self.write_scope_name(name.word),
             NameForm::Identifier => self.write_word(name.word),

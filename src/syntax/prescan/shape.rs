@@ -1,10 +1,10 @@
 //! Finds, by position alone, which atom of a head is being declared and which are macros around it.
 
-use super::arguments::ListContents;
 use super::head::{Atom, AtomKind, Stop, bare_names, find, is_called};
-use super::paths::{Name, NameForm};
-use super::{Scanner, ScopeKind};
+use super::paths::{HeadName, NameForm};
+use super::{BraceKind, Scanner};
 use crate::syntax::heuristics::conventions::{Convention, convention, spells_attribute};
+use crate::syntax::heuristics::declarators::{self, ListContents, is_pointer_declarator};
 use crate::syntax::heuristics::macros::Grade;
 use crate::syntax::lex::TokenKind;
 
@@ -61,7 +61,7 @@ impl Scanner<'_, '_> {
                 AtomKind::Name(name) => may_have_type |= name.grade == Grade::Plain,
                 AtomKind::Parens => {
                     let is_alone = index == floor || head[index - 1].role == AtomKind::Qualifier;
-                    if is_alone && has_type || self.is_pointer_declarator(head[index].first) {
+                    if is_alone && has_type || is_pointer_declarator(self, head[index].first) {
                         return Shape::Declarator(index);
                     }
                 }
@@ -89,16 +89,16 @@ impl Scanner<'_, '_> {
         &mut self,
         head: &[Atom],
         index: usize,
-        name: Name,
+        name: HeadName,
         has_type: bool,
     ) -> Option<Shape> {
         let open = head[index + 1].first;
         let is_macro = name.grade != Grade::Plain;
-        if self.is_pointer_declarator(open) {
+        if is_pointer_declarator(self, open) {
             return Some(Shape::Declarator(index + 1));
         }
         if is_called(head, index + 1) {
-            if self.is_pointer_declarator(head[index + 2].first) {
+            if is_pointer_declarator(self, head[index + 2].first) {
                 return None;
             }
             let names_function = matches!(
@@ -111,7 +111,8 @@ impl Scanner<'_, '_> {
             return if names_function || has_type && (is_attached || !is_one_name) {
                 Some(Shape::MacroNamed(index))
             } else if is_one_name
-                && (!is_attached || self.contents(head[index + 2].first) != ListContents::Values)
+                && (!is_attached
+                    || declarators::contents(self, head[index + 2].first) != ListContents::Values)
             {
                 Some(Shape::Declarator(index + 1))
             } else {
@@ -126,15 +127,16 @@ impl Scanner<'_, '_> {
         {
             return Some(Shape::Declarator(index + 1));
         }
-        let is_function =
-            !is_macro && has_type && (is_last || self.contents(open) != ListContents::Values);
+        let is_function = !is_macro
+            && has_type
+            && (is_last || declarators::contents(self, open) != ListContents::Values);
         (is_function || self.is_constructor(name)).then_some(Shape::Declarator(index))
     }
 
-    pub(super) fn is_constructor(&self, name: Name) -> bool {
+    pub(super) fn is_constructor(&self, name: HeadName) -> bool {
         let class = match (name.qualifier, self.scope.kind) {
             (Some(qualifier), _) => Some(self.tokens.text(qualifier)),
-            (None, ScopeKind::Class { name, .. }) => name,
+            (None, BraceKind::Class { name, .. }) => name,
             _ => None,
         };
         class == Some(self.tokens.text(name.word))
@@ -159,7 +161,7 @@ impl Scanner<'_, '_> {
             head.get(index).and_then(Atom::name).is_some_and(|name| name.grade == Grade::Capitals);
         is_macro && is_called(head, index) && {
             let open = head[index + 1].first;
-            match self.contents(open) {
+            match declarators::contents(self, open) {
                 ListContents::Parameters => true,
                 ListContents::Values => false,
                 contents => {
@@ -185,10 +187,9 @@ impl Scanner<'_, '_> {
             .filter(|_| stop == Stop::Brace && self.holds_statements())?;
         let calls: Vec<usize> =
             (floor..=last).filter(is_name).filter(|&index| is_called(head, index)).collect();
-        let with_parameters = calls
-            .iter()
-            .copied()
-            .rfind(|&call| self.contents(head[call + 1].first) == ListContents::Parameters);
+        let with_parameters = calls.iter().copied().rfind(|&call| {
+            declarators::contents(self, head[call + 1].first) == ListContents::Parameters
+        });
         let plain = || calls.iter().copied().rfind(|&call| head[call].is_plain_name());
         let only = || {
             calls
@@ -213,7 +214,7 @@ impl Scanner<'_, '_> {
         let later = names.iter().copied().filter(|&index| plain.is_none_or(|plain| index > plain));
         let calls: Vec<(usize, ListContents)> = later
             .filter(|index| !is_bare(index))
-            .map(|index| (index, self.contents(head[index + 1].first)))
+            .map(|index| (index, declarators::contents(self, head[index + 1].first)))
             .collect();
         let with = |wanted: &[ListContents]| {
             calls.iter().find(|(_, contents)| wanted.contains(contents)).map(|call| call.0)
@@ -269,7 +270,7 @@ impl Scanner<'_, '_> {
             self.looks_like_variable(head[plain])
                 && plain > 0
                 && head[plain - 1].role != AtomKind::Specifier
-        }) && self.contents(head[call + 1].first) == ListContents::Types
+        }) && declarators::contents(self, head[call + 1].first) == ListContents::Types
             && head[call].name().is_some_and(|name| name.grade == Grade::Capitals)
     }
 
@@ -296,7 +297,7 @@ impl Scanner<'_, '_> {
         if !is_called(head, index) {
             return is_first || starts_line && !is_plain && stop != Stop::Equals;
         }
-        let contents = self.contents(head[index + 1].first);
+        let contents = declarators::contents(self, head[index + 1].first);
         let has_body = matches!(stop, Stop::Brace | Stop::Colon);
         if is_plain && has_body {
             // C's implicit `int`, or a constructor whose class a macro names.
@@ -332,7 +333,7 @@ impl Scanner<'_, '_> {
     }
 
     /// Whether the call before `name` looks like another of its family, as in a list of macro calls.
-    fn shares_prefix(&self, before: &[Atom], name: Name) -> bool {
+    fn shares_prefix(&self, before: &[Atom], name: HeadName) -> bool {
         let prefix = |word: usize| self.tokens.text(word).split('_').next();
         before
             .iter()

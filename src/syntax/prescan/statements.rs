@@ -2,7 +2,7 @@
 
 use super::head::{Atom, AtomKind, Stop, bare_names, find, is_called};
 use super::skeleton::{Enclosure, PieceText};
-use super::{Scanner, ScopeKind};
+use super::{BraceKind, Scanner};
 use crate::syntax::facts::DiagnosticCode;
 use crate::syntax::heuristics::conventions::PUBLIC_LABELS;
 use crate::syntax::heuristics::keywords::{Keyword, keyword};
@@ -64,8 +64,8 @@ impl Scanner<'_, '_> {
         let first = self.at;
         let keyword = first + usize::from(self.tokens.text(first) == "export");
         let is_import = match (self.tokens.text(keyword), self.scope.kind) {
-            ("module", ScopeKind::File) => false,
-            ("import", ScopeKind::File | ScopeKind::Export | ScopeKind::Group) => true,
+            ("module", BraceKind::File) => false,
+            ("import", BraceKind::File | BraceKind::Export | BraceKind::Group) => true,
             _ => return false,
         };
         let name = keyword + 1;
@@ -156,7 +156,7 @@ impl Scanner<'_, '_> {
         }
         if stop == Stop::Brace {
             self.out.fixed("{\n", self.at);
-            self.enter(ScopeKind::Namespace);
+            self.enter(BraceKind::Namespace);
         } else {
             self.out.source(self.at);
             self.at += 1;
@@ -355,9 +355,9 @@ impl Scanner<'_, '_> {
             Some(export) => {
                 self.out.source(head[export].first);
                 self.out.fixed("{\n", self.at);
-                self.enter(ScopeKind::Export);
+                self.enter(BraceKind::Export);
             }
-            None => self.enter(ScopeKind::Group),
+            None => self.enter(BraceKind::Group),
         }
     }
 

@@ -1,11 +1,11 @@
 //! Writes the heads of classes and enums without their macros, and what follows their bodies.
 
-use super::arguments::ListContents;
 use super::head::{Atom, AtomKind, Stop, bare_names, find, is_called};
 use super::shape::Shape;
 use super::skeleton::Enclosure;
-use super::{Scanner, ScopeKind};
+use super::{BraceKind, Scanner};
 use crate::syntax::heuristics::conventions::spells_final;
+use crate::syntax::heuristics::declarators::{self, ListContents};
 use crate::syntax::heuristics::macros::Grade;
 use crate::syntax::lex::TokenKind;
 
@@ -69,7 +69,7 @@ impl<'a> Scanner<'a, '_> {
         } else if let [call, parens] = words
             && parens.role == AtomKind::Parens
             && !is_typedef
-            && self.contents(parens.first) == ListContents::Names
+            && declarators::contents(self, parens.first) == ListContents::Names
         {
             self.write_scope_name(call.first);
         }
@@ -89,7 +89,7 @@ impl<'a> Scanner<'a, '_> {
     fn enter_class(&mut self, name: Option<usize>, is_typedef: bool) {
         self.write_bases();
         self.out.fixed("{\n", self.at);
-        self.enter(ScopeKind::Class { name: name.map(|word| self.tokens.text(word)), is_typedef });
+        self.enter(BraceKind::Class { name: name.map(|word| self.tokens.text(word)), is_typedef });
     }
 
     /// Whether the words after `struct` name a variable or function of that type, as `struct stat info{};` does.
@@ -98,7 +98,7 @@ impl<'a> Scanner<'a, '_> {
             (0..words.len()).filter(|&index| words[index].name().is_some()).collect();
         for &call in names.iter().skip(1).filter(|&&index| is_called(words, index)) {
             let takes_parameters = matches!(
-                self.contents(words[call + 1].first),
+                declarators::contents(self, words[call + 1].first),
                 ListContents::Parameters | ListContents::Empty
             );
             let is_last = !words[call + 1..].iter().any(Atom::is_plain_name);

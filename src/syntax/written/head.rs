@@ -13,7 +13,7 @@ use crate::syntax::limits::CUT_MARK;
 #[derive(Debug, Clone, Default)]
 pub struct Head {
     /// The parameters of all its template headers, in order. A parameter's `written` type is its default.
-    pub template: Vec<Parameter>,
+    pub template: Vec<WrittenParameter>,
     /// It may drop out of an overload set for reasons that syntax does not show.
     pub is_constrained: bool,
     pub is_specialisation: bool,
@@ -21,7 +21,7 @@ pub struct Head {
     pub specialised: Vec<WrittenType>,
     /// A function's result, the type of data, or what an alias stands for.
     pub written: WrittenType,
-    pub parameters: Vec<Parameter>,
+    pub parameters: Vec<WrittenParameter>,
     /// It takes more arguments than `parameters`, or may.
     pub is_open: bool,
     pub is_const: bool,
@@ -38,7 +38,7 @@ pub struct Head {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Parameter {
+pub struct WrittenParameter {
     pub name: Option<String>,
     pub written: WrittenType,
     pub has_default: bool,
@@ -136,7 +136,7 @@ impl Head {
                     && tokens.kind(last - 1) != TokenKind::Scope;
                 self.is_constrained |=
                     !is_named || !matches!(tokens.text(item.start), "class" | "typename");
-                self.template.push(Parameter {
+                self.template.push(WrittenParameter {
                     name: is_named.then(|| tokens.text(last).into()),
                     written: equals
                         .map(|equals| typed(tokens, equals + 1..item.end, false).0)
@@ -167,11 +167,11 @@ impl Head {
                     || tokens.rules.ignored.contains(first));
             if has(TokenKind::Ellipsis) || is_macro {
                 self.is_open = true;
-                self.parameters.extend(name.map(|name| Parameter {
+                self.parameters.extend(name.map(|name| WrittenParameter {
                     name: Some(name),
                     has_default: true,
                     is_pack: true,
-                    ..Parameter::default()
+                    ..WrittenParameter::default()
                 }));
             } else if written != WrittenType::of(Core::Primitive(Primitive::Void))
                 && first != "this"
@@ -181,7 +181,7 @@ impl Head {
                     || tokens.kind(item.end - 1) == TokenKind::CloseParen
                         && written.core != Core::Function
                         && name.is_some();
-                self.parameters.push(Parameter {
+                self.parameters.push(WrittenParameter {
                     name,
                     written,
                     has_default,
@@ -194,9 +194,9 @@ impl Head {
 
     /// A macro's parameters have names only.
     fn read_macro_parameters(&mut self, tokens: &Tokens) {
-        let name = |item: Range<usize>| Parameter {
+        let name = |item: Range<usize>| WrittenParameter {
             name: Some(tokens.text(item.start).into()),
-            ..Parameter::default()
+            ..WrittenParameter::default()
         };
         self.parameters = tokens.arguments(0).map(name).collect();
         self.is_open = true;

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use super::{Core, Part, Path, Primitive, ReferenceKind, WrittenType};
 use crate::syntax::heuristics::angles::angle_end;
+use crate::syntax::heuristics::declarators::pointer_name;
 use crate::syntax::heuristics::keywords::{Keyword, keyword};
 use crate::syntax::heuristics::macros::Grade;
+use crate::syntax::heuristics::names::continues_path;
 use crate::syntax::lex::{TokenKind, Tokens};
 
 /// Template arguments nested deeper than this are unknown.
@@ -49,13 +51,7 @@ pub fn path_at(tokens: &Tokens, range: Range<usize>, depth: usize) -> (Path, usi
                 .collect()
         });
         parts.push(Part { name, arguments });
-        // `API ::std::string` is two names.
-        let is_apart = || {
-            tokens[index].is_spaced
-                && !tokens[index + 1].is_spaced
-                && tokens.grade(first) != Grade::Plain
-        };
-        if index >= range.end || tokens.kind(index) != TokenKind::Scope || is_apart() {
+        if index >= range.end || !continues_path(tokens, first, index, true) {
             break;
         }
         index += 1;
@@ -137,13 +133,13 @@ fn read(
                     Some(if text == "&" { ReferenceKind::Lvalue } else { ReferenceKind::Rvalue })
             }
             (TokenKind::OpenParen, _) => {
-                let name = tokens.partner(index) - 1;
-                let is_nested = matches!(
-                    tokens.kind(name.saturating_sub(1)),
-                    TokenKind::Star | TokenKind::Ampersand
-                ) && next < range.end;
                 let is_array = tokens.kind(next) == TokenKind::OpenBracket;
-                let name = (may_be_named && is_nested).then(|| tokens.text(name).into());
+                let name = if may_be_named && next < range.end {
+                    pointer_name(tokens, index)
+                } else {
+                    None
+                };
+                let name = name.map(|name| tokens.text(name).into());
                 return (
                     WrittenType::of(if is_array { Core::Unknown } else { Core::Function }),
                     name,

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::files::IncludeRecord;
-use super::layout::{Entry, Layout, Range};
-use super::records::{Record, Subject};
+use super::layout::{Layout, LayoutEntry, Range};
+use super::records::{Record, RecordSubject};
 use crate::base::hash::{hex, sha256};
 use crate::index::{DiagnosticRecord, Scanned};
 use crate::navigate::include_on_disk;
@@ -31,7 +31,7 @@ pub struct FileDocument<'a> {
     newline: Newline,
     indexer: serde_json::Value,
     module: ModuleRecord<'a>,
-    pub imports: Vec<ImportRecord<'a>>,
+    pub imports: Vec<ImportLine<'a>>,
     pub includes: Vec<IncludeRecord<'a>>,
     pub exports: Vec<ExportRecord<'a>>,
     pub symbols: Vec<DeclarationRecord<'a>>,
@@ -80,7 +80,7 @@ struct FragmentRecord {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct ImportRecord<'a> {
+pub struct ImportLine<'a> {
     kind: ImportKind,
     module: &'a str,
     resolved_module: &'a str,
@@ -140,7 +140,7 @@ enum UsingSubject<'a> {
 #[derive(Serialize)]
 pub struct Placed<'a> {
     #[serde(flatten)]
-    entry: Entry<'a>,
+    entry: LayoutEntry<'a>,
     range: Range,
 }
 
@@ -159,12 +159,12 @@ impl<'a> FileDocument<'a> {
             &facts.module,
             scanned.content.as_ref().map(|(_, decoded)| decoded),
         );
-        let placed = |entries: Vec<(Range, Entry<'a>)>| {
+        let placed = |entries: Vec<(Range, LayoutEntry<'a>)>| {
             entries.into_iter().map(|(range, entry)| Placed { entry, range }).collect()
         };
         let with_id = |target: RelativePath| (public_file_id(&target, folds_case, false), target);
         let folded = if folds_case { path.as_str().to_lowercase() } else { path.to_string() };
-        let imports = module.imports.iter().map(|import| ImportRecord {
+        let imports = module.imports.iter().map(|import| ImportLine {
             kind: import.kind,
             module: &import.module,
             resolved_module: &import.resolved,
@@ -268,7 +268,7 @@ fn declaration_record<'a>(
     declaration: &'a Declaration,
 ) -> DeclarationRecord<'a> {
     let mut record = Record::new(
-        Subject { file, file_id: "", scope: layout.facts.scope_of(declaration), declaration },
+        RecordSubject { file, file_id: "", scope: layout.facts.scope_of(declaration), declaration },
         false,
     );
     (record.file_id, record.relative_path) = (None, None);

@@ -28,12 +28,12 @@ impl Range {
 /// One entry of any of the three lists, without its range.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Entry<'a> {
+pub struct LayoutEntry<'a> {
     #[serde(flatten)]
     named: Option<Named<'a>>,
     qualified_name: String,
     #[serde(flatten)]
-    event: Option<Event<'a>>,
+    event: Option<LayoutEvent<'a>>,
     /// What the compact form leaves out.
     #[serde(flatten)]
     pub detail: Option<Detail>,
@@ -46,7 +46,7 @@ struct Named<'a> {
 }
 
 #[derive(Serialize)]
-struct Event<'a> {
+struct LayoutEvent<'a> {
     signature: &'a str,
     fragment: Fragment,
 }
@@ -82,15 +82,15 @@ impl<'a> Layout<'a> {
         Self { facts, text, table: LineTable::new(text) }
     }
 
-    pub fn scope_intervals(&self) -> Vec<(Range, Entry<'a>)> {
+    pub fn scope_intervals(&self) -> Vec<(Range, LayoutEntry<'a>)> {
         let scopes = self.facts.symbols().filter(|symbol| symbol.spans.body.is_some());
         scopes.map(|symbol| self.entry(symbol, None, self.braces(symbol, false))).collect()
     }
 
-    pub fn structural_events(&self) -> Vec<(Range, Entry<'a>)> {
+    pub fn structural_events(&self) -> Vec<(Range, LayoutEntry<'a>)> {
         let module = &self.facts.module;
         let event = |signature: &'a str, line: u32| {
-            Some(Event { signature, fragment: module.fragment_at(line) })
+            Some(LayoutEvent { signature, fragment: module.fragment_at(line) })
         };
         let statement = |kind, name: &'a str, text: &'a str, range: Range, exported: bool| {
             let detail = Detail::Scope {
@@ -102,7 +102,7 @@ impl<'a> Layout<'a> {
             };
             (
                 range,
-                Entry {
+                LayoutEntry {
                     named: Some(Named { kind, name }),
                     qualified_name: name.into(),
                     event: event(text, range.lines.start_line),
@@ -154,7 +154,7 @@ impl<'a> Layout<'a> {
         events
     }
 
-    pub fn function_bodies(&self) -> Vec<(Range, Entry<'a>)> {
+    pub fn function_bodies(&self) -> Vec<(Range, LayoutEntry<'a>)> {
         let body = |function: &'a Declaration| {
             let body_range = Range::new(&self.table, function.spans.body?);
             let inner_body_range =
@@ -166,7 +166,7 @@ impl<'a> Layout<'a> {
                 inner_body_range,
             };
             let (range, entry) = self.entry(function, None, detail);
-            Some((range, Entry { named: None, ..entry }))
+            Some((range, LayoutEntry { named: None, ..entry }))
         };
         self.facts.symbols().filter(|symbol| symbol.kind.is_callable()).filter_map(body).collect()
     }
@@ -198,16 +198,16 @@ impl<'a> Layout<'a> {
     fn entry(
         &self,
         symbol: &'a Declaration,
-        event: Option<Event<'a>>,
+        event: Option<LayoutEvent<'a>>,
         detail: Detail,
-    ) -> (Range, Entry<'a>) {
+    ) -> (Range, LayoutEntry<'a>) {
         let (named, qualified_name) = (
             Some(Named { kind: symbol.kind.name(), name: &symbol.name }),
             self.facts.qualified_name(symbol).into_owned(),
         );
         (
             Range::new(&self.table, symbol.spans.whole),
-            Entry { named, qualified_name, event, detail: Some(detail) },
+            LayoutEntry { named, qualified_name, event, detail: Some(detail) },
         )
     }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::NoArguments;
-use crate::index::records::orientation::{Brief, Node, ORIENTATION_SCHEMA};
+use crate::index::records::orientation::{DocumentBrief, Node, ORIENTATION_SCHEMA};
 use crate::navigate::View;
 use crate::navigate::orientation::{
     self, FIELD_NAMES, Finding, HealthCounts, NodeFilter, NodeMatch, Step,
@@ -135,7 +135,7 @@ impl<T: Serialize> Evidence<T> {
     }
 }
 
-fn briefs<'a>(nodes: &[&'a Node], limit: usize) -> Vec<&'a Brief> {
+fn briefs<'a>(nodes: &[&'a Node], limit: usize) -> Vec<&'a DocumentBrief> {
     nodes.iter().take(limit).map(|node| &node.brief).collect()
 }
 
@@ -146,7 +146,7 @@ fn list(name: &str, all: &[Node], chosen: Vec<&Node>, limit: usize) -> Result<Re
         schema: String,
         total_nodes: usize,
         returned_nodes: usize,
-        nodes: Vec<&'a Brief>,
+        nodes: Vec<&'a DocumentBrief>,
     }
     let (schema, nodes) = (format!("{ORIENTATION_SCHEMA}.{name}"), briefs(&chosen, limit));
     Reply::json(List { schema, total_nodes: all.len(), returned_nodes: nodes.len(), nodes })
@@ -221,7 +221,7 @@ fn query(view: &View, arguments: &QueryNodesArguments) -> Result<Reply> {
     struct Query<'a> {
         #[serde(flatten)]
         totals: Totals,
-        nodes: Vec<&'a Brief>,
+        nodes: Vec<&'a DocumentBrief>,
     }
     let filter = NodeFilter {
         kinds: &arguments.kind,

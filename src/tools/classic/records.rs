@@ -11,14 +11,14 @@ use crate::syntax::facts::{
 
 /// A declaration with what a record says of its file.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct RecordSubject<'a> {
     pub file: &'a FileRow,
     pub file_id: &'a str,
     pub scope: &'a str,
     pub declaration: &'a Declaration,
 }
 
-impl<'a> From<&'a Entity> for Subject<'a> {
+impl<'a> From<&'a Entity> for RecordSubject<'a> {
     fn from(entity: &'a Entity) -> Self {
         Self {
             file: &entity.outline.file,
@@ -38,7 +38,7 @@ pub enum Identity {
 }
 
 impl Identity {
-    pub fn of(Subject { file, scope, declaration, .. }: Subject) -> Self {
+    pub fn of(RecordSubject { file, scope, declaration, .. }: RecordSubject) -> Self {
         let (id, kind) = (EntityId::of(file.key, &file.path, scope, declaration), declaration.kind);
         if kind.is_data() {
             Self::Data { data_id: id, declaration_kind: kind }
@@ -106,9 +106,9 @@ pub fn container<'a>(scope: &'a str, declaration: &Declaration) -> Option<&'a st
 }
 
 impl<'a> Record<'a> {
-    pub fn new(subject: impl Into<Subject<'a>>, is_compact: bool) -> Self {
+    pub fn new(subject: impl Into<RecordSubject<'a>>, is_compact: bool) -> Self {
         let subject = subject.into();
-        let Subject { file, file_id, scope, declaration } = subject;
+        let RecordSubject { file, file_id, scope, declaration } = subject;
         Self {
             identity: Identity::of(subject),
             file_id: (!is_compact).then_some(file_id),
@@ -145,7 +145,7 @@ pub fn record_json(
     declaration: &Declaration,
 ) -> serde_json::Result<Vec<u8>> {
     serde_json::to_vec(&Record::new(
-        Subject { file, file_id, scope: facts.scope_of(declaration), declaration },
+        RecordSubject { file, file_id, scope: facts.scope_of(declaration), declaration },
         false,
     ))
 }

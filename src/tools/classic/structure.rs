@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::files::{IncludeRecord, includes};
-use super::layout::{Entry, Layout, Range};
+use super::layout::{Layout, LayoutEntry, Range};
 use super::records::{DataKeys, Identity, container, sort_name};
 use super::symbols::SymbolFilter;
 use super::{FILE, HIDE_NAMESPACES, SYMBOL_TYPES, kinds};
@@ -382,7 +382,7 @@ fn detail(view: &View, outline: &Outline, request: &DetailRequest) -> Result<Val
         Layout::new(&facts, parsed.text()),
         Lines::new(request.start.unwrap_or(1), request.end.unwrap_or(u32::MAX)),
     );
-    let flatten = |(range, mut entry): (Range, Entry)| {
+    let flatten = |(range, mut entry): (Range, LayoutEntry)| {
         entry.detail.take_if(|_| request.is_compact);
         let flattened = Flattened {
             entry,

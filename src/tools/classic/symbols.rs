@@ -9,7 +9,7 @@ use super::{
     SYMBOL_TYPES, kinds,
 };
 use crate::navigate::{
-    Entity, FileFilter, Glob, Name, NameSearch, Order, Page, View, in_container,
+    AskedName, Entity, FileFilter, Glob, NameSearch, Order, Page, View, in_container,
 };
 use crate::syntax::facts::Kind;
 use crate::tools::parameters::Parameter;
@@ -178,7 +178,7 @@ struct FileSymbolsArguments {
 
 fn list_file_symbols(view: &View, arguments: &FileSymbolsArguments) -> Result<Reply> {
     let (admits, container) =
-        (arguments.symbols.predicate()?, arguments.container.as_deref().map(Name::new));
+        (arguments.symbols.predicate()?, arguments.container.as_deref().map(AskedName::new));
     let is_inside = |entity: &Entity| {
         container
             .as_ref()

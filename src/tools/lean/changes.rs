@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::answer::{Answer, Row, Style, counted, span};
 use super::subject::path_filter;
-use crate::navigate::{Comparison, Edit, Entity, FileChange, Leftovers, Stage, Use, View};
+use crate::navigate::{Comparison, Entity, FileChange, Leftovers, Stage, SymbolEdit, Use, View};
 use crate::project::{ChangeKind, RelativePath, WorkTree};
 use crate::syntax::facts::Kind;
 
@@ -110,19 +110,19 @@ impl Report<'_> {
         for edit in &found.edits {
             let (entity, name) = (edit.entity(), edit.entity().local_name());
             let (mark, sort) = match edit {
-                Edit::Added(_) => ("+ ", 0),
-                Edit::Removed(_) => ("- ", 1),
-                Edit::Changed { .. } => ("~ ", 2),
+                SymbolEdit::Added(_) => ("+ ", 0),
+                SymbolEdit::Removed(_) => ("- ", 1),
+                SymbolEdit::Changed { .. } => ("~ ", 2),
             };
             self.counts[sort] += 1;
             let row = Row::symbol(1, entity)
                 .with(Style::Plain, mark)
                 .with(Style::Number, format!("{} ", span(entity.lines)));
             match edit {
-                Edit::Changed { old, new } if old.signature == new.signature => {
+                SymbolEdit::Changed { old, new } if old.signature == new.signature => {
                     self.answer.rows.push(row.with(Style::Name, &name))
                 }
-                Edit::Changed { old, .. } => self.answer.rows.extend([
+                SymbolEdit::Changed { old, .. } => self.answer.rows.extend([
                     row.declaring(entity, &name),
                     Row::text(2, "was ").declaring(old, &old.name),
                 ]),
@@ -135,11 +135,11 @@ impl Report<'_> {
                 continue;
             }
             match edit {
-                Edit::Removed(_) if self.told.insert(format!("-{name}")) => {
+                SymbolEdit::Removed(_) if self.told.insert(format!("-{name}")) => {
                     self.add_leftovers("still named at", self.view.leftovers(entity)?)
                 }
-                Edit::Removed(_) => {}
-                Edit::Changed { old, .. } if has_users => {
+                SymbolEdit::Removed(_) => {}
+                SymbolEdit::Changed { old, .. } if has_users => {
                     self.add_users(entity, old.identity() != entity.identity())?
                 }
                 _ if has_users => self.add_users(entity, false)?,
