@@ -12,6 +12,7 @@ mod project;
 mod questions;
 mod scale;
 mod text;
+mod totals;
 mod update;
 mod work_tree;
 mod worst;
@@ -51,6 +52,8 @@ enum Benchmark {
     Scale { file: PathBuf, tree: PathBuf },
     /// Callers, with nothing cached
     Callers { tree: PathBuf },
+    /// The totals of occurrences for 500 names, against rg
+    Totals { tree: PathBuf },
     /// The module tools, on a generated project
     Modules,
     /// Many HTTP clients during a rebuild
@@ -71,6 +74,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Limits => limits::bench(),
         Benchmark::Scale { file, tree } => scale::bench(&file, &tree),
         Benchmark::Callers { tree } => callers::bench(&tree),
+        Benchmark::Totals { tree } => totals::bench(&tree),
         Benchmark::Modules => modules::bench(),
         Benchmark::Clients { tree } => clients::bench(&tree),
         Benchmark::Questions { leveldb, godot, infinity } => {

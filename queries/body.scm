@@ -4,7 +4,7 @@
 
 ; These call a function where an operand is of a class.
 [(subscript_expression) (binary_expression) (unary_expression) (pointer_expression)
- (assignment_expression) (update_expression)] @operator
+ (assignment_expression) (update_expression) (delete_expression) (user_defined_literal)] @operator
 
 ; Whether a name is data, a function or a local is settled later.
 (expression/identifier) @read
@@ -15,6 +15,16 @@
 (update_expression argument: (_) @write)
 (field_initializer) @initializer
 (field_designator) @designator
+
+; These are converted to the function's result, or to bool.
+(return_statement (_) @result)
+(condition_clause value: (_) @condition)
+(for_statement condition: (_) @condition)
+(do_statement condition: (_) @condition)
+(conditional_expression condition: (_) @condition)
+
+(switch_statement) @switch
+(case_statement) @case
 
 [(declaration) (parameter_declaration) (optional_parameter_declaration) (field_declaration)
  (function_definition) (for_range_loop) (lambda_capture_initializer) (enumerator)] @local

@@ -25,12 +25,7 @@ impl Classify {
             Session::new(self.location.project(0)?, Sweeping::Patiently, OptionChanges::default());
         let lines = View::ask(&session, |view| {
             let found = view.classify(&view.known_file(path)?, line, column)?;
-            found.map(describe).with_context(|| {
-                format!(
-                    "{} is neither the name of a declaration, nor a call or an access in a body",
-                    self.place
-                )
-            })
+            found.map(describe).with_context(|| format!("{} is no name in the code", self.place))
         })?;
         lines.iter().try_for_each(output::line)
     }
@@ -44,7 +39,7 @@ impl Classify {
 
 fn describe(Classification { symbols, doubt, is_declaration }: Classification) -> Vec<String> {
     let mut lines = vec![match doubt {
-        _ if symbols.is_empty() => "Not found in the project".into(),
+        _ if symbols.is_empty() => "A local, or not found in the project".into(),
         _ if is_declaration => "Declaration of".into(),
         Some(doubt) => format!("Possible use ({}) of", doubt.reason()),
         None => "Certain use of".into(),

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::location::Location;
 use super::output;
 use crate::index::{self, Session, Sweeping};
-use crate::navigate::{CallRow, Target, View};
+use crate::navigate::{CallRow, Entity, ReferenceRow, Target, View};
 use crate::project::{OptionChanges, RelativePath};
 use crate::store::Sorter;
 use crate::tools::record_json;
@@ -37,6 +37,7 @@ enum RowKind {
     Symbols,
     Data,
     Calls,
+    References,
 }
 
 impl ExportCommand {
@@ -44,7 +45,12 @@ impl ExportCommand {
         let session =
             Session::new(self.location.project(0)?, Sweeping::Never, OptionChanges::default());
         let rows = match self.kind {
-            RowKind::Calls => self.calls(&session)?,
+            RowKind::Calls => self.by_files(&session, |view, paths, lines| {
+                view.calls_in(paths)?.iter().try_for_each(|row| write_call(row, lines))
+            })?,
+            RowKind::References => self.by_files(&session, |view, paths, lines| {
+                view.references_in(paths)?.iter().try_for_each(|row| write_reference(row, lines))
+            })?,
             kind => self.declarations(&session, kind == RowKind::Data)?,
         };
         if output::is_stdout(&self.output) {
@@ -87,12 +93,16 @@ impl ExportCommand {
     }
 
     /// In path order, a few tasks at a time, so that memory does not grow with the project.
-    fn calls(&self, session: &Arc<Session>) -> Result<usize> {
+    fn by_files(
+        &self,
+        session: &Arc<Session>,
+        write: impl Fn(&View, &[RelativePath], &mut Vec<u8>) -> Result<()> + Sync,
+    ) -> Result<usize> {
         let (paths, mut rows) = (View::ask(session, |view| view.paths_where(|_| true))?, 0);
         let task = |paths: &[RelativePath]| {
             View::ask(session, |view| {
                 let mut lines = Vec::new();
-                view.calls_in(paths)?.iter().try_for_each(|row| write_call(row, &mut lines))?;
+                write(view, paths, &mut lines)?;
                 Ok(lines)
             })
         };
@@ -114,6 +124,58 @@ impl ExportCommand {
     }
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct TargetRecord<'a> {
+    relative_path: &'a RelativePath,
+    start_line: u32,
+    qualified_name: String,
+}
+
+impl<'a> TargetRecord<'a> {
+    fn of(target: &'a Entity) -> Self {
+        Self {
+            relative_path: target.path(),
+            start_line: target.lines.start_line,
+            qualified_name: target.qualified_name(),
+        }
+    }
+}
+
+fn write_reference(row: &ReferenceRow, lines: &mut Vec<u8>) -> Result<()> {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct ReferenceRecord<'a> {
+        relative_path: &'a RelativePath,
+        line: u32,
+        column: u32,
+        name: &'a str,
+        role: &'static str,
+        status: &'static str,
+        target: Option<TargetRecord<'a>>,
+    }
+    let status = match &row.target {
+        Some(_) => "resolved",
+        None if row.is_possible => "ambiguous",
+        None => "unresolved",
+    };
+    let record = ReferenceRecord {
+        relative_path: row.position.path(),
+        line: row.position.line,
+        column: row.position.column,
+        name: &row.name,
+        role: row.access.into(),
+        status,
+        // `typedef struct {…} name;` has two declarations that start on one line.
+        target: row
+            .target
+            .as_ref()
+            .map(|it| TargetRecord { start_line: it.name_line(), ..TargetRecord::of(it) }),
+    };
+    serde_json::to_writer(&mut *lines, &record)?;
+    Ok(lines.write_all(b"\n")?)
+}
+
 fn write_call(row: &CallRow, lines: &mut Vec<u8>) -> Result<()> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
@@ -123,25 +185,14 @@ fn write_call(row: &CallRow, lines: &mut Vec<u8>) -> Result<()> {
         caller: String,
         callee_name: &'a str,
         status: &'static str,
-        target: Option<Called<'a>>,
-    }
-    #[derive(Serialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Called<'a> {
-        relative_path: &'a RelativePath,
-        start_line: u32,
-        qualified_name: String,
+        target: Option<TargetRecord<'a>>,
     }
     let (status, target) = match &row.reference.target {
         Target::Resolved(target) => ("resolved", Some(target)),
         Target::Ambiguous { .. } => ("ambiguous", None),
         Target::Unresolved => ("unresolved", None),
     };
-    let target = target.map(|it| Called {
-        relative_path: it.path(),
-        start_line: it.lines.start_line,
-        qualified_name: it.qualified_name(),
-    });
+    let target = target.map(TargetRecord::of);
     let (relative_path, line, caller) =
         (row.caller.path(), row.reference.line, row.caller.qualified_name());
     serde_json::to_writer(

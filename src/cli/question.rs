@@ -18,6 +18,7 @@ use crate::tools::lean::{self, Answer, Style};
 use crate::tools::{Form, Parameter, Tool};
 
 const PREFIX: &str = "cpp_";
+const CALLERS_ALIAS: &str = "refs";
 /// As in grep.
 const SHORT_FLAGS: [(&str, char); 5] =
     [("word", 'w'), ("ignoreCase", 'i'), ("context", 'C'), ("regex", 'E'), ("depth", 'd')];
@@ -85,6 +86,7 @@ impl Subcommand for Question {
     fn augment_subcommands(command: clap::Command) -> clap::Command {
         command.subcommands(lean::TOOLS.iter().map(|tool| {
             let own = clap::Command::new(command_name(tool)).args(tool.parameters().map(argument));
+            let own = own.visible_aliases((tool.name == "cpp_callers").then_some(CALLERS_ALIAS));
             Terminal::augment_args(own).about(tool.description.trim_end_matches('.'))
         }))
     }
@@ -94,7 +96,7 @@ impl Subcommand for Question {
     }
 
     fn has_subcommand(name: &str) -> bool {
-        lean::TOOLS.iter().any(|tool| command_name(tool) == name)
+        name == CALLERS_ALIAS || lean::TOOLS.iter().any(|tool| command_name(tool) == name)
     }
 }
 

@@ -10,13 +10,16 @@ mod symbols;
 mod text;
 mod view;
 
-pub use crate::sema::{Classification, Doubt, Spelling, Symbol, include_on_disk};
+pub use crate::sema::{
+    Access, Classification, Doubt, EnumSwitch, Spelling, Symbol, cache_contents, clear_cache,
+    include_on_disk, is_body_cached,
+};
 pub use crate::snapshot::{Entity, Outline};
-pub use changes::{Comparison, FileChange, Hunk, Leftovers, Stage, SymbolEdit, hunks};
+pub use changes::{ChangedLine, Comparison, FileChange, Hunk, Leftovers, Stage, SymbolEdit, hunks};
 pub use lookup::{Place, SymbolMatch, Tier, Wanted, Whereabouts};
 pub use relations::{
-    Access, BodyGraph, CallRow, CalleeLevel, Coverage, MOST_BODIES, Reference, Relative, Target,
-    Use, UseSearch, Uses, cache_contents, clear_cache, is_body_cached,
+    BodyGraph, CallRow, CalleeLevel, Chains, Coverage, Gap, LocalRelative, MOST_BODIES, OtherFiles,
+    Position, Reference, ReferenceRow, Relative, Target, Totals, Use, UseSearch, Uses,
 };
 pub use search::collect::Page;
 pub use search::guess::{Candidate, Usage};

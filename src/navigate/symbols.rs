@@ -13,21 +13,6 @@ impl View<'_> {
         Catalog::ask(self, |catalog| Ok(catalog.symbol_of(declaration)))
     }
 
-    /// The constructors that the class declares, in their order.
-    pub fn constructors_of(&self, class: &Entity) -> Result<Vec<Symbol>> {
-        let scope = class.qualified_name();
-        let is_one =
-            |it: &Entity| it.kind.is_callable() && it.name == class.name && it.container() == scope;
-        let own =
-            class.outline.entities().filter(|it| class.lines.contains(it.lines) && is_one(it));
-        let symbols = Catalog::ask(self, |catalog| {
-            Ok(catalog.symbols_among(own.map(|it| ((), it)).collect()))
-        })?;
-        let mut symbols: Vec<_> = symbols.into_iter().map(|(_, symbol)| symbol).collect();
-        symbols.sort_by_key(|it| it.declarations[0].index);
-        Ok(symbols)
-    }
-
     /// What the name at a line and column stands for. Columns count characters from 1.
     pub fn classify(
         &self,

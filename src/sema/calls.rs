@@ -2,36 +2,66 @@
 
 use std::rc::Rc;
 
+use super::catalog::Decl;
 use super::evaluate::Resolver;
 use super::lookup::Query;
-use super::overload::{CallArguments, OverloadChoice};
-use super::types::{Base, Class, Found, Meaning, Type};
+use super::overload::{CallArguments, MOST_OVERLOADS, OverloadChoice};
+use super::types::{Base, Class, Found, Meaning, Naming, Scope, Type};
+use super::unit::TranslationUnit;
 use crate::syntax::body::{Expression, Id};
 use crate::syntax::facts::Kind;
-use crate::syntax::written::Path;
+use crate::syntax::written::{Part, Path};
 
 const MOST_NAMESAKE_FILES: usize = 8;
+/// So many of the types in a call's arguments, and in their template arguments, bring their namespaces.
+const MOST_ASSOCIATED: usize = 64;
 
+/// What a name or a call refers to.
 #[derive(Clone, Default)]
-pub enum Callee {
+pub enum Referent {
     Resolved(Found),
     Ambiguous(Vec<Found>),
+    /// All of these: the overloads that a `using` names, or what a template's instances each mean.
+    Each {
+        found: Vec<Found>,
+        /// Other instances may mean something else.
+        is_open: bool,
+    },
     /// A constructor that `make_unique` or the like calls in turn.
     Forwarded(Found),
+    Namespace(Rc<str>),
     /// Any member of that name might be meant.
     UnknownReceiver,
-    /// Not in the project: in a library, made by a macro, or behind a pointer.
-    Outside,
-    /// A cast, a macro, a built-in operator, or a class with no constructor to call.
+    /// Lookup finds nothing. It may be in a library, made by a macro, or behind a pointer.
+    NotFound,
+    /// It is certainly the standard library's.
+    Library,
+    /// A local, a cast, a built-in operator, or a class with no constructor to call.
     #[default]
     Nothing,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+impl Referent {
+    pub fn candidates(&self) -> &[Found] {
+        match self {
+            Self::Resolved(found) | Self::Forwarded(found) => std::slice::from_ref(found),
+            Self::Ambiguous(found) | Self::Each { found, .. } => found,
+            _ => &[],
+        }
+    }
+
+    /// The same call, made on the caller's behalf.
+    pub(super) fn forwarded(self) -> Self {
+        if let Self::Resolved(found) = self { Self::Forwarded(found) } else { self }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Spelling {
     Qualified,
     ThroughThis,
     Member,
+    #[default]
     Plain,
     Operator,
 }
@@ -40,60 +70,50 @@ pub enum Spelling {
 #[derive(Clone, Default)]
 pub struct Evaluation {
     pub result: Type,
-    pub callee: Callee,
+    pub callee: Referent,
+    /// The constructor that a library's function calls in turn.
+    pub forwarded: Referent,
 }
 
 impl From<Type> for Evaluation {
     fn from(result: Type) -> Self {
-        Self { result, callee: Callee::Nothing }
+        Self { result, ..Self::default() }
     }
 }
 
-impl From<Callee> for Evaluation {
-    fn from(callee: Callee) -> Self {
-        Self { result: Type::default(), callee }
+impl From<Referent> for Evaluation {
+    fn from(callee: Referent) -> Self {
+        Self { callee, ..Self::default() }
     }
 }
 
 impl Resolver<'_> {
-    pub fn callee(&self, call: Id) -> Callee {
+    pub fn callee(&self, call: Id) -> Referent {
         self.outcome(call).callee
     }
 
-    /// The data or the functions that a name or a member stands for.
-    pub fn referent(&self, id: Id) -> Callee {
-        let meaning = match &self.body.expressions[id] {
+    /// What a name or a member stands for, before any overload is chosen.
+    pub fn referent(&self, id: Id) -> Referent {
+        let (object, path) = match &self.body.expressions[id] {
             Expression::Name { path, at } if self.macro_local(path, *at).is_some() => {
-                return Callee::Nothing;
+                return Referent::Nothing;
             }
             Expression::Call { callee, .. } => return self.referent(*callee),
-            Expression::Name { path, at } => match self.meaning(path, *at) {
-                Meaning::Type(named) if named.is_unknown() && path.is_qualified() => {
-                    return Callee::UnknownReceiver;
-                }
-                Meaning::Type(named)
-                    if named.library().is_some() && self.unit.macros(path.last()).is_empty() =>
-                {
-                    return Callee::Outside;
-                }
-                Meaning::Type(_) => return Callee::Nothing,
-                meaning => meaning,
-            },
-            Expression::Member { object, is_arrow, path } => {
-                let object = self.receiver(*object, *is_arrow);
-                match self.member(&object, path) {
-                    Meaning::Type(_) => return self.missing_member(&object),
-                    meaning => meaning,
-                }
+            Expression::Name { path, at } => {
+                return self.unit.referent_of(self.meaning(path, *at), path);
             }
-            _ => return Callee::Nothing,
+            Expression::Member { object, is_arrow, path } => {
+                (self.receiver(*object, *is_arrow), path)
+            }
+            Expression::Designator { path: Some(path), outer } => {
+                (self.designated_object(id, *outer), path)
+            }
+            _ => return Referent::Nothing,
         };
-        let Meaning::Values { found, is_doubtful } = meaning else { return Callee::Nothing };
-        let is_one =
-            |it: &Found| it.decl.kind.is_data() && it.scope.name() == found[0].scope.name();
-        match found.len() == 1 || found.iter().all(is_one) {
-            true if !is_doubtful => Callee::Resolved(found[0].clone()),
-            _ => Callee::Ambiguous(found),
+        match self.member(&object, path) {
+            Meaning::Type(_, Naming::Local) => Referent::Nothing,
+            Meaning::Type(..) => self.missing_member(&object, path.last()),
+            meaning => self.unit.referent_of(meaning, path),
         }
     }
 
@@ -110,7 +130,7 @@ impl Resolver<'_> {
             {
                 Spelling::ThroughThis
             }
-            Expression::Member { .. } => Spelling::Member,
+            Expression::Member { .. } | Expression::Designator { .. } => Spelling::Member,
             Expression::Operator { .. } => Spelling::Operator,
             _ => Spelling::Plain,
         }
@@ -159,12 +179,29 @@ impl Resolver<'_> {
         object: Option<Type>,
     ) -> CallArguments {
         let written = path.and_then(|path| path.parts.last()?.arguments.as_deref());
+        let types_of = |&id: &Id| match (&self.body.expressions[id], &self.pack) {
+            (Expression::Several, Some(pack)) => pack.clone(),
+            _ => vec![self.type_of(id)],
+        };
         CallArguments {
-            types: ids.iter().map(|&id| self.type_of(id)).collect(),
-            is_open: self.is_open(ids),
+            types: ids.iter().flat_map(types_of).collect(),
+            is_open: self.pack.is_none() && self.is_open(ids),
             template: self.unit.types_of(written, &self.context),
             object,
         }
+    }
+
+    /// Those of a call by name.
+    pub(super) fn arguments_of(&self, call: Id) -> Option<CallArguments> {
+        let Expression::Call { callee, arguments } = &self.body.expressions[call] else {
+            return None;
+        };
+        let (Expression::Name { path, .. } | Expression::Member { path, .. }) =
+            &self.body.expressions[*callee]
+        else {
+            return None;
+        };
+        Some(self.arguments(arguments, Some(path), None))
     }
 
     pub(super) fn call(&self, callee: Id, ids: &[Id]) -> Evaluation {
@@ -181,9 +218,11 @@ impl Resolver<'_> {
                     Meaning::Values { found, .. } => {
                         self.choose(found, &self.arguments(ids, Some(path), Some(object)))
                     }
+                    Meaning::Type(result, Naming::Local) => result.into(),
                     meaning => Evaluation {
                         result: self.value(&meaning),
-                        callee: self.missing_member(&object),
+                        callee: self.missing_member(&object, path.last()),
+                        forwarded: self.emplaced(&object, path.last(), ids),
                     },
                 }
             }
@@ -191,16 +230,32 @@ impl Resolver<'_> {
         }
     }
 
-    fn missing_member(&self, object: &Type) -> Callee {
-        let has_unknown_base = |class| self.unit.foreign_bases(class).iter().any(Type::is_unknown);
-        if object.is_unknown()
+    /// A class may lack the member because its type was deduced wrongly, or because a macro declares that.
+    fn missing_member(&self, object: &Type, name: &str) -> Referent {
+        let has_it = |it: &Type| {
+            it.library().is_some_and(|it| it.has_member(name) && !self.may_macro_declare(&it.name))
+        };
+        let bases = object.class().map(|class| self.unit.foreign_bases(class)).unwrap_or_default();
+        if has_it(object) || !bases.is_empty() && bases.iter().all(has_it) {
+            Referent::Library
+        } else if object.is_unknown()
+            || matches!(object.base, Base::Local(_))
             || object.library().is_some_and(|it| self.may_macro_declare(&it.name))
-            || object.class().is_some_and(has_unknown_base)
+            || bases.iter().any(Type::is_unknown)
         {
-            Callee::UnknownReceiver
+            Referent::UnknownReceiver
         } else {
-            Callee::Outside
+            Referent::NotFound
         }
+    }
+
+    /// The constructor that `emplace` and its kin call.
+    fn emplaced(&self, container: &Type, method: &str, ids: &[Id]) -> Referent {
+        let Some((made, skipped)) = container.library().and_then(|it| it.emplaces(method)) else {
+            return Referent::Nothing;
+        };
+        let arguments = self.arguments(ids.get(skipped..).unwrap_or_default(), None, None);
+        self.construct(made, &arguments).callee.forwarded()
     }
 
     fn call_by_name(&self, callee: Id, path: &Path, meaning: Meaning, ids: &[Id]) -> Evaluation {
@@ -209,7 +264,12 @@ impl Resolver<'_> {
             || !path.is_qualified() && self.unit.macros(name).iter().any(|it| it.head.is_open);
         let arguments = || self.arguments(ids, Some(path), self.this_class().map(|_| self.this()));
         let associated = |arguments: &CallArguments| {
-            if path.is_qualified() { Vec::new() } else { self.associated(name, &arguments.types) }
+            let is_parenthesised = self.body.parenthesised.contains(&callee);
+            if path.is_qualified() || is_parenthesised {
+                Vec::new()
+            } else {
+                self.associated(name, &arguments.types)
+            }
         };
         let (mut found, is_doubtful) = match meaning {
             Meaning::Values { found, .. } if found[0].decl.kind.is_data() && is_macro() => {
@@ -219,30 +279,37 @@ impl Resolver<'_> {
                 return self.call_object(callee, ids);
             }
             Meaning::Values { found, is_doubtful } => (found, is_doubtful),
-            Meaning::Type(named) if named.is_unknown() && path.is_qualified() => {
-                return Callee::UnknownReceiver.into();
+            Meaning::Type(named, _) if named.is_unknown() && path.is_qualified() => {
+                return Referent::UnknownReceiver.into();
             }
-            Meaning::Type(Type { base: Base::Library(library), .. }) => {
+            Meaning::Type(Type { base: Base::Library(library), .. }, naming) => {
                 if is_macro() || self.unit.dialect().macros.looks_like_macro(name) {
                     return Evaluation::default();
                 }
                 let arguments = arguments();
-                return match (name, self.unit.overload(associated(&arguments), &arguments)) {
-                    ("make_unique" | "make_shared", _) if library.argument(0).class().is_some() => {
-                        let callee = match self.construct(library.argument(0), ids).callee {
-                            Callee::Resolved(constructor) => Callee::Forwarded(constructor),
-                            _ => Callee::Outside,
+                return match self.unit.overload(associated(&arguments), &arguments) {
+                    OverloadChoice::Several { is_viable: false, .. } => {
+                        let forwarded = library.constructs().map(|made| {
+                            self.construct(made, &self.arguments(ids, None, None))
+                                .callee
+                                .forwarded()
+                        });
+                        let callee = match naming {
+                            Naming::NotFound if is_standard(path) => Referent::Library,
+                            _ => Referent::NotFound,
                         };
-                        Evaluation { result: library.call(&arguments.types), callee }
+                        Evaluation {
+                            result: library.call(&arguments.types),
+                            callee,
+                            forwarded: forwarded.unwrap_or_default(),
+                        }
                     }
-                    (_, OverloadChoice::Several { is_viable: false, .. }) => Evaluation {
-                        result: library.call(&arguments.types),
-                        callee: Callee::Outside,
-                    },
-                    (_, choice) => self.chosen(choice, &arguments),
+                    choice => self.chosen(choice, &arguments),
                 };
             }
-            Meaning::Type(named) => return self.construct(named, ids),
+            Meaning::Type(named, _) => {
+                return self.construct(named, &self.arguments(ids, None, None));
+            }
             Meaning::Namespace(_) => return Evaluation::default(),
         };
         if is_doubtful && is_macro() {
@@ -255,16 +322,16 @@ impl Resolver<'_> {
         }
         let outcome = self.choose(found, &arguments);
         match outcome.callee {
-            Callee::Resolved(free)
+            Referent::Resolved(free)
                 if !path.is_qualified()
                     && free.scope.class().is_none()
                     && let Some(rivals) = self.unseen_rivals(&free, &arguments) =>
             {
-                Evaluation { callee: Callee::Ambiguous([vec![free], rivals].concat()), ..outcome }
+                Evaluation { callee: Referent::Ambiguous([vec![free], rivals].concat()), ..outcome }
             }
             // An `#if` may choose the macro.
-            Callee::Resolved(only) if is_doubtful || is_macro() => {
-                Callee::Ambiguous(vec![only]).into()
+            Referent::Resolved(only) if is_doubtful || is_macro() => {
+                Referent::Ambiguous(vec![only]).into()
             }
             _ => outcome,
         }
@@ -317,13 +384,19 @@ impl Resolver<'_> {
 
     /// Argument-dependent lookup.
     pub(super) fn associated(&self, name: &str, arguments: &[Type]) -> Vec<Found> {
-        let mut namespaces: Vec<String> = Vec::new();
-        for argument in arguments {
+        let (mut namespaces, mut pending) = (Vec::<String>::new(), arguments.to_vec());
+        for _ in 0..MOST_ASSOCIATED {
+            let Some(argument) = pending.pop() else { break };
+            pending.extend_from_slice(argument.template_arguments());
             let scopes = match &argument.base {
                 Base::Class(class) => {
                     self.unit.ancestry(class).into_iter().map(|(_, it)| it.outer.clone()).collect()
                 }
                 Base::Enum(decl) => vec![self.unit.scope_of(decl)],
+                Base::Function(signature) => {
+                    pending.extend_from_slice(signature);
+                    continue;
+                }
                 _ => continue,
             };
             let around =
@@ -341,7 +414,7 @@ impl Resolver<'_> {
         functions.flatten().filter(|it| it.decl.kind.is_callable()).collect()
     }
 
-    fn choose(&self, found: Vec<Found>, arguments: &CallArguments) -> Evaluation {
+    pub(super) fn choose(&self, found: Vec<Found>, arguments: &CallArguments) -> Evaluation {
         self.chosen(self.unit.overload(found, arguments), arguments)
     }
 
@@ -355,10 +428,11 @@ impl Resolver<'_> {
                 Evaluation {
                     result,
                     callee: if is_doubtful {
-                        Callee::Ambiguous(self.unit.with_rivals(found))
+                        Referent::Ambiguous(self.unit.with_rivals(found))
                     } else {
-                        Callee::Resolved(found)
+                        Referent::Resolved(found)
                     },
+                    ..Evaluation::default()
                 }
             }
             OverloadChoice::Several { found, .. } if found.is_empty() => Evaluation::default(),
@@ -380,7 +454,7 @@ impl Resolver<'_> {
                 };
                 Evaluation {
                     result: first.filter(is_common).unwrap_or_default(),
-                    callee: Callee::Ambiguous(found),
+                    ..Referent::Ambiguous(found).into()
                 }
             }
         }
@@ -393,48 +467,77 @@ impl Resolver<'_> {
             Some(found) if !found.is_empty() => {
                 self.choose(found, &self.arguments(ids, None, Some(object)))
             }
-            _ => Callee::Outside.into(),
+            _ => {
+                let function = object.library().map_or(object.clone(), |it| it.argument(0));
+                let result = if let Base::Function(signature) = &function.base {
+                    signature.first()
+                } else {
+                    None
+                };
+                Evaluation {
+                    result: result.cloned().unwrap_or_default(),
+                    ..Referent::NotFound.into()
+                }
+            }
         }
     }
 
     /// The result of a method without arguments.
     pub(super) fn call_on(&self, object: &Type, name: &str) -> Type {
+        self.call_without_arguments(object, name).result
+    }
+
+    pub(super) fn call_without_arguments(&self, object: &Type, name: &str) -> Evaluation {
         match self.member(object, &Path::word(name)) {
-            Meaning::Values { found, .. } => {
-                self.choose(
-                    found,
-                    &CallArguments { object: Some(object.clone()), ..CallArguments::default() },
-                )
-                .result
-            }
-            meaning => self.value(&meaning),
+            Meaning::Values { found, .. } => self.choose(
+                found,
+                &CallArguments { object: Some(object.clone()), ..CallArguments::default() },
+            ),
+            meaning => self.value(&meaning).into(),
         }
     }
 
-    pub(super) fn construct(&self, made: Type, ids: &[Id]) -> Evaluation {
-        let constructors =
+    pub(super) fn construct(&self, made: Type, arguments: &CallArguments) -> Evaluation {
+        let mut constructors =
             made.class().map(|class| self.unit.constructors(class)).unwrap_or_default();
-        let callee = match constructors.is_empty() {
-            true => Callee::Nothing,
-            false => {
-                let arguments = self.arguments(ids, None, None);
-                let is_copy =
-                    matches!(&arguments.types[..], [only] if only.is_same(&made) == Some(true));
-                let callable = |it: &Found| {
-                    !is_copy
-                        || it.decl.head.parameters.first().is_some_and(|first| {
-                            first.written.reference.is_some()
-                                && first
-                                    .written
-                                    .path()
-                                    .is_some_and(|path| path.last() == it.decl.name)
-                        })
-                };
-                // The compiler writes the copy constructor that a class leaves out.
-                self.choose(constructors.into_iter().filter(callable).collect(), &arguments).callee
-            }
+        // The compiler writes the copy constructor that a class leaves out.
+        if matches!(&arguments.types[..], [only] if only.is_same(&made) == Some(true)) {
+            constructors.retain(|it| is_copy_or_move(&it.decl));
+        } else if let [only] = &arguments.types[..]
+            && !only.is_opaque()
+            && only.class().is_none()
+        {
+            // A copy could only take what another constructor has made, and that one fits better.
+            constructors.retain(|it| !is_copy_or_move(&it.decl));
+        }
+        let callee = self.choose(constructors, arguments).callee;
+        Evaluation { result: made.temporary(true), ..callee.into() }
+    }
+
+    /// Braces prefer a constructor that takes an `initializer_list`.
+    pub(super) fn construct_from_list(&self, made: Type, items: CallArguments) -> Evaluation {
+        let takes_list = |it: &Found| {
+            it.decl.head.takes(1)
+                && it
+                    .decl
+                    .head
+                    .parameters
+                    .first()
+                    .and_then(|it| it.written.path())
+                    .is_some_and(|it| it.last() == "initializer_list")
         };
-        Evaluation { result: made.temporary(true), callee }
+        let mut for_lists =
+            made.class().map(|class| self.unit.constructors(class)).unwrap_or_default();
+        for_lists.retain(takes_list);
+        let is_copy = matches!(&items.types[..], [only] if only.is_same(&made) == Some(true));
+        if for_lists.is_empty() || items.types.is_empty() || is_copy {
+            return self.construct(made, &items);
+        }
+        let list = CallArguments {
+            types: vec![Base::List(items.types.into()).into()],
+            ..CallArguments::default()
+        };
+        Evaluation { result: made.temporary(true), ..self.choose(for_lists, &list).callee.into() }
     }
 
     /// A field or a base among a constructor's initialisers.
@@ -446,7 +549,65 @@ impl Resolver<'_> {
             Meaning::Values { found, .. } if found[0].decl.head.written.reference.is_some() => {
                 Evaluation::default()
             }
-            meaning => self.construct(self.value(&meaning), ids),
+            meaning => self.construct(self.value(&meaning), &self.arguments(ids, None, None)),
         }
     }
+}
+
+impl TranslationUnit<'_> {
+    /// What `path` refers to, given that lookup found `meaning` for it.
+    pub(super) fn referent_of(&self, meaning: Meaning, path: &Path) -> Referent {
+        match meaning {
+            Meaning::Namespace(name) => Referent::Namespace(name),
+            Meaning::Type(_, Naming::Declaration(decl)) => {
+                Referent::Resolved(self.found_as_spelled(decl))
+            }
+            Meaning::Type(_, Naming::OneOf(decls)) => Referent::Ambiguous(
+                decls.iter().map(|it| self.found_as_spelled(it.clone())).collect(),
+            ),
+            Meaning::Type(_, Naming::Local) => Referent::Nothing,
+            Meaning::Type(..) if is_standard(path) => Referent::Library,
+            Meaning::Type(_, Naming::Unknown) if path.is_qualified() => Referent::UnknownReceiver,
+            Meaning::Type(..) => Referent::NotFound,
+            Meaning::Values { found, is_doubtful } => {
+                let is_one =
+                    |it: &Found| it.decl.kind.is_data() && it.scope.name() == found[0].scope.name();
+                let mut found = if found.iter().all(is_one) { found[..1].to_vec() } else { found };
+                if found.len() > 1
+                    && found.len() <= MOST_OVERLOADS
+                    && found.iter().all(|it| it.decl.kind.is_callable())
+                {
+                    found = self.distinct(found);
+                }
+                if found.len() == 1 && !is_doubtful {
+                    Referent::Resolved(found.remove(0))
+                } else {
+                    Referent::Ambiguous(found)
+                }
+            }
+        }
+    }
+
+    /// For a type or a macro, whose scope nobody needs looked up.
+    pub(super) fn found_as_spelled(&self, decl: Rc<Decl>) -> Found {
+        Found { scope: Scope::Namespace(decl.container().into()), decl }
+    }
+}
+
+/// `std::decay_t<T>::node` may be the project's.
+fn is_standard(path: &Path) -> bool {
+    let [first, .., _] = &path.parts[..] else { return path.last() == "std" };
+    let is_trait = |part: &Part| part.arguments.is_some() && part.name.ends_with("_t");
+    first.name == "std"
+        && !path.parts[..path.parts.len() - 1]
+            .iter()
+            .any(|it| is_trait(it) || it.name.ends_with("type"))
+}
+
+pub fn is_copy_or_move(constructor: &Decl) -> bool {
+    constructor.head.required() <= 1
+        && constructor.head.parameters.first().is_some_and(|first| {
+            first.written.reference.is_some()
+                && first.written.path().is_some_and(|path| path.last() == constructor.name)
+        })
 }

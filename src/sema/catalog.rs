@@ -8,13 +8,17 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use foldhash::HashMap;
+use rayon::prelude::*;
 
+use super::bodies::{body_of, code_of};
 use super::include_graph::IncludeGraph;
+use super::instances::InstanceMemos;
 use super::signatures::spelling_hash;
 use super::symbol::{Linkage, SymbolMemos};
 use crate::project::RelativePath;
 use crate::snapshot::{Entity, Outline, Snapshot};
 use crate::store::{FileId, Posting, ScopeId, Tag, tag};
+use crate::syntax::body::Body;
 use crate::syntax::facts::{Flag, Kind, split_scope};
 use crate::syntax::written::Head;
 
@@ -166,6 +170,9 @@ pub struct Catalog<'a> {
     /// The paths of the files that includes have led to, which spares asking the store.
     pub(super) paths: RefCell<HashMap<FileId, RelativePath>>,
     pub(super) symbols: SymbolMemos,
+    pub(super) instances: InstanceMemos,
+    bodies: Memo<(FileId, usize), Option<Arc<Body>>>,
+    namespaces: Memo<String, Option<Rc<Decl>>>,
     files: Memo<FileId, Option<Rc<CatalogFile>>>,
     postings: Memo<String, Arc<[Posting]>>,
     scope_ids: Memo<String, Option<ScopeId>>,
@@ -185,6 +192,9 @@ impl<'a> Catalog<'a> {
             files_by_name: Memo::default(),
             paths: RefCell::default(),
             symbols: SymbolMemos::default(),
+            instances: InstanceMemos::default(),
+            bodies: Memo::default(),
+            namespaces: Memo::default(),
             files: Memo::default(),
             postings: Memo::default(),
             scope_ids: Memo::default(),
@@ -293,6 +303,40 @@ impl<'a> Catalog<'a> {
     /// As their classes declare them, by path.
     pub fn methods_named(&self, name: &str) -> Vec<Rc<Decl>> {
         self.declared(None, name, usize::MAX, |_, kind| is_method(kind))
+    }
+
+    /// One of the places that open the namespace, the same for every question.
+    pub fn namespace_named(&self, qualified: &str) -> Option<Rc<Decl>> {
+        self.namespaces.get(qualified, || {
+            let (scope, name) = split_scope(qualified);
+            let openers = self.places(Some(scope), name).filter(|it| it.1 == Some(Kind::Namespace));
+            let (_, first) = openers
+                .filter_map(|(id, _)| Some((self.or_note(self.snapshot.path(id))?, id)))
+                .min()?;
+            self.file(first)?.named(Some(scope), name).find(|it| it.kind == Kind::Namespace)
+        })
+    }
+
+    /// Whether anything in the project is declared by that name.
+    pub fn knows(&self, name: &str) -> bool {
+        !self.postings(name).is_empty()
+    }
+
+    /// Parses their code in parallel, ahead of its use. Each has its text.
+    pub fn prepare_bodies(&self, owners: &[Entity]) {
+        let parse = |it: &Entity| body_of(it, code_of(it, it.outline.text()));
+        for (owner, body) in owners.iter().zip(owners.par_iter().map(parse).collect::<Vec<_>>()) {
+            self.bodies.set(self.decl(owner).key(), Some(body));
+        }
+    }
+
+    /// Keeps memory flat in a question that reads every file.
+    pub fn forget_bodies(&self) {
+        self.bodies.0.borrow_mut().clear();
+    }
+
+    pub fn body(&self, decl: &Decl) -> Option<Arc<Body>> {
+        self.bodies.get(&decl.key(), || Some(body_of(decl, &self.code(decl)?)))
     }
 
     /// The text of the declaration's body or value.

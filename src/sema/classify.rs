@@ -3,31 +3,36 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::calls::Callee;
+use super::calls::{Referent, Spelling};
 use super::catalog::{Catalog, Decl};
 use super::evaluate::Resolver;
+use super::file::FileClassifier;
 use super::symbol::Symbol;
-use super::types::Found;
-use super::unit::TranslationUnit;
-use crate::snapshot::{Entity, Outline};
-use crate::syntax::body::{Body, Site};
+use super::types::{Class, Found};
+use crate::snapshot::Outline;
+use crate::syntax::body::{Role, Site};
 use crate::syntax::facts::Kind;
-use crate::syntax::text::lines::LineTable;
-use crate::syntax::text::words::is_word_byte;
+use crate::syntax::heuristics::keywords::is_reserved;
+use crate::syntax::lex::Zone;
+use crate::syntax::text::words::word_around;
 
 /// An object of unknown type gives at most this many candidates.
 pub const MOST_CANDIDATES: usize = 8;
 
-/// Why a use is only possible. The likeliest come first.
+/// Why a place may not call or use what it seems to. The likeliest come first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Doubt {
+    /// It certainly names the function, and does not call it.
+    AddressTaken,
     /// It calls a method that this one overrides.
     VirtualDispatch,
-    /// It names the function without calling it.
-    AddressTaken,
+    /// It calls a field or a variable in which the function is stored.
+    ThroughPointer,
     /// It lies in a `#define`, whose meaning depends on where that is used.
     InMacro,
     Overloaded,
+    /// A value of unknown type may have to be converted.
+    UnknownValue,
     UnknownReceiver,
     /// Lookup finds nothing of that name, and may have missed it.
     NotFound,
@@ -36,61 +41,170 @@ pub enum Doubt {
 impl Doubt {
     pub fn reason(self) -> &'static str {
         match self {
-            Self::VirtualDispatch => "through a virtual call",
             Self::AddressTaken => "named but not called",
+            Self::VirtualDispatch => "through a virtual call",
+            Self::ThroughPointer => "through a pointer",
             Self::InMacro => "through a macro",
             Self::Overloaded => "overload not certain",
+            Self::UnknownValue => "from a value of unknown type",
             Self::UnknownReceiver => "on an object of unknown type",
             Self::NotFound => "no declaration in sight",
         }
     }
+
+    /// Whether the name may stand for something else there. The address of a function is a certain use of it.
+    pub fn concerns_name(doubt: Option<Self>) -> bool {
+        doubt > Some(Self::AddressTaken)
+    }
 }
 
-/// What one site refers to.
+/// What a place does with what it names.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Access {
+    Declaration,
+    /// It declares an override, in a class that a body defines.
+    Override,
+    Call,
+    Read,
+    Write,
+    /// As a type, a scope or a macro, or in a `using` or a `friend`.
+    #[default]
+    Mention,
+}
+
+/// What one name refers to.
+#[derive(Clone, Default)]
 pub struct Verdict {
-    pub callee: Callee,
-    /// Absent if the site certainly uses what `callee` holds.
+    pub referent: Referent,
+    /// Absent if the place certainly uses what `referent` holds.
     pub doubt: Option<Doubt>,
+    pub access: Access,
+    pub spelling: Spelling,
+    /// As written, with its object or its scopes.
+    pub text: String,
+    /// How many arguments it is called with, if it is called and no pack or macro hides that.
+    pub argument_count: Option<usize>,
+    pub dispatch: Dispatch,
+    /// It stands in a `#define`.
+    pub is_in_macro: bool,
+    /// Lookup saw every class whose member the name could be.
+    pub is_scope_known: bool,
+    /// The field or variable that a function is stored in.
+    pub stored_in: Option<Rc<Decl>>,
+}
+
+/// Whether a call may reach an override of the method that it names.
+#[derive(Clone, Default)]
+pub enum Dispatch {
+    /// The call is qualified, or its object is no pointer or reference.
+    Static,
+    /// The object is of this class or of one derived from it.
+    On(Rc<Class>),
+    #[default]
+    OnAny,
 }
 
 /// What the name at a place stands for.
 pub struct Classification {
-    /// One of these is meant. There are none if it is outside the project.
+    /// One of these is meant. There are none if it is a local, or outside the project.
     pub symbols: Vec<Symbol>,
     pub doubt: Option<Doubt>,
     pub is_declaration: bool,
 }
 
-impl Resolver<'_> {
-    /// With `as_data`, the call of a variable gives the variable, and not its `operator()`.
-    pub fn classify(&self, site: &Site, as_data: bool) -> Verdict {
-        let is_call = site.is_call();
-        let callee = if is_call && !as_data {
-            self.callee(site.expression)
-        } else {
-            self.referent(site.expression)
-        };
-        let by_lookup = match &callee {
-            Callee::Resolved(_) | Callee::Forwarded(_) | Callee::Nothing => None,
-            Callee::Ambiguous(_) => Some(Doubt::Overloaded),
-            Callee::UnknownReceiver => Some(Doubt::UnknownReceiver),
+impl Verdict {
+    /// `owner` is the kind of the declaration that holds the place.
+    pub(super) fn of(referent: Referent, access: Access, owner: Option<Kind>) -> Self {
+        let first = referent.candidates().first().map(|it| it.decl.kind);
+        let by_lookup = match &referent {
+            Referent::Ambiguous(_) => Some(Doubt::Overloaded),
+            Referent::UnknownReceiver => Some(Doubt::UnknownReceiver),
             // A macro's body is not expected to see what it names.
-            Callee::Outside if self.owner.kind == Kind::Macro => None,
-            Callee::Outside => Some(Doubt::NotFound),
+            Referent::NotFound if owner != Some(Kind::Macro) => Some(Doubt::NotFound),
+            _ => None,
         };
-        let names_data =
-            as_data || callee.candidates().first().is_some_and(|it| it.decl.kind.is_data());
-        Verdict { doubt: by_lookup.max(self.doubt_by_place(site, names_data)), callee }
-    }
-
-    /// The doubt that remains even if lookup is certain.
-    pub(super) fn doubt_by_place(&self, site: &Site, names_data: bool) -> Option<Doubt> {
-        if self.owner.kind == Kind::Macro {
+        let by_place = if matches!(access, Access::Declaration | Access::Override)
+            || first == Some(Kind::Macro)
+        {
+            None
+        } else if owner == Some(Kind::Macro) {
             Some(Doubt::InMacro)
-        } else if !names_data && !site.is_call() {
+        } else if access != Access::Call && first.is_some_and(Kind::is_callable) {
             Some(Doubt::AddressTaken)
         } else {
             None
+        };
+        Self {
+            referent,
+            doubt: by_lookup.max(by_place),
+            access,
+            is_in_macro: owner == Some(Kind::Macro),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_certain(&self) -> bool {
+        !Doubt::concerns_name(self.doubt) && !self.referent.candidates().is_empty()
+    }
+}
+
+impl Resolver<'_> {
+    /// What the site calls. For a variable that is its `operator()`, and for a class a constructor.
+    pub fn classify_call(&self, site: &Site) -> Verdict {
+        self.verdict(site, |resolver| resolver.callee(site.expression))
+    }
+
+    /// What the site's own name stands for.
+    pub fn classify_name(&self, site: &Site) -> Verdict {
+        self.verdict(site, |resolver| {
+            let named = resolver.referent(site.expression);
+            let is_no_function =
+                named.candidates().first().is_some_and(|it| !it.decl.kind.is_callable());
+            if site.role != Role::Call || is_no_function || matches!(named, Referent::Nothing) {
+                return named;
+            }
+            match resolver.callee(site.expression) {
+                Referent::Nothing => named,
+                callee => callee,
+            }
+        })
+    }
+
+    fn verdict(&self, site: &Site, resolve: impl Fn(&Resolver) -> Referent) -> Verdict {
+        let (id, mut referent) = (site.expression, resolve(self));
+        let may_depend = match referent {
+            Referent::UnknownReceiver => true,
+            Referent::NotFound => {
+                self.arguments_of(id).is_some_and(|it| it.types.iter().any(|it| it.is_unknown()))
+            }
+            _ => false,
+        };
+        if may_depend && let Some(instantiated) = self.in_instances(resolve) {
+            referent = instantiated;
+        }
+        let access = match site.role {
+            Role::Call | Role::Implicit => Access::Call,
+            Role::Read => Access::Read,
+            Role::Write => Access::Write,
+        };
+        let (spelling, names_function) =
+            (self.spelling(id), referent.candidates().iter().any(|it| it.decl.kind.is_callable()));
+        let dispatch = if !site.is_call() || !names_function {
+            Dispatch::OnAny
+        } else if spelling == Spelling::Qualified || self.is_on_value(id) {
+            Dispatch::Static
+        } else {
+            self.receiver_class(id).map_or(Dispatch::OnAny, Dispatch::On)
+        };
+        let stored_in = if names_function && !site.is_call() { self.stored_in(id) } else { None };
+        Verdict {
+            spelling,
+            text: site.text.clone(),
+            argument_count: self.argument_count(id),
+            dispatch,
+            stored_in: stored_in.map(|it| it.decl),
+            ..Verdict::of(referent, access, Some(self.owner.kind))
         }
     }
 
@@ -102,69 +216,35 @@ impl Resolver<'_> {
     }
 }
 
-impl Callee {
-    pub fn candidates(&self) -> &[Found] {
-        match self {
-            Self::Resolved(found) | Self::Forwarded(found) => std::slice::from_ref(found),
-            Self::Ambiguous(found) => found,
-            _ => &[],
-        }
-    }
-}
-
 impl Catalog<'_> {
-    /// What the name at a byte of the file stands for. `file` has its text. Nothing for a place that is neither
-    /// the name of a declaration, nor a call or an access in a body.
+    /// What the word at a byte of the file stands for. `file` has its text. Nothing for a place that is no name in the code.
     pub fn classify(&self, file: &Arc<Outline>, offset: usize) -> Option<Classification> {
-        let (text, table) = (file.text(), LineTable::new(file.text()));
-        let is_in_word = text.as_bytes().get(offset).copied().is_some_and(is_word_byte);
-        let word_before = text.as_bytes()[..offset.min(text.len())]
-            .iter()
-            .rev()
-            .take_while(|it| is_in_word && is_word_byte(**it));
-        let start = offset - word_before.count();
-        let (line, column) = (table.line(start as u32), table.column(start as u32));
-        if let Some(declared) =
-            file.entities().find(|it| (it.name_line(), it.name_offset.column) == (line, column))
+        let word = word_around(file.text(), offset)?;
+        let classifier = FileClassifier::new(self, file);
+        let occurrence = classifier.classify(std::slice::from_ref(&word)).pop()?;
+        if occurrence.zone.is_text()
+            || occurrence.zone == Zone::NoName
+            || is_reserved(&file.text()[word.clone()])
         {
-            return Some(Classification {
-                symbols: vec![self.symbol_of(&declared)],
-                doubt: None,
-                is_declaration: true,
-            });
+            return None;
         }
-
-        let holds_it = |it: &Entity| it.code.is_some_and(|code| code.range().contains(&start));
-        let owner = self.decl(&file.entities().filter(holds_it).last()?);
-        let code = owner.code?.range();
-        let body = Body::of(&owner, &text[code.clone()], owner.dialect());
-        let unit = TranslationUnit::of(self, &owner);
-        let resolver = Resolver::new(&unit, &owner, &body);
-        let mut sites = body.sites.iter().filter(|site| code.start + site.offset as usize == start);
-        sites.find_map(|site| {
-            let as_data = resolver
-                .referent(site.expression)
-                .candidates()
-                .first()
-                .is_some_and(|it| it.decl.kind.is_data());
-            let Verdict { callee, mut doubt } = resolver.classify(site, as_data);
-            let mut decls: Vec<Rc<Decl>> =
-                callee.candidates().iter().map(|it| it.decl.clone()).collect();
-            match callee {
-                Callee::UnknownReceiver => decls = resolver.members_meant(site).0,
-                Callee::Nothing => {
-                    (decls, doubt) =
-                        (Some(unit.macros(&site.name)).filter(|it| !it.is_empty())?, None)
-                }
-                _ => {}
+        let Verdict { referent, doubt, access, argument_count, .. } = occurrence.verdict;
+        let name = &file.text()[word];
+        let decls = match &referent {
+            Referent::UnknownReceiver => {
+                let fits = |it: &Decl| argument_count.is_none_or(|count| it.head.takes(count));
+                classifier.unit.members_named(name, access == Access::Call, MOST_CANDIDATES, fits).0
             }
-            let symbols =
-                self.symbols_among(decls.iter().map(|it| ((), it.entity.clone())).collect());
-            Some(Classification {
-                symbols: symbols.into_iter().map(|it| it.1).collect(),
-                doubt,
-                is_declaration: false,
-            })
+            Referent::Namespace(name) => self.namespace_named(name).into_iter().collect(),
+            other => {
+                other.candidates().iter().map(|Found { decl, .. }| self.principal(decl)).collect()
+            }
+        };
+        let symbols = self.symbols_among(decls.iter().map(|it| ((), it.entity.clone())).collect());
+        Some(Classification {
+            symbols: symbols.into_iter().map(|it| it.1).collect(),
+            doubt,
+            is_declaration: access == Access::Declaration,
         })
     }
 }

@@ -4,10 +4,9 @@ use std::rc::Rc;
 
 use super::catalog::Decl;
 use super::lookup::{Query, is_value};
-use super::types::{Base, Class, Context, Found, MOST_ARMS, Meaning, Scope, Type};
+use super::types::{Base, Class, Context, Found, MOST_ARMS, Meaning, Naming, Scope, Type};
 use super::unit::{Reach, TranslationUnit};
 use crate::syntax::facts::Kind;
-use crate::syntax::written::WrittenType;
 
 const MOST_SPECIALISATIONS: usize = 100;
 
@@ -42,11 +41,12 @@ impl TranslationUnit<'_> {
         let best = decls.iter().min_by_key(|decl| rank(decl))?.clone();
         let is_rival = |other: &Rc<Decl>| rank(other) == rank(&best) && other.file != best.file;
         if !self.sees(best.file) && decls.iter().any(is_rival) {
-            return Some(Meaning::unknown());
+            return Some(Meaning::Type(Type::default(), Naming::OneOf(decls.into())));
         }
+        let naming = Naming::Declaration(best.clone());
         let arguments = query.arguments.unwrap_or_default();
         if let Some(instance) = self.specialised(&decls, &best, scope, arguments) {
-            return Some(Meaning::Type(Base::Class(instance).into()));
+            return Some(Meaning::Type(Base::Class(instance).into(), naming));
         }
         let named = |decl: &Rc<Decl>| match decl.kind {
             Kind::Enum => Base::Enum(decl.clone()).into(),
@@ -79,6 +79,7 @@ impl TranslationUnit<'_> {
                 .take(MOST_ARMS)
                 .map(named)
                 .fold(named(&best), either),
+            naming,
         ))
     }
 
@@ -90,30 +91,31 @@ impl TranslationUnit<'_> {
         scope: &Scope,
         arguments: &[Type],
     ) -> Option<Rc<Class>> {
-        let mut possible = Vec::new();
-        for decl in decls
-            .iter()
-            .filter(|it| it.head.is_specialisation && !arguments.is_empty())
-            .take(MOST_SPECIALISATIONS)
-        {
-            let context = Context::of(decl, scope.clone());
-            let matches = |(pattern, argument): (&WrittenType, &Type)| match self
-                .type_of(pattern, &context)
-            {
-                pattern if pattern.pointers > argument.pointers && !argument.is_opaque() => {
-                    Some(false)
-                }
-                pattern => pattern
-                    .is_same(argument)
-                    .map(|is_same| is_same && pattern.is_const == argument.is_const),
-            };
-            let each: Vec<_> = decl.head.specialised.iter().zip(arguments).map(matches).collect();
-            let class = Class::new(decl.clone(), scope.clone(), arguments.to_vec());
-            if decl.head.template.is_empty() && each.iter().all(|it| *it == Some(true)) {
-                return Some(class);
-            }
-            possible.extend((!each.contains(&Some(false))).then_some(class));
+        if arguments.is_empty() {
+            return None;
         }
+        let specialisations = decls.iter().filter(|it| it.head.is_specialisation);
+        specialisations.clone().next()?;
+        let complete = self.with_defaults(primary, scope, arguments);
+        let (mut possible, mut certain) = (Vec::new(), Vec::new());
+        for decl in specialisations.take(MOST_SPECIALISATIONS) {
+            let matches = self.match_all(
+                &decl.head.specialised,
+                &complete,
+                &mut Context::of(decl, scope.clone()),
+            );
+            let class = Class::new(decl.clone(), scope.clone(), complete.clone());
+            match matches {
+                Some(true) if decl.head.template.is_empty() => return Some(class),
+                Some(true) => certain.push(class),
+                Some(false) => {}
+                None => possible.push(class),
+            }
+        }
+        if possible.is_empty() && certain.len() == 1 {
+            return certain.pop();
+        }
+        possible.append(&mut certain);
         match primary.head.is_specialisation {
             true if possible.len() == 1 => possible.pop(),
             true => Some(possible.first()?.doubtful()),
@@ -142,28 +144,8 @@ impl TranslationUnit<'_> {
                     self.choose(classes, scope, query).unwrap_or_else(Meaning::unknown)
                 }
             };
-            return if let Meaning::Type(named) = meaning { named } else { Type::default() };
+            return if let Meaning::Type(named, _) = meaning { named } else { Type::default() };
         }
         self.type_of(&alias.head.written, &self.bound(alias, scope.clone(), arguments))
-    }
-
-    /// The context of a template's signature, given its first arguments.
-    pub(super) fn bound<'s>(
-        &self,
-        template: &'s Decl,
-        scope: Scope,
-        arguments: &[Type],
-    ) -> Context<'s> {
-        let mut context = Context::at(scope);
-        for (index, parameter) in template.head.template.iter().enumerate() {
-            let argument = match arguments.get(index) {
-                _ if parameter.is_pack || template.head.is_specialisation => Type::default(),
-                Some(given) => given.clone(),
-                None if arguments.is_empty() => Type::default(),
-                None => self.type_of(&parameter.written, &context),
-            };
-            context.bindings.extend(parameter.name.as_deref().map(|name| (name, argument)));
-        }
-        context
     }
 }

@@ -7,22 +7,21 @@ use super::calls::Evaluation;
 use super::catalog::Decl;
 use super::library::LibraryFamily;
 use super::lookup::Query;
-use super::types::{Base, Class, Context, Found, MOST_ARMS, Meaning, Scope, Type};
-use super::unit::{MacroWithText, TranslationUnit};
-use crate::syntax::body::{Body, Expression, Id, expand};
+use super::types::{
+    Base, Class, Context, Found, LocalType, MOST_ARMS, Meaning, Naming, Scope, Type,
+};
+use super::unit::TranslationUnit;
+use crate::syntax::body::{Body, Destination, Expression, Id};
 use crate::syntax::facts::{Kind, Storage};
-use crate::syntax::text::words::has_word;
 use crate::syntax::written::{Core, Path, Primitive};
 
 /// Expressions within expressions, and `auto` from `auto`, are followed this deep.
 const DEEPEST: u32 = 100;
 /// What a macro or another variable's value counts as.
-const DEPTH_OF_A_BODY: u32 = 25;
+const DEPTH_OF_A_BODY: u32 = 12;
 
-/// So many macro uses at the start of a body, and again before a name, may have declared that name.
-const NEAR_MACROS: usize = 8;
 /// A chain of `operator->` is followed this far.
-const MOST_ARROWS: usize = 4;
+pub(super) const MOST_ARROWS: usize = 4;
 
 pub struct Resolver<'a> {
     pub(super) unit: &'a TranslationUnit<'a>,
@@ -31,18 +30,25 @@ pub struct Resolver<'a> {
     pub(super) context: Context<'a>,
     outcomes: Vec<OnceCell<Evaluation>>,
     /// For each of the body's macro uses, the locals that it declares.
-    macro_locals: Vec<OnceCell<Vec<(String, Type)>>>,
+    pub(super) macro_locals: Vec<OnceCell<Vec<(String, Type)>>>,
+    /// The arguments that `args...` passes on, where the body is read for one call of it.
+    pub(super) pack: Option<Vec<Type>>,
     depth: Cell<u32>,
 }
 
 impl<'a> Resolver<'a> {
     /// `body` is the code of `owner`.
     pub fn new(unit: &'a TranslationUnit<'a>, owner: &'a Decl, body: &'a Body) -> Self {
-        let scope = unit.befriender(owner).map_or_else(|| unit.scope_of(owner), Scope::Class);
-        let mut context = Context::of(owner, scope);
-        if owner.kind == Kind::Test {
-            context.fixture = unit.fixture_of(owner);
-        }
+        Self::in_context(unit, owner, body, unit.context_in(owner))
+    }
+
+    /// `context` is that of the head of `owner`, perhaps with template arguments.
+    pub(super) fn in_context(
+        unit: &'a TranslationUnit<'a>,
+        owner: &'a Decl,
+        body: &'a Body,
+        context: Context<'a>,
+    ) -> Self {
         Self::within(unit, owner, body, Context { locals: Some(&body.names), ..context }, 0)
     }
 
@@ -55,11 +61,11 @@ impl<'a> Resolver<'a> {
     ) -> Self {
         let outcomes = body.expressions.iter().map(|_| OnceCell::new()).collect();
         let macro_locals = vec![OnceCell::new(); body.macros.len()];
-        Self { unit, body, owner, context, outcomes, macro_locals, depth: depth.into() }
+        Self { unit, body, owner, context, outcomes, macro_locals, pack: None, depth: depth.into() }
     }
 
     /// Answers about other code, such as a macro's, as if it stood at `context`.
-    fn inside<T: Default>(
+    pub(super) fn inside<T: Default>(
         &self,
         body: &Body,
         context: &Context,
@@ -107,8 +113,21 @@ impl<'a> Resolver<'a> {
             Expression::Initialize { subject, arguments } => {
                 return self.initialize(*subject, arguments);
             }
+            Expression::Suffixed { suffix, literal } => return self.suffixed(suffix, *literal),
+            Expression::List(items) => {
+                Base::List(items.iter().map(|&it| self.type_of(it)).collect()).into()
+            }
+            Expression::Designator { path, outer } => {
+                let object = self.designated_object(id, *outer);
+                match path {
+                    Some(path) => self.value(&self.member(&object, path)),
+                    None => object.pointee().unwrap_or_default(),
+                }
+            }
+            Expression::Delete(_) => Primitive::Void.into(),
             Expression::Construct { written, arguments, is_new } => {
-                let outcome = self.construct(self.unit.type_of(written, &self.context), arguments);
+                let made = self.unit.type_of(written, &self.context_at(id));
+                let outcome = self.construct(made, &self.arguments(arguments, None, None));
                 return if *is_new {
                     Evaluation { result: outcome.result.pointer(), ..outcome }
                 } else {
@@ -123,12 +142,14 @@ impl<'a> Resolver<'a> {
             }
             Expression::Local(local) => self.local(*local),
             Expression::This => self.this().pointer(),
-            Expression::Typed(written) => self.unit.type_of(written, &self.context).temporary(
-                written.reference != Some(crate::syntax::written::ReferenceKind::Lvalue),
-            ),
+            Expression::Typed(written) => {
+                self.unit.type_of(written, &self.context_at(id)).temporary(
+                    written.reference != Some(crate::syntax::written::ReferenceKind::Lvalue),
+                )
+            }
             Expression::Zero => Base::Zero.into(),
             Expression::Null => Base::Null.into(),
-            Expression::Lambda => Type::from(Base::Function).temporary(true),
+            Expression::Lambda => Type::from(Base::Function([].into())).temporary(true),
             Expression::Either(a, b) => either(self.type_of(*a), self.type_of(*b)),
             Expression::ElementOf(range) => self.element(&self.type_of(*range)),
             Expression::Binding { whole, position } => {
@@ -139,12 +160,17 @@ impl<'a> Resolver<'a> {
         result.into()
     }
 
+    /// Where an expression stands, which decides the local types in reach.
+    fn context_at(&self, id: Id) -> Context<'a> {
+        Context { token: Some(self.body.token_at(self.body.offsets[id])), ..self.context.clone() }
+    }
+
     /// What a name at a token of the body stands for.
     pub(super) fn meaning(&self, path: &Path, at: usize) -> Meaning {
         self.unit.meaning(path, &Context { token: Some(at), ..self.context.clone() }, false)
     }
 
-    fn local(&self, index: usize) -> Type {
+    pub(super) fn local(&self, index: usize) -> Type {
         let rivals =
             std::iter::successors(self.body.locals[index].rival, |&it| self.body.locals[it].rival);
         rivals
@@ -173,11 +199,11 @@ impl<'a> Resolver<'a> {
             return local;
         }
         match self.meaning(path, at) {
-            Meaning::Type(named) if matches!(named.base, Base::Null) => named,
-            Meaning::Type(_) if !path.is_qualified() => {
+            Meaning::Type(named, _) if matches!(named.base, Base::Null) => named,
+            Meaning::Type(_, _) if !path.is_qualified() => {
                 self.macro_value(path.last()).unwrap_or_default()
             }
-            Meaning::Type(_) => Type::default(),
+            Meaning::Type(_, _) => Type::default(),
             meaning => {
                 let follows_this = |it: &Decl| {
                     it.kind == Kind::Field
@@ -188,65 +214,6 @@ impl<'a> Resolver<'a> {
                 self.value(&meaning).within(is_own_field && self.owner.head.is_const)
             }
         }
-    }
-
-    /// A local that a macro earlier in the block declares, as `Q_D(Widget)` does `d`.
-    pub(super) fn macro_local(&self, path: &Path, at: usize) -> Option<Type> {
-        if path.is_qualified() {
-            return None;
-        }
-        // Such macros come first in a function or just before their use.
-        let earlier = self.body.macros.partition_point(|used| used.reach.start <= at);
-        let just_before = earlier.saturating_sub(NEAR_MACROS)..earlier;
-        let near = (0..just_before.start.min(NEAR_MACROS)).chain(just_before).rev();
-        let uses = near.map(|index| (&self.body.macros[index], &self.macro_locals[index]));
-        uses.filter(|(used, _)| used.reach.contains(&at)).find_map(|(used, locals)| {
-            let (definition, code) = self.declaring_macro(&used.name)?;
-            let name = path.last();
-            if !has_word(&code, name)
-                && !code.contains("##")
-                && !used.arguments.iter().any(|it| it == name)
-            {
-                return None;
-            }
-            let declare = || {
-                let body = Body::of_statements(
-                    &expand(&code, &definition.head, &used.arguments),
-                    definition.dialect(),
-                );
-                let each = |inner: &Resolver| {
-                    body.locals
-                        .iter()
-                        .enumerate()
-                        .map(|(index, local)| (local.name.clone(), inner.local(index)))
-                        .collect()
-                };
-                self.inside(&body, &self.context, each)
-            };
-            let locals = locals.get_or_init(declare);
-            Some(locals.iter().find(|(name, _)| name == path.last())?.1.clone())
-        })
-    }
-
-    fn declaring_macro(&self, name: &str) -> Option<MacroWithText> {
-        self.unit.declaring_macros.get(name, || {
-            let definition = self.unit.macros(name).into_iter().next()?;
-            let code = self.unit.catalog.code(&definition).filter(|code| may_declare(code))?;
-            Some((definition, code.into()))
-        })
-    }
-
-    /// Whether one of the body's first macros may declare a type of this name.
-    pub(super) fn may_macro_declare(&self, name: &str) -> bool {
-        let mut definitions = self
-            .body
-            .macros
-            .iter()
-            .take(NEAR_MACROS)
-            .filter_map(|used| self.declaring_macro(&used.name));
-        definitions.any(|(_, code)| {
-            has_word(&code, name) && ["using", "typedef"].iter().any(|word| has_word(&code, word))
-        })
     }
 
     /// Whether the body may be in a class, or have a base, that lookup does not see.
@@ -260,24 +227,13 @@ impl<'a> Resolver<'a> {
             }
     }
 
-    /// `#define LOGGER (Logger::instance())`
-    fn macro_value(&self, name: &str) -> Option<Type> {
-        let [definition] = &self.unit.macros(name)[..] else { return None };
-        let code = match self.unit.catalog.code(definition) {
-            _ if definition.head.is_open => return None,
-            Some(code) => code,
-            None => definition.text_of(&definition.parts.written_type).into(),
-        };
-        self.value_of(&code, &self.context)
-    }
-
     /// The type of an expression that is not part of this body.
-    fn value_of(&self, expression: &str, context: &Context) -> Option<Type> {
+    pub(super) fn value_of(&self, expression: &str, context: &Context) -> Option<Type> {
         let body = Body::of_statements(
             &format!("auto _ = {}", expression.trim_start().trim_start_matches('=')),
             self.unit.dialect(),
         );
-        let value = body.locals.first()?.value?;
+        let value = body.value()?;
         Some(self.inside(&body, context, |inner| inner.type_of(value)))
     }
 
@@ -297,12 +253,12 @@ impl<'a> Resolver<'a> {
                     .map(|it| self.type_of_found(it))
                     .fold(self.type_of_found(&found[0]), Type::or_else)
             }
-            Meaning::Type(known) => known.clone(),
+            Meaning::Type(known, _) => known.clone(),
             Meaning::Namespace(_) => Type::default(),
         }
     }
 
-    fn type_of_found(&self, Found { decl, scope }: &Found) -> Type {
+    pub(super) fn type_of_found(&self, Found { decl, scope }: &Found) -> Type {
         let context = Context::of(decl, scope.clone());
         match decl.kind {
             Kind::Enumerator => Type::from(
@@ -310,7 +266,15 @@ impl<'a> Resolver<'a> {
             )
             .temporary(true),
             kind if kind.is_callable() && !self.is_variable(decl, &context) => {
-                Base::Function.into()
+                let parameters = decl.head.parameters.iter().map(|it| &it.written);
+                let signature = [&decl.head.written].into_iter().chain(parameters);
+                Base::Function(signature.map(|it| self.unit.type_of(it, &context)).collect()).into()
+            }
+            // The members of `union {…} name;` are indexed as those of the class around it.
+            Kind::Field
+                if let Some(class) = scope.class().filter(|_| is_of_unnamed_class(decl)) =>
+            {
+                Type::from(Base::Class(class.clone())).with_pointers(decl.head.written.pointers)
             }
             _ if decl.head.written.core == Core::Auto => {
                 let code = self.unit.catalog.code(decl);
@@ -352,7 +316,10 @@ impl<'a> Resolver<'a> {
     /// For a library's type, the meaning is the member's type or result.
     pub(super) fn member(&self, object: &Type, path: &Path) -> Meaning {
         if let Some(library) = object.library() {
-            return Meaning::Type(library.member(path.last(), object.is_const));
+            return Meaning::Type(library.member(path.last(), object.is_const), Naming::NotFound);
+        }
+        if let (Base::Local(class), 0) = (&object.base, object.pointers) {
+            return self.member_of_local(class, path);
         }
         let Some(class) = object.class() else { return Meaning::unknown() };
         if path.is_qualified() {
@@ -364,8 +331,19 @@ impl<'a> Resolver<'a> {
             let inherited = bases
                 .iter()
                 .find_map(|base| Some(base.library()?.member(path.last(), object.is_const)));
-            Meaning::Type(inherited.unwrap_or_default())
+            Meaning::Type(inherited.unwrap_or_default(), Naming::NotFound)
         })
+    }
+
+    fn member_of_local(&self, class: &LocalType, path: &Path) -> Meaning {
+        let mut in_bases = class.bases.iter().map(|base| self.member(base, path));
+        let inherited = in_bases.find(|it| matches!(it, Meaning::Values { .. }));
+        match (class.members.iter().find(|(name, _)| name == path.last()), inherited) {
+            (Some((_, own)), None) => Meaning::Type(own.clone(), Naming::Local),
+            // It may override the base's.
+            (Some((_, own)), Some(_)) => Meaning::Type(own.clone(), Naming::Unknown),
+            (None, inherited) => inherited.unwrap_or_else(Meaning::unknown),
+        }
     }
 
     /// What a range-for takes from it.
@@ -387,22 +365,54 @@ impl<'a> Resolver<'a> {
         part.unwrap_or_default().within(whole.is_const)
     }
 
-    fn field_at(&self, class: &Rc<Class>, position: usize) -> Option<Type> {
-        let name = class.decl.qualified_name();
-        let inside = class.decl.outline.entities().filter(|it| class.decl.lines.contains(it.lines));
-        let mut fields = inside.filter(|it| {
-            it.kind == Kind::Field && it.container() == name && !it.has_storage(Storage::Static)
-        });
-        Some(self.value(&self.unit.in_class(class, Query::value(&fields.nth(position)?.name))?))
+    pub(super) fn field_at(&self, class: &Rc<Class>, position: usize) -> Option<Type> {
+        let decl = self.unit.fields(class).into_iter().nth(position)?;
+        Some(self.type_of_found(&Found { decl, scope: Scope::Class(class.clone()) }))
     }
 }
 
-/// Spares the parsing of macros that only check or log.
-fn may_declare(code: &str) -> bool {
-    let first = code
-        .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-        .find(|word| !word.is_empty());
-    !matches!(first, None | Some("do" | "if" | "while" | "switch" | "return"))
+impl TranslationUnit<'_> {
+    /// Where the parameters and the code of `decl` stand.
+    pub(super) fn context_in<'d>(&self, decl: &'d Decl) -> Context<'d> {
+        let scope = self.befriender(decl).map_or_else(|| self.scope_of(decl), Scope::Class);
+        let fixture = if decl.kind == Kind::Test { self.fixture_of(decl) } else { None };
+        Context { fixture, ..Context::of(decl, scope) }
+    }
+
+    /// `decltype(expression)`
+    pub(super) fn type_of_expression(&self, expression: &str, context: &Context) -> Type {
+        let Some(owner) = context.owner else { return Type::default() };
+        self.in_other_body(|| {
+            let body = Body::of_expression(expression, &owner.head, owner.dialect());
+            let resolver = Resolver::in_context(self, owner, &body, context.clone());
+            body.value().map(|value| resolver.type_of(value)).unwrap_or_default()
+        })
+    }
+
+    /// What the first `return` of a function gives.
+    pub(super) fn type_returned(&self, function: &Rc<Decl>, context: &Context) -> Type {
+        self.in_other_body(|| {
+            let definition = self.catalog.definition_of(function);
+            let body = self.catalog.body(&definition)?;
+            let results = body.targets.iter().filter(|it| *it.1 == Destination::Result);
+            let first = results.map(|(&id, _)| id).min_by_key(|&id| body.offsets[id])?;
+            let returned =
+                Resolver::in_context(self, &definition, &body, context.clone()).type_of(first);
+            let returned = if function.head.written.reference.is_some() {
+                returned
+            } else {
+                returned.copied()
+            };
+            Some(Type { reference: None, ..returned })
+        })
+        .unwrap_or_default()
+    }
+}
+
+fn is_of_unnamed_class(field: &Decl) -> bool {
+    let first_word =
+        field.data.as_ref().and_then(|data| data.type_text.split([' ', '*', '[']).next());
+    field.head.written.core == Core::Unknown && matches!(first_word, Some("union" | "struct"))
 }
 
 fn either(a: Type, b: Type) -> Type {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::library::LibraryFamily;
-use super::types::{Base, Class, Context, Found, Scope, Type};
+use super::types::{Base, Class, Context, Found, Type};
 use super::unit::TranslationUnit;
 use crate::syntax::written::{Primitive, ReferenceKind};
 
@@ -66,7 +66,7 @@ impl TranslationUnit<'_> {
         }
     }
 
-    fn standard_fit(
+    pub(super) fn standard_fit(
         &self,
         argument: &Type,
         parameter: &Type,
@@ -106,7 +106,7 @@ impl TranslationUnit<'_> {
                 }
             }
             (Base::Zero | Base::Null, _) if is_pointer => FitRank::Conversion(0),
-            (Base::Zero, Base::Null) | (Base::Null, Base::Function) => FitRank::Conversion(0),
+            (Base::Zero, Base::Null) | (Base::Null, Base::Function(_)) => FitRank::Conversion(0),
             (Base::Zero, _) => {
                 return self.standard_fit(
                     &Type::from(Primitive::Int).temporary(true),
@@ -116,7 +116,7 @@ impl TranslationUnit<'_> {
             }
             _ if !argument.is_opaque()
                 && argument.pointers < parameter.pointers
-                && !matches!(argument.base, Base::Function) =>
+                && !matches!(argument.base, Base::Function(_)) =>
             {
                 FitRank::Impossible
             }
@@ -167,6 +167,29 @@ impl TranslationUnit<'_> {
         rank.into()
     }
 
+    /// For `{…}`, which fits a list by its worst item, and builds any other class.
+    pub(super) fn fit_of_list(&self, items: &[Type], parameter: &Type) -> Fit {
+        match (parameter.library(), parameter.class(), items) {
+            (Some(list), ..) if list.name == "initializer_list" => {
+                let each = items.iter().map(|item| self.fit(item, &list.argument(0), None));
+                each.fold(FitRank::Exact.into(), |a: Fit, b| Fit {
+                    best: a.best.max(b.best),
+                    worst: a.worst.max(b.worst),
+                })
+            }
+            (_, Some(_), [only]) if only.is_same(parameter) != Some(false) => Fit::UNKNOWN,
+            (_, Some(_), _) => Fit::at_best(FitRank::UserDefined),
+            (_, _, [_, _, ..])
+                if !parameter.is_opaque()
+                    && parameter.library().is_none()
+                    && parameter.pointers == 0 =>
+            {
+                FitRank::Impossible.into()
+            }
+            _ => Fit::UNKNOWN,
+        }
+    }
+
     fn fit_to_base(&self, class: &Rc<Class>, parameter: &Type, gains_const: bool) -> Fit {
         let ancestors = self.ancestry(class).into_iter().skip(1);
         let mut ancestors = ancestors
@@ -201,32 +224,18 @@ impl TranslationUnit<'_> {
                     }));
                 }
             }
-            let inherits_some = class
-                .decl
-                .outline
-                .facts
-                .usings
-                .iter()
-                .any(|it| class.decl.lines.contains(it.lines));
-            ways.extend(inherits_some.then_some(Fit::UNKNOWN));
+            ways.extend(
+                self.foreign_bases(class)
+                    .iter()
+                    .any(|_| self.inherits_constructors(class))
+                    .then_some(Fit::UNKNOWN),
+            );
         }
-        for (_, class) in argument.class().map(|class| self.ancestry(class)).unwrap_or_default() {
-            let Some(file) = self.catalog.file(class.decl.file) else { continue };
-            let all = &file.outline.facts.declarations;
-            let declarations = all.indexes().skip(class.decl.index + 1).map(|at| (at, &all[at]));
-            let inside = declarations.take_while(|(_, it)| class.decl.lines.contains(it.lines));
-            for (index, _) in inside.filter(|(_, it)| it.name.starts_with("operator ")) {
-                let decl = file.decl(index);
-                if !decl.head.is_explicit
-                    && decl.head.parameters.is_empty()
-                    && decl.container() == class.decl.qualified_name()
-                {
-                    let result = self.type_of(
-                        &decl.head.written,
-                        &Context::of(&decl, Scope::Class(class.clone())),
-                    );
-                    ways.push(self.standard_fit(&result, parameter, None));
-                }
+        for operator in
+            argument.class().map(|class| self.conversion_operators(class)).unwrap_or_default()
+        {
+            if !operator.decl.head.is_explicit {
+                ways.push(self.standard_fit(&self.converted_by(&operator), parameter, None));
             }
         }
         ways.push(library_fit(argument, parameter));

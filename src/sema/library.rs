@@ -56,6 +56,18 @@ fn family(name: &str) -> Option<LibraryFamily> {
     })
 }
 
+/// The members of the standard's containers, strings, streams and pointers.
+const STANDARD_MEMBERS: &str = "append assign at back bad base begin c_str capacity cbegin cend clear close \
+    compare compare_exchange_strong compare_exchange_weak contains copy count crbegin crend data emplace \
+    emplace_back emplace_front emplace_hint empty end ends_with eof equal_range erase error exchange expired \
+    extract fail fetch_add fetch_and fetch_or fetch_sub fill find find_first_not_of find_first_of \
+    find_last_not_of find_last_of first flags flush front gcount get getline good has_value ignore insert \
+    insert_or_assign is_open last length load lock lower_bound max_size merge open peek pop pop_back pop_front \
+    precision push push_back push_front put rbegin rdbuf read release remove remove_if remove_prefix \
+    remove_suffix rend replace reserve reset resize reverse rfind second seekg seekp setf shrink_to_fit size \
+    sort splice starts_with store str subspan substr swap tellg tellp top try_emplace unique upper_bound \
+    use_count value value_or width write";
+
 /// Stands for the iterator of any container, with the element as its argument.
 const ITERATOR: &str = "(iterator)";
 
@@ -69,6 +81,14 @@ pub fn named(name: &str, arguments: Vec<Type>) -> Type {
     match name {
         "remove_cv_t" | "remove_const_t" | "remove_reference_t" | "remove_cvref_t" | "decay_t" => {
             arguments.into_iter().next().unwrap_or_default().copied()
+        }
+        "enable_if_t" => arguments.into_iter().nth(1).unwrap_or(Primitive::Void.into()),
+        "conditional_t" if let [Type { base: Base::Value(test), .. }, yes, no] = &arguments[..] => {
+            if *test == 0 {
+                no.clone()
+            } else {
+                yes.clone()
+            }
         }
         // A trait may give any type, the project's too.
         _ if name.ends_with("_t") && !arguments.is_empty() => Type::default(),
@@ -87,8 +107,16 @@ pub fn global(name: &str) -> Option<Type> {
         "uint16_t" => Primitive::UnsignedShort,
         "int32_t" => Primitive::Int,
         "uint32_t" => Primitive::Unsigned,
-        "int64_t" | "intptr_t" | "ptrdiff_t" | "ssize_t" | "intmax_t" => Primitive::Long,
-        "uint64_t" | "uintptr_t" | "size_t" | "uintmax_t" => Primitive::UnsignedLong,
+        "int_least8_t" | "int_fast8_t" => Primitive::SignedChar,
+        "int_least16_t" => Primitive::Short,
+        "int_least32_t" => Primitive::Int,
+        "int64_t" | "int_least64_t" | "int_fast16_t" | "int_fast32_t" | "int_fast64_t"
+        | "intptr_t" | "ptrdiff_t" | "ssize_t" | "intmax_t" => Primitive::Long,
+        "uint_least8_t" | "uint_fast8_t" => Primitive::UnsignedChar,
+        "uint_least16_t" => Primitive::UnsignedShort,
+        "uint_least32_t" => Primitive::Unsigned,
+        "uint64_t" | "uint_least64_t" | "uint_fast16_t" | "uint_fast32_t" | "uint_fast64_t"
+        | "uintptr_t" | "size_t" | "uintmax_t" => Primitive::UnsignedLong,
         "nullptr_t" | "NULL" => return Some(Base::Null.into()),
         _ => return None,
     }))
@@ -126,6 +154,10 @@ impl Library {
             "reverse_iterator" => reverse_iterator(self.element()),
             "const_reverse_iterator" => reverse_iterator(self.element().within(true)),
             "value_type" | "reference" | "const_reference" | "element_type" => self.element(),
+            "type" if self.name != "type_identity" => {
+                named(&format!("{}_t", self.name), self.arguments.clone())
+            }
+            "type" => self.argument(0),
             "mapped_type" => self.argument(1),
             "size_type" | "npos" => Primitive::UnsignedLong.into(),
             _ => Type::default(),
@@ -204,6 +236,55 @@ impl Library {
         }
     }
 
+    /// Whether the standard type of this name has such a member.
+    pub fn has_member(&self, name: &str) -> bool {
+        self.is_known() && STANDARD_MEMBERS.split(' ').any(|member| member == name)
+    }
+
+    /// What the function of this name constructs from its arguments.
+    pub fn constructs(&self) -> Option<Type> {
+        matches!(&*self.name, "make_unique" | "make_shared" | "make_optional")
+            .then(|| self.argument(0))
+    }
+
+    /// What the method constructs, and how many of its arguments come before those for the constructor.
+    pub fn emplaces(&self, method: &str) -> Option<(Type, usize)> {
+        use LibraryFamily::*;
+        let is_adaptor = matches!(&*self.name, "queue" | "stack" | "priority_queue");
+        Some(match (self.family()?, method) {
+            (Sequence, "emplace") if !is_adaptor => (self.argument(0), 1),
+            (Sequence | Set | Optional, "emplace" | "emplace_back" | "emplace_front") => {
+                (self.argument(0), 0)
+            }
+            (Map, "emplace" | "try_emplace") => (self.argument(1), 1),
+            _ => return None,
+        })
+    }
+
+    /// The type of an item in the braces that initialise it.
+    pub fn listed(&self, position: usize) -> Option<Type> {
+        match self.family()? {
+            LibraryFamily::Tuple => Some(self.argument(position)),
+            LibraryFamily::Sequence | LibraryFamily::Set | LibraryFamily::Map => {
+                Some(self.element())
+            }
+            _ => None,
+        }
+    }
+
+    /// The type to which the method converts its argument, if that is an element or a key.
+    pub fn parameter(&self, method: &str) -> Option<Type> {
+        use LibraryFamily::*;
+        match (self.family()?, method) {
+            (Sequence, "push_back" | "push_front" | "push")
+            | (Set, "insert")
+            | (Set | Map, "find" | "count" | "contains" | "at" | "operator[]") => {
+                Some(self.argument(0))
+            }
+            _ => None,
+        }
+    }
+
     /// The result of calling the function or constructor of this name.
     pub fn call(self: &Rc<Self>, arguments: &[Type]) -> Type {
         let first = || arguments.first().cloned().unwrap_or_default();
@@ -225,7 +306,15 @@ impl Library {
                     .filter(|it| it.library().is_some_and(|it| it.name == ITERATOR))
                     .unwrap_or_default()
             }
+            "get" if let Base::Value(position) = self.argument(0).base => {
+                let tuple = first()
+                    .library()
+                    .filter(|it| it.family() == Some(LibraryFamily::Tuple))
+                    .map(|it| it.argument(position as usize));
+                return tuple.unwrap_or_default();
+            }
             "get" if self.argument(0).class().is_some() => return self.argument(0),
+            "declval" | "forward" => self.argument(0),
             "to_string" => named("string", Vec::new()),
             "strlen" => Primitive::UnsignedLong.into(),
             _ if self.is_known() => Base::Library(self.clone()).into(),

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::catalog::Decl;
 use super::library;
-use super::types::{Base, Context, Meaning, Scope, Type};
+use super::types::{Base, Context, LocalType, Meaning, Naming, Scope, Type};
 use super::unit::{Reach, TranslationUnit};
 use crate::syntax::body::LocalName;
 use crate::syntax::facts::{Kind, UsingKind, qualify, split_scope};
@@ -45,16 +45,22 @@ impl TranslationUnit<'_> {
     pub(super) fn type_of(&self, written: &WrittenType, context: &Context) -> Type {
         let named = match &written.core {
             Core::Named(path) => match self.meaning(path, context, true) {
-                Meaning::Type(named) => named,
+                Meaning::Type(named, _) => named,
                 _ => Type::default(),
             },
             Core::Primitive(primitive) => (*primitive).into(),
-            Core::Function => Base::Function.into(),
+            Core::Function => {
+                Base::Function(self.expanded(&written.signature, context).into()).into()
+            }
+            Core::TypeOf(expression) => self.type_of_expression(expression, context),
+            Core::Value(value) => Base::Value(*value).into(),
             Core::Auto | Core::Unknown => Type::default(),
         };
-        let named = named.within(written.is_const);
+        let is_array = written.pointers == written.bounds
+            && (named.is_array || named.pointers == 0 && written.bounds > 0);
+        let named = named.within(written.is_const).with_pointers(written.pointers);
         Type {
-            pointers: named.pointers.saturating_add(written.pointers),
+            is_array,
             is_temporary: false,
             reference: written.reference.or(named.reference),
             ..named
@@ -66,7 +72,7 @@ impl TranslationUnit<'_> {
         written: Option<&[WrittenType]>,
         context: &Context,
     ) -> Option<Vec<Type>> {
-        Some(written?.iter().map(|argument| self.type_of(argument, context)).collect())
+        Some(self.expanded(written?, context))
     }
 
     pub(super) fn meaning(&self, path: &Path, context: &Context, is_type: bool) -> Meaning {
@@ -87,7 +93,7 @@ impl TranslationUnit<'_> {
                         let is_missing = index == 1
                             && path.parts[0].name != "std"
                             && path.parts[0].arguments.is_none()
-                            && matches!(&inner, Meaning::Type(it) if it.library().is_some_and(|it| it.name == query.name));
+                            && matches!(&inner, Meaning::Type(it, _) if it.library().is_some_and(|it| it.name == query.name));
                         is_missing
                             .then(|| self.in_macro_namespace(query, context))
                             .flatten()
@@ -108,8 +114,12 @@ impl TranslationUnit<'_> {
             .filter(|it| it.name().is_empty() || self.dialect().macros.looks_like_macro(it.name()));
         match namespaces.find_map(|it| self.in_namespace(it.name(), query))? {
             Meaning::Values { found, .. } => Some(Meaning::Values { found, is_doubtful: true }),
-            Meaning::Type(named) => {
-                Some(Meaning::Type(Base::Class(named.class()?.doubtful()).into()))
+            Meaning::Type(named, naming) => {
+                let naming = match naming {
+                    Naming::Declaration(decl) => Naming::OneOf([decl].into()),
+                    other => other,
+                };
+                Some(Meaning::Type(Base::Class(named.class()?.doubtful()).into(), naming))
             }
             Meaning::Namespace(_) => None,
         }
@@ -122,20 +132,30 @@ impl TranslationUnit<'_> {
                     || self.in_namespace(name, Query { reach: Reach::Anywhere, ..query });
                 Some(
                     self.in_namespace(name, query)
+                        .or_else(|| {
+                            if name.is_empty() {
+                                self.macro_alias(
+                                    query,
+                                    &Context::at(Scope::Namespace(name.clone())),
+                                )
+                            } else {
+                                None
+                            }
+                        })
                         .or_else(anywhere)
                         .unwrap_or_else(|| library_name(query)),
                 )
             }
-            Meaning::Type(outer) => match &outer.base {
+            Meaning::Type(outer, _) => match &outer.base {
                 Base::Class(class) => Some(match self.in_class(class, query)? {
-                    Meaning::Type(ref inner)
+                    Meaning::Type(ref inner, ref naming)
                         if class.is_doubtful
                             && let Base::Class(nested) = &inner.base =>
                     {
-                        Meaning::Type(Type {
-                            base: Base::Class(nested.doubtful()),
-                            ..inner.clone()
-                        })
+                        Meaning::Type(
+                            Type { base: Base::Class(nested.doubtful()), ..inner.clone() },
+                            naming.clone(),
+                        )
                     }
                     meaning => meaning,
                 }),
@@ -149,7 +169,7 @@ impl TranslationUnit<'_> {
                     )
                 }
                 Base::Library(outer) => {
-                    Some(Meaning::Type(outer.nested(query.name, query.arguments)))
+                    Some(Meaning::Type(outer.nested(query.name, query.arguments), Naming::NotFound))
                 }
                 _ => None,
             },
@@ -163,8 +183,8 @@ impl TranslationUnit<'_> {
                 Scope::Class(_) if query.reach == Reach::Anywhere => None,
                 Scope::Class(class) => self
                     .template_argument(class, query.name)
-                    .map(Meaning::Type)
-                    .or_else(|| self.in_class(class, query)),
+                    .map(|argument| Meaning::Type(argument, Naming::Local))
+                    .or_else(|| self.in_enclosing_class(class, query)),
                 Scope::Namespace(name) => self.in_namespace(name, query),
             })
         };
@@ -185,7 +205,7 @@ impl TranslationUnit<'_> {
         (query.name == "std")
             .then(|| library_name(query))
             .or_else(|| self.local_name(query, context))
-            .or_else(|| Some(Meaning::Type(bound()?.1.clone())))
+            .or_else(|| Some(Meaning::Type(bound()?.1.clone(), Naming::Local)))
             .or_else(|| self.in_class(context.fixture.as_ref()?, query))
             .or_else(|| match outwards(query) {
                 // A member hides what a directive brings.
@@ -220,7 +240,16 @@ impl TranslationUnit<'_> {
                 || Context { locals: context.locals.map(|all| &all[..index]), ..context.clone() };
             match local {
                 LocalName::Type(name, written) if name == query.name => {
-                    Some(Meaning::Type(self.type_of(written, &earlier())))
+                    Some(Meaning::Type(self.type_of(written, &earlier()), Naming::Local))
+                }
+                LocalName::Class { name, bases, members } if name == query.name => {
+                    let type_of = |written| self.type_of(written, &earlier());
+                    let members = members
+                        .iter()
+                        .map(|(name, written)| (name.clone(), type_of(written)))
+                        .collect();
+                    let class = LocalType { bases: bases.iter().map(type_of).collect(), members };
+                    Some(Meaning::Type(Base::Local(class.into()).into(), Naming::Local))
                 }
                 LocalName::Synonym(name, path) if name == query.name => {
                     Some(self.synonym(path, &earlier(), query))
@@ -234,8 +263,8 @@ impl TranslationUnit<'_> {
         let innermost = each.next()?;
         // Blocks, or the arms of an `#if`, may each give a type's name a meaning of their own.
         Some(match (innermost, each.next()) {
-            (Meaning::Type(inner), Some(Meaning::Type(other))) => {
-                Meaning::Type(inner.or_else(other))
+            (Meaning::Type(inner, naming), Some(Meaning::Type(other, _))) => {
+                Meaning::Type(inner.or_else(other), naming)
             }
             (innermost, _) => innermost,
         })
@@ -264,7 +293,7 @@ impl TranslationUnit<'_> {
             Core::Named(path) if definition.head.written.pointers == 0 => {
                 self.meaning(path, context, query.is_type)
             }
-            _ => Meaning::Type(self.type_of(&definition.head.written, context)),
+            _ => Meaning::Type(self.type_of(&definition.head.written, context), Naming::Unknown),
         })
     }
 
@@ -321,7 +350,7 @@ impl TranslationUnit<'_> {
         if namespace.is_empty()
             && let Some(built_in) = library::global(query.name)
         {
-            return Some(Meaning::Type(built_in));
+            return Some(Meaning::Type(built_in, Naming::NotFound));
         }
         let places = self.catalog.places(Some(namespace), query.name);
         let is_near = |file| query.reach == Reach::Anywhere || self.sees(file);
@@ -351,8 +380,8 @@ impl TranslationUnit<'_> {
                 let brought =
                     self.synonym(&Path::parse(&using.target), &Context::at(scope()), query);
                 meaning = match (meaning, brought) {
-                    (Some(Meaning::Type(own)), Meaning::Type(brought)) => {
-                        Some(Meaning::Type(own.or_else(brought)))
+                    (Some(Meaning::Type(own, naming)), Meaning::Type(brought, _)) => {
+                        Some(Meaning::Type(own.or_else(brought), naming))
                     }
                     (meaning, brought) => Meaning::merge(meaning, Some(brought)),
                 };
@@ -379,11 +408,25 @@ impl TranslationUnit<'_> {
         let query = Query { is_type: true, reach: Reach::Anywhere, ..query };
         let decls =
             self.declared(Some(scope.name()), query.name, query.reach, |kind| query.accepts(kind));
-        self.choose(decls, scope, query).unwrap_or_else(Meaning::unknown)
+        match self.choose(decls, scope, query) {
+            Some(defined @ Meaning::Type(_, Naming::Declaration(_))) => defined,
+            _ => {
+                let declared = self.declared(
+                    Some(scope.name()),
+                    query.name,
+                    Reach::Included,
+                    Kind::is_forward_declaration,
+                );
+                Meaning::Type(
+                    Type::default(),
+                    declared.into_iter().next().map_or(Naming::Unknown, Naming::Declaration),
+                )
+            }
+        }
     }
 
     /// Those that an unscoped enum puts into `scope`.
-    pub(super) fn enumerators(&self, scope: &str, query: Query) -> Vec<Rc<Decl>> {
+    fn enumerators(&self, scope: &str, query: Query) -> Vec<Rc<Decl>> {
         if query.is_type {
             return Vec::new();
         }
@@ -405,5 +448,8 @@ impl TranslationUnit<'_> {
 }
 
 fn library_name(query: Query) -> Meaning {
-    Meaning::Type(library::named(query.name, query.arguments.unwrap_or_default().to_vec()))
+    Meaning::Type(
+        library::named(query.name, query.arguments.unwrap_or_default().to_vec()),
+        Naming::NotFound,
+    )
 }

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::catalog::{Decl, is_method};
 use super::lookup::Query;
-use super::types::{Base, Class, Context, Found, Meaning, Scope, Type};
+use super::types::{Base, Class, Context, Found, Meaning, Naming, Scope, Type};
 use super::unit::{Reach, TranslationUnit};
-use crate::syntax::facts::{Flag, Kind, UsingKind};
-use crate::syntax::written::Path;
+use crate::syntax::facts::{Declaration, Flag, Kind, Storage, Using, UsingKind, split_scope};
+use crate::syntax::written::{Path, WrittenType};
 
 /// Bounds a hierarchy that recursive templates make endless.
 const MOST_ANCESTORS: usize = 200;
@@ -39,15 +39,15 @@ impl TranslationUnit<'_> {
         test.head.bases.iter().find_map(|name| self.type_of(name, &context).class().cloned())
     }
 
-    /// One for each base as written.
     pub(super) fn bases(&self, class: &Class) -> Rc<[Type]> {
         let compute = || {
             let context = self.bound(&class.decl, class.outer.clone(), &class.arguments);
-            class.decl.head.bases.iter().map(|base| self.type_of(base, &context)).collect()
+            self.expanded(&class.decl.head.bases, &context).into()
         };
         let is_instance = |scope: Scope| scope.class().is_some_and(|it| !it.arguments.is_empty());
         if !class.arguments.is_empty() || class.outer.outwards().any(is_instance) {
-            return compute();
+            let bases = class.bases.get().cloned().unwrap_or_else(compute);
+            return class.bases.get_or_init(|| bases).clone();
         }
         self.bases.get(&class.decl.key(), compute)
     }
@@ -57,12 +57,14 @@ impl TranslationUnit<'_> {
         &self,
         class: &'d Rc<Decl>,
     ) -> impl Iterator<Item = &'d str> + use<'d> {
-        let types = self.bases(&self.class(class));
-        class
-            .bases()
-            .enumerate()
-            .filter(move |(at, _)| types[*at].class().is_none())
-            .map(|(_, written)| written)
+        let context = Context::of(class, self.scope_of(class));
+        let is_outside: Vec<bool> = class
+            .head
+            .bases
+            .iter()
+            .map(|it| self.type_of(it, &context).class().is_none())
+            .collect();
+        class.bases().zip(is_outside).filter(|it| it.1).map(|(written, _)| written)
     }
 
     /// The direct bases that the project defines.
@@ -86,17 +88,6 @@ impl TranslationUnit<'_> {
         found
     }
 
-    pub(super) fn template_argument(&self, class: &Class, name: &str) -> Option<Type> {
-        class
-            .decl
-            .head
-            .template
-            .iter()
-            .find(|parameter| parameter.name.as_deref() == Some(name))?;
-        let context = self.bound(&class.decl, class.outer.clone(), &class.arguments);
-        Some(context.bindings.into_iter().rfind(|(bound, _)| *bound == name)?.1)
-    }
-
     /// Those in the class's own braces.
     pub(super) fn own_members(&self, class: &Class, name: &str) -> Vec<Rc<Decl>> {
         let Some(file) = self.catalog.file(class.decl.file) else { return Vec::new() };
@@ -104,17 +95,103 @@ impl TranslationUnit<'_> {
         file.named(Some(&scope), name).filter(|it| class.decl.lines.contains(it.lines)).collect()
     }
 
+    /// Its own, and those that `using Base::Base;` inherits.
     pub(super) fn constructors(&self, class: &Rc<Class>) -> Vec<Found> {
         let own = self.own_members(class, &class.decl.name).into_iter();
         let own = own.filter(|decl| decl.kind.is_callable());
-        own.map(|decl| Found { decl, scope: Scope::Class(class.clone()) }).collect()
+        let mut all: Vec<_> =
+            own.map(|decl| Found { decl, scope: Scope::Class(class.clone()) }).collect();
+        let inheriting: Vec<&Using> =
+            self.member_usings(class).filter(|it| self.is_inheriting(it, class)).collect();
+        let bases = if inheriting.is_empty() { Vec::new() } else { self.base_classes(class) };
+        for base in &bases {
+            if bases.len() == 1 || inheriting.iter().any(|it| it.name == base.decl.name) {
+                all.extend(self.step(|| Some(self.constructors(base))).unwrap_or_default());
+            }
+        }
+        all
+    }
+
+    /// Those that the class declares, in their order.
+    pub fn own_constructors(&self, class: &Rc<Decl>) -> Vec<Rc<Decl>> {
+        let mut own = self.own_members(&self.class(class), &class.name);
+        own.retain(|decl| decl.kind.is_callable());
+        own
+    }
+
+    pub(super) fn inherits_constructors(&self, class: &Class) -> bool {
+        self.member_usings(class).any(|it| self.is_inheriting(it, class))
+    }
+
+    /// `using Base::Base;`, where the first may be an alias of the second.
+    fn is_inheriting(&self, using: &Using, class: &Class) -> bool {
+        let path = Path::parse(&using.target);
+        let is_base = |base: &WrittenType| base.path().is_some_and(|it| it.last() == using.name);
+        matches!(&path.parts[..], [.., outer, last] if outer.name == last.name)
+            || class.decl.head.bases.iter().any(is_base)
+    }
+
+    /// The using-declarations in the class's own braces.
+    fn member_usings<'c>(&self, class: &'c Class) -> impl Iterator<Item = &'c Using> + use<'c> {
+        let facts = &class.decl.outline.facts;
+        facts.usings.iter().filter(move |it| {
+            it.kind == UsingKind::Declaration
+                && class.decl.lines.contains(it.lines)
+                && facts.scopes[it.scope as usize].ends_with(&class.decl.name)
+        })
+    }
+
+    /// What the class declares directly and `accepts` takes, in order.
+    pub(super) fn members_where(
+        &self,
+        class: &Class,
+        accepts: impl Fn(&Declaration) -> bool,
+    ) -> Vec<Rc<Decl>> {
+        let Some(file) = self.catalog.file(class.decl.file) else { return Vec::new() };
+        let (facts, scope) = (&file.outline.facts, class.decl.qualified_name());
+        let later = facts
+            .declarations
+            .indexes()
+            .skip(class.decl.index + 1)
+            .map(|at| (at, &facts.declarations[at]));
+        let inside = later.take_while(|(_, it)| class.decl.lines.contains(it.lines));
+        inside
+            .filter(|(_, it)| accepts(it) && facts.scope_of(it) == scope)
+            .map(|(at, _)| file.decl(at))
+            .collect()
+    }
+
+    /// The fields that each object has, in order.
+    pub(super) fn fields(&self, class: &Class) -> Vec<Rc<Decl>> {
+        self.members_where(class, |it| it.kind == Kind::Field && !it.has_storage(Storage::Static))
+    }
+
+    /// An unqualified name in a template is not sought in the bases that depend on its parameters.
+    pub(super) fn in_enclosing_class(&self, class: &Rc<Class>, query: Query) -> Option<Meaning> {
+        let bases = &class.decl.head.bases;
+        if query.name == class.decl.name || !bases.iter().any(|base| self.is_dependent(base, class))
+        {
+            return self.in_class(class, query);
+        }
+        let query = Query { reach: Reach::Included, ..query };
+        let inherited = || {
+            let context = Context::of(&class.decl, class.outer.clone());
+            let others = bases.iter().filter(|base| !self.is_dependent(base, class));
+            others
+                .map(|base| self.in_class(self.type_of(base, &context).class()?, query))
+                .fold(None, Meaning::merge)
+        };
+        self.step(|| self.declared_in(class, query).or_else(inherited))
     }
 
     pub(super) fn in_class(&self, class: &Rc<Class>, query: Query) -> Option<Meaning> {
         let query = Query { reach: Reach::Included, ..query };
         if query.name == class.decl.name {
             if query.arguments.is_none() {
-                return Some(Meaning::Type(Base::Class(class.clone()).into()));
+                return Some(Meaning::Type(
+                    Base::Class(class.clone()).into(),
+                    Naming::Declaration(class.decl.clone()),
+                ));
             }
             let decls = self.declared(
                 Some(class.decl.container()),
@@ -147,20 +224,42 @@ impl TranslationUnit<'_> {
                     self.declared(Some(name), query.name, query.reach, |kind| query.accepts(kind)),
                 );
             }
-            decls.extend(self.enumerators(&class.name, query));
+            decls.extend(self.enumerators_in(class, query));
         }
         let mut meaning = self.choose(decls, &scope, query);
-        let usings = class.decl.outline.facts.usings.iter();
-        for using in usings.filter(|it| it.kind == UsingKind::Declaration && it.name == query.name)
+        for using in self
+            .member_usings(class)
+            .filter(|it| it.name == query.name && !self.is_inheriting(it, class))
         {
-            let own_scope = &class.decl.outline.facts.scopes[using.scope as usize];
-            if class.decl.lines.contains(using.lines) && *own_scope == class.decl.qualified_name() {
-                let brought =
-                    self.synonym(&Path::parse(&using.target), &Context::at(scope.clone()), query);
-                meaning = Meaning::merge(meaning, Some(brought));
-            }
+            let path = Path::parse(&using.target);
+            let brought = match self.synonym(&path, &Context::at(scope.clone()), query) {
+                // The stored target has lost the arguments of a base that is a template.
+                Meaning::Type(_, Naming::Unknown) => {
+                    self.inherited(class, query).unwrap_or_else(Meaning::unknown)
+                }
+                brought => brought,
+            };
+            meaning = Meaning::merge(meaning, Some(brought));
         }
         meaning.or_else(|| is_declared.then(|| self.defined_elsewhere(&scope, query)))
+    }
+
+    /// Those that the class's unscoped enums put into it. The class may be one that the file does not include.
+    fn enumerators_in(&self, class: &Class, query: Query) -> Vec<Rc<Decl>> {
+        let is_one = |(file, kind)| file == class.decl.file && kind == Some(Kind::Enumerator);
+        let file = self.catalog.file(class.decl.file);
+        let Some(file) =
+            file.filter(|_| !query.is_type && self.catalog.places(None, query.name).any(is_one))
+        else {
+            return Vec::new();
+        };
+        let is_own = |it: &Rc<Decl>| {
+            it.kind == Kind::Enumerator
+                && class.decl.lines.contains(it.lines)
+                && split_scope(it.container()).0 == class.decl.qualified_name()
+                && self.enum_of(it).is_some_and(|it| !it.head.is_scoped)
+        };
+        file.named(None, query.name).filter(is_own).collect()
     }
 
     fn inherited(&self, class: &Class, query: Query) -> Option<Meaning> {

@@ -1,47 +1,155 @@
 //! Operators: the project's overloads, and the types that the built-in ones give.
 
-use super::calls::Evaluation;
+use super::calls::{Evaluation, Referent};
 use super::evaluate::Resolver;
-use super::overload::OverloadChoice;
-use super::types::{Base, Found, Meaning, Type};
+use super::overload::{CallArguments, OverloadChoice};
+use super::types::{Base, Context, Found, Meaning, Type};
 use crate::syntax::body::Id;
-use crate::syntax::written::{Path, Primitive};
+use crate::syntax::written::{Path, Primitive, WrittenParameter};
+
+/// The operators that C++20 rewrites in terms of another.
+pub fn rewritten_as(symbol: &str) -> Option<&'static str> {
+    match symbol {
+        "!=" => Some("=="),
+        "<" | ">" | "<=" | ">=" => Some("<=>"),
+        _ => None,
+    }
+}
 
 impl Resolver<'_> {
     pub(super) fn operator(&self, symbol: &str, ids: &[Id]) -> Evaluation {
-        let (name, all) = (format!("operator{symbol}"), self.arguments(ids, None, None));
-        let first = &all.types[0];
-        if let Some(class) = first.class() {
-            let rest = self.arguments(&ids[1..], None, Some(first.clone()));
-            match self.unit.overload(self.unit.methods(class, &name), &rest) {
-                OverloadChoice::Several { is_viable: false, .. } => {}
-                choice => return self.chosen(choice, &rest),
-            }
+        let mut all = self.arguments(ids, None, None);
+        if all.types.is_empty() {
+            return Evaluation::default();
+        } else if symbol == "<<" {
+            all.types[0] = self.left_of_shift(ids[0]);
         }
+        self.operator_on(symbol, &all)
+    }
+
+    pub(super) fn operator_on(&self, symbol: &str, all: &CallArguments) -> Evaluation {
+        let rewritten = || {
+            let other = rewritten_as(symbol).or((symbol == "==").then_some("=="))?;
+            let reversed =
+                CallArguments { types: all.types.iter().rev().cloned().collect(), ..all.clone() };
+            let called =
+                self.overloaded(other, all).or_else(|| self.overloaded(other, &reversed))?;
+            Some(Evaluation { result: Type::from(Primitive::Bool).temporary(true), ..called })
+        };
+        self.overloaded(symbol, all).or_else(rewritten).unwrap_or_else(|| {
+            let may_be_class = |it: &Type| it.pointers == 0 && it.is_unknown();
+            // With a known left operand, only a free operator is left to be meant.
+            let callee = match all.types.iter().position(may_be_class) {
+                Some(0) => Referent::UnknownReceiver,
+                Some(_) if all.types[0].library().is_some() => Referent::NotFound,
+                _ => Referent::Nothing,
+            };
+            Evaluation {
+                result: self.built_in(symbol, &format!("operator{symbol}"), &all.types),
+                ..callee.into()
+            }
+        })
+    }
+
+    pub(super) fn left_of_shift(&self, id: Id) -> Type {
+        match self.type_of(id) {
+            unknown if unknown.is_unknown() => self.macro_stream(id).unwrap_or(unknown),
+            known => known,
+        }
+    }
+
+    /// The project's operator that the operands call, if there is one.
+    fn overloaded(&self, symbol: &str, all: &CallArguments) -> Option<Evaluation> {
+        let (name, first) = (format!("operator{symbol}"), &all.types[0]);
+        let rest = CallArguments {
+            types: all.types[1..].to_vec(),
+            object: Some(first.clone()),
+            ..all.clone()
+        };
+        let mut members =
+            first.class().map(|class| self.unit.methods(class, &name)).unwrap_or_default();
+        if symbol == "=" {
+            // Each class has its own, if only from the compiler.
+            members.retain(|it| {
+                it.scope.class().zip(first.class()).is_some_and(|(a, b)| a.decl.is(&b.decl))
+            });
+        }
+        let of_class = match self.unit.overload(members, &rest) {
+            OverloadChoice::Several { is_viable: false, .. } => None,
+            choice => Some(choice),
+        };
+        let free = match self.unit.overload(self.free_operators(symbol, &name, &all.types), all) {
+            OverloadChoice::Several { is_viable: false, .. } => None,
+            choice => Some(choice),
+        };
+        match (of_class, free) {
+            (Some(OverloadChoice::One(member)), Some(OverloadChoice::One(free)))
+                if self.unit.is_better_than_member((&free, all), (&member, &rest)) =>
+            {
+                Some(self.chosen(OverloadChoice::One(free), all))
+            }
+            (Some(choice), _) => Some(self.chosen(choice, &rest)),
+            (None, choice) => Some(self.chosen(choice?, all)),
+        }
+    }
+
+    fn free_operators(&self, symbol: &str, name: &str, operands: &[Type]) -> Vec<Found> {
         let is_own =
             |it: &Type| it.pointers == 0 && matches!(it.base, Base::Class(_) | Base::Enum(_));
-        if all.types.iter().any(is_own)
-            && !matches!(symbol, "[]" | "=")
-            && !(symbol == "&" && ids.len() == 1)
+        if !operands.iter().any(is_own)
+            || matches!(symbol, "[]" | "=")
+            || symbol == "&" && operands.len() == 1
         {
-            let mut found = self.associated(&name, &all.types);
-            if let Meaning::Values { found: near, is_doubtful: false } =
-                self.unit.meaning(&Path::word(&name), &self.context, false)
-            {
-                found.extend(near.into_iter().filter(|it| it.scope.class().is_none()));
-            }
-            // A built-in operator competes where no operand is known to be of a class.
-            let has_class = all.types.iter().any(|it| it.class().is_some());
-            let takes_enum = |it: &Found| {
-                it.decl.head.parameters.iter().zip(&all.types).any(|(parameter, operand)| matches!(&operand.base, Base::Enum(own) if parameter.written.path().is_some_and(|path| path.last() == own.name)))
-            };
-            found.retain(|it| has_class || takes_enum(it));
-            match self.unit.overload(found, &all) {
-                OverloadChoice::Several { is_viable: false, .. } => {}
-                choice => return self.chosen(choice, &all),
-            }
+            return Vec::new();
         }
-        self.built_in(symbol, &name, &all.types).into()
+        let mut found = self.associated(name, operands);
+        let namespace = self.context.scope.outwards().find(|it| it.class().is_none());
+        let around = Context {
+            scope: namespace.unwrap_or(self.context.scope.clone()),
+            fixture: None,
+            ..self.context.clone()
+        };
+        if let Meaning::Values { found: near, is_doubtful: false } =
+            self.unit.meaning(&Path::word(name), &around, false)
+        {
+            found.extend(near.into_iter().filter(|it| self.unit.includes(&it.decl)));
+        }
+        // A built-in operator competes where no operand is known to be of a class.
+        let has_class = operands.iter().any(|it| it.class().is_some());
+        let is_its_enum = |(parameter, operand): (&WrittenParameter, &Type)| match &operand.base {
+            Base::Enum(own) => parameter.written.path().is_some_and(|path| path.last() == own.name),
+            _ => false,
+        };
+        found.retain(|it| {
+            has_class || it.decl.head.parameters.iter().zip(operands).any(is_its_enum)
+        });
+        found
+    }
+
+    /// `12_knots` and `"text"_s`
+    pub(super) fn suffixed(&self, suffix: &str, literal: Id) -> Evaluation {
+        let name = Path::word(&format!("operator\"\"{suffix}"));
+        let Meaning::Values { found, .. } = self.unit.meaning(&name, &self.context, false) else {
+            return Referent::NotFound.into();
+        };
+        let types = match self.type_of(literal) {
+            text if text.pointers > 0 => vec![text, Primitive::UnsignedLong.into()],
+            Type { base: Base::Primitive(number), .. } if number >= Primitive::Float => {
+                vec![Primitive::LongDouble.into()]
+            }
+            letter @ Type {
+                base: Base::Primitive(Primitive::Char | Primitive::WideChar), ..
+            } => vec![letter],
+            _ => vec![Primitive::UnsignedLongLong.into()],
+        };
+        let arguments = CallArguments { types, ..CallArguments::default() };
+        match self.unit.overload(found, &arguments) {
+            // One that takes the digits as text, or as template arguments.
+            OverloadChoice::Several { mut found, .. } if found.len() == 1 => {
+                self.chosen(OverloadChoice::One(found.remove(0)), &arguments)
+            }
+            choice => self.chosen(choice, &arguments),
+        }
     }
 
     fn built_in(&self, symbol: &str, name: &str, operands: &[Type]) -> Type {
@@ -57,13 +165,14 @@ impl Resolver<'_> {
                 "!" | "not" | "&&" | "||" | "and" | "or" | "==" | "!=" | "<" | ">" | "<=" | ">=",
                 _,
             ) => Primitive::Bool.into(),
+            ("*", 1) if matches!(first.base, Base::Function(_)) => first,
             ("*", 1) | ("[]", _) if first.pointers > 0 => {
                 return first.pointee().unwrap_or_default();
             }
             _ if symbol.ends_with('=') || matches!(symbol, "++" | "--") => return first,
             _ if first.library().is_some() || first.class().is_some() => {
                 return match self.member(&first, &Path::word(name)) {
-                    Meaning::Type(result) => result,
+                    Meaning::Type(result, _) => result,
                     _ => Type::default(),
                 };
             }

@@ -2,14 +2,14 @@
 
 use super::fit::{Fit, FitRank};
 use super::signatures::have_same_parameters;
-use super::types::{Base, Context, Found, Type};
+use super::types::{Base, Found, Type};
 use super::unit::TranslationUnit;
 use crate::syntax::written::{Core, ReferenceKind, WrittenType};
 
 /// Generated code has more, and choosing takes quadratic time.
-const MOST_OVERLOADS: usize = 300;
+pub const MOST_OVERLOADS: usize = 300;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CallArguments {
     pub types: Vec<Type>,
     /// There may be more or fewer: one is a pack or a macro.
@@ -26,6 +26,15 @@ pub enum OverloadChoice {
         found: Vec<Found>,
         is_viable: bool,
     },
+}
+
+impl OverloadChoice {
+    pub fn into_found(self) -> Vec<Found> {
+        match self {
+            Self::One(found) => vec![found],
+            Self::Several { found, .. } => found,
+        }
+    }
 }
 
 struct Candidate {
@@ -79,7 +88,7 @@ impl TranslationUnit<'_> {
     }
 
     /// One declaration of each function: the one with the defaults. Specialisations take no part.
-    fn distinct(&self, mut found: Vec<Found>) -> Vec<Found> {
+    pub(super) fn distinct(&self, mut found: Vec<Found>) -> Vec<Found> {
         if found.iter().any(|it| !it.decl.head.is_specialisation) {
             found.retain(|it| !it.decl.head.is_specialisation);
         }
@@ -119,7 +128,7 @@ impl TranslationUnit<'_> {
             return None;
         }
         let given = arguments.template.as_deref().unwrap_or_default();
-        let context = self.given(found, given);
+        let context = self.deduced(found, arguments);
         let (mut fits, mut parameters) = (Vec::new(), Vec::new());
         // A pack or a macro among the arguments hides which parameter each is for.
         let placed = if arguments.is_open { &[][..] } else { &arguments.types };
@@ -135,10 +144,20 @@ impl TranslationUnit<'_> {
             };
             let (written, wanted) =
                 (&parameter.written, self.type_of(&parameter.written, &context));
+            if let Base::List(items) = &argument.base {
+                fits.push(Some(self.fit_of_list(items, &wanted)).filter(|fit| fit.is_possible())?);
+                parameters.push(wanted);
+                continue;
+            }
             let is_deduced = written.core == Core::Auto
                 || template_index(found, written).is_some_and(|at| at >= given.len());
             let fit = match () {
                 _ if !is_deduced => self.fit(argument, &wanted, written.reference),
+                _ if written.pointers == 1
+                    && matches!(&argument.base, Base::Function(it) if !it.is_empty()) =>
+                {
+                    FitRank::Exact.into()
+                }
                 _ if written.pointers > argument.pointers => {
                     if argument.is_opaque() {
                         Fit::UNKNOWN
@@ -167,31 +186,26 @@ impl TranslationUnit<'_> {
         Some(Candidate { found: found.clone(), fits, parameters })
     }
 
-    /// The context of a function's signature, with the template arguments that a call spells out.
-    fn given<'s>(&self, found: &'s Found, given: &[Type]) -> Context<'s> {
-        let mut context = Context::of(&found.decl, found.scope.clone());
-        for (parameter, argument) in found.decl.head.template.iter().zip(given) {
-            let binding = context
-                .bindings
-                .iter_mut()
-                .find(|(name, _)| Some(*name) == parameter.name.as_deref());
-            if !parameter.is_pack
-                && let Some((_, bound)) = binding
-            {
-                *bound = argument.clone();
-            }
-        }
-        context
+    /// Whether it may take the arguments without a user's conversion, of which one call allows no second.
+    pub(super) fn may_take(&self, found: &Found, arguments: &CallArguments) -> bool {
+        self.candidate(found, arguments)
+            .is_some_and(|it| it.fits.iter().all(|fit| fit.best < FitRank::UserDefined))
+    }
+
+    /// Whether a free operator fits its right operand better than a member does.
+    pub(super) fn is_better_than_member(
+        &self,
+        free: (&Found, &CallArguments),
+        member: (&Found, &CallArguments),
+    ) -> bool {
+        let last_fit = |(found, arguments)| self.candidate(found, arguments)?.fits.pop();
+        last_fit(free)
+            .zip(last_fit(member))
+            .is_some_and(|(free, member)| free.worst.max(FitRank::Adjusted) < member.best)
     }
 
     pub(super) fn result_of(&self, found: &Found, arguments: &CallArguments) -> Type {
-        let head = &found.decl.head;
-        let mut context = self.given(found, arguments.template.as_deref().unwrap_or_default());
-        for (parameter, argument) in head.parameters.iter().zip(&arguments.types) {
-            deduce(&parameter.written, argument, &mut context);
-        }
-        self.type_of(&head.written, &context)
-            .temporary(head.written.reference != Some(ReferenceKind::Lvalue))
+        self.result_in(&found.decl, &self.deduced(found, arguments))
     }
 }
 
@@ -199,48 +213,6 @@ impl TranslationUnit<'_> {
 fn template_index(found: &Found, written: &WrittenType) -> Option<usize> {
     let name = written.path().filter(|path| !path.is_qualified())?.last();
     found.decl.head.template.iter().position(|parameter| parameter.name.as_deref() == Some(name))
-}
-
-fn deduce(written: &WrittenType, argument: &Type, context: &mut Context) {
-    let (Some(path), Some(pointers)) =
-        (written.path(), argument.pointers.checked_sub(written.pointers))
-    else {
-        return;
-    };
-    let binding = context
-        .bindings
-        .iter_mut()
-        .find(|(name, bound)| *name == path.last() && bound.is_unknown());
-    if !path.is_qualified()
-        && let Some((_, bound)) = binding
-    {
-        let base = if let Base::Zero = argument.base {
-            Base::Primitive(crate::syntax::written::Primitive::Int)
-        } else {
-            argument.base.clone()
-        };
-        *bound = Type {
-            reference: None,
-            base,
-            pointers,
-            is_const: argument.is_const
-                && (pointers > 0
-                    || !written.is_const && (written.pointers > 0 || written.reference.is_some())),
-            is_temporary: false,
-        };
-        return;
-    }
-    let actual = match &argument.base {
-        Base::Class(class) if class.decl.name == path.last() => &class.arguments,
-        Base::Library(library) if library.name == path.last() => &library.arguments,
-        _ => return,
-    };
-    let patterns = path.parts.last().and_then(|part| part.arguments.as_ref());
-    patterns
-        .into_iter()
-        .flatten()
-        .zip(actual)
-        .for_each(|(pattern, actual)| deduce(pattern, actual, context));
 }
 
 /// Whether `ours` is the better function wherever both can be called.

@@ -49,7 +49,7 @@ impl TranslationUnit<'_> {
             let plain = qualify(outer.name(), name);
             match inner {
                 // Its own members are compiled only where it is the one that is meant.
-                Some(Meaning::Type(Type { base: Base::Class(class), .. })) => {
+                Some(Meaning::Type(Type { base: Base::Class(class), .. }, _)) => {
                     Scope::Class(Rc::new(Class { is_doubtful: false, ..Class::clone(&class) }))
                 }
                 Some(Meaning::Namespace(name)) => Scope::Namespace(name),

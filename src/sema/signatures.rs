@@ -72,6 +72,8 @@ fn is_spelled_alike(a: &WrittenType, b: &WrittenType) -> bool {
                             .all(|(a, b)| is_spelled_alike(a, b))
                 })
             }
+            // Each may name its own parameters.
+            (Core::TypeOf(_), Core::TypeOf(_)) => true,
             (a, b) => a == b,
         }
 }
@@ -127,7 +129,7 @@ impl TranslationUnit<'_> {
                 return outside(&our) == outside(&their) && our.is_same(&their) == Some(true);
             }
             // A function's type has no signature here, so an alias for any may be the one that is spelled out.
-            if [&our, &their].iter().all(|it| matches!(it.base, Base::Function))
+            if [&our, &their].iter().all(|it| matches!(it.base, Base::Function(_)))
                 && [ours, theirs].iter().any(|it| it.core == Core::Function)
             {
                 return true;

@@ -1,5 +1,6 @@
 //! Types and scopes after lookup.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -18,6 +19,8 @@ const DEEPEST_COMPARED: u8 = 6;
 pub struct Type {
     pub base: Base,
     pub pointers: u8,
+    /// All of `pointers` are array bounds, so the elements are part of it.
+    pub is_array: bool,
     /// This says whether the base is const, and not a pointer to it.
     pub is_const: bool,
     pub is_temporary: bool,
@@ -28,6 +31,7 @@ pub struct Type {
 #[derive(Clone, Default)]
 pub enum Base {
     Class(Rc<Class>),
+    Local(Rc<LocalType>),
     Enum(Rc<Decl>),
     /// Not declared in the project.
     Library(Rc<Library>),
@@ -37,8 +41,14 @@ pub enum Base {
     /// The literal `0`.
     Zero,
     Null,
-    /// A function, a pointer to one or a lambda.
-    Function,
+    /// A function, a pointer to one or a lambda. Its result and then its parameters, or nothing if they are unknown.
+    Function(Rc<[Type]>),
+    /// A template argument that is a number.
+    Value(i64),
+    /// What a parameter pack is bound to.
+    Pack(Rc<[Type]>),
+    /// `{…}`, which has no type of its own.
+    List(Rc<[Type]>),
     #[default]
     Unknown,
 }
@@ -69,8 +79,27 @@ impl Type {
         matches!(self.base, Base::Unknown)
     }
 
+    pub fn template_arguments(&self) -> &[Type] {
+        match &self.base {
+            Base::Class(class) => &class.arguments,
+            Base::Library(library) => &library.arguments,
+            Base::Pack(types) => types,
+            _ => &[],
+        }
+    }
+
     pub fn pointer(self) -> Self {
-        Self { pointers: self.pointers.saturating_add(1), ..self }
+        self.with_pointers(1)
+    }
+
+    /// A function and a pointer to it are alike to a call.
+    pub fn with_pointers(self, more: u8) -> Self {
+        let is_function = matches!(self.base, Base::Function(_));
+        Self {
+            is_array: self.is_array && more == 0,
+            pointers: if is_function { 0 } else { self.pointers.saturating_add(more) },
+            ..self
+        }
     }
 
     pub fn pointee(&self) -> Option<Self> {
@@ -83,12 +112,20 @@ impl Type {
 
     /// As part of something that may be const.
     pub fn within(self, is_const: bool) -> Self {
-        Self { is_const: self.is_const || is_const && self.pointers == 0, ..self }
+        Self {
+            is_const: self.is_const || is_const && (self.pointers == 0 || self.is_array),
+            ..self
+        }
     }
 
     /// What a copy of it has.
     pub fn copied(self) -> Self {
-        Self { is_const: self.is_const && self.pointers > 0, is_temporary: false, ..self }
+        Self {
+            is_const: self.is_const && self.pointers > 0,
+            is_array: false,
+            is_temporary: false,
+            ..self
+        }
     }
 
     /// Apart from `const`. Nothing if that cannot be told.
@@ -125,7 +162,8 @@ impl Type {
             }
             (Base::Primitive(a), Base::Primitive(b)) => Some(a == b),
             (Base::Null, Base::Null) => Some(true),
-            (Base::Function, Base::Function)
+            (Base::Value(a), Base::Value(b)) => Some(a == b),
+            (Base::Function(_), Base::Function(_))
             | (Base::Number, Base::Number | Base::Primitive(_))
             | (Base::Primitive(_), Base::Number) => None,
             _ => Some(false),
@@ -159,7 +197,7 @@ impl Type {
     pub fn is_opaque(&self) -> bool {
         match &self.base {
             Base::Library(library) => !library.is_known(),
-            base => matches!(base, Base::Unknown),
+            base => matches!(base, Base::Unknown | Base::Local(_) | Base::Pack(_) | Base::List(_)),
         }
     }
 }
@@ -175,12 +213,31 @@ pub struct Class {
     pub outer: Scope,
     /// The name may instead stand for a specialisation, or for a library's type.
     pub is_doubtful: bool,
+    /// What each template parameter is bound to, once that is worked out.
+    pub bindings: OnceCell<Vec<Type>>,
+    /// Those of an instance, once they are looked up.
+    pub bases: OnceCell<Rc<[Type]>>,
+}
+
+/// A class that a body defines.
+pub struct LocalType {
+    pub bases: Vec<Type>,
+    /// The type of each field, and the result of each method.
+    pub members: Vec<(String, Type)>,
 }
 
 impl Class {
     pub fn new(decl: Rc<Decl>, outer: Scope, arguments: Vec<Type>) -> Rc<Self> {
         let name = qualify(outer.name(), &decl.name).into();
-        Rc::new(Self { decl, name, arguments, outer, is_doubtful: false })
+        Rc::new(Self {
+            decl,
+            name,
+            arguments,
+            outer,
+            is_doubtful: false,
+            bindings: OnceCell::new(),
+            bases: OnceCell::new(),
+        })
     }
 
     pub fn doubtful(&self) -> Rc<Self> {
@@ -216,7 +273,7 @@ impl Scope {
     }
 }
 
-/// A function or a piece of data, with the scope in which it was found.
+/// A declaration, with the scope in which it was found.
 #[derive(Clone)]
 pub struct Found {
     pub decl: Rc<Decl>,
@@ -229,7 +286,9 @@ pub struct Context<'a> {
     pub scope: Scope,
     /// A test's body is a member of it.
     pub fixture: Option<Rc<Class>>,
-    /// Template parameters.
+    /// The declaration in whose head or code the name stands, if that matters.
+    pub owner: Option<&'a Decl>,
+    /// Template parameters, with the arguments that are substituted for them.
     pub bindings: Vec<(&'a str, Type)>,
     /// Present inside a body.
     pub locals: Option<&'a [(LocalName, Range<usize>)]>,
@@ -239,7 +298,7 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn at(scope: Scope) -> Self {
-        Self { scope, fixture: None, bindings: Vec::new(), locals: None, token: None }
+        Self { scope, fixture: None, owner: None, bindings: Vec::new(), locals: None, token: None }
     }
 
     /// With their indexes. Where the token is not known, all of them.
@@ -252,8 +311,27 @@ impl<'a> Context<'a> {
     /// In the signature of `decl`, whose template parameters are not known.
     pub fn of(decl: &'a Decl, scope: Scope) -> Self {
         let names = decl.head.template.iter().filter_map(|parameter| parameter.name.as_deref());
-        Self { bindings: names.map(|name| (name, Type::default())).collect(), ..Self::at(scope) }
+        let bindings = names.map(|name| (name, Type::default())).collect();
+        Self { bindings, owner: Some(decl), ..Self::at(scope) }
     }
+
+    pub fn binding(&mut self, name: &str) -> Option<&mut Type> {
+        self.bindings.iter_mut().rfind(|(own, _)| *own == name).map(|(_, bound)| bound)
+    }
+}
+
+/// What a type's name itself refers to, before any alias is followed.
+#[derive(Clone)]
+pub enum Naming {
+    Declaration(Rc<Decl>),
+    /// Lookup could not choose.
+    OneOf(Rc<[Rc<Decl>]>),
+    /// A template parameter, or a type that a body declares.
+    Local,
+    /// Nothing in the project has that name there.
+    NotFound,
+    /// The scope in which it was sought is unknown.
+    Unknown,
 }
 
 /// What a name stands for.
@@ -261,7 +339,7 @@ impl<'a> Context<'a> {
 pub enum Meaning {
     Namespace(Rc<str>),
     /// Also any name from a library, and, as an unknown type, any that cannot be followed.
-    Type(Type),
+    Type(Type, Naming),
     Values {
         found: Vec<Found>,
         /// Something outside the project may be meant instead.
@@ -271,7 +349,7 @@ pub enum Meaning {
 
 impl Meaning {
     pub fn unknown() -> Self {
-        Self::Type(Type::default())
+        Self::Type(Type::default(), Naming::Unknown)
     }
 
     /// Overloads add up. Otherwise the first meaning stands.
@@ -284,11 +362,13 @@ impl Meaning {
                 found.extend(more);
                 Some(Self::Values { found, is_doubtful })
             }
-            (Some(Self::Type(first)), Some(second @ Self::Values { .. })) if first.is_unknown() => {
+            (Some(Self::Type(first, _)), Some(second @ Self::Values { .. }))
+                if first.is_unknown() =>
+            {
                 Some(second)
             }
             // `using std::swap;` beside overloads of the project's own.
-            (Some(Self::Type(first)), Some(second @ Self::Values { .. }))
+            (Some(Self::Type(first, _)), Some(second @ Self::Values { .. }))
                 if first.library().is_some() =>
             {
                 Some(second)

@@ -1,11 +1,12 @@
 //! One file as a translation unit: what it can see.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::catalog::{Catalog, Decl, Memo};
 use super::include_graph::{Closure, Visibility};
+use super::macro_names::Placement;
 use super::types::{Scope, Type};
 use crate::snapshot::Outline;
 use crate::store::FileId;
@@ -15,6 +16,8 @@ use crate::syntax::facts::{Kind, UnitKind, Using};
 /// Lookups for one expression. Recursive templates and aliases would otherwise never end.
 const STEPS: u32 = 20_000;
 const DEEPEST: u32 = 48;
+/// A result of `auto` or `decltype`, or a factory, may lead to another so many times.
+const MOST_OPEN_BODIES: u32 = 3;
 /// At most this many of the files that declare one name in one scope are opened.
 const MOST_FILES: usize = 200;
 
@@ -34,13 +37,19 @@ pub type MacroWithText = (Rc<Decl>, Rc<str>);
 pub struct TranslationUnit<'a> {
     pub catalog: &'a Catalog<'a>,
     pub(super) file: FileId,
-    outline: Arc<Outline>,
-    closure: Arc<Closure>,
+    pub(super) outline: Arc<Outline>,
+    /// Following every include is dear, and a file may name something only in a comment.
+    closure: OnceCell<Arc<Closure>>,
     pub(super) directives: Memo<String, Rc<[Rc<str>]>>,
     pub(super) scopes: Memo<String, Scope>,
     pub(super) bases: Memo<(FileId, usize), Rc<[Type]>>,
     /// Nothing for one that cannot declare a local.
     pub(super) declaring_macros: Memo<String, Option<MacroWithText>>,
+    /// What `<<` applies to after each macro.
+    pub(super) streams: Memo<String, Type>,
+    /// By a macro and the position of its parameter.
+    pub(super) placements: Memo<((FileId, usize), usize), Placement>,
+    open_bodies: Cell<u32>,
     steps: Cell<u32>,
     depth: Cell<u32>,
 }
@@ -48,18 +57,29 @@ pub struct TranslationUnit<'a> {
 impl<'a> TranslationUnit<'a> {
     /// The unit of the file that holds `decl`.
     pub fn of(catalog: &'a Catalog<'a>, decl: &Decl) -> Self {
+        Self::of_file(catalog, &decl.outline)
+    }
+
+    pub fn of_file(catalog: &'a Catalog<'a>, outline: &Arc<Outline>) -> Self {
         Self {
             catalog,
-            file: decl.file,
-            outline: decl.outline.clone(),
-            closure: catalog.closure(decl.file),
+            file: outline.file.id,
+            outline: outline.clone(),
+            closure: OnceCell::new(),
             directives: Memo::default(),
             scopes: Memo::default(),
             bases: Memo::default(),
             declaring_macros: Memo::default(),
+            streams: Memo::default(),
+            placements: Memo::default(),
+            open_bodies: Cell::new(0),
             steps: Cell::new(STEPS),
             depth: Cell::new(0),
         }
+    }
+
+    fn closure(&self) -> &Closure {
+        self.closure.get_or_init(|| self.catalog.closure(self.file))
     }
 
     pub(super) fn dialect(&self) -> &Dialect {
@@ -67,11 +87,11 @@ impl<'a> TranslationUnit<'a> {
     }
 
     pub(super) fn sees(&self, file: FileId) -> bool {
-        self.closure.files.contains_key(&file)
+        self.closure().files.contains_key(&file)
     }
 
     pub(super) fn usings(&self, scope: &str) -> impl Iterator<Item = &Using> {
-        self.closure.usings.get(scope).into_iter().flatten().map(Arc::as_ref)
+        self.closure().usings.get(scope).into_iter().flatten().map(Arc::as_ref)
     }
 
     pub(super) fn declared(
@@ -83,7 +103,7 @@ impl<'a> TranslationUnit<'a> {
     ) -> Vec<Rc<Decl>> {
         let is_near = |file, kind| accepts(kind) && (reach == Reach::Anywhere || self.sees(file));
         let mut found = self.catalog.declared(scope, name, MOST_FILES, is_near);
-        found.retain(|decl| match (reach, self.closure.files.get(&decl.file)) {
+        found.retain(|decl| match (reach, self.closure().files.get(&decl.file)) {
             (_, Some(Visibility::Whole)) | (Reach::Included, _) => true,
             (Reach::Nameable, visibility) => {
                 decl.exported && visibility == Some(&Visibility::Exports)
@@ -91,6 +111,23 @@ impl<'a> TranslationUnit<'a> {
             (Reach::Anywhere, _) => is_for_other_files(decl),
         });
         found
+    }
+
+    /// Whether the file includes the one that holds `decl`, at any distance, or is that file.
+    pub fn includes(&self, decl: &Decl) -> bool {
+        self.sees(decl.file)
+    }
+
+    /// Looks into another function's body, unless too many are being read already.
+    pub(super) fn in_other_body<T: Default>(&self, look: impl FnOnce() -> T) -> T {
+        let open = self.open_bodies.get();
+        if open >= MOST_OPEN_BODIES {
+            return T::default();
+        }
+        self.open_bodies.set(open + 1);
+        let result = look();
+        self.open_bodies.set(open);
+        result
     }
 
     /// Runs one step of a lookup, unless the lookup has gone too far.
@@ -110,7 +147,7 @@ impl<'a> TranslationUnit<'a> {
     }
 }
 
-pub(super) fn is_for_other_files(decl: &Decl) -> bool {
+pub fn is_for_other_files(decl: &Decl) -> bool {
     let extension = decl.path().name().rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
     match decl.outline.file.unit_kind {
         UnitKind::NonModule => {

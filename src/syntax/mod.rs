@@ -7,7 +7,7 @@ mod dialect;
 mod extract;
 pub mod facts;
 pub mod heuristics;
-mod lex;
+pub mod lex;
 pub mod limits;
 mod parse;
 mod prescan;

@@ -3,6 +3,7 @@
 mod capabilities;
 mod caveats;
 mod classic;
+mod gaps;
 pub mod lean;
 mod offer;
 mod parameters;

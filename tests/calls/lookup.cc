@@ -100,7 +100,7 @@ struct Outer {
   void Ref();
   void Nest() {
     struct Inner : Counter {
-      void Ref() { Reset(); this->Ref(); }  //> Reset=shop::Counter::Reset, Ref?
+      void Ref() { Reset(); this->Ref(); }  //> Reset=shop::Counter::Reset
     };
     struct Options { int speed; } options = {.speed = 1};
   }

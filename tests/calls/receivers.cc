@@ -80,4 +80,13 @@ void Specialised() {
   Codec<T>::Encode();                   //> Encode?
 }
 
+int Level();
+void Controlled() {
+  for (; Level();) {}                   //> Level=shop::Level
+  do {} while (Level());                //> Level=shop::Level
+  switch (Level() ? 1 : 2) {            //> Level=shop::Level
+    case 1: Level();                    //> Level=shop::Level
+  }
+}
+
 }  // namespace shop

@@ -180,14 +180,14 @@ fn callers_are_followed_to_a_depth_and_to_tests() {
 }
 
 #[test]
-fn constructors_and_operators_have_callers_that_may_be_incomplete() {
+fn constructors_and_operators_have_callers() {
     let (_sandbox, mut server) = start("");
     for (line, name, expected) in
         [(2, "Shape", &["Make", "Make"][..]), (4, "operator==", &["Make"])]
     {
         let arguments = json!({"symbolId": id_at(&mut server, "shapes.h", line, name)});
         assert_eq!(callers(&mut server, arguments.clone()), expected);
-        assert_eq!(server.json("get_call_xrefs_to", arguments)["search"]["complete"], false);
+        assert_eq!(server.json("get_call_xrefs_to", arguments)["search"]["complete"], true);
     }
 }
 
@@ -391,11 +391,14 @@ TEST(Geometry, area) {}
 ";
     let (_sandbox, mut server) = serve(&[("a.cc", source)]);
     let arguments = json!({"symbolId": id_at(&mut server, "a.cc", 1, "area")});
-    assert_eq!(callers(&mut server, arguments.clone()), ["generic? name_not_in_sight"]);
+    assert_eq!(
+        callers(&mut server, arguments.clone()),
+        ["split", "first? address_taken", "generic? name_not_in_sight"]
+    );
     let search = &server.json("get_call_xrefs_to", arguments)["search"];
     assert_eq!(
         (&search["complete"], &search["otherMentions"]),
-        (&json!(false), &json!(["a.cc:3", "a.cc:4", "a.cc:8", "a.cc:13"]))
+        (&json!(false), &json!(["a.cc:4"]))
     );
 }
 
@@ -430,7 +433,7 @@ fn a_field_is_written_by_a_designator_and_read_by_a_call() {
     let (_sandbox, mut server) = serve(&[("a.c", source)]);
     let id = server.json("find_data", json!({"query": "ops::open"}))[0]["dataId"].clone();
     let found = edges(&server.json("get_call_xrefs_to", json!({"symbolId": id})));
-    assert_eq!(found, ["3 reads_data_candidate p->open", "2 writes_data_candidate .open"]);
+    assert_eq!(found, ["2 writes_data_candidate .open", "3 reads_data_candidate p->open"]);
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn the_toolsets_are_listed_apart_or_together() {
                 .iter()
                 .all(|tool| tool["inputSchema"]["properties"]["query"]["type"] == "string")
     );
-    assert!(Value::from(lean).to_string().len() < 8000);
+    assert!(Value::from(lean).to_string().len() < 9000);
     assert_eq!(Server::start(&town, "--tools all").tools().len(), 61);
     let reply = Server::start(&town, "").request("tools/call", json!({"name": "cpp_find"}));
     assert_eq!(reply["error"]["message"], "Unknown tool: cpp_find");

@@ -33,7 +33,7 @@ fn callees_are_followed_through_files_that_the_filter_hides() {
 fn a_use_in_the_live_arm_after_a_dead_one_is_mentioned() {
     let source = "int Run();\n#if 0\nREGISTER(Run);\n#else\nREGISTER(Run);\n#endif\n";
     let found = text(&Sandbox::new(&[("a.cc", source)]).output("callers Run").stdout);
-    assert!(found.contains("a.cc:5") && !found.contains("a.cc:3"), "{found}");
+    assert!(found.contains("5:REGISTER") && !found.contains("3:REGISTER"), "{found}");
 }
 
 #[test]

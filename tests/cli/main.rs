@@ -25,6 +25,7 @@ mod orientation;
 mod protocol;
 mod queries;
 mod recovery;
+mod references;
 mod released;
 mod sandbox;
 mod search;

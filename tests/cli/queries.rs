@@ -120,9 +120,9 @@ fn a_copy_of_the_queries_gives_the_same_index_and_sees_real_names() {
     let narrowed = "((preproc_def name: (_) @name) @macro (#not-match? @name \"^HIDE_\"))";
     sandbox.edit("q/directives.scm", "(preproc_def name: (_) @name) @macro", narrowed);
     assert!(finds(&sandbox, "KEEP") && !finds(&sandbox, "HIDE_ME"));
-    assert!(sandbox.run("callers Run").contains("1 call site"));
+    assert!(sandbox.run("callers Run --callees").contains("calls 1 function"));
     sandbox.write("q/body.scm", "(compound_statement) @block");
-    assert!(text(&sandbox.output("callers Run").stdout).contains("0 call sites"));
+    assert!(sandbox.run("callers Run --callees").contains("calls 0 functions"));
 }
 
 #[test]

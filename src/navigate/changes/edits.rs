@@ -24,6 +24,31 @@ pub struct Edits {
     pub edits: Vec<SymbolEdit>,
     /// Changed lines outside any declaration, such as includes and comments.
     pub other_lines: usize,
+    lines: Vec<ChangedLine>,
+}
+
+pub struct ChangedLine {
+    /// `+` or `-`.
+    pub mark: char,
+    /// In the old text for a removed line, and otherwise in the new.
+    pub number: u32,
+    pub text: String,
+    /// The innermost declaration of that version.
+    owner: Entity,
+}
+
+impl Edits {
+    /// In the order of a diff. What is added or removed has the lines of its members too.
+    pub fn lines_of<'a>(&'a self, edit: &'a SymbolEdit) -> impl Iterator<Item = &'a ChangedLine> {
+        self.lines.iter().filter(move |line| match (edit, line.mark) {
+            (SymbolEdit::Added(whole), '+') | (SymbolEdit::Removed(whole), '-') => {
+                whole.lines.contains(line.owner.lines)
+            }
+            (SymbolEdit::Changed { new: own, .. }, '+')
+            | (SymbolEdit::Changed { old: own, .. }, '-') => own.is(&line.owner),
+            _ => false,
+        })
+    }
 }
 
 impl SymbolEdit {
@@ -102,7 +127,7 @@ impl View<'_> {
         .map(Side::new);
         pair(&mut old, &mut new, |it| it.qualified_name() + it.identity());
         pair(&mut old, &mut new, Entity::qualified_name);
-        let (mut changed, mut other_lines) = (BTreeSet::new(), 0);
+        let (mut changed, mut other_lines, mut lines) = (BTreeSet::new(), 0, Vec::new());
         for line in hunks(&texts.before, &texts.after, 0)
             .iter()
             .flat_map(|it| &it.lines)
@@ -110,8 +135,18 @@ impl View<'_> {
         {
             let side = if line.mark == '+' { &new } else { &old };
             match side.owners.get(line.number as usize).copied().flatten() {
-                Some(own) => changed
-                    .extend(side.partners[own].map(|it| if line.mark == '+' { own } else { it })),
+                Some(own) => {
+                    changed.extend(
+                        side.partners[own].map(|it| if line.mark == '+' { own } else { it }),
+                    );
+                    let owner = side.entities[own].clone();
+                    lines.push(ChangedLine {
+                        mark: line.mark,
+                        number: line.number,
+                        text: line.text.into(),
+                        owner,
+                    });
+                }
                 None => other_lines += 1,
             }
         }
@@ -141,6 +176,6 @@ impl View<'_> {
                 .chain(old.unmatched().into_iter().map(SymbolEdit::Removed)),
         );
         edits.sort_by_key(|edit| edit.entity().lines.start_line);
-        Ok(Edits { edits, other_lines })
+        Ok(Edits { edits, other_lines, lines })
     }
 }

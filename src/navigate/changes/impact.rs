@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use crate::navigate::{Doubt, Symbol, Use, UseSearch, View, Wanted};
-use crate::syntax::facts::Kind;
 
 /// So many other overloads are searched for calls that no longer fit.
 const MOST_OVERLOADS: usize = 6;
@@ -39,7 +38,7 @@ impl View<'_> {
             impact.is_cut |= search.coverage.is_cut();
             for found in search.uses {
                 let is_likely = found.depth == 1 || found.doubt <= Some(Doubt::InMacro);
-                if found.user.kind == Kind::Test && is_likely {
+                if found.is_in_test() && is_likely {
                     impact.tests.push(found);
                 } else if found.depth == 1 {
                     impact.users.push(found);

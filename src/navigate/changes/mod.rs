@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
 
-pub use edits::SymbolEdit;
+pub use edits::{ChangedLine, SymbolEdit};
 pub use hunks::{Hunk, hunks};
 pub use leftovers::Leftovers;
 

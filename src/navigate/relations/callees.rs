@@ -17,6 +17,8 @@ pub struct CalleeLevel {
     pub certain: Vec<(Entity, Vec<u32>)>,
     /// The candidates of each call that is not certain, by the call as written.
     pub possible: BTreeMap<String, Vec<Entity>>,
+    /// The field or variable that holds the function, by the call as written.
+    pub pointers: BTreeMap<String, Entity>,
     /// The calls, as written, of what is not in the project.
     pub outside: BTreeSet<String>,
     /// The limit kept some of the callers from being read, and no level follows.
@@ -53,8 +55,16 @@ impl View<'_> {
 
 impl CalleeLevel {
     fn add_calls_of(&mut self, view: &View, function: &Entity) -> Result<()> {
-        for call in view.body_graph(function)?.calls {
+        let graph = view.body_graph(function)?;
+        for call in graph.calls {
+            let pointer =
+                graph.pointers.iter().find(|it| it.line == call.line && it.text == call.text);
             match call.target {
+                Target::Unresolved
+                    if let Some(Target::Resolved(data)) = pointer.map(|it| &it.target) =>
+                {
+                    self.pointers.insert(call.text, data.clone());
+                }
                 Target::Resolved(callee) => {
                     match self.certain.iter_mut().find(|(known, _)| known.is(&callee)) {
                         Some((_, lines)) if lines.contains(&call.line) => {}

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use foldhash::HashSet;
 
+use super::local_classes::{LocalRelative, local_subclasses};
 use super::mentions::Coverage;
 use crate::navigate::{Entity, View};
 use crate::project::RelativePath;
@@ -28,6 +29,8 @@ pub struct Hierarchy {
     pub above: Vec<Relative>,
     /// Derived classes, or overrides.
     pub below: Vec<Relative>,
+    /// Those that are defined inside functions.
+    pub local: Vec<LocalRelative>,
     /// The direct bases, as written, that are no class of the project.
     pub outside_bases: Vec<String>,
     pub coverage: Coverage,
@@ -90,7 +93,12 @@ fn of_class(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
     let below = derived(catalog, subject, &mut coverage)?;
     let outside_bases =
         TranslationUnit::of(catalog, subject).outside_bases(subject).map(Into::into).collect();
-    Ok(Hierarchy { above: bases_of(catalog, subject), below, outside_bases, coverage })
+    let classes: Vec<_> = [subject.clone()]
+        .into_iter()
+        .chain(below.iter().map(|it| catalog.decl(&it.entity)))
+        .collect();
+    let local = local_subclasses(catalog, &classes, None, &mut coverage)?;
+    Ok(Hierarchy { above: bases_of(catalog, subject), below, local, outside_bases, coverage })
 }
 
 pub(super) fn derived(
@@ -145,7 +153,10 @@ fn subclasses(
             let unit = OnceCell::new();
             for decl in in_file {
                 let unit = || unit.get_or_init(|| TranslationUnit::of(catalog, &decl));
-                if decl.kind.is_class() {
+                if decl.kind.is_class() && !decl.bases().any(|it| has_word(it, &name)) {
+                    // The name is the default of a parameter that it derives from.
+                    names.extend(Some(decl.name.clone()).filter(|it| !names.contains(it)));
+                } else if decl.kind.is_class() {
                     subclasses.extend(
                         distance_to(unit(), &decl, base).map(|distance| (distance, decl.clone())),
                     );
@@ -263,5 +274,12 @@ fn of_method(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
         }
     }
     hierarchy.below.sort_by_key(|it| it.depth);
+    let overriding = hierarchy
+        .below
+        .iter()
+        .filter_map(|it| Some(unit.owner(&catalog.decl(&it.entity))?.decl.clone()));
+    let classes: Vec<_> = [class.decl.clone()].into_iter().chain(overriding).collect();
+    hierarchy.local =
+        local_subclasses(catalog, &classes, Some(&subject.name), &mut hierarchy.coverage)?;
     Ok(hierarchy)
 }

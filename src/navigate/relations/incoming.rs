@@ -1,26 +1,23 @@
-//! Who calls a function, and who reads or writes a field or a variable.
+//! The uses of anything, and level by level the uses of its users.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use anyhow::Result;
 use foldhash::HashSet;
-use rayon::prelude::*;
 
-use super::bodies::{body_of, code_of};
-use super::hierarchy::derived;
+use super::finder::{Account, BATCH, Finder, Position};
 use super::mentions::Coverage;
-use super::outgoing::{Access, Reference, Target, among, first_line};
-use crate::navigate::{Entity, FileFilter, Outline, View};
-use crate::project::RelativePath;
+use super::outgoing::Reference;
+use crate::navigate::{Entity, FileFilter, View};
 use crate::sema::{
-    Catalog, Decl, Doubt, Memo, Resolver, SiteUse, Sought, Spelling, TranslationUnit,
+    Access, Catalog, Decl, Doubt, EnumSwitch, Sought, TranslationUnit, code_of, is_special,
 };
-use crate::syntax::body::{Body, Site, lines_with_use};
-use crate::syntax::facts::{Kind, Lines};
+use crate::syntax::body::Body;
+use crate::syntax::facts::Kind;
+use crate::syntax::text::words::has_word;
 
-/// Files whose bodies are parsed in parallel before they are resolved.
-const BATCH: usize = 64;
+/// A `switch` that names neither an enum nor any of so many of its first values is not found.
+const MOST_SWITCH_WORDS: usize = 200;
 
 #[derive(Clone, Copy)]
 pub struct UseSearch {
@@ -43,20 +40,54 @@ impl UseSearch {
     }
 }
 
+#[derive(Clone)]
 pub struct Use {
-    pub user: Entity,
+    pub position: Position,
+    /// The declaration that holds it. There is none around an `#if` or a macro call at namespace scope.
+    pub user: Option<Entity>,
     /// The subject of the search at depth 1, and otherwise one of its users.
     pub used: Entity,
     pub reference: Reference,
+    /// The name stands at its position, as it does not for a constructor, an operator or a conversion.
+    pub is_spelled: bool,
+    /// The field or variable that takes the function's address.
+    pub stored_in: Option<Entity>,
     /// The greatest along the way from the subject.
     pub doubt: Option<Doubt>,
+    pub own_doubt: Option<Doubt>,
+    /// The first user on the way from the subject whose use is only possible.
+    pub doubtful_hop: Option<Entity>,
     pub depth: u32,
 }
 
+impl Use {
+    pub fn is_in_test(&self) -> bool {
+        self.user.as_ref().is_some_and(|it| it.kind == Kind::Test)
+    }
+
+    pub fn is_possible(&self) -> bool {
+        if self.depth == 1 { Doubt::concerns_name(self.doubt) } else { self.doubt.is_some() }
+    }
+}
+
+#[derive(Default)]
 pub struct Uses {
     /// Certain ones first, then by depth, path and line.
     pub uses: Vec<Use>,
+    /// The other occurrences of the subject's name. Constructors and operators have none to count.
+    pub account: Option<Account>,
+    pub switches: Vec<EnumSwitch>,
     pub coverage: Coverage,
+}
+
+/// A declaration whose uses the next level is.
+#[derive(Clone)]
+struct Lead {
+    entity: Entity,
+    doubt: Option<Doubt>,
+    doubtful_hop: Option<Entity>,
+    /// It holds a function, and only the calls through it matter.
+    is_pointer: bool,
 }
 
 impl View<'_> {
@@ -64,223 +95,213 @@ impl View<'_> {
         self.uses_in(&[subject], search, &FileFilter::All)
     }
 
-    /// Only the uses in `files`, though the way to them may lead through any file.
+    /// Only the uses in `files`, though the way to them may lead through any file. `subjects` have one name.
     pub fn uses_in(
         &self,
         subjects: &[&Entity],
         search: UseSearch,
         files: &FileFilter,
     ) -> Result<Uses> {
-        rayon::spawn(Body::prepare);
         Catalog::ask(self, |catalog| {
-            let mut finder =
-                Finder { catalog, coverage: Coverage::default(), texts: Memo::default() };
-            let (mut uses, mut seen) = (Vec::new(), HashSet::default());
-            let mut level = Vec::from_iter(subjects.iter().map(|&it| (it.clone(), None)));
-            let mut asked_together: Rc<[Rc<Decl>]> =
-                subjects.iter().flat_map(|it| catalog.declarations_of(&catalog.decl(it))).collect();
-            for depth in 1..=search.depth {
-                let first = uses.len();
-                let searched = if depth == search.depth { files } else { &FileFilter::All };
-                for (entity, doubt) in level {
-                    let decl = catalog.decl(&entity);
-                    if seen.contains(&decl.key()) || !finder.coverage.admit_name(entity.path()) {
-                        continue;
-                    }
-                    let subject = Sought::new(catalog, decl, asked_together.clone());
-                    seen.extend(subject.declarations.iter().map(|it| it.key()));
-                    let found = finder.uses(&subject, searched)?.into_iter().filter(|it| {
-                        !search.writes_only || depth > 1 || it.reference.access == Access::Write
-                    });
-                    uses.extend(found.map(|it| Use { doubt: it.doubt.max(doubt), depth, ..it }));
+            let mut finder = Finder::new(catalog);
+            let mut found = finder.levels(subjects, search, files, |_| false)?;
+            if search.depth > 0 && !search.tests_only && !search.writes_only {
+                for subject in subjects {
+                    finder.add_type_uses(subject, files, &mut found)?;
                 }
-                finder.coverage.end_level();
-                asked_together = Rc::default();
-                // Following every namesake would soon reach the whole project.
-                let onward = uses[first..].iter().filter(|it| {
-                    it.doubt <= Some(Doubt::InMacro)
-                        && !matches!(it.user.kind, Kind::Test | Kind::Field)
-                });
-                let further = |it: &Use| it.doubt.max(doubt_beyond(&it.user));
-                level = onward.map(|it| (it.user.clone(), further(it))).collect();
-                level.sort_by_key(|(_, doubt)| *doubt);
             }
-            uses.retain(|it| files.accepts(it.user.path()));
-            uses.retain(|it| !search.tests_only || it.user.kind == Kind::Test);
-            uses.sort_by_cached_key(|it| {
-                (it.doubt, it.depth, it.user.path().clone(), it.reference.line)
+            found.uses.retain(|it| {
+                files.accepts(it.position.path()) && (!search.tests_only || it.is_in_test())
             });
-            Ok(Uses { uses, coverage: finder.coverage })
+            found.uses.sort_by_cached_key(|it| {
+                (
+                    // A virtual call is likelier to run the function than its address is.
+                    (it.doubt.is_some(), it.doubt != Some(Doubt::VirtualDispatch), it.doubt),
+                    it.depth,
+                    it.position.path().clone(),
+                    it.position.line,
+                    it.position.column,
+                )
+            });
+            Ok(Uses { coverage: finder.coverage, ..found })
         })
     }
 }
 
-/// The doubt that passes to the users of `user`: a table only holds a function, and a macro may be redefined.
-fn doubt_beyond(user: &Entity) -> Option<Doubt> {
-    match user.kind {
-        Kind::Macro => Some(Doubt::InMacro),
-        kind if kind.is_data() => Some(Doubt::AddressTaken),
-        _ => None,
-    }
-}
-
-fn use_at(subject: &Sought, site: &Site, user: &Entity, resolver: &Resolver) -> Option<Use> {
-    let SiteUse { doubt, candidates } = subject.judge(site, resolver)?;
-    let used = subject.decl.entity.clone();
-    let target = match &candidates[..] {
-        [] if doubt.is_none() => Target::Resolved(used.clone()),
-        [] => Target::Ambiguous { candidates: vec![used.clone()], is_cut: false },
-        [only] if doubt < Some(Doubt::Overloaded) => {
-            Target::Resolved(if subject.is(only) { used.clone() } else { only.decl.entity.clone() })
-        }
-        several => among(several),
-    };
-    let mut reference = Reference::at(site, user, resolver, target);
-    if used.kind.is_data() && reference.access == Access::Call {
-        reference.access = Access::Read;
-    }
-    Some(Use { user: user.clone(), used, reference, doubt, depth: 1 })
-}
-
-struct Finder<'a> {
-    catalog: &'a Catalog<'a>,
-    coverage: Coverage,
-    texts: Memo<RelativePath, Option<Arc<Outline>>>,
-}
-
-/// A declaration whose code may use the subject.
-type User = (Entity, Arc<Body>);
-
 impl Finder<'_> {
-    /// With its text, if the budget allows.
-    fn open(&mut self, path: &RelativePath) -> Option<Arc<Outline>> {
-        let read = || self.catalog.or_note(self.catalog.snapshot.outline_with_text(path));
-        self.coverage.admit(path).then(|| self.texts.get(path, read))?
+    /// It ends early after a level with a use that `is_goal` takes.
+    pub fn levels(
+        &mut self,
+        subjects: &[&Entity],
+        search: UseSearch,
+        files: &FileFilter,
+        is_goal: impl Fn(&Use) -> bool,
+    ) -> Result<Uses> {
+        rayon::spawn(Body::prepare);
+        let (mut found, mut seen) = (Uses::default(), HashSet::default());
+        let files_at = |depth| if depth == search.depth { files } else { &FileFilter::All };
+        if search.depth > 0 {
+            let sought = self.sought(subjects);
+            seen.extend(sought.iter().flat_map(|it| &it.declarations).map(|it| it.key()));
+            (found.uses, found.account) = self.direct(&sought, files_at(1), true)?;
+            found.uses.retain(|it| !search.writes_only || it.reference.access == Access::Write);
+            self.coverage.end_level();
+        }
+        let mut level = 0..found.uses.len();
+        for depth in 2..=search.depth {
+            if found.uses[level.clone()].iter().any(&is_goal) {
+                break;
+            }
+            let mut leads: Vec<Lead> =
+                found.uses[level.clone()].iter().flat_map(leads_from).collect();
+            leads.sort_by_key(|lead| lead.doubt);
+            for Lead { entity, doubt, doubtful_hop, is_pointer } in leads {
+                if seen.contains(&self.catalog.decl(&entity).key())
+                    || !self.coverage.admit_name(entity.path())
+                {
+                    continue;
+                }
+                let sought = self.sought(&[&entity]);
+                seen.extend(sought[0].declarations.iter().map(|it| it.key()));
+                let mut uses = self.direct(&sought, files_at(depth), false)?.0;
+                uses.retain(|it| !is_pointer || it.reference.access == Access::Call);
+                let doubtful_hop = &doubtful_hop;
+                found.uses.extend(uses.into_iter().map(|it| Use {
+                    doubt: it.doubt.max(doubt),
+                    doubtful_hop: doubtful_hop.clone(),
+                    depth,
+                    ..it
+                }));
+            }
+            self.coverage.end_level();
+            level = level.end..found.uses.len();
+        }
+        Ok(found)
     }
 
-    fn uses(&mut self, subject: &Sought, files: &FileFilter) -> Result<Vec<Use>> {
-        let mut paths = self.coverage.mentions(
+    fn sought(&self, overloads: &[&Entity]) -> Vec<Sought> {
+        let decls: Vec<Rc<Decl>> = overloads.iter().map(|it| self.catalog.decl(it)).collect();
+        let together: Rc<[Rc<Decl>]> =
+            decls.iter().flat_map(|it| self.catalog.declarations_of(it)).collect();
+        decls.into_iter().map(|decl| Sought::new(self.catalog, decl, together.clone())).collect()
+    }
+
+    fn direct(
+        &mut self,
+        subjects: &[Sought],
+        files: &FileFilter,
+        counts_all: bool,
+    ) -> Result<(Vec<Use>, Option<Account>)> {
+        let (mut uses, mut account) = (Vec::new(), None);
+        if !is_special(&subjects[0].decl) {
+            let spelled = self.spelled(subjects, files, counts_all)?;
+            (uses, account) = (spelled.0, Some(spelled.1));
+        }
+        if subjects[0].has_unspelled_calls() {
+            uses.extend(self.unspelled(subjects, files)?);
+        }
+        for subject in subjects {
+            uses.extend(self.tests_with(subject)?);
+        }
+        Ok((uses, account))
+    }
+
+    /// The switches over an enum, or the constructions of a class on lines that do not name it.
+    fn add_type_uses(
+        &mut self,
+        subject: &Entity,
+        files: &FileFilter,
+        found: &mut Uses,
+    ) -> Result<()> {
+        let decl = self.catalog.decl(subject);
+        if subject.kind == Kind::Enum {
+            found.switches.extend(self.switches(&decl, files)?);
+        } else if subject.kind.is_class() && !self.coverage.is_cut() {
+            let constructors = TranslationUnit::of(self.catalog, &decl).own_constructors(&decl);
+            if constructors.is_empty() {
+                return Ok(());
+            }
+            let sought = self.sought(&constructors.iter().map(|it| &it.entity).collect::<Vec<_>>());
+            // What it lacks is no lack in the list of the name's uses.
+            let mut aside = Finder::new(self.catalog);
+            let line = |it: &Use| (it.position.path().clone(), it.position.line);
+            let listed: HashSet<_> = found.uses.iter().map(line).collect();
+            let calls = aside.unspelled(&sought, files)?.into_iter();
+            found.uses.extend(calls.filter(|it| it.doubt.is_none() && !listed.contains(&line(it))));
+            if aside.coverage.is_cut() {
+                self.coverage.note(super::Gap::Constructions);
+            }
+        }
+        Ok(())
+    }
+
+    fn switches(&mut self, enumeration: &Decl, files: &FileFilter) -> Result<Vec<EnumSwitch>> {
+        let values = TranslationUnit::of(self.catalog, enumeration).enumerators_of(enumeration);
+        let mut words: Vec<&str> =
+            values.iter().take(MOST_SWITCH_WORDS).map(|it| it.name.as_str()).collect();
+        let mut paths = match enumeration.head.is_scoped {
+            true => self.coverage.mentions(
+                self.catalog.snapshot,
+                &[&enumeration.name],
+                false,
+                enumeration.path(),
+            )?,
+            false => Vec::new(),
+        };
+        paths.extend(self.coverage.mentions_beside(
             self.catalog.snapshot,
-            &subject.words(),
-            false,
-            subject.decl.path(),
-        )?;
+            &words,
+            "switch",
+            enumeration.path(),
+        )?);
+        words.push(&enumeration.name);
         paths.retain(|path| files.accepts(path));
-        self.coverage.misses_implicit_uses |= subject.has_implicit_uses();
-        let mut uses = self.tests_with(subject)?;
+        paths.sort();
+        paths.dedup();
+        let mut switches = Vec::new();
         for batch in paths.chunks(BATCH) {
             crate::base::cancel::check()?;
-            let mut files = Vec::new();
-            for path in batch {
-                let Some(outline) = self.open(path) else { continue };
-                let may_use = |it: &Entity| {
-                    it.code.is_some() && subject.may_be_in(it, code_of(it, outline.text()))
-                };
-                let users: Vec<Entity> = outline.entities().filter(may_use).collect();
-                users.iter().for_each(|it| self.coverage.charge(it, code_of(it, outline.text())));
-                files.push((outline, users));
-            }
-            let users = files.iter().flat_map(|(_, users)| users);
-            let codes: Vec<_> = users.map(|it| (it, code_of(it, it.outline.text()))).collect();
-            let bodies: Vec<_> =
-                codes.into_par_iter().map(|(user, code)| body_of(user, code)).collect();
-            let mut bodies = bodies.into_iter();
-            for (outline, users) in files {
-                let users: Vec<User> = users.into_iter().zip(&mut bodies).collect();
-                uses.extend(self.resolve(subject, &users)?);
-                self.note_other_mentions(subject, &outline, &users);
+            let outlines: Vec<_> = batch.iter().filter_map(|path| self.open(path)).collect();
+            let may_have_one = |owner: &Entity| {
+                let code = code_of(owner, owner.outline.text());
+                has_word(code, "switch")
+                    && words
+                        .iter()
+                        .any(|word| has_word(code, word) || has_word(&owner.signature, word))
+            };
+            let owners: Vec<Entity> =
+                outlines.iter().flat_map(|it| it.entities()).filter(may_have_one).collect();
+            self.prepare(&owners);
+            for in_file in owners.chunk_by(|a, b| a.path() == b.path()) {
+                let unit = TranslationUnit::of_file(self.catalog, &in_file[0].outline);
+                switches.extend(
+                    in_file.iter().flat_map(|owner| unit.switches_over(enumeration, owner)),
+                );
             }
         }
-        Ok(uses)
+        Ok(switches)
     }
+}
 
-    /// `users` are of one file.
-    fn resolve(&self, subject: &Sought, users: &[User]) -> Result<Vec<Use>> {
-        let (mut unit, mut uses) = (None, Vec::new());
-        for (user, body) in users {
-            crate::base::cancel::check()?;
-            let mut sites = body.sites.iter().filter(|site| subject.may_be_at(site)).peekable();
-            if sites.peek().is_some() {
-                let owner = self.catalog.decl(user);
-                let unit = unit.get_or_insert_with(|| TranslationUnit::of(self.catalog, &owner));
-                let resolver = Resolver::new(unit, &owner, body);
-                uses.extend(sites.filter_map(|site| use_at(subject, site, user, &resolver)));
-            }
-        }
-        Ok(uses)
+/// Following every namesake would soon reach the whole project, so only the likely uses lead on.
+fn leads_from(found: &Use) -> Vec<Lead> {
+    if found.doubt > Some(Doubt::InMacro) {
+        return Vec::new();
     }
-
-    /// Whatever the parser missed, or lies outside any code, must not pass for "no caller".
-    fn note_other_mentions(&mut self, subject: &Sought, outline: &Arc<Outline>, users: &[User]) {
-        let name = &subject.decl.name;
-        if !subject.decl.kind.is_callable() || subject.has_implicit_uses() {
-            return;
-        }
-        let (mut lines, mut ranges) = (HashSet::default(), Vec::new());
-        for (user, body) in users {
-            let sites = body.sites.iter().filter(|site| site.name == *name);
-            lines.extend(sites.map(|site| first_line(user) + site.line));
-            ranges
-                .extend(body.locals.iter().any(|local| local.name == *name).then_some(user.lines));
-        }
-        for it in outline.entities().filter(|it| it.name == *name || it.kind == Kind::Test) {
-            ranges.push(Lines::new(
-                it.lines.start_line,
-                if it.code.is_some() || it.kind == Kind::Test {
-                    first_line(&it)
-                } else {
-                    it.lines.end_line
-                },
-            ));
-        }
-        let is_unexplained = |line| {
-            !lines.contains(&line)
-                && !ranges.iter().any(|range| range.contains(Lines::new(line, line)))
-        };
-        let others = lines_with_use(outline.text(), name, is_unexplained);
-        self.coverage
-            .other_mentions
-            .extend(others.into_iter().map(|line| (outline.file.path.clone(), line)));
-    }
-
-    /// The tests for which a framework runs the subject, as part of their fixture.
-    fn tests_with(&mut self, subject: &Sought) -> Result<Vec<Use>> {
-        let Some(fixture) = subject.fixture() else { return Ok(Vec::new()) };
-        let view = self.catalog.snapshot;
-        let subclasses = derived(self.catalog, &fixture.decl, &mut self.coverage)?;
-        let classes: Vec<_> = subclasses
-            .iter()
-            .map(|it| self.catalog.decl(&it.entity))
-            .chain([fixture.decl.clone()])
-            .collect();
-        let (names, mut uses) =
-            (classes.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(), Vec::new());
-        for path in self.coverage.mentions(view, &names, false, fixture.decl.path())? {
-            let (outline, mut unit) = (self.open(&path), None);
-            for test in outline
-                .iter()
-                .flat_map(|outline| outline.entities())
-                .filter(|it| it.kind == Kind::Test)
-            {
-                let decl = self.catalog.decl(&test);
-                let own = unit
-                    .get_or_insert_with(|| TranslationUnit::of(self.catalog, &decl))
-                    .fixture_of(&decl);
-                let Some(own) = own.filter(|own| classes.iter().any(|it| it.is(&own.decl))) else {
-                    continue;
-                };
-                let used = subject.decl.entity.clone();
-                let reference = Reference {
-                    access: Access::Call,
-                    spelling: Spelling::Plain,
-                    text: used.name.clone(),
-                    line: test.lines.start_line,
-                    target: Target::Resolved(used.clone()),
-                };
-                let doubt = (!own.decl.is(&fixture.decl)).then_some(Doubt::VirtualDispatch);
-                uses.push(Use { user: test, used, reference, doubt, depth: 1 });
-            }
-        }
-        Ok(uses)
-    }
+    let lead = |entity: &Entity, beyond: Option<Doubt>, is_pointer| {
+        let doubt = found.doubt.max(beyond);
+        let doubtful_hop = found.doubtful_hop.clone().or_else(|| doubt.map(|_| entity.clone()));
+        Lead { entity: entity.clone(), doubt, doubtful_hop, is_pointer }
+    };
+    let through_pointer =
+        found.stored_in.iter().map(|it| lead(it, Some(Doubt::ThroughPointer), true));
+    // A table only holds a function, and a macro may be redefined.
+    let through_user = found.user.iter().filter_map(|user| match user.kind {
+        Kind::Test | Kind::Field => None,
+        Kind::Macro => Some(lead(user, Some(Doubt::InMacro), false)),
+        kind if kind.is_data() => Some(lead(user, Some(Doubt::AddressTaken), false)),
+        kind if kind.is_callable() => Some(lead(user, None, false)),
+        _ => None,
+    });
+    through_pointer.chain(through_user).collect()
 }

@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use crate::project::{FolderReader, RelativePath, Root, decode};
 use crate::snapshot::{Entity, Snapshot};
 use crate::store::FileKey;
-use crate::syntax::text::buckets::{Case, as_base, required_words};
-use crate::syntax::text::words::{has_word, is_word_byte};
+use crate::syntax::text::buckets::{Buckets, Case, as_base, required_words};
+use crate::syntax::text::words::{has_word, is_word_byte, whole_places_of};
 
 /// Counted in work, not time, so that answers repeat. Each comes to a second or two.
 const MOST_FILES: usize = 1500;
@@ -23,17 +23,58 @@ const MOST_CANDIDATES: usize = 100_000;
 /// A body that is met again is resolved again, but not parsed.
 const REPEAT_DISCOUNT: usize = 8;
 
+const COUNTED_AT_ONCE: usize = 8192;
+
 /// A rare word may share its bucket with a common one. So many candidates are read first, which is
 /// cheap, lest they use up the budget.
 const CHECKED_FILES: std::ops::Range<usize> = 150..30_000;
+const MOST_CHECKED_WORDS: usize = 8;
 
-fn holding_any(root: &Root, mut paths: Vec<RelativePath>, words: &[&str]) -> Vec<RelativePath> {
+/// The files whose text `accepts` takes, in path order.
+pub(super) fn holding(
+    root: &Root,
+    mut paths: Vec<RelativePath>,
+    accepts: impl Fn(&str) -> bool + Sync,
+) -> Vec<RelativePath> {
     let keep = |reader: &mut FolderReader, path: RelativePath| {
-        let text = reader.read(&path).and_then(|bytes| decode(bytes, None)).ok()?.text;
-        words.iter().any(|word| has_word(&text, word)).then_some(path)
+        accepts(&text_of(reader, &path)?).then_some(path)
     };
     paths.sort();
     paths.into_par_iter().map_init(|| FolderReader::new(root), keep).flatten().collect()
+}
+
+/// How often the word stands whole in the files.
+pub(super) fn count_in(root: &Root, paths: &[RelativePath], word: &str) -> Result<usize> {
+    let count = |reader: &mut FolderReader, path| {
+        text_of(reader, path).map_or(0, |text| whole_places_of(&text, word).count())
+    };
+    let mut total = 0;
+    for batch in paths.chunks(COUNTED_AT_ONCE) {
+        crate::base::cancel::check()?;
+        total += batch.par_iter().map_init(|| FolderReader::new(root), count).sum::<usize>();
+    }
+    Ok(total)
+}
+
+fn text_of(reader: &mut FolderReader, path: &RelativePath) -> Option<String> {
+    Some(reader.read(path).and_then(|bytes| decode(bytes, None)).ok()?.text)
+}
+
+/// Calls that a search for one subject did not follow.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Gap {
+    /// Of parameters and results, and of what is owned by something outside the project.
+    Destruction,
+    /// Those inside the copies that the compiler writes for other classes, and of captures.
+    Copies,
+    /// Those inside these templates, which the project does not define.
+    Libraries(Vec<String>),
+    /// Too many declarations have the class's type for all the code around them to be read.
+    TooManyCarriers,
+    /// No parameter of the operator has a type of the project, which would say where to look.
+    NoClass,
+    /// The limit cut the search for constructions that do not name the class.
+    Constructions,
 }
 
 /// How much of the project a question looked at.
@@ -48,10 +89,7 @@ pub struct Coverage {
     bodies: HashSet<(FileKey, usize)>,
     /// The levels of callers that were searched before the budget ran out.
     pub whole_levels: u32,
-    /// Some uses need not spell any name, as with operators, constructors and destructors.
-    pub misses_implicit_uses: bool,
-    /// Lines that seem to use a name, where no body or initialiser was read.
-    pub other_mentions: Vec<(RelativePath, u32)>,
+    pub gaps: Vec<Gap>,
 }
 
 impl Coverage {
@@ -65,7 +103,18 @@ impl Coverage {
     }
 
     pub fn is_complete(&self) -> bool {
-        !self.is_cut() && !self.misses_implicit_uses && self.other_mentions.is_empty()
+        !self.is_cut() && self.gaps.is_empty()
+    }
+
+    /// Only the gaps of the subject itself are worth telling.
+    pub(super) fn note(&mut self, gap: Gap) {
+        if self.whole_levels <= u32::from(gap == Gap::Constructions) && !self.gaps.contains(&gap) {
+            self.gaps.push(gap);
+        }
+    }
+
+    pub(super) fn has_refused(&self, path: &RelativePath) -> bool {
+        self.refused.contains(path)
     }
 
     pub(super) fn end_level(&mut self) {
@@ -113,31 +162,75 @@ impl Coverage {
         if !self.admit_name(origin) {
             return Ok(Vec::new());
         }
-        let mut stored = HashSet::default();
-        for word in words {
-            let mut buckets = required_words(word, true, Case::Exact);
-            if only_as_base && let Some(base) = buckets.first().map(|it| as_base(*it.start())) {
-                buckets.push(base..=base);
-            }
-            match snapshot.files_with_words(&buckets)? {
-                Some(files) => {
-                    for file in files {
-                        stored.extend(snapshot.path(file)?);
-                    }
-                }
-                // The filter knows only ASCII words.
-                None => stored.extend(snapshot.paths_where(|_| true)?),
-            }
-        }
-        let mut stored: Vec<_> = stored.into_iter().collect();
-        self.candidates += stored.len();
-        let are_plain = words.iter().all(|it| it.bytes().all(is_word_byte));
-        if CHECKED_FILES.contains(&stored.len()) && are_plain {
-            stored = holding_any(snapshot.root, stored, words);
-        }
-        let mut paths = stored;
-        paths.sort();
-        paths.sort_by_cached_key(|path| Reverse((path == origin, origin.shared_folders(path))));
-        Ok(paths)
+        let as_base = |word: &str| {
+            let first =
+                required_words(word, true, Case::Exact).first().map(|it| as_base(*it.start()));
+            first.filter(|_| only_as_base).map(|base| base..=base).into_iter().collect()
+        };
+        let found = self.filtered(snapshot, words, as_base)?;
+        Ok(nearest_first(snapshot, found, words, origin))
     }
+
+    /// Like [`Self::mentions`], for the files that may also hold `other`.
+    pub(super) fn mentions_beside(
+        &mut self,
+        snapshot: &Snapshot,
+        words: &[&str],
+        other: &str,
+        origin: &RelativePath,
+    ) -> Result<Vec<RelativePath>> {
+        let found = self.candidates(snapshot, words, Some(other))?;
+        Ok(nearest_first(snapshot, found, words, origin))
+    }
+
+    /// What the word filter names for any of `words`, together with `other`.
+    pub(super) fn candidates(
+        &mut self,
+        snapshot: &Snapshot,
+        words: &[&str],
+        other: Option<&str>,
+    ) -> Result<Vec<RelativePath>> {
+        let also = other.map(|it| required_words(it, true, Case::Exact)).unwrap_or_default();
+        self.filtered(snapshot, words, |_| also.clone())
+    }
+
+    /// `also` gives what else a file must hold with a word.
+    fn filtered(
+        &mut self,
+        snapshot: &Snapshot,
+        words: &[&str],
+        also: impl Fn(&str) -> Vec<Buckets>,
+    ) -> Result<Vec<RelativePath>> {
+        let mut files = HashSet::default();
+        for word in words {
+            let own = required_words(word, true, Case::Exact);
+            // The filter knows only ASCII words.
+            let found = if own.is_empty() {
+                None
+            } else {
+                snapshot.files_with_words(&[own, also(word)].concat())?
+            };
+            match found {
+                Some(found) => files.extend(found),
+                None => files.extend(snapshot.files_where(|_| true)?.into_iter().map(|(id, _)| id)),
+            }
+        }
+        self.candidates += files.len();
+        files.into_iter().filter_map(|file| snapshot.path(file).transpose()).collect()
+    }
+}
+
+fn nearest_first(
+    snapshot: &Snapshot,
+    mut paths: Vec<RelativePath>,
+    words: &[&str],
+    origin: &RelativePath,
+) -> Vec<RelativePath> {
+    let are_plain = words.iter().all(|it| it.bytes().all(is_word_byte));
+    if CHECKED_FILES.contains(&paths.len()) && are_plain && words.len() <= MOST_CHECKED_WORDS {
+        paths = holding(snapshot.root, paths, |text| words.iter().any(|word| has_word(text, word)));
+    }
+    paths.sort();
+    paths.sort_by_cached_key(|path| Reverse((path == origin, origin.shared_folders(path))));
+    paths
 }

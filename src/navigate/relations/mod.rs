@@ -1,16 +1,25 @@
-//! Calls, accesses and inheritance. Bodies are parsed and resolved when asked, so nothing is stale.
+//! Uses, calls and inheritance. Code is parsed and resolved when asked, so nothing is stale.
 
-mod bodies;
 mod callees;
+mod carriers;
+mod chains;
+mod export;
+mod finder;
 mod hierarchy;
 mod incoming;
+mod local_classes;
 mod mentions;
+mod other_files;
 mod outgoing;
-mod spellings;
+mod unspelled;
 
-pub use bodies::{cache_contents, clear_cache, is_body_cached};
 pub use callees::{CalleeLevel, MOST_BODIES};
+pub use chains::Chains;
+pub use export::ReferenceRow;
+pub use finder::{Position, Totals};
 pub use hierarchy::Relative;
 pub use incoming::{Use, UseSearch, Uses};
-pub use mentions::Coverage;
-pub use outgoing::{Access, BodyGraph, CallRow, Reference, Target};
+pub use local_classes::LocalRelative;
+pub use mentions::{Coverage, Gap};
+pub use other_files::OtherFiles;
+pub use outgoing::{BodyGraph, CallRow, Reference, Target};

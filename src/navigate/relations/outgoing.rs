@@ -4,21 +4,14 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::bodies::{body_of, code_of, note_graph};
 use crate::navigate::{Entity, View};
 use crate::project::RelativePath;
 use crate::sema::{
-    Callee, Catalog, Decl, Found, MOST_CANDIDATES, Memo, Resolver, Spelling, TranslationUnit,
+    Access, Catalog, Decl, Found, MOST_CANDIDATES, Memo, Referent, Resolver, Spelling,
+    TranslationUnit, body_of, code_of, note_graph,
 };
 use crate::syntax::body::{Body, Role, Site};
 use crate::syntax::facts::Kind;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Access {
-    Call,
-    Read,
-    Write,
-}
 
 #[derive(Clone)]
 pub enum Target {
@@ -62,6 +55,8 @@ pub(super) fn first_line(owner: &Entity) -> u32 {
 pub struct BodyGraph {
     pub calls: Vec<Reference>,
     pub accesses: Vec<Reference>,
+    /// The fields and variables that are called.
+    pub pointers: Vec<Reference>,
     pub flow: Vec<(&'static str, u32)>,
 }
 
@@ -73,15 +68,24 @@ pub struct CallRow {
 }
 
 /// What a site calls, if a reader would count it as a call.
-fn called(site: &Site, resolver: &Resolver) -> Option<Callee> {
+fn called(site: &Site, resolver: &Resolver) -> Option<Referent> {
     let is_shown = site.role == Role::Call
         || site.role == Role::Implicit && matches!(&*site.name, "operator[]" | "operator()");
     if !is_shown {
         return None;
     }
-    match resolver.classify(site, false).callee {
-        Callee::Nothing => None,
-        Callee::Forwarded(_) => Some(Callee::Outside),
+    match resolver.classify_call(site).referent {
+        Referent::Nothing => None,
+        // An operator on an operand of unknown type is most likely built in.
+        Referent::UnknownReceiver | Referent::NotFound
+            if site.name == "operator[]" && site.role == Role::Implicit =>
+        {
+            None
+        }
+        Referent::Each { mut found, is_open: false } if found.len() == 1 => {
+            Some(Referent::Resolved(found.remove(0)))
+        }
+        Referent::Each { found, .. } => Some(Referent::Ambiguous(found)),
         callee => Some(callee),
     }
 }
@@ -108,25 +112,32 @@ impl View<'_> {
             let unit = TranslationUnit::of(catalog, &owner);
             let (resolver, definitions) =
                 (Resolver::new(&unit, &owner, &body), Memo::<_, Rc<Decl>>::default());
-            let reference = |site: &Site, callee: Callee| {
+            let reference = |site: &Site, callee: Referent| {
                 let target = match callee {
-                    Callee::Resolved(Found { decl, .. }) => Target::Resolved(
+                    Referent::Resolved(Found { decl, .. }) => Target::Resolved(
                         definitions
                             .get(&decl.key(), || catalog.definition_of(&decl))
                             .entity
                             .clone(),
                     ),
-                    Callee::Ambiguous(found) => among(&found),
-                    Callee::UnknownReceiver => namesakes(site, &resolver),
+                    Referent::Ambiguous(found) => among(&found),
+                    Referent::UnknownReceiver => namesakes(site, &resolver),
                     _ => Target::Unresolved,
                 };
                 Reference::at(site, function, &resolver, target)
             };
-            let accessed = |site: &Site| match resolver.classify(site, true).callee {
-                Callee::Nothing => None,
-                Callee::Resolved(found) if !found.decl.kind.is_data() => None,
-                Callee::Ambiguous(found) if !found[0].decl.kind.is_data() => None,
+            let accessed = |site: &Site| match resolver.classify_name(site).referent {
+                Referent::Nothing | Referent::Namespace(_) => None,
+                Referent::Each { found, .. } => Some(reference(site, Referent::Ambiguous(found))),
+                Referent::Resolved(found) if !found.decl.kind.is_data() => None,
+                Referent::Ambiguous(found) if !found[0].decl.kind.is_data() => None,
                 referent => Some(reference(site, referent)),
+            };
+            let through_pointer = |site: &Site| match resolver.classify_name(site).referent {
+                Referent::Resolved(data) if site.role == Role::Call && data.decl.kind.is_data() => {
+                    Some(reference(site, Referent::Resolved(data)))
+                }
+                _ => None,
             };
             let accesses =
                 body.sites.iter().filter(|site| matches!(site.role, Role::Read | Role::Write));
@@ -137,6 +148,7 @@ impl View<'_> {
                     .filter_map(|site| Some(reference(site, called(site, &resolver)?)))
                     .collect(),
                 accesses: accesses.filter_map(accessed).collect(),
+                pointers: body.sites.iter().filter_map(through_pointer).collect(),
                 flow: body
                     .flow
                     .iter()
@@ -171,11 +183,11 @@ impl View<'_> {
                         let unlisted = Target::Ambiguous { candidates: Vec::new(), is_cut: true };
                         let target = match called(site, &resolver) {
                             None => continue,
-                            Some(Callee::Resolved(found)) => {
+                            Some(Referent::Resolved(found)) => {
                                 Target::Resolved(found.decl.entity.clone())
                             }
-                            Some(Callee::Ambiguous(_)) => unlisted,
-                            Some(Callee::UnknownReceiver) if catalog.has_method(&site.name) => {
+                            Some(Referent::Ambiguous(_)) => unlisted,
+                            Some(Referent::UnknownReceiver) if catalog.has_method(&site.name) => {
                                 unlisted
                             }
                             Some(_) => Target::Unresolved,

@@ -7,6 +7,7 @@
 mod first;
 mod linkage;
 mod respelled;
+mod types;
 
 use std::rc::Rc;
 
@@ -83,6 +84,7 @@ type FileQuery = (FileId, u32, String, Option<Family>);
 #[derive(Default)]
 pub struct SymbolMemos {
     first: Memo<(FileId, usize), Rc<Decl>>,
+    principals: Memo<(FileId, usize), Rc<Decl>>,
     in_file: Memo<FileQuery, Rc<[Rc<Decl>]>>,
     namesakes: Memo<NamesakeQuery, Rc<[Rc<Decl>]>>,
     is_alias: Memo<String, bool>,

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 
 use super::locals::Scopes;
 use super::thin::Thinned;
-use super::{Body, Expression, Id, LocalName};
+use super::{Body, Destination, Expression, Id, LocalClass};
 use crate::syntax::parse::grammar::stock_language;
 use crate::syntax::written::{Core, Path, Primitive, WrittenType, path_at, typed};
 
@@ -60,9 +60,32 @@ impl<'a> Builder<'a, '_> {
         typed(&self.thinned.tokens, self.tokens(node), false).0
     }
 
+    /// The offset in the code of the node's first token.
+    pub fn offset(&self, node: Node) -> u32 {
+        self.thinned.tokens[self.tokens(node).start].start
+    }
+
     pub fn add(&mut self, expression: Expression) -> Id {
+        let id = self.body.expressions.len();
+        let (operands, are_tested) = match &expression {
+            Expression::Call { arguments, .. }
+            | Expression::Construct { arguments, .. }
+            | Expression::Initialize { arguments, .. }
+            | Expression::List(arguments) => (&arguments[..], false),
+            Expression::Operator { symbol, operands } => {
+                (&operands[..], matches!(*symbol, "!" | "not" | "&&" | "and" | "||" | "or"))
+            }
+            _ => (&[][..], false),
+        };
+        for (position, &operand) in operands.iter().enumerate() {
+            let argument = Destination::Argument { of: id, position };
+            self.body
+                .targets
+                .insert(operand, if are_tested { Destination::Condition } else { argument });
+        }
+        self.body.offsets.push(operands.first().map_or(0, |&first| self.body.offsets[first]));
         self.body.expressions.push(expression);
-        self.body.expressions.len() - 1
+        id
     }
 
     pub fn lower(&mut self, node: Node) -> Id {
@@ -78,16 +101,48 @@ impl<'a> Builder<'a, '_> {
         };
         let id = match inner {
             Some(inner) => self.lower(inner),
+            None if self.depth <= DEEPEST && node.kind() == "initializer_pair" => {
+                self.designated(node)
+            }
             None => {
                 let expression = (self.depth <= DEEPEST && !node.is_missing())
                     .then(|| self.expression(node))
                     .flatten();
-                self.add(expression.unwrap_or(Expression::Unknown))
+                let is_cast = matches!(expression, Some(Expression::Typed(_)));
+                let id = self.add(expression.unwrap_or(Expression::Unknown));
+                let operator = node
+                    .child_by_field_name("operator")
+                    .filter(|_| node.kind() == "field_expression");
+                self.body.offsets[id] = self.offset(operator.unwrap_or(node));
+                if is_cast && let Some(operand) = cast_operand(node) {
+                    let operand = self.lower(operand);
+                    self.body.targets.insert(operand, Destination::TypeOf { other: id, is_cast });
+                }
+                id
             }
         };
         self.depth -= 1;
         self.lowered.insert(node.id(), id);
         id
+    }
+
+    /// Lowers `.a.b = value`, and returns its first designator.
+    fn designated(&mut self, pair: Node) -> Id {
+        let (mut first, mut outer) = (None, None);
+        for designator in pair.children_by_field_name("designator", &mut pair.walk()) {
+            let name = match designator.kind() {
+                "field_designator" => designator.named_child(0),
+                "field_identifier" => Some(designator),
+                _ => None,
+            };
+            let id = self.add(Expression::Designator { path: name.map(|it| self.path(it)), outer });
+            self.lowered.insert(designator.id(), id);
+            (first, outer) = (first.or(Some(id)), Some(id));
+        }
+        if let (Some(value), Some(other)) = (self.field(pair, "value"), outer) {
+            self.body.targets.insert(value, Destination::TypeOf { other, is_cast: false });
+        }
+        first.unwrap_or_else(|| self.add(Expression::Unknown))
     }
 
     fn field(&mut self, node: Node, name: &str) -> Option<Id> {
@@ -111,13 +166,20 @@ impl<'a> Builder<'a, '_> {
         Some(match node.kind() {
             "identifier" if self.text(node) == "_" => None?,
             "identifier" | "qualified_identifier" | "template_function" => self.name(node),
-            "this" if self.is_in_local_class(node) => None?,
+            "this" if let Some(class) = self.local_class_around(node) => {
+                let named = if class.name.is_empty() {
+                    Core::Unknown
+                } else {
+                    Core::Named(Path::word(&class.name))
+                };
+                Expression::Typed(WrittenType { pointers: 1, ..WrittenType::of(named) })
+            }
             "this" => Expression::This,
-            // Which class the braces build is not followed.
-            "field_designator" => Expression::Member {
-                object: self.add(Expression::Unknown),
-                is_arrow: false,
-                path: self.path(node.named_child(0)?),
+            "initializer_list" => Expression::List(self.arguments(Some(node))),
+            "delete_expression" => Expression::Delete(self.lower(*children(node).last()?)),
+            "user_defined_literal" => Expression::Suffixed {
+                suffix: self.text(*children(node).last()?).into(),
+                literal: self.lower(node.named_child(0)?),
             },
             "field_expression" => {
                 let is_arrow = match child("operator")?.kind() {
@@ -177,10 +239,9 @@ impl<'a> Builder<'a, '_> {
                 let core =
                     Core::Primitive(if is_wide() { Primitive::WideChar } else { Primitive::Char });
                 Expression::Typed(WrittenType {
-                    core,
                     pointers: 1,
                     is_const: true,
-                    reference: None,
+                    ..WrittenType::of(core)
                 })
             }
             "true" | "false" => primitive(Primitive::Bool),
@@ -192,12 +253,9 @@ impl<'a> Builder<'a, '_> {
         })
     }
 
-    fn is_in_local_class(&self, node: Node) -> bool {
-        let at = self.tokens(node).start;
-        self.body
-            .names
-            .iter()
-            .any(|(name, reach)| matches!(name, LocalName::Bases(_)) && reach.contains(&at))
+    pub fn local_class_around(&self, node: Node) -> Option<&LocalClass> {
+        let offset = self.offset(node);
+        self.body.local_classes.iter().rfind(|class| class.offsets.contains(&offset))
     }
 
     fn name(&mut self, node: Node) -> Expression {
@@ -221,6 +279,9 @@ impl<'a> Builder<'a, '_> {
             return Expression::Typed(self.written(function));
         }
         let callee = self.lower(function);
+        if function.kind() == "parenthesized_expression" {
+            self.body.parenthesised.push(callee);
+        }
         if let Expression::Name { path, .. } = &self.body.expressions[callee]
             && matches!(
                 path.last(),
@@ -232,6 +293,15 @@ impl<'a> Builder<'a, '_> {
             );
         }
         Expression::Call { callee, arguments: self.arguments(arguments) }
+    }
+}
+
+/// What a node that was lowered to [`Expression::Typed`] converts, if it is a cast.
+fn cast_operand(node: Node) -> Option<Node> {
+    match node.kind() {
+        "cast_expression" => node.child_by_field_name("value"),
+        "call_expression" => node.child_by_field_name("arguments")?.named_child(0),
+        _ => None,
     }
 }
 

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use tree_sitter::Node;
 
 use super::expressions::{Builder, children};
-use super::{BodyCapture, Expression, Id, Local, LocalName};
+use super::{BodyCapture, Destination, Expression, Id, Local, LocalClass, LocalName};
 use crate::syntax::written::{Core, ReferenceKind, WrittenType, typed};
 
 /// A lookup passes over at most this many locals of one name that have ended, which keeps generated code linear.
@@ -18,10 +18,23 @@ pub struct Scopes<'tree> {
     by_name: HashMap<String, Vec<(Range<usize>, usize)>>,
     /// Lowered only once all locals are known.
     values: Vec<(usize, Value<'tree>)>,
-    /// Each `T x(…)` with its type's node and its arguments.
-    pub constructed: Vec<(usize, Node<'tree>, Option<Node<'tree>>)>,
+    /// Each `T x(…)`.
+    pub constructed: Vec<Constructed<'tree>>,
+    /// The value after each local's `=`, or the list of an array or of the owner.
+    initial: Vec<(Destination, Node<'tree>)>,
+    /// By the node of a local class's braces, its index among the body's names.
+    classes: HashMap<usize, usize>,
+    /// The bytes of the lambdas and local classes, whose `return` is not the owner's.
+    pub nested: Vec<Range<usize>>,
     /// The tokens that are names being declared.
     pub declared: Vec<usize>,
+}
+
+pub struct Constructed<'tree> {
+    pub local: usize,
+    pub type_node: Node<'tree>,
+    pub name: Node<'tree>,
+    pub arguments: Option<Node<'tree>>,
 }
 
 #[derive(Clone, Copy)]
@@ -51,7 +64,16 @@ impl<'tree> Builder<'_, 'tree> {
         for &(capture, node) in captured {
             while blocks.pop_if(|block| block.end_byte() <= node.start_byte()).is_some() {}
             match (capture, blocks.last()) {
-                (BodyCapture::Block, _) => blocks.push(node),
+                (BodyCapture::Block, _) => {
+                    let is_function =
+                        matches!(node.kind(), "lambda_expression" | "field_declaration_list");
+                    if is_function
+                        && self.scopes.nested.last().is_none_or(|it| it.end <= node.start_byte())
+                    {
+                        self.scopes.nested.push(node.byte_range());
+                    }
+                    blocks.push(node)
+                }
                 (BodyCapture::Local, Some(&block)) => self.local(node, block),
                 (BodyCapture::LocalName, Some(&block)) => _ = self.local_name(node, block),
                 _ => {}
@@ -65,15 +87,38 @@ impl<'tree> Builder<'_, 'tree> {
 
     /// Gives each `auto` the expression that it takes its type from.
     pub fn lower_values(&mut self) {
+        for (destination, node) in std::mem::take(&mut self.scopes.initial) {
+            let value = self.lower(node);
+            self.body.targets.insert(value, destination);
+        }
         for (local, Value { node, is_range, position }) in std::mem::take(&mut self.scopes.values) {
             let mut value: Id = self.lower(node);
             if is_range {
                 value = self.add(Expression::ElementOf(value));
+                self.body.offsets[value] = self.offset(node);
             }
             self.body.locals[local].value = Some(position.map_or(value, |position| {
                 self.add(Expression::Binding { whole: value, position })
             }));
         }
+    }
+
+    /// The offsets of the words that declare a local, or name one that is in reach.
+    pub fn local_words(&self) -> Vec<u32> {
+        let tokens = &self.thinned.tokens;
+        let names_one = |&&(at, word): &&(usize, usize)| {
+            let before = word.checked_sub(1).map_or("", |it| tokens.text(it));
+            self.scopes.find(tokens.text(word), at).is_some()
+                && !matches!(before, "." | "->" | "::" | "struct" | "class" | "union" | "enum")
+                && tokens.text(word + 1) != "::"
+        };
+        let named = self.thinned.places.iter().filter(names_one).map(|&(_, word)| word);
+        let mut offsets: Vec<u32> = named
+            .map(|word| tokens[word].start)
+            .chain(self.body.local_words.iter().copied())
+            .collect();
+        offsets.sort_unstable();
+        offsets
     }
 
     fn add_local(&mut self, local: Local, reach: Range<usize>) -> usize {
@@ -101,6 +146,13 @@ impl<'tree> Builder<'_, 'tree> {
         let mut base = specifiers.map_or(WrittenType::of(Core::Auto), |tokens| {
             typed(&self.thinned.tokens, tokens, false).0
         });
+        // `struct Tally : Watcher {…} tally;`
+        if let Some(class) = child("type").filter(|it| it.child_by_field_name("body").is_some()) {
+            base = class
+                .child_by_field_name("name")
+                .map(|name| self.written(name))
+                .unwrap_or_default();
+        }
         base.is_const |=
             is_range && self.thinned.tokens.text(self.tokens(node).start + 2) == "const";
         for declarator in declarators {
@@ -123,24 +175,71 @@ impl<'tree> Builder<'_, 'tree> {
                 |value: &Node| matches!(value.kind(), "initializer_list" | "argument_list");
             let is_constructed = node.kind() == "declaration"
                 && written.path().is_some()
-                && written.pointers == 0
+                && (written.pointers == 0 || written.pointers == written.bounds && value.is_none())
                 && written.reference.is_none();
+            if let Some(&class) = self.scopes.classes.get(&block.id()) {
+                let is_method = written.core == Core::Function && written.pointers == 0;
+                let member = (
+                    self.text(name).to_owned(),
+                    if is_method { result_of(base.clone(), declarator) } else { written.clone() },
+                );
+                if let LocalName::Class { members, .. } = &mut self.body.names[class].0 {
+                    members.push(member);
+                }
+            }
+            if is_member && written.core == Core::Function && written.pointers == 0 {
+                let method = (self.text(name).to_owned(), self.offset(name));
+                let class =
+                    self.body.local_classes.iter_mut().rfind(|it| it.offsets.contains(&method.1));
+                class.into_iter().for_each(|it| it.methods.push(method.clone()));
+            }
             let is_binding = name.kind() == "structured_binding_declarator";
             for (position, name) in
                 if is_binding { children(name) } else { vec![name] }.into_iter().enumerate()
             {
+                let is_owner =
+                    self.text(name) == "_" && name.start_byte() < super::VALUE_OPENING.len();
                 let local = Local::new(self.text(name).into(), written.clone());
                 let local = self.add_local(local, start..block.end_byte());
-                if let Some(type_node) = child("type")
-                    .filter(|_| is_constructed && value.is_none_or(|value| is_list(&value)))
-                {
-                    self.scopes.constructed.push((local, type_node, value));
+                if !is_owner {
+                    self.body.local_words.push(self.offset(name));
                 }
+                let is_direct = value.is_none_or(|value| is_list(&value));
+                if let Some(type_node) = child("type")
+                    && is_constructed
+                    && is_direct
+                {
+                    self.scopes.constructed.push(Constructed {
+                        local,
+                        type_node,
+                        name,
+                        arguments: value,
+                    });
+                } else if let Some(value) = value.filter(|_| !is_range) {
+                    let destination = if is_owner {
+                        Destination::Owner { is_direct }
+                    } else {
+                        Destination::Local(local)
+                    };
+                    self.scopes.initial.push((destination, value));
+                }
+                // `decltype(first) twin;`
+                let operand = child("type")
+                    .filter(|it| it.kind() == "decltype")
+                    .and_then(|it| it.named_child(0));
+                if let Some(node) = operand {
+                    self.body.locals[local].written.core = Core::Auto;
+                    self.scopes
+                        .values
+                        .push((local, Value { node, is_range: false, position: None }));
+                    continue;
+                }
+                let has_range = is_range && !child("right").is_some_and(|range| is_list(&range));
                 let value = value.and_then(|value| {
                     if is_list(&value) { value.named_child(0) } else { Some(value) }
                 });
-                if let Some(source) = value.filter(|_| written.core == Core::Auto) {
-                    let is_range = is_range && !child("right").is_some_and(|range| is_list(&range));
+                if let Some(source) = value.filter(|_| written.core == Core::Auto || has_range) {
+                    let is_range = has_range;
                     self.scopes.values.push((
                         local,
                         Value { node: source, is_range, position: is_binding.then_some(position) },
@@ -159,8 +258,24 @@ impl<'tree> Builder<'_, 'tree> {
                 .unwrap_or_default()
                 .into_iter()
                 .filter(|it| it.kind() != "access_specifier");
-            let bases = LocalName::Bases(bases.map(|base| self.written(base)).collect());
-            self.body.names.push((bases, self.tokens(node).start..self.tokens(body).end));
+            let bases: Vec<_> = bases.map(|base| self.written(base)).collect();
+            let last = self.thinned.tokens[self.tokens(body).end - 1];
+            self.body.local_classes.push(LocalClass {
+                name: child("name").map_or("", |name| self.text(name)).into(),
+                bases: bases.clone(),
+                offsets: self.offset(node)..last.end,
+                methods: Vec::new(),
+            });
+            let reach = self.tokens(body);
+            self.body.names.push((LocalName::Bases(bases.clone()), reach));
+            let class = LocalName::Class {
+                name: self.text(child("name")?).into(),
+                bases,
+                members: Vec::new(),
+            };
+            self.scopes.classes.insert(body.id(), self.body.names.len());
+            self.body.names.push((class, self.tokens(node).start..self.tokens(block).end));
+            return Some(());
         }
         let name = match node.kind() {
             "type_definition" => {
@@ -197,8 +312,10 @@ impl<'tree> Builder<'_, 'tree> {
 fn declared(mut written: WrittenType, mut node: Node) -> (WrittenType, Node) {
     loop {
         match node.kind() {
-            "pointer_declarator" | "pointer_type_declarator" | "array_declarator" => {
-                written.pointers = written.pointers.saturating_add(1)
+            kind @ ("pointer_declarator" | "pointer_type_declarator" | "array_declarator") => {
+                written.pointers = written.pointers.saturating_add(1);
+                written.bounds =
+                    written.bounds.saturating_add(u8::from(kind == "array_declarator"));
             }
             "reference_declarator" => written.reference = Some(ReferenceKind::Lvalue),
             "function_declarator" => written = WrittenType::of(Core::Function),
@@ -210,6 +327,14 @@ fn declared(mut written: WrittenType, mut node: Node) -> (WrittenType, Node) {
             None => return (written, node),
         }
     }
+}
+
+/// The result of the function that a declarator declares.
+fn result_of(mut written: WrittenType, declarator: Node) -> WrittenType {
+    let outside =
+        std::iter::successors(Some(declarator), |it| it.child_by_field_name("declarator"));
+    written.pointers = outside.take_while(|it| it.kind() == "pointer_declarator").count() as u8;
+    written
 }
 
 /// A parameter that only names part of a type, as `size` in `void (*done)(int size);`.

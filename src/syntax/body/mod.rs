@@ -6,11 +6,13 @@ mod expressions;
 mod locals;
 mod query;
 mod sites;
-mod strays;
+mod switches;
 mod thin;
 
 use std::cell::RefCell;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use super::Dialect;
 use super::facts::{Declaration, Kind};
@@ -22,14 +24,29 @@ use super::written::{Head, Path, WrittenType};
 use expressions::Builder;
 use query::BodyCapture;
 pub use query::{BODY_QUERY_FILE, BodyQuery};
-pub use strays::lines_with_use;
+pub use switches::Switch;
 use thin::Thinned;
+
+/// A declaration's value is read as that of a local named `_`.
+const VALUE_OPENING: &str = "_(){auto _";
 
 #[derive(Debug, Default)]
 pub struct Body {
     /// Each after its operands.
     pub expressions: Vec<Expression>,
+    /// For each expression, how many bytes of the code come before it.
+    pub offsets: Vec<u32>,
+    /// What the expressions that initialise something, or are tested, are converted to.
+    pub targets: HashMap<Id, Destination>,
+    /// The names that stand alone in parentheses, which turns argument-dependent lookup off.
+    pub parenthesised: Vec<Id>,
     pub locals: Vec<Local>,
+    /// The offsets of the words that declare or name a local, in order.
+    pub local_words: Vec<u32>,
+    pub local_classes: Vec<LocalClass>,
+    pub switches: Vec<Switch>,
+    /// The offset of each token.
+    token_starts: Vec<u32>,
     /// Each with the tokens for which it holds.
     pub names: Vec<(LocalName, Range<usize>)>,
     pub macros: Vec<MacroUse>,
@@ -71,6 +88,19 @@ pub enum Expression {
         subject: Id,
         arguments: Vec<Id>,
     },
+    /// `{…}`, whose type is that of its [`Destination`].
+    List(Vec<Id>),
+    /// `.name` or, without a path, `[index]` in a list. It belongs to the designator `outer`, or else to the list.
+    Designator {
+        path: Option<Path>,
+        outer: Option<Id>,
+    },
+    Delete(Id),
+    /// `12_knots`, with the type that the literal has without its suffix.
+    Suffixed {
+        suffix: String,
+        literal: Id,
+    },
     /// A cast or a literal, whose type is plain to see.
     Typed(WrittenType),
     /// `0`, which is an `int` and a null pointer.
@@ -95,11 +125,47 @@ pub enum Expression {
     Unknown,
 }
 
+/// What an expression is converted to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Destination {
+    /// The local with this index, after `=`.
+    Local(usize),
+    /// The declaration whose value the code is.
+    Owner {
+        is_direct: bool,
+    },
+    /// The result of the function whose body the code is.
+    Result,
+    Condition,
+    /// A parameter of what `of` calls, or a member of what it builds.
+    Argument {
+        of: Id,
+        position: usize,
+    },
+    /// The type of another expression: a designator, or a cast.
+    TypeOf {
+        other: Id,
+        is_cast: bool,
+    },
+}
+
+/// A class that is defined in the body.
+#[derive(Debug)]
+pub struct LocalClass {
+    /// Empty if it has none.
+    pub name: String,
+    pub bases: Vec<WrittenType>,
+    /// The bytes of the code that it takes.
+    pub offsets: Range<u32>,
+    /// The name and offset of each method that it declares.
+    pub methods: Vec<(String, u32)>,
+}
+
 #[derive(Debug)]
 pub struct Local {
     pub name: String,
     pub written: WrittenType,
-    /// What `auto` takes its type from.
+    /// What `auto` takes its type from, or the element that a range-for gives it.
     pub value: Option<Id>,
     /// The same name earlier in the same block, and so in another arm of an `#if`.
     pub rival: Option<usize>,
@@ -114,8 +180,14 @@ impl Local {
 /// A local declaration that is no variable.
 #[derive(Debug)]
 pub enum LocalName {
-    /// A local alias. A local class or enum is an alias for an unknown type.
+    /// A local alias. A local enum is an alias for an unknown type.
     Type(String, WrittenType),
+    /// A local class, with the type of each field and the result of each method.
+    Class {
+        name: String,
+        bases: Vec<WrittenType>,
+        members: Vec<(String, WrittenType)>,
+    },
     /// `using a::b;` or `namespace b = a;`
     Synonym(String, Path),
     Directive(Path),
@@ -171,22 +243,36 @@ impl Body {
 
     /// `code` is the text of the declaration's [`code`](Declaration::code).
     pub fn of(declaration: &Declaration, code: &str, dialect: &Dialect) -> Self {
-        let is_function = declaration.kind.is_callable();
-        let opening = match declaration.kind {
-            _ if is_function => "_()",
-            Kind::Macro => "_(){",
-            // Or `name(make())` would declare a function.
-            _ if code.starts_with('(') => "_(){auto _=",
-            _ => "_(){auto _",
+        let head = Head::of(declaration, &dialect.macros);
+        let (opening, closing) = match declaration.kind {
+            kind if kind.is_callable() => ("_()", ""),
+            Kind::Macro => ("_(){", ";}"),
+            _ => (VALUE_OPENING, ";}"),
         };
-        let parameters = Head::of(declaration, &dialect.macros).parameters.into_iter();
-        let named =
-            parameters.filter_map(|parameter| Some(Local::new(parameter.name?, parameter.written)));
-        Self::read(
-            dialect.body_query(),
-            &Thinned::new(opening, code, if is_function { "" } else { ";}" }, &dialect.macros),
-            named.collect(),
-        )
+        let thinned = Thinned::new(opening, code, closing, &dialect.macros);
+        Self::read(dialect.body_query(), &thinned, parameters_of(&head))
+    }
+
+    /// Reads one expression that stands in `head`, such as a default argument. It is the [`Self::value`].
+    pub fn of_expression(expression: &str, head: &Head, dialect: &Dialect) -> Self {
+        let thinned = Thinned::new("_(){auto _=", expression, ";}", &dialect.macros);
+        Self::read(dialect.body_query(), &thinned, parameters_of(head))
+    }
+
+    /// What the code gives, if it is a declaration's value or one expression.
+    pub fn value(&self) -> Option<Id> {
+        self.locals.iter().find(|it| it.name == "_")?.value
+    }
+
+    /// The token at an offset of the code, which is how [`Self::names`] and [`Self::macros`] count.
+    pub fn token_at(&self, offset: u32) -> usize {
+        self.token_starts.partition_point(|&start| start < offset)
+    }
+
+    /// The sites whose name or operator starts at the offset.
+    pub fn sites_at(&self, offset: u32) -> impl Iterator<Item = &Site> {
+        let first = self.sites.partition_point(|site| site.offset < offset);
+        self.sites[first..].iter().take_while(move |site| site.offset == offset)
     }
 
     /// Reads statements that are no whole body, such as what a macro expands to.
@@ -209,6 +295,11 @@ impl Body {
         builder.declare(parameters, &captured);
         builder.finish(&captured, tree.as_ref().is_none_or(|tree| tree.root_node().has_error()))
     }
+}
+
+fn parameters_of(head: &Head) -> Vec<Local> {
+    let all = head.object.iter().chain(&head.parameters);
+    all.filter_map(|it| Some(Local::new(it.name.clone()?, it.written.clone()))).collect()
 }
 
 /// What `definition`, the text after a macro's parameters, becomes with these arguments.

@@ -22,6 +22,10 @@ pub(super) enum BodyCapture {
     Write,
     Initializer,
     Designator,
+    Result,
+    Condition,
+    Switch,
+    Case,
     Flow,
 }
 

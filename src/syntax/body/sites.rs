@@ -6,12 +6,13 @@ use foldhash::HashSet;
 use tree_sitter::Node;
 
 use super::expressions::{Builder, children, kind_of};
-use super::{Body, BodyCapture, Expression, Id, Role, Site};
+use super::locals::Constructed;
+use super::{Body, BodyCapture, Destination, Expression, Id, Role, Site};
 use crate::syntax::heuristics::angles::angle_end;
 use crate::syntax::heuristics::names::is_name;
 use crate::syntax::lex::TokenKind;
 use crate::syntax::text::lines::LineTable;
-use crate::syntax::written::path_at;
+use crate::syntax::written::{WrittenType, path_at};
 
 /// Of a longer chain of calls, a site's text keeps the end.
 const MOST_TOKENS: usize = 40;
@@ -39,6 +40,12 @@ impl<'tree> Builder<'_, 'tree> {
             self.add_missed_calls(&mut places);
         }
         self.lower_values();
+        self.note_conversions(captured);
+        let (switches, local_words) = (self.switches(captured), self.local_words());
+        let token_starts = self.thinned.tokens.list[..self.thinned.tokens.code_end]
+            .iter()
+            .map(|it| it.start)
+            .collect();
         places.sort_by_key(|place| place.at);
         let site = |place: RawSite| {
             let name = self.name_of(place.expression).filter(|name| !name.is_empty())?;
@@ -59,7 +66,31 @@ impl<'tree> Builder<'_, 'tree> {
             })
         };
         let sites = places.into_iter().filter_map(site).collect();
-        Body { sites, macros: self.thinned.macro_uses(), ..self.body }
+        Body {
+            sites,
+            switches,
+            local_words,
+            token_starts,
+            macros: self.thinned.macro_uses(),
+            ..self.body
+        }
+    }
+
+    fn note_conversions(&mut self, captured: &[(BodyCapture, Node<'tree>)]) {
+        for &(capture, node) in captured {
+            let nested = &self.scopes.nested;
+            let around = nested.get(nested.partition_point(|it| it.end <= node.start_byte()));
+            let destination = match capture {
+                BodyCapture::Result if around.is_some_and(|it| it.contains(&node.start_byte())) => {
+                    continue;
+                }
+                BodyCapture::Result => Destination::Result,
+                BodyCapture::Condition => Destination::Condition,
+                _ => continue,
+            };
+            let value = self.lower(node);
+            self.body.targets.insert(value, destination);
+        }
     }
 
     fn places(&mut self, captured: &[(BodyCapture, Node<'tree>)]) -> Vec<RawSite> {
@@ -70,9 +101,19 @@ impl<'tree> Builder<'_, 'tree> {
             let child = |name: &str| node.child_by_field_name(name);
             let (role, subject) = match capture {
                 BodyCapture::Call => (Role::Call, child("function").or(child("type"))),
-                BodyCapture::Operator => (Role::Implicit, child("argument").or(child("operator"))),
+                BodyCapture::Operator => (
+                    Role::Implicit,
+                    child("argument")
+                        .filter(|_| node.kind() == "subscript_expression")
+                        .or(child("operator"))
+                        .or(node.child(0)),
+                ),
                 BodyCapture::Read => (Role::Read, Some(node)),
-                BodyCapture::Write | BodyCapture::Designator => (Role::Write, Some(node)),
+                BodyCapture::Write => (Role::Write, Some(node)),
+                BodyCapture::Designator => {
+                    node.parent().inspect(|&pair| _ = self.lower(pair));
+                    (Role::Write, Some(node))
+                }
                 BodyCapture::Initializer => {
                     places.extend(self.initializer(node).into_iter().flatten());
                     continue;
@@ -99,19 +140,16 @@ impl<'tree> Builder<'_, 'tree> {
             }
             places.push(RawSite { role, expression, at: self.last_name(tokens.clone()), tokens });
         }
-        for (local, type_node, list) in std::mem::take(&mut self.scopes.constructed) {
-            let (written, arguments) =
-                (self.body.locals[local].written.clone(), self.arguments(list));
-            let (expression, tokens) = (
-                self.add(Expression::Construct { written, arguments, is_new: false }),
-                self.tokens(type_node),
-            );
-            places.push(RawSite {
-                role: Role::Implicit,
-                expression,
-                at: self.last_name(tokens.clone()),
-                tokens,
-            });
+        for Constructed { local, type_node, name, arguments } in
+            std::mem::take(&mut self.scopes.constructed)
+        {
+            // An array constructs its elements.
+            let written =
+                WrittenType { pointers: 0, bounds: 0, ..self.body.locals[local].written.clone() };
+            let arguments = self.arguments(arguments);
+            let expression = self.add(Expression::Construct { written, arguments, is_new: false });
+            let (tokens, at) = (self.tokens(type_node), self.tokens(name).start);
+            places.push(RawSite { role: Role::Implicit, expression, tokens, at });
         }
         let mut seen = HashSet::default();
         places.retain_mut(|place| {
@@ -122,7 +160,7 @@ impl<'tree> Builder<'_, 'tree> {
             }
             let is_named = matches!(
                 self.body.expressions[place.expression],
-                Expression::Name { .. } | Expression::Member { .. }
+                Expression::Name { .. } | Expression::Member { .. } | Expression::Designator { .. }
             );
             is_named && !callees.contains(&place.expression) && seen.insert(place.expression)
         });
@@ -143,6 +181,11 @@ impl<'tree> Builder<'_, 'tree> {
     /// `name(…)` after a constructor's `:` writes a field and constructs it, or constructs a base.
     fn initializer(&mut self, node: Node) -> Option<[RawSite; 2]> {
         let [name, list] = children(node)[..] else { return None };
+        if self.local_class_around(node).is_some()
+            && self.scopes.find(self.text(name), name.start_byte()).is_some()
+        {
+            return None;
+        }
         let (tokens, path, arguments) =
             (self.tokens(name), self.path(name), self.arguments(Some(list)));
         let callee = self.add(Expression::Name { path, at: tokens.start });
@@ -202,6 +245,9 @@ impl<'tree> Builder<'_, 'tree> {
         while index < range.end {
             if tokens.kind(index) == TokenKind::Word {
                 last = index;
+                if tokens.text(index) == "operator" {
+                    break;
+                }
                 index = angle_end(tokens, index + 1, range.end).unwrap_or(index);
             }
             index += 1;
@@ -221,6 +267,9 @@ impl<'tree> Builder<'_, 'tree> {
                 }
             }
             Expression::Construct { written, .. } => written.path()?.last().into(),
+            Expression::Designator { path, .. } => path.as_ref()?.last().into(),
+            Expression::Delete(_) => "operator delete".into(),
+            Expression::Suffixed { suffix, .. } => format!("operator\"\"{suffix}"),
             Expression::Operator { symbol, .. } => format!("operator{symbol}"),
             _ => None?,
         })

@@ -18,7 +18,7 @@ pub struct Thinned<'a> {
     /// It had an `#if`.
     pub has_arms: bool,
     /// Where in `text` each written token starts, and which it is.
-    places: Vec<(usize, usize)>,
+    pub places: Vec<(usize, usize)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -48,6 +48,11 @@ impl<'a> Thinned<'a> {
         let out = Self { tokens, text: opening.into(), has_arms, places: Vec::new() };
         let mut writer =
             Writer { out, edits, statement: 0, braces: Vec::new(), is_in_class_head: false };
+        if opening == super::VALUE_OPENING && writer.out.tokens.kind(0) == TokenKind::OpenParen {
+            // Or `name(make())` would declare a function.
+            let close = writer.out.tokens.partner(0);
+            (writer.edits[0].instead, writer.edits[close].instead) = (Some("{"), Some("}"));
+        }
         let mut index = 0;
         while index < writer.out.tokens.code_end {
             index = writer.take(index);
@@ -212,6 +217,10 @@ impl Writer<'_> {
                 (self.edits[index].instead, next) = (Some("_"), tokens.after(next));
             }
             Word if matches!(text, "class" | "struct" | "union") => self.is_in_class_head = true,
+            // The grammar reads the suffix of `"text"_s` if it is left alone.
+            Text if tokens.is_suffix(next) => {
+                self.edits[index].instead = Some(if text.ends_with('"') { "\"\"" } else { "'c'" })
+            }
             // A macro between strings, as `PRIu64`, is one more.
             Text => {
                 let is_text = |at: usize| {

@@ -5,8 +5,9 @@ use std::cell::RefCell;
 use crate::syntax::body::Body;
 use crate::syntax::damage::Damage;
 use crate::syntax::facts::{Facts, Kind};
+use crate::syntax::lex::{TokenKind, Zones, tokenize};
 use crate::syntax::prescan::Rendered;
-use crate::syntax::written::{Head, Path};
+use crate::syntax::written::{Head, Path, WrittenName};
 use crate::syntax::{Dialect, MacroRules, Parsed, Queries, Reader, body};
 
 fn with_reader<T>(work: impl FnOnce(&mut Reader, &MacroRules) -> T) -> T {
@@ -62,7 +63,13 @@ pub fn of_bodies(source: &str) {
     let dialect = &Dialect::default();
     check(Body::of_statements(source, dialect));
     Path::parse(source);
-    body::lines_with_use(source, "f", |_| true);
+    let (zones, tokens) = (Zones::of(source), tokenize(source, &dialect.macros));
+    assert!(zones.words().all(|word| !zones.at(word).is_text()));
+    for word in (0..tokens.code_end).filter(|&at| tokens.kind(at) == TokenKind::Word) {
+        let name = WrittenName::at(&tokens, word);
+        assert!(name.expression(&tokens).contains(&word));
+        _ = (name.as_argument(&tokens), name.is_macro_argument(&tokens));
+    }
     for declaration in with_reader(|reader, rules| reader.read(source, rules)).declarations {
         let head = Head::of(&declaration, &dialect.macros);
         let Some(code) = declaration.code else { continue };

@@ -101,7 +101,14 @@ impl Declaration {
                 && !target.contains(['(', '"'])
         };
         let is_alias = self.kind.is_alias() || self.kind == Kind::Macro && is_name();
-        bases.iter().map(|base| self.text_of(base)).chain(is_alias.then_some(target))
+        // A base may be a template parameter that has a default.
+        let header = self.text_of(&self.parts.template);
+        let defaults = header.find('=').filter(|_| !bases.is_empty()).map(|at| &header[at..]);
+        bases
+            .iter()
+            .map(|base| self.text_of(base))
+            .chain(defaults)
+            .chain(is_alias.then_some(target))
     }
 
     pub fn name_line(&self) -> u32 {

@@ -39,6 +39,26 @@ pub fn angle_end(tokens: &Tokens, open: usize, end: usize) -> Option<usize> {
     angle_close(tokens, open, Nesting::AnyAfterWord, |index| index < end)
 }
 
+/// The `<` of the list that the token closes, if it is a `>` that closes one.
+pub fn angle_start(tokens: &Tokens, close: usize) -> Option<usize> {
+    if tokens.kind(close) != TokenKind::Greater {
+        return None;
+    }
+    let mut depth = 0;
+    for index in (close.saturating_sub(LONGEST_LIST).max(1)..=close).rev() {
+        match tokens.kind(index) {
+            TokenKind::Greater => depth += 1,
+            TokenKind::Less if depth > 1 => depth -= 1,
+            TokenKind::Less if angle_end(tokens, index, close + 1) == Some(close) => {
+                return Some(index);
+            }
+            TokenKind::Semicolon => break,
+            _ => {}
+        }
+    }
+    None
+}
+
 /// The `>` that closes a list at `open`. The search ends at the first index that `may_read` refuses.
 pub fn angle_close(
     tokens: &Tokens,

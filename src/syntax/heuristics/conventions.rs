@@ -112,6 +112,17 @@ pub const EMPTY_WORDS: &[&str] = &["emit", "Q_EMIT"];
 /// Qt's macros around the signature of a method.
 pub const NAMING_MACROS: &[&str] = &["SIGNAL", "SLOT"];
 
+/// Whether the macro's last arguments are a type and a member of that.
+pub fn names_member_of_type(name: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace('_', "");
+    ["offsetof", "containerof", "containingrecord", "fieldoffset"]
+        .iter()
+        .any(|it| name.ends_with(it))
+}
+
+/// GoogleMock's macros whose second argument is a method of the first.
+pub const MOCK_CALLS: &[&str] = &["EXPECT_CALL", "ON_CALL"];
+
 /// GoogleTest runs these for each test of their class.
 pub const FIXTURE_METHODS: &[&str] = &[
     "SetUp",

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::angles::{TemplateLists, angle_end};
+use super::angles::{TemplateLists, angle_end, angle_start};
 use super::conventions::EMPTY_WORDS;
 use super::keywords::{Keyword, is_value_word, keyword, leads_expression};
 use super::macros::Grade;
@@ -106,6 +106,45 @@ pub fn local_function_pointer(mut tokens: &Tokens, word: usize) -> Option<usize>
         return None;
     }
     pointer_name(tokens, open)
+}
+
+/// Whether the word is the name of a parameter, of a function's type or of a template, by the type before it.
+pub fn names_parameter(tokens: &Tokens, word: usize) -> bool {
+    use TokenKind::*;
+    if word < 2
+        || !matches!(tokens.kind(word + 1), Comma | CloseParen | Equals | OpenBracket | Greater)
+    {
+        return false;
+    }
+    let is_type_end = |at: usize| match keyword(tokens.text(at)) {
+        Some(keyword) => keyword == Keyword::Primitive,
+        None => is_name(tokens, at) && tokens.grade(at) == Grade::Plain,
+    };
+    let before = word - 1;
+    match tokens.kind(before) {
+        Word if matches!(tokens.text(before), "class" | "typename") => {
+            matches!(tokens.kind(before - 1), Less | Comma | Greater)
+                && tokens.kind(word + 1) != CloseParen
+        }
+        Word => is_type_end(before) && tokens.grade(word) == Grade::Plain,
+        // `a * b` is spaced on both sides or on neither.
+        Star | Ampersand => {
+            let follows_type = is_type_end(before - 1)
+                || matches!(tokens.kind(before - 1), Greater | Star)
+                || tokens.text(before - 1) == "const";
+            follows_type
+                && tokens[before].is_spaced != tokens[word].is_spaced
+                && !tokens[word].starts_line
+                && !tokens[before].starts_line
+        }
+        Greater => {
+            angle_start(tokens, before).is_some()
+                && !tokens[before].is_spaced
+                && tokens[word].is_spaced
+        }
+        Ellipsis => true,
+        _ => false,
+    }
 }
 
 /// The name that the pointer's declarator at `open` declares, if it has one.

@@ -32,6 +32,13 @@ pub enum Keyword {
     GrammarOnly,
 }
 
+impl Keyword {
+    /// Whether a word with this meaning is an ordinary name elsewhere.
+    pub fn may_name_something(self) -> bool {
+        matches!(self, Self::GrammarOnly | Self::Postfix)
+    }
+}
+
 pub fn keyword(word: &str) -> Option<Keyword> {
     use Keyword::*;
     if word.len() > 16 {
@@ -128,5 +135,22 @@ pub fn leads_expression(word: &str) -> bool {
                 | "catch"
                 | "operator"
                 | "this"
+        )
+}
+
+/// Whether the word can name nothing that a project declares.
+pub fn is_reserved(word: &str) -> bool {
+    keyword(word).is_some_and(|it| !it.may_name_something())
+        || leads_expression(word)
+        || matches!(
+            word,
+            "true"
+                | "false"
+                | "nullptr"
+                | "defined"
+                | "static_cast"
+                | "dynamic_cast"
+                | "reinterpret_cast"
+                | "const_cast"
         )
 }

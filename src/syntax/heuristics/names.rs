@@ -8,7 +8,7 @@ use crate::syntax::lex::{TokenKind, Tokens};
 pub fn is_name(tokens: &Tokens, index: usize) -> bool {
     let word = tokens.text(index);
     tokens.kind(index) == TokenKind::Word
-        && matches!(keyword(word), None | Some(Keyword::GrammarOnly | Keyword::Postfix))
+        && keyword(word).is_none_or(Keyword::may_name_something)
         && !leads_expression(word)
 }
 

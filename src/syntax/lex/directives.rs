@@ -3,6 +3,7 @@
 use super::arms::Arms;
 use super::cursor::Cursor;
 use super::token::{Token, TokenKind};
+use super::zones::Zone;
 use crate::syntax::damage::Damage;
 use crate::syntax::facts::{DiagnosticCode, Span};
 use crate::syntax::limits::{NESTING, TOKENS, TOO_DEEP, TOO_MANY_TOKENS};
@@ -14,6 +15,8 @@ pub struct Sorted {
     pub directives: Vec<Token>,
     pub count: u32,
     pub arms: Arms,
+    /// If they are asked for, all the tokens that are not in `code`.
+    rest: Option<Vec<(Token, Zone)>>,
 }
 
 struct Conditional {
@@ -33,11 +36,22 @@ struct TokenSorter<'a> {
 }
 
 pub fn sort(source: &str, damage: &mut Damage) -> Sorted {
+    sort_with(source, damage, None)
+}
+
+/// The code, and every other token with its zone.
+pub fn code_and_rest(source: &str) -> (Vec<Token>, Vec<(Token, Zone)>) {
+    let sorted = sort_with(source, &mut Damage::default(), Some(Vec::new()));
+    (sorted.code, sorted.rest.unwrap_or_default())
+}
+
+fn sort_with(source: &str, damage: &mut Damage, rest: Option<Vec<(Token, Zone)>>) -> Sorted {
     let sorted = Sorted {
         code: Vec::with_capacity(source.len() / 5),
         directives: Vec::new(),
         count: 0,
         arms: Arms::default(),
+        rest,
     };
     let cursor = Cursor::new(source);
     TokenSorter {
@@ -66,6 +80,7 @@ impl TokenSorter<'_> {
             if is_directive {
                 self.directive(token);
             } else if self.is_dead {
+                self.sorted.rest.iter_mut().for_each(|rest| rest.push((token, Zone::Dead)));
                 self.cursor.unterminated = None;
             } else {
                 self.sorted.code.push(token);
@@ -110,6 +125,7 @@ impl TokenSorter<'_> {
             }
             self.line.push(token);
         }
+        self.note_zones(word, name);
         let count_before = self.sorted.count - 1;
         self.sorted.count += 1 + self.line.len() as u32;
         let whole = Token { end: self.line.last().unwrap_or(&word).end, ..hash };
@@ -131,6 +147,17 @@ impl TokenSorter<'_> {
             }
             _ => {}
         }
+    }
+
+    fn note_zones(&mut self, word: Token, name: &str) {
+        let Some(rest) = &mut self.sorted.rest else { return };
+        let is_dead = match self.open.last() {
+            Some(conditional) if name.starts_with("el") => conditional.is_inside_dead_arm,
+            _ => self.is_dead,
+        };
+        let zone = if is_dead { Zone::Dead } else { Zone::of_directive(name) };
+        rest.push((word, Zone::NoName));
+        rest.extend(self.line.iter().map(|&token| (token, zone)));
     }
 
     fn keep(&mut self, opening: Token) {

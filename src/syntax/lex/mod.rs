@@ -9,15 +9,17 @@ mod directives;
 mod join;
 mod pairs;
 mod token;
+mod zones;
 
 pub use arms::Arm;
 pub use comments::comments;
 pub use conditionals::names_another;
 pub use join::OneLine;
 pub use token::{Token, TokenKind, Tokens};
+pub use zones::{Zone, Zones};
 
 use super::damage::Damage;
-use super::heuristics::macros::{MacroRules, NO_RULES};
+use super::heuristics::macros::MacroRules;
 
 /// A whole file, lexed.
 pub struct Lexed<'a> {
@@ -28,7 +30,8 @@ pub struct Lexed<'a> {
 }
 
 pub fn lex<'a>(source: &'a str, rules: &'a MacroRules, damage: &mut Damage) -> Lexed<'a> {
-    let directives::Sorted { mut code, directives, count, arms } = directives::sort(source, damage);
+    let directives::Sorted { mut code, directives, count, arms, .. } =
+        directives::sort(source, damage);
     if !pairs::link_if_sound(&mut code, damage) {
         code = conditionals::resolve(source, rules, code);
         code = braces::repair(source, code, damage);
@@ -40,13 +43,6 @@ pub fn lex<'a>(source: &'a str, rules: &'a MacroRules, damage: &mut Damage) -> L
 /// The tokens of a fragment, whose damage nobody reports.
 pub fn tokenize<'a>(source: &'a str, rules: &'a MacroRules) -> Tokens<'a> {
     lex(source, rules, &mut Damage::default()).tokens
-}
-
-/// The code of all live `#if` arms, one after another. Its brackets are not paired.
-pub fn in_every_arm(source: &str) -> Tokens<'_> {
-    let mut code = directives::sort(source, &mut Damage::default()).code;
-    code.retain(|token| !token.kind.is_marker());
-    joined(source, &NO_RULES, code, Vec::new())
 }
 
 fn joined<'a>(

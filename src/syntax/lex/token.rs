@@ -154,6 +154,21 @@ impl<'a> Tokens<'a> {
         self.after(word + usize::from(self.kind(word + 1) == TokenKind::OpenParen))
     }
 
+    /// The token of the code that starts at a byte of the source.
+    pub fn starting_at(&self, offset: u32) -> Option<usize> {
+        let index = self.list[..self.code_end].partition_point(|token| token.end <= offset);
+        (index < self.code_end && self.list[index].start == offset).then_some(index)
+    }
+
+    /// Whether the token is the suffix of a user's string or character literal.
+    pub fn is_suffix(&self, index: usize) -> bool {
+        index > 0
+            && self.kind(index - 1) == TokenKind::Text
+            && self.text(index).starts_with('_')
+            && !self[index].is_spaced
+            && self.grade(index) == Grade::Plain
+    }
+
     /// Whether the token opens `((…))`.
     pub fn is_doubled(&self, open: usize) -> bool {
         [open, open + 1].iter().all(|&index| self.kind(index) == TokenKind::OpenParen)

@@ -58,6 +58,17 @@ impl<'a> LineTable<'a> {
         characters(offset) - characters(start) + 1
     }
 
+    /// The offset of a 1-based column, which counts characters.
+    pub fn offset(&self, line: u32, column: u32) -> u32 {
+        let (start, end) = (self.start(line), self.start(line + 1));
+        let (mut low, mut high) = ((start + column.saturating_sub(1)).min(end), end);
+        while low < high && self.column(low) < column {
+            let middle = low + (high - low) / 2;
+            if self.column(middle) < column { low = middle + 1 } else { high = middle }
+        }
+        self.text.ceil_char_boundary(low as usize) as u32
+    }
+
     /// The text of a line, without its end.
     pub fn text(&self, line: u32) -> Option<&'a str> {
         let start = *self.starts.get((line as usize).checked_sub(1)?)? as usize;

@@ -27,3 +27,19 @@ pub fn places_of(text: &str, word: &str) -> impl Iterator<Item = usize> {
 pub fn has_word(text: &str, word: &str) -> bool {
     places_of(text, word).next().is_some()
 }
+
+/// Like [`places_of`], where the letters of every script are part of a word, as they are for `rg -w`.
+pub fn whole_places_of(text: &str, word: &str) -> impl Iterator<Item = usize> {
+    let is_edge = |letter: Option<char>| letter.is_none_or(|it| !it.is_alphanumeric());
+    places_of(text, word).filter(move |&at| {
+        is_edge(text[..at].chars().next_back()) && is_edge(text[at + word.len()..].chars().next())
+    })
+}
+
+/// The word that holds the byte, if it is part of one.
+pub fn word_around(text: &str, offset: usize) -> Option<std::ops::Range<usize>> {
+    let is_part = |byte: &&u8| is_word_byte(**byte) || !byte.is_ascii();
+    let (before, after) = text.as_bytes().split_at_checked(offset)?;
+    let end = offset + after.iter().take_while(is_part).count();
+    (end > offset).then(|| offset - before.iter().rev().take_while(is_part).count()..end)
+}

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::types::items;
 use super::{Core, Primitive, WrittenType, typed};
-use crate::syntax::facts::{Declaration, Flag, HeadText, Kind, Storage};
+use crate::syntax::facts::{Declaration, Flag, HeadText, Kind, Span, Storage};
 use crate::syntax::heuristics::angles::angle_end;
 use crate::syntax::heuristics::macros::MacroRules;
 use crate::syntax::lex::{TokenKind, Tokens, tokenize};
@@ -22,6 +22,8 @@ pub struct Head {
     /// A function's result, the type of data, or what an alias stands for.
     pub written: WrittenType,
     pub parameters: Vec<WrittenParameter>,
+    /// C++23's `this Kite& self`, which takes no argument.
+    pub object: Option<WrittenParameter>,
     /// It takes more arguments than `parameters`, or may.
     pub is_open: bool,
     pub is_const: bool,
@@ -173,9 +175,13 @@ impl Head {
                     is_pack: true,
                     ..WrittenParameter::default()
                 }));
-            } else if written != WrittenType::of(Core::Primitive(Primitive::Void))
-                && first != "this"
-            {
+            } else if first == "this" {
+                let (written, name) = typed(tokens, item.start + 1..item.end, true);
+                self.is_const =
+                    written.is_const || written.reference != Some(super::ReferenceKind::Lvalue);
+                self.object =
+                    Some(WrittenParameter { name, written, ..WrittenParameter::default() });
+            } else if written != WrittenType::of(Core::Primitive(Primitive::Void)) {
                 // A macro after the name may supply the default.
                 let has_default = has(TokenKind::Equals)
                     || tokens.kind(item.end - 1) == TokenKind::CloseParen
@@ -201,6 +207,26 @@ impl Head {
         self.parameters = tokens.arguments(0).map(name).collect();
         self.is_open = true;
     }
+}
+
+/// The position and the text of each default argument of the function whose name starts at the token.
+pub fn default_arguments(tokens: &Tokens, name: usize) -> Vec<(usize, Span)> {
+    let after_name = if tokens.text(name) == "operator" { name + 2 } else { name + 1 };
+    let Some(open) =
+        (after_name..tokens.code_end).find(|&at| tokens.kind(at) == TokenKind::OpenParen)
+    else {
+        return Vec::new();
+    };
+    let value = |(position, item): (usize, Range<usize>)| {
+        let equals =
+            outer(tokens, item.clone()).find(|&at| tokens.kind(at) == TokenKind::Equals)?;
+        (equals + 1 < item.end).then(|| (position, tokens.span(equals + 1..=item.end - 1)))
+    };
+    items(tokens, open + 1..tokens.partner(open))
+        .into_iter()
+        .enumerate()
+        .filter_map(value)
+        .collect()
 }
 
 /// The tokens of `range` outside brackets and template lists, with each opening one.

@@ -3,9 +3,11 @@
 //! They are read from the stored parts of a declaration when a question needs them, so a build pays nothing.
 
 mod head;
+mod names;
 mod types;
 
-pub use head::Head;
+pub use head::{Head, WrittenParameter, default_arguments};
+pub use names::{Slot, WrittenName};
 pub(super) use types::{path_at, typed};
 
 use super::heuristics::macros::NO_RULES;
@@ -22,7 +24,7 @@ pub struct Path {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Part {
     pub name: String,
-    /// Values among them are [`Core::Unknown`].
+    /// Values among them are [`Core::Unknown`], unless they are plain numbers or names.
     pub arguments: Option<Vec<WrittenType>>,
 }
 
@@ -50,9 +52,15 @@ pub struct WrittenType {
     pub core: Core,
     /// Array bounds count too.
     pub pointers: u8,
+    /// So many of `pointers` are array bounds.
+    pub bounds: u8,
     /// This says whether the core is const, and not a pointer to it.
     pub is_const: bool,
     pub reference: Option<ReferenceKind>,
+    /// `...` follows it.
+    pub is_expanded: bool,
+    /// For [`Core::Function`], the result and then the parameters, if they could be read.
+    pub signature: Vec<WrittenType>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -62,6 +70,10 @@ pub enum Core {
     Auto,
     /// A function, or a pointer to one.
     Function,
+    /// The expression in `decltype(…)`.
+    TypeOf(String),
+    /// A template argument that is a number, `true` or `false`.
+    Value(i64),
     #[default]
     Unknown,
 }
@@ -83,6 +95,8 @@ pub enum Primitive {
     UnsignedLong,
     LongLong,
     UnsignedLongLong,
+    Int128,
+    UnsignedInt128,
     Float,
     Double,
     LongDouble,
@@ -97,6 +111,17 @@ pub enum ReferenceKind {
 impl WrittenType {
     pub fn of(core: Core) -> Self {
         Self { core, ..Self::default() }
+    }
+
+    /// The first word of its name and of each name inside it, which is where a template parameter would stand.
+    pub fn first_names(&self) -> Vec<&str> {
+        if let Core::TypeOf(expression) = &self.core {
+            return expression.split(|it: char| !it.is_alphanumeric() && it != '_').collect();
+        }
+        let parts = self.path().map_or(&[][..], |path| &path.parts);
+        let arguments = parts.iter().filter_map(|part| part.arguments.as_ref()).flatten();
+        let inner = arguments.chain(&self.signature).flat_map(Self::first_names);
+        parts.first().map(|first| first.name.as_str()).into_iter().chain(inner).collect()
     }
 
     pub fn path(&self) -> Option<&Path> {

@@ -75,6 +75,11 @@ fn read(
     depth: usize,
 ) -> (WrittenType, Option<String>) {
     let mut written = WrittenType::default();
+    if range.len() == 1
+        && let Some(value) = literal_value(tokens.text(range.start))
+    {
+        return (WrittenType::of(Core::Value(value)), None);
+    }
     // The names before the first `*` or `&`, and those after it.
     let (mut before, mut after) = (Vec::new(), Vec::new());
     let (mut primitives, mut certain, mut index) = (Vec::new(), None, range.start);
@@ -97,8 +102,9 @@ fn read(
             (TokenKind::OpenBracket, _) if tokens.is_splice(index) => certain = Some(Core::Unknown),
             (_, Some(Keyword::Primitive)) => primitives.push(text),
             (_, Some(Keyword::TypeOf | Keyword::Attribute)) if is_called => {
-                certain =
-                    certain.or((keyword(text) == Some(Keyword::TypeOf)).then_some(Core::Unknown));
+                if keyword(text) == Some(Keyword::TypeOf) {
+                    certain.get_or_insert_with(|| type_of(tokens, index + 1));
+                }
                 next = tokens.after(index + 1);
             }
             (_, Some(word))
@@ -126,6 +132,7 @@ fn read(
             (TokenKind::OpenBracket, _) => {
                 after.extend(before.pop_if(|_| may_be_named && after.is_empty()));
                 written.pointers = written.pointers.saturating_add(1);
+                written.bounds = written.bounds.saturating_add(1);
             }
             (TokenKind::Star, _) => written.pointers = written.pointers.saturating_add(1),
             (TokenKind::Ampersand, _) => {
@@ -140,13 +147,25 @@ fn read(
                     None
                 };
                 let name = name.map(|name| tokens.text(name).into());
-                return (
-                    WrittenType::of(if is_array { Core::Unknown } else { Core::Function }),
-                    name,
-                );
+                if is_array {
+                    return (WrittenType::default(), name);
+                }
+                let has_own_list = next < range.end && tokens.kind(next) == TokenKind::OpenParen;
+                let open = if has_own_list { next } else { index };
+                let parts = items(tokens, open + 1..tokens.partner(open)).into_iter();
+                let parameters = parts.map(|it| read(tokens, it, true, depth + 1).0);
+                let signature = [read(tokens, range.start..index, false, depth + 1).0]
+                    .into_iter()
+                    .chain(
+                        parameters
+                            .filter(|it| *it != WrittenType::of(Core::Primitive(Primitive::Void))),
+                    )
+                    .collect();
+                return (WrittenType { signature, ..WrittenType::of(Core::Function) }, name);
             }
             (TokenKind::Equals | TokenKind::Colon | TokenKind::Semicolon, _) => break,
-            (TokenKind::Ellipsis | TokenKind::OpenBrace, _) => {}
+            (TokenKind::Ellipsis, _) => written.is_expanded = true,
+            (TokenKind::OpenBrace, _) => {}
             (TokenKind::Text, _) if index > range.start => {}
             _ => return (WrittenType::default(), None),
         }
@@ -184,6 +203,23 @@ fn read(
     (written, name.map(|path| path.last().into()))
 }
 
+fn literal_value(text: &str) -> Option<i64> {
+    match text {
+        "true" => Some(1),
+        "false" => Some(0),
+        number => number.parse().ok(),
+    }
+}
+
+/// `open` is the `(` after `decltype`.
+fn type_of(tokens: &Tokens, open: usize) -> Core {
+    match tokens.partner(open) - open {
+        ..=1 => Core::Unknown,
+        2 if tokens.text(open + 1) == "auto" => Core::Auto,
+        length => Core::TypeOf(tokens.join_tightly(open + 1..=open + length - 1)),
+    }
+}
+
 fn primitive(words: &[&str]) -> Core {
     use Primitive::*;
     let has = |word| words.contains(&word);
@@ -198,6 +234,7 @@ fn primitive(words: &[&str]) -> Core {
         _ if has("char") => signed_or(if has("signed") { SignedChar } else { Char }, UnsignedChar),
         _ if has("short") => signed_or(Short, UnsignedShort),
         _ if words.iter().any(|word| word.ends_with("_t")) => WideChar,
+        _ if has("__int128") => signed_or(Int128, UnsignedInt128),
         0 if words.iter().any(|word| word.starts_with('_')) => return Core::Unknown,
         0 => signed_or(Int, Unsigned),
         1 => signed_or(Long, UnsignedLong),

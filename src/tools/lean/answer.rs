@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::base::notice::printable;
-use crate::navigate::Entity;
+use crate::navigate::{Entity, Position, Totals};
 use crate::project::{Origin, RelativePath};
 use crate::syntax::facts::{Declaration, Kind, Lines};
 use crate::syntax::limits::CUT_MARK;
@@ -52,10 +52,30 @@ pub struct Row {
 }
 
 #[derive(Clone, Serialize)]
-struct RowPlace {
+pub struct RowPlace {
     path: String,
     #[serde(flatten)]
     lines: Option<Lines>,
+    /// Where the name starts on the line, in characters from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    column: Option<u32>,
+}
+
+impl From<&Position> for RowPlace {
+    fn from(word: &Position) -> Self {
+        let lines = Some(Lines::new(word.line, word.line));
+        Self { path: printable(word.path().as_str()), lines, column: Some(word.column) }
+    }
+}
+
+/// What only `--json` says of a name's occurrences.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Occurrences {
+    #[serde(flatten)]
+    pub totals: Totals,
+    /// The first of those in comments, strings and dead arms.
+    pub text_places: Vec<RowPlace>,
 }
 
 fn without_numbers<S: serde::Serializer>(
@@ -124,7 +144,22 @@ impl Row {
     }
 
     pub fn at(mut self, path: &RelativePath, lines: Option<Lines>) -> Self {
-        self.places.push(RowPlace { path: printable(path.as_str()), lines });
+        self.places.push(RowPlace { path: printable(path.as_str()), lines, column: None });
+        self
+    }
+
+    pub fn at_word(mut self, word: &Position) -> Self {
+        self.places.push(word.into());
+        self
+    }
+
+    /// Makes its one place a place for each column, if there are any.
+    pub fn at_columns(mut self, columns: impl Iterator<Item = u32>) -> Self {
+        let place = |column| RowPlace { column: Some(column), ..self.places[0].clone() };
+        let places: Vec<RowPlace> = columns.map(place).collect();
+        if !places.is_empty() {
+            self.places = places;
+        }
         self
     }
 
@@ -239,6 +274,7 @@ pub struct Answer {
     /// At least so many follow `rows`. They were not made, because the reply is full without them.
     pub unmade_rows: usize,
     pub is_miss: bool,
+    pub occurrences: Option<Occurrences>,
 }
 
 impl Answer {

@@ -56,6 +56,12 @@ fn list_others(answer: &mut Answer, level: &CalleeLevel) {
             .rows
             .push(Row::text(1, format!("{}: {}", excerpt(call, call.len()), names.join(" or "))));
     }
+    let pointer = |(call, data): (&String, &Entity)| {
+        Row::symbol(1, data)
+            .with(Style::Plain, format!("{}: ", excerpt(call, call.len())))
+            .with(Style::Name, data.local_name())
+    };
+    answer.list("Through pointers:", level.pointers.iter().map(pointer));
     answer.list(
         "Outside the project:",
         level.outside.iter().map(|call| Row::text(1, excerpt(call, call.len()))),

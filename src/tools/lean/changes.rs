@@ -3,9 +3,11 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::answer::{Answer, Row, Style, counted, span};
+use super::answer::{Answer, Row, RowRole, Style, counted, excerpt, span};
 use super::subject::path_filter;
-use crate::navigate::{Comparison, Entity, FileChange, Leftovers, Stage, SymbolEdit, Use, View};
+use crate::navigate::{
+    ChangedLine, Comparison, Entity, FileChange, Leftovers, Stage, SymbolEdit, Use, View,
+};
 use crate::project::{ChangeKind, RelativePath, WorkTree};
 use crate::syntax::facts::Kind;
 
@@ -20,6 +22,7 @@ const MOST_NAMED: usize = 6;
 pub struct ChangesArguments {
     query: Option<String>,
     depth: u32,
+    lines: bool,
     path: Option<String>,
 }
 
@@ -41,6 +44,7 @@ pub fn run(view: &View, arguments: &ChangesArguments) -> Result<Answer> {
         view,
         answer: Answer::default(),
         depth: arguments.depth,
+        shows_lines: arguments.lines,
         searched: 0,
         counts: [0; 3],
         told: Default::default(),
@@ -84,6 +88,7 @@ struct Report<'a> {
     view: &'a View<'a>,
     answer: Answer,
     depth: u32,
+    shows_lines: bool,
     searched: usize,
     counts: [usize; 3],
     /// A declaration and its definition have their users listed once.
@@ -128,6 +133,13 @@ impl Report<'_> {
                 ]),
                 _ => self.answer.rows.push(row.declaring(entity, &name)),
             }
+            if self.shows_lines {
+                let row = |line: &ChangedLine| {
+                    let text = format!("{}{}", line.mark, excerpt(line.text.trim(), 0));
+                    Row::source(RowRole::Source, 2, &change.path, line.number, &text)
+                };
+                self.answer.rows.extend(found.lines_of(edit).map(row));
+            }
             let has_users = entity.kind.is_callable() && entity.kind != Kind::Test
                 || entity.kind.is_data()
                 || entity.kind == Kind::Macro;
@@ -163,7 +175,11 @@ impl Report<'_> {
         let impact = self.view.impact(&symbol, self.depth, has_new_head)?;
         self.searched += impact.searched_files;
         let name = |it: &Use| {
-            format!("{}{}", it.user.local_name(), if it.doubt.is_none() { "" } else { "?" })
+            let user = it.user.as_ref().map_or_else(
+                || format!("{}:{}", it.position.path(), it.position.line),
+                Entity::local_name,
+            );
+            format!("{user}{}", if it.is_possible() { "?" } else { "" })
         };
         let heading = if entity.kind.is_callable() { "callers" } else { "users" };
         self.add_names(heading, impact.users.iter().map(name), impact.is_cut);

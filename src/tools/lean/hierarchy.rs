@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::QueryArguments;
-use super::answer::{Answer, Row, Style};
-use super::callers::shortfall;
+use super::answer::{Answer, Row, RowRole, Style};
+use super::coverage::shortfall;
 use super::subject;
-use crate::navigate::{Entity, Relative, View};
+use crate::navigate::{Entity, LocalRelative, Relative, View};
 use crate::project::RelativePath;
 use crate::store::EntityId;
-use crate::syntax::facts::{Kind, split_scope};
+use crate::syntax::facts::{Kind, Lines, split_scope};
 
 const DEEPEST: usize = 64;
 
@@ -58,6 +58,11 @@ pub fn run(view: &View, arguments: &QueryArguments) -> Result<Answer> {
                 |it: &&Relative| !relatives.iter().any(|other| other.entity.is(&it.through));
             tree.branch(relatives, relatives.iter().filter(is_first).collect(), 1);
         }
+        counts[1] += hierarchy.local.len();
+        if !hierarchy.local.is_empty() {
+            answer.rows.push(Row::heading("In local classes:"));
+        }
+        answer.rows.extend(hierarchy.local.iter().map(local_row));
         if !hierarchy.outside_bases.is_empty() {
             answer.notes.push(format!(
                 "Bases that were not found in the project: {}",
@@ -72,6 +77,16 @@ pub fn run(view: &View, arguments: &QueryArguments) -> Result<Answer> {
     };
     answer.notes.extend(subject.note);
     Ok(answer)
+}
+
+fn local_row(LocalRelative { function, name, line }: &LocalRelative) -> Row {
+    Row::new(RowRole::Symbol, 1)
+        .named(name)
+        .at(function.path(), Some(Lines::new(*line, *line)))
+        .with(Style::Name, name)
+        .with(Style::Path, format!(" {}", function.path()))
+        .with(Style::Number, format!(":{line}"))
+        .remark(format!("in {}", function.local_name()))
 }
 
 /// Nothing if no class of the project names such a base.

@@ -3,7 +3,9 @@
 mod answer;
 mod callees;
 mod callers;
+mod chains;
 mod changes;
+mod coverage;
 mod deps;
 mod find;
 mod grep;
@@ -12,9 +14,11 @@ mod locate;
 mod modules;
 mod outline;
 mod overview;
+mod reaching_tests;
 mod sheet;
 mod show;
 mod subject;
+mod uses;
 
 pub use answer::{Answer, Style, shortened};
 pub(super) use sheet::Budget;
@@ -105,11 +109,12 @@ pub const TOOLS: &[Tool<Answer>] = &[
     },
     Tool {
         name: "cpp_callers",
-        description: "Who calls this function, or reads and writes this field? Certain sites come apart from possible ones.",
+        description: "Every use and declaration of a function, type, field, enum, macro or namespace, as a rename needs them. Each occurrence of the name is accounted for; certain ones come apart from possible ones.",
         parameters: &[
             &[
                 query("Name, signature or path:line").with_paths(),
                 Parameter::count("depth", 1, [1, 20], "2 adds the callers' callers").unfilled(),
+                Parameter::text("from", "A function; gives the shortest call chains from it"),
                 Parameter::flag("callees", false, "List what it calls instead"),
                 Parameter::flag("writes", false, "Of a field, only the writes"),
                 Parameter::flag("tests", false, "Only the tests that reach it"),
@@ -157,6 +162,7 @@ pub const TOOLS: &[Tool<Answer>] = &[
                     [0, 20],
                     "Levels of callers to look for tests in; 0 for no callers",
                 ),
+                Parameter::flag("lines", false, "Show the changed lines under each symbol"),
                 PATH,
             ],
             BUDGET,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::answer::{Answer, Row, RowRole, Style, shortened};
+use super::answer::{Answer, Occurrences, Row, RowRole, Style, shortened};
 use crate::base::notice::printable;
 use crate::syntax::limits::CUT_MARK;
 
@@ -25,6 +25,8 @@ pub struct Sheet {
     title: String,
     pub found: bool,
     notes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    occurrences: Option<Occurrences>,
     total_rows: usize,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     total_is_lower_bound: bool,
@@ -105,6 +107,7 @@ impl Answer {
             title,
             found: !self.is_miss,
             notes,
+            occurrences: self.occurrences,
             total_rows,
             total_is_lower_bound: self.unmade_rows > 0,
             offset,

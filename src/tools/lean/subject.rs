@@ -59,7 +59,11 @@ pub fn subject(
             Ok(outline) => outline,
             Err(instead) => return Ok(Err(instead)),
         };
-        let around = outline.entities().filter(|it| admits(it.kind) && it.lines.contains(lines));
+        let is_at = |it: &Entity| {
+            it.lines.contains(lines)
+                && (it.kind != Kind::Namespace || it.name_line() == lines.start_line)
+        };
+        let around = outline.entities().filter(|it| admits(it.kind) && is_at(it));
         let entity = around.last().with_context(|| format!("no {sort} is declared at {query}"))?;
         return Ok(Ok(Subject { symbols: vec![view.symbol_of(&entity)?], note: None }));
     }

@@ -104,7 +104,9 @@ impl Edge {
         };
         let (edge_kind, role) = match reference.access {
             Access::Call => (edge_kind, None),
-            Access::Read => ("reads_data_candidate", Some("read_candidate")),
+            Access::Read | Access::Mention | Access::Declaration | Access::Override => {
+                ("reads_data_candidate", Some("read_candidate"))
+            }
             Access::Write => ("writes_data_candidate", Some("write_candidate")),
         };
         let written = match spelling {
@@ -225,7 +227,7 @@ impl Edge {
 
 impl StoredEdge {
     /// A use that is only possible is ambiguous, with the reason in its basis.
-    pub fn incoming(found: &Use, graph_fingerprint: String) -> Self {
+    pub fn incoming(found: &Use, user: &Entity, graph_fingerprint: String) -> Self {
         let mut reference = found.reference.clone();
         if found.doubt.is_some() && matches!(reference.target, Target::Resolved(_)) {
             reference.target =
@@ -233,11 +235,15 @@ impl StoredEdge {
         }
         if !found.used.kind.is_data() {
             reference.access = Access::Call;
+        } else if reference.access == Access::Call {
+            reference.access = Access::Read;
         }
-        let mut edge = Edge::new(&found.user, &reference);
+        let mut edge = Edge::new(user, &reference);
         edge.basis.extend(found.doubt.map(|doubt| match doubt {
             Doubt::VirtualDispatch => "virtual_dispatch",
             Doubt::AddressTaken => "address_taken",
+            Doubt::ThroughPointer => "call_through_pointer",
+            Doubt::UnknownValue => "value_of_unknown_type",
             Doubt::InMacro => "macro_body",
             Doubt::Overloaded => "overload_not_chosen",
             Doubt::NotFound => "name_not_in_sight",
@@ -246,7 +252,7 @@ impl StoredEdge {
         Self {
             depth: Some(found.depth).filter(|depth| *depth > 1),
             is_doubtful: found.doubt.is_some(),
-            ..edge.stored(&found.user, graph_fingerprint)
+            ..edge.stored(user, graph_fingerprint)
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::navigate::{Coverage, Entity, Page, Relative, Use, UseSearch, Uses, Vi
 use crate::project::RelativePath;
 use crate::store::EntityId;
 use crate::syntax::facts::{Kind, Lines};
+use crate::tools::gaps::not_followed;
 use crate::tools::reply::Reply;
 
 /// Of the classes or methods on either side of a hierarchy.
@@ -59,37 +60,46 @@ struct Searched {
     searched_files: usize,
     candidate_files: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
-    note: Option<&'static str>,
+    note: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     other_mentions: Vec<String>,
 }
 
-impl From<&Coverage> for Searched {
-    fn from(coverage: &Coverage) -> Self {
+impl Searched {
+    /// `others` are the uses that no declaration holds, and that so can be no edges.
+    fn new(coverage: &Coverage, others: &[Use]) -> Self {
         let (searched_files, candidate_files) =
             (coverage.searched_files(), coverage.candidate_files());
-        let others = &coverage.other_mentions;
         let note = if searched_files < candidate_files {
-            Some("The search stopped at its budget. The files nearest to the symbol came first.")
+            Some(
+                "The search stopped at its budget. The files nearest to the symbol came first."
+                    .into(),
+            )
         } else if !others.is_empty() {
             Some(
-                "The name also occurs where calls are not resolved; otherMentions has the first lines.",
+                "The name is also used outside any declaration; otherMentions has the first lines."
+                    .into(),
             )
         } else {
-            coverage.misses_implicit_uses.then_some("Only files that name its class were searched, and uses that the compiler adds are not listed.")
+            not_followed(&coverage.gaps)
         };
+        let place = |it: &Use| format!("{}:{}", it.position.path(), it.position.line);
         Self {
-            complete: coverage.is_complete(),
+            complete: coverage.is_complete() && others.is_empty(),
             searched_files,
             candidate_files,
             note,
-            other_mentions: others
-                .iter()
-                .take(MOST_MENTIONS)
-                .map(|(path, line)| format!("{path}:{line}"))
-                .collect(),
+            other_mentions: others.iter().take(MOST_MENTIONS).map(place).collect(),
         }
     }
+}
+
+/// The uses that are edges, and what the search says of the rest.
+fn search(view: &View, symbol: &Entity, search: UseSearch) -> Result<(Vec<Use>, Searched)> {
+    let Uses { uses, coverage, .. } = view.uses(symbol, search)?;
+    let (edges, others): (Vec<_>, Vec<_>) =
+        uses.into_iter().partition(|it| it.user.as_ref().is_some_and(|it| !it.kind.has_members()));
+    Ok((edges, Searched::new(&coverage, &others)))
 }
 
 fn outgoing(view: &View, function: &Entity, limit: u32) -> Result<Page<StoredEdge>> {
@@ -107,9 +117,12 @@ fn outgoing(view: &View, function: &Entity, limit: u32) -> Result<Page<StoredEdg
 
 fn incoming(view: &View, uses: &[Use], limit: u32) -> Page<StoredEdge> {
     let state = view.fingerprint();
-    let edge = |found: &Use| StoredEdge::incoming(found, graph_fingerprint(&state, &found.user));
+    let edge = |found: &Use| {
+        let user = found.user.as_ref()?;
+        Some(StoredEdge::incoming(found, user, graph_fingerprint(&state, user)))
+    };
     Page {
-        items: uses.iter().take(limit as usize).map(edge).collect(),
+        items: uses.iter().take(limit as usize).filter_map(edge).collect(),
         total: uses.len(),
         is_complete: true,
     }
@@ -187,9 +200,8 @@ pub fn to(view: &View, arguments: &XrefsToArguments) -> Result<Reply> {
     let symbol = subject(view, &arguments.symbol_id, |it| it.kind.is_data())?;
     let (limit, tests_only) = (arguments.limit, arguments.tests_only);
 
-    let Uses { uses, coverage } =
-        view.uses(&symbol, UseSearch::new(arguments.depth, tests_only))?;
-    xrefs("to", &symbol, incoming(view, &uses, limit), Some((&coverage).into()), limit)
+    let (uses, searched) = search(view, &symbol, UseSearch::new(arguments.depth, tests_only))?;
+    xrefs("to", &symbol, incoming(view, &uses, limit), Some(searched), limit)
 }
 
 #[derive(Serialize)]
@@ -272,12 +284,12 @@ pub fn neighborhood(
     outgoing_limit: u32,
 ) -> Result<Neighborhood> {
     let is_class = !symbol.kind.is_callable();
-    let Uses { uses, coverage } = view.uses(symbol, UseSearch::to_depth(u32::from(!is_class)))?;
+    let (uses, searched) = search(view, symbol, UseSearch::to_depth(u32::from(!is_class)))?;
     let (inward, outward) =
         (incoming(view, &uses, incoming_limit), outgoing(view, symbol, outgoing_limit)?);
     let users = |is_certain: bool| {
         let shown = uses[..inward.items.len()].iter().filter(|it| it.doubt.is_none() == is_certain);
-        Ref::distinct(shown.map(|it| &it.user))
+        Ref::distinct(shown.filter_map(|it| it.user.as_ref()))
     };
     let (callers, callees) =
         (users(true), Ref::distinct(outward.items.iter().filter_map(|it| it.edge.callee.as_ref())));
@@ -293,7 +305,7 @@ pub fn neighborhood(
         total_incoming_edges: inward.total,
         total_outgoing_edges: outward.total,
         truncated: inward.total > inward.items.len() || outward.total > outward.items.len(),
-        search: (&coverage).into(),
+        search: searched,
         claim: CLAIM,
         callers,
         possible_callers: users(false),
@@ -334,7 +346,7 @@ pub fn around(view: &View, arguments: &NeighborhoodArguments) -> Result<Reply> {
             above: hierarchy.above.iter().map(kin).collect(),
             below: hierarchy.below.iter().take(MOST_RELATIVES).map(kin).collect(),
             truncated: hierarchy.below.len() > MOST_RELATIVES,
-            search: (&hierarchy.coverage).into(),
+            search: Searched::new(&hierarchy.coverage, &[]),
         });
     }
     Reply::json(reply)

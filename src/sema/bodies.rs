@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::base::mutex::locked;
-use crate::navigate::Entity;
+use crate::snapshot::Entity;
 use crate::store::EntityId;
 use crate::syntax::body::Body;
 use crate::syntax::facts::Declaration;

@@ -1,0 +1,103 @@
+//! The names through which code can reach a class without spelling it: its aliases and derived classes, and the
+//! fields, variables and functions that are declared with any of those. A call that nobody spells stands near one.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::finder::Finder;
+use crate::navigate::Entity;
+use crate::sema::{Decl, is_for_other_files};
+use crate::syntax::facts::{Kind, is_operator_name, split_scope};
+use crate::syntax::text::words::has_word;
+use crate::syntax::written::WrittenType;
+
+/// So many names for the type, and so many others, are followed.
+const MOST_TYPES: usize = 64;
+const MOST_NAMES: usize = 1000;
+
+#[derive(Default)]
+pub struct Carriers {
+    /// The class's own name comes first.
+    pub types: Vec<String>,
+    pub others: BTreeSet<String>,
+    /// The templates outside the project that some declaration gives the type to.
+    pub libraries: BTreeSet<String>,
+    pub is_cut: bool,
+}
+
+impl Carriers {
+    /// Whether the head or the code of the declaration may have to do with the class.
+    pub fn are_in(&self, owner: &Entity, code: &str) -> bool {
+        let is_one =
+            |word: &str| self.others.contains(word) || self.types.iter().any(|it| it == word);
+        let texts = [code, &owner.signature, owner.container()];
+        texts
+            .iter()
+            .flat_map(|text| text.split(|it: char| !it.is_alphanumeric() && it != '_'))
+            .any(is_one)
+    }
+
+    fn add_type(&mut self, name: &str) {
+        if self.types.len() == MOST_TYPES {
+            self.is_cut = true;
+        } else if !self.types.iter().any(|it| it == name) {
+            self.types.push(name.into());
+        }
+    }
+
+    fn add_other(&mut self, name: &str) {
+        self.is_cut |= self.others.len() == MOST_NAMES;
+        if self.others.len() < MOST_NAMES {
+            self.others.insert(name.into());
+        }
+    }
+}
+
+impl Finder<'_> {
+    /// `near` is a declaration in the file that defines the type.
+    pub fn carriers(&mut self, type_names: &[&str], near: &Decl) -> Result<Carriers> {
+        let mut carriers = Carriers::default();
+        type_names.iter().for_each(|name| carriers.add_type(name));
+        let mut next = 0;
+        while let Some(name) = carriers.types.get(next).cloned() {
+            next += 1;
+            let mut paths =
+                self.coverage.mentions(self.catalog.snapshot, &[&name], false, near.path())?;
+            paths.retain(|path| is_for_other_files(near) || path == near.path());
+            for outline in paths.iter().filter_map(|path| self.open(path)).collect::<Vec<_>>() {
+                for entity in outline.entities().filter(|it| has_word(&it.signature, &name)) {
+                    self.add_carrier(&self.catalog.decl(&entity), &name, &mut carriers);
+                }
+            }
+        }
+        Ok(carriers)
+    }
+
+    fn add_carrier(&self, decl: &Decl, type_name: &str, carriers: &mut Carriers) {
+        let class = split_scope(decl.container()).1;
+        let is_type = decl.kind.is_alias()
+            || decl.kind.is_class() && decl.bases().any(|base| has_word(base, type_name));
+        if is_type {
+            carriers.add_type(&decl.name);
+        } else if is_operator_name(&decl.name) {
+            // Whatever has the operator's class leads to the type.
+            if !class.is_empty() && has_word(decl.text_of(&decl.parts.written_type), type_name) {
+                carriers.add_type(class);
+            }
+        } else if decl.kind.is_callable() || decl.kind.is_data() || decl.kind == Kind::Macro {
+            carriers.add_other(&decl.name);
+            if decl.kind == Kind::Field {
+                carriers.add_other(class);
+            }
+        }
+        let parts = decl.head.written.path().map_or(&[][..], |path| &path.parts);
+        let is_type = |argument: &WrittenType| {
+            argument.pointers == 0 && argument.path().is_some_and(|it| it.last() == type_name)
+        };
+        let holders = parts.iter().filter(|part| part.arguments.iter().flatten().any(is_type));
+        carriers
+            .libraries
+            .extend(holders.filter(|it| !self.catalog.knows(&it.name)).map(|it| it.name.clone()));
+    }
+}

@@ -1,0 +1,80 @@
+//! Every declaration and use in some files, with what each refers to.
+
+use anyhow::Result;
+
+use super::finder::Position;
+use crate::navigate::{Entity, View};
+use crate::project::RelativePath;
+use crate::sema::{Access, Catalog, Doubt, FileClassifier, Occurrence, Referent};
+use crate::syntax::facts::Kind;
+use crate::syntax::heuristics::keywords::is_reserved;
+
+pub struct ReferenceRow {
+    pub position: Position,
+    /// For a call that has no word, the name of its function.
+    pub name: String,
+    pub access: Access,
+    /// The same declaration for every place of one symbol. Absent unless the place is certain.
+    pub target: Option<Entity>,
+    /// Something of the project may be meant.
+    pub is_possible: bool,
+}
+
+impl View<'_> {
+    /// By file and position. Locals and the standard library's names are left out.
+    pub fn references_in(&self, paths: &[RelativePath]) -> Result<Vec<ReferenceRow>> {
+        Catalog::ask(self, |catalog| {
+            let mut rows = Vec::new();
+            for path in paths {
+                let Some(outline) = self.outline_with_text(path)? else { continue };
+                let (classifier, text) = (FileClassifier::new(catalog, &outline), outline.text());
+                let all = classifier.zones().words().map(|it| it.start as usize..it.end as usize);
+                let words: Vec<_> = all.filter(|it| !is_reserved(&text[it.clone()])).collect();
+                let first = rows.len();
+                for (word, occurrence) in words.iter().zip(classifier.classify(&words)) {
+                    rows.extend(rows_of(&classifier, &text[word.clone()], &occurrence));
+                }
+                for owner in outline.entities().filter(|it| it.kind != Kind::Macro) {
+                    for call in classifier
+                        .implicit_calls(&owner)
+                        .iter()
+                        .filter(|it| !it.verdict.referent.candidates().is_empty())
+                    {
+                        rows.extend(rows_of(&classifier, &call.verdict.text, call));
+                    }
+                }
+                rows[first..]
+                    .sort_by_key(|row: &ReferenceRow| (row.position.line, row.position.column));
+                catalog.forget_bodies();
+            }
+            Ok(rows)
+        })
+    }
+}
+
+/// A name that certainly stands for several, as in the instances of a template, has a row for each.
+fn rows_of(classifier: &FileClassifier, name: &str, occurrence: &Occurrence) -> Vec<ReferenceRow> {
+    let (verdict, catalog) = (&occurrence.verdict, classifier.unit.catalog);
+    let row = |target| ReferenceRow {
+        position: Position::of(classifier, occurrence.offset),
+        name: name.into(),
+        access: verdict.access,
+        target,
+        is_possible: !matches!(verdict.referent, Referent::NotFound) && catalog.knows(name),
+    };
+    let targets = match &verdict.referent {
+        Referent::Nothing | Referent::Library => return Vec::new(),
+        _ if Doubt::concerns_name(verdict.doubt) || verdict.access == Access::Override => {
+            Vec::new()
+        }
+        Referent::Namespace(name) => catalog.namespace_named(name).into_iter().collect(),
+        other => other.candidates().iter().map(|it| catalog.principal(&it.decl)).collect(),
+    };
+    let is_macro = targets.first().is_some_and(|it| it.kind == Kind::Macro);
+    let rows: Vec<_> = targets
+        .iter()
+        .take(if is_macro { 1 } else { targets.len() })
+        .map(|it| row(Some(it.entity.clone())))
+        .collect();
+    if rows.is_empty() { vec![row(None)] } else { rows }
+}

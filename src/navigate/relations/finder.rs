@@ -1,0 +1,251 @@
+//! Finds the uses of a name: the word filter gives the files, and each whole-word occurrence in them is classified.
+//! So every occurrence is accounted for.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::incoming::Use;
+use super::mentions::{Coverage, count_in};
+use super::outgoing::{Reference, Target, among};
+use crate::navigate::{Entity, FileFilter, Outline};
+use crate::project::RelativePath;
+use crate::sema::{Catalog, Doubt, FileClassifier, Judgement, Memo, Occurrence, Sought, code_of};
+use crate::syntax::lex::Zone;
+use crate::syntax::text::words::{has_word, whole_places_of};
+
+/// Files whose bodies are parsed in parallel before they are resolved.
+pub(super) const BATCH: usize = 64;
+
+const MOST_TEXTS: usize = 500;
+
+/// Where a word starts. Columns count characters from 1.
+#[derive(Clone)]
+pub struct Position {
+    pub file: Arc<Outline>,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Position {
+    pub(super) fn of(classifier: &FileClassifier, offset: usize) -> Self {
+        let (table, offset) = (&classifier.table, offset as u32);
+        Self {
+            file: classifier.outline.clone(),
+            line: table.line(offset),
+            column: table.column(offset),
+        }
+    }
+
+    pub fn path(&self) -> &RelativePath {
+        &self.file.file.path
+    }
+}
+
+/// What each whole-word occurrence of a name in the sources is.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Totals {
+    pub declarations: usize,
+    pub certain: usize,
+    pub possible: usize,
+    /// They declare or use a method that overrides it, or declare one that it overrides.
+    pub overrides: usize,
+    /// They stand for something else of that name.
+    pub other: usize,
+    /// In comments, strings and dead arms of `#if`.
+    pub text: usize,
+    /// In files that the search's limit left out.
+    pub unchecked: usize,
+}
+
+impl Totals {
+    pub fn all(&self) -> usize {
+        self.declarations
+            + self.certain
+            + self.possible
+            + self.overrides
+            + self.other
+            + self.text
+            + self.unchecked
+    }
+}
+
+/// The occurrences of one name that are no uses.
+#[derive(Default)]
+pub struct Account {
+    pub totals: Totals,
+    pub declarations: Vec<Position>,
+    pub overrides: Vec<Position>,
+    /// In string literals, where a framework may look the name up.
+    pub strings: Vec<Position>,
+    /// The first of all that are text.
+    pub texts: Vec<Position>,
+}
+
+pub(super) struct Finder<'a> {
+    pub catalog: &'a Catalog<'a>,
+    pub coverage: Coverage,
+    texts: Memo<RelativePath, Option<Arc<Outline>>>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(catalog: &'a Catalog<'a>) -> Self {
+        Self { catalog, coverage: Coverage::default(), texts: Memo::default() }
+    }
+
+    /// With its text, if the budget allows.
+    pub fn open(&mut self, path: &RelativePath) -> Option<Arc<Outline>> {
+        let read = || self.catalog.or_note(self.catalog.snapshot.outline_with_text(path));
+        self.coverage.admit(path).then(|| self.texts.get(path, read))?
+    }
+
+    /// Counts their code against the budget, and parses it.
+    pub fn prepare(&mut self, owners: &[Entity]) {
+        let with_code: Vec<Entity> =
+            owners.iter().filter(|it| it.code.is_some()).cloned().collect();
+        with_code.iter().for_each(|it| self.coverage.charge(it, code_of(it, it.outline.text())));
+        self.catalog.prepare_bodies(&with_code);
+    }
+
+    /// The places that spell the name of `subjects`, which are overloads. With `counts_all`, the totals include
+    /// the files beyond the budget.
+    pub fn spelled(
+        &mut self,
+        subjects: &[Sought],
+        files: &FileFilter,
+        counts_all: bool,
+    ) -> Result<(Vec<Use>, Account)> {
+        let (first, snapshot) = (&subjects[0].decl, self.catalog.snapshot);
+        let name = first.name.as_str();
+        let mut paths = self.coverage.mentions(snapshot, &[name], false, first.path())?;
+        paths.retain(|path| files.accepts(path));
+        let (mut uses, mut account, mut refused) = (Vec::new(), Account::default(), Vec::new());
+        for batch in paths.chunks(BATCH) {
+            crate::base::cancel::check()?;
+            let mut outlines = Vec::new();
+            for path in batch {
+                match self.open(path) {
+                    Some(outline) if has_word(outline.text(), name) => outlines.push(outline),
+                    None if self.coverage.has_refused(path) => refused.push(path.clone()),
+                    _ => {}
+                }
+            }
+            let entities = outlines.iter().flat_map(|it| it.entities());
+            self.prepare(
+                &entities
+                    .filter(|it| has_word(code_of(it, it.outline.text()), name))
+                    .collect::<Vec<_>>(),
+            );
+            for outline in &outlines {
+                let words: Vec<Range<usize>> =
+                    whole_places_of(outline.text(), name).map(|at| at..at + name.len()).collect();
+                let classifier = FileClassifier::new(self.catalog, outline);
+                for occurrence in classifier.classify(&words) {
+                    uses.extend(account.enter(occurrence, subjects, &classifier));
+                }
+            }
+        }
+        if counts_all {
+            account.totals.unchecked = count_in(snapshot.root, &refused, name)?;
+        }
+        Ok((uses, account))
+    }
+}
+
+impl Account {
+    /// Counts the occurrence, and returns it if it is a use.
+    fn enter(
+        &mut self,
+        occurrence: Occurrence,
+        subjects: &[Sought],
+        classifier: &FileClassifier,
+    ) -> Option<Use> {
+        let position = || Position::of(classifier, occurrence.offset);
+        if occurrence.zone.is_text() {
+            self.totals.text += 1;
+            if self.texts.len() < MOST_TEXTS {
+                self.texts.push(position());
+            }
+            if occurrence.zone == Zone::String
+                && !classifier.table.text(position().line)?.trim_start().starts_with('#')
+            {
+                self.strings.push(position());
+            }
+            return None;
+        }
+        match closest(subjects, &occurrence, classifier)? {
+            (Judgement::Declaration, _) => {
+                self.totals.declarations += 1;
+                self.declarations.push(position());
+            }
+            (Judgement::Override, _) => {
+                self.totals.overrides += 1;
+                self.overrides.push(position());
+            }
+            (Judgement::Other, _) => self.totals.other += 1,
+            (Judgement::Use(doubt), subject) => {
+                *if Doubt::concerns_name(doubt) {
+                    &mut self.totals.possible
+                } else {
+                    &mut self.totals.certain
+                } += 1;
+                return Some(use_of(subject, occurrence, doubt, classifier));
+            }
+        }
+        None
+    }
+}
+
+/// The subject that the occurrence comes closest to.
+pub(super) fn closest<'s>(
+    subjects: &'s [Sought],
+    occurrence: &Occurrence,
+    classifier: &FileClassifier,
+) -> Option<(Judgement, &'s Sought)> {
+    subjects
+        .iter()
+        .map(|it| (it.judge(&occurrence.verdict, &classifier.unit), it))
+        .min_by_key(|(judgement, _)| *judgement)
+}
+
+pub(super) fn use_of(
+    subject: &Sought,
+    occurrence: Occurrence,
+    doubt: Option<Doubt>,
+    classifier: &FileClassifier,
+) -> Use {
+    let (used, verdict) = (subject.decl.entity.clone(), occurrence.verdict);
+    let target = match verdict.referent.candidates() {
+        [] if doubt.is_none() => Target::Resolved(used.clone()),
+        [] => Target::Ambiguous { candidates: vec![used.clone()], is_cut: false },
+        _ if doubt.is_none() => Target::Resolved(used.clone()),
+        [only] if doubt < Some(Doubt::Overloaded) => {
+            let is_subject = subject.is(classifier.unit.catalog, &only.decl);
+            Target::Resolved(if is_subject { used.clone() } else { only.decl.entity.clone() })
+        }
+        several => among(several),
+    };
+    let position = Position::of(classifier, occurrence.offset);
+    let text = if verdict.text.is_empty() { used.name.clone() } else { verdict.text };
+    Use {
+        reference: Reference {
+            access: verdict.access,
+            spelling: verdict.spelling,
+            text,
+            line: position.line,
+            target,
+        },
+        position,
+        user: occurrence.owner,
+        used,
+        is_spelled: true,
+        stored_in: verdict.stored_in.map(|it| it.entity.clone()),
+        doubt,
+        own_doubt: doubt,
+        doubtful_hop: None,
+        depth: 1,
+    }
+}

@@ -1,0 +1,464 @@
+//! Classifies any word of one file. A word in code is a site of that body where the parser found one. Every other
+//! word is read from the tokens around it, and looked up where it stands.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::calls::{Referent, Spelling};
+use super::catalog::{Catalog, CatalogFile, Decl};
+use super::classify::{Access, Dispatch, Doubt, Verdict};
+use super::evaluate::Resolver;
+use super::implicit::{ImplicitCall, is_constructor, is_destructor};
+use super::instances::{Instance, Instances};
+use super::names::Surroundings;
+use super::owners::{Owners, Statement};
+use super::types::{Base, Context, Meaning, Naming, Scope};
+use super::unit::TranslationUnit;
+use crate::snapshot::{Entity, Outline};
+use crate::syntax::body::{Body, Expression, Role, Site};
+use crate::syntax::facts::{Flag, Kind, Span};
+use crate::syntax::lex::{Tokens, Zone, Zones, tokenize};
+use crate::syntax::text::lines::LineTable;
+use crate::syntax::written::{Slot, WrittenName, default_arguments};
+
+/// Each word of such a line lexes it again.
+const LONGEST_LOST_LINE: usize = 1000;
+
+/// One word of a file, or one call that has no word.
+pub struct Occurrence {
+    pub offset: usize,
+    pub zone: Zone,
+    /// The declaration whose head or code holds it, or else the class around it.
+    pub owner: Option<Entity>,
+    pub verdict: Verdict,
+}
+
+pub struct FileClassifier<'a> {
+    pub unit: TranslationUnit<'a>,
+    pub table: LineTable<'a>,
+    file: Rc<CatalogFile>,
+    text: &'a str,
+    pub outline: &'a Arc<Outline>,
+    zones: OnceCell<Zones>,
+    owners: OnceCell<Owners>,
+    /// The tokens of the whole file, which only words outside code need.
+    heads: OnceCell<(Tokens<'a>, Vec<Statement>)>,
+}
+
+/// The code of one declaration, read for the words in it.
+struct OpenCode<'a> {
+    resolver: Resolver<'a>,
+    start: usize,
+    text: &'a str,
+    tokens: OnceCell<Tokens<'a>>,
+}
+
+impl OpenCode<'_> {
+    fn site_at(&self, offset: usize) -> Option<&Site> {
+        let body = self.resolver.body;
+        let names_something = |site: &&Site| {
+            site.role != Role::Implicit
+                && !matches!(body.expressions[site.expression], Expression::Construct { .. })
+        };
+        body.sites_at((offset - self.start) as u32).find(names_something)
+    }
+
+    fn name_at(&self, offset: usize) -> Option<Surroundings<'_>> {
+        let (resolver, offset) = (&self.resolver, (offset - self.start) as u32);
+        let tokens =
+            self.tokens.get_or_init(|| tokenize(self.text, &resolver.owner.dialect().macros));
+        let context =
+            Context { token: Some(resolver.body.token_at(offset)), ..resolver.context.clone() };
+        Some(Surroundings {
+            name: WrittenName::at(tokens, tokens.starting_at(offset)?),
+            tokens,
+            context,
+        })
+    }
+}
+
+impl<'a> FileClassifier<'a> {
+    /// `outline` has its text.
+    pub fn new(catalog: &'a Catalog<'a>, outline: &'a Arc<Outline>) -> Self {
+        Self {
+            unit: TranslationUnit::of_file(catalog, outline),
+            table: LineTable::new(outline.text()),
+            file: catalog.file_of(outline),
+            text: outline.text(),
+            outline,
+            zones: OnceCell::new(),
+            owners: OnceCell::new(),
+            heads: OnceCell::new(),
+        }
+    }
+
+    pub fn zones(&self) -> &Zones {
+        self.zones.get_or_init(|| Zones::of(self.text))
+    }
+
+    fn owners(&self) -> &Owners {
+        self.owners.get_or_init(|| Owners::of(self.outline, &self.table))
+    }
+
+    fn zone(&self, word: &Range<usize>) -> Zone {
+        self.zones().at(Span { start: word.start as u32, end: word.end as u32 })
+    }
+
+    /// The declaration in whose code the word stands.
+    fn code_owner(&self, word: &Range<usize>) -> Option<usize> {
+        let offset = word.start as u32;
+        match self.zone(word) {
+            Zone::Code => self.owners().code_at(offset).map(|(_, owner)| *owner),
+            Zone::Definition => self.owners().macro_before(offset).filter(|&owner| {
+                self.outline.facts.declarations[owner]
+                    .code
+                    .is_some_and(|it| it.range().contains(&word.start))
+            }),
+            _ => None,
+        }
+    }
+
+    /// Calls `visit` for each word, with the code that holds it. Each body is opened once for a run of words.
+    fn visit(
+        &self,
+        words: &[Range<usize>],
+        mut visit: impl FnMut(&Range<usize>, Option<&OpenCode>),
+    ) {
+        let placed: Vec<_> = words.iter().map(|word| (self.code_owner(word), word)).collect();
+        for run in placed.chunk_by(|a, b| a.0 == b.0) {
+            self.unit.catalog.or_note(crate::base::cancel::check());
+            if self.unit.catalog.has_failed() {
+                return;
+            }
+            let owner = run[0].0.map(|index| self.file.decl(index));
+            let body = owner.as_ref().and_then(|owner| self.unit.catalog.body(owner));
+            let code = owner.as_ref().zip(body.as_ref()).and_then(|(owner, body)| {
+                let range = owner.code?.range();
+                let resolver = Resolver::new(&self.unit, owner, body);
+                Some(OpenCode {
+                    resolver,
+                    start: range.start,
+                    text: self.text.get(range)?,
+                    tokens: OnceCell::new(),
+                })
+            });
+            run.iter().for_each(|(_, word)| visit(word, code.as_ref()));
+        }
+    }
+
+    /// One for each of `words`, which are in order.
+    pub fn classify(&self, words: &[Range<usize>]) -> Vec<Occurrence> {
+        let mut all = Vec::with_capacity(words.len());
+        self.visit(words, |word, code| {
+            let (zone, name) = (self.zone(word), &self.text[word.clone()]);
+            let (owner, verdict) = match (zone, code) {
+                (_, Some(code)) => {
+                    (Some(code.resolver.owner.entity.clone()), self.in_code(word, code))
+                }
+                (Zone::Code, _) => self.in_head(word),
+                (Zone::Definition, _) => (None, self.declared_at(word).unwrap_or_default()),
+                (Zone::Condition, _) => {
+                    (self.around(word), self.unit.as_macro(name, None).unwrap_or_default())
+                }
+                (Zone::Pragma, _) => {
+                    (self.around(word), self.unit.as_macro(name, None).unwrap_or_else(unexplained))
+                }
+                _ => (None, Verdict::default()),
+            };
+            let verdict = if matches!(zone, Zone::Code) || code.is_some() {
+                let is_called = self.text[word.end..].trim_start().starts_with('(');
+                self.unit.with_macros(name, is_called, verdict)
+            } else {
+                verdict
+            };
+            all.push(Occurrence { offset: word.start, zone, owner, verdict });
+        });
+        all
+    }
+
+    /// The function in whose body a directive stands.
+    fn around(&self, word: &Range<usize>) -> Option<Entity> {
+        self.owners()
+            .code_at(word.start as u32)
+            .map(|&(_, index)| Entity { outline: self.outline.clone(), index })
+    }
+
+    /// A constructor's or destructor's name is that of its class.
+    fn declared_at(&self, word: &Range<usize>) -> Option<Verdict> {
+        let name = &self.text[word.clone()];
+        let named = self
+            .owners()
+            .names_within((word.start as u32).saturating_sub(1)..word.start as u32 + 1);
+        let mut decls = named.iter().map(|&(_, index)| self.file.decl(index));
+        // `typedef struct {…} name;` declares two, and its users mean the typedef.
+        let decl = decls
+            .clone()
+            .find(|it| it.kind.is_alias() && it.name == name)
+            .or_else(|| decls.find(|it| it.name.trim_start_matches('~') == name))?;
+        let referent = if is_constructor(&decl) || is_destructor(&decl) {
+            self.unit.owner(&decl).map_or(Referent::NotFound, |class| {
+                Referent::Resolved(self.unit.found_as_spelled(class.decl.clone()))
+            })
+        } else if decl.kind == Kind::Namespace {
+            Referent::Namespace(decl.qualified_name().into())
+        } else {
+            Referent::Resolved(self.unit.found_as_spelled(decl))
+        };
+        Some(Verdict::of(referent, Access::Declaration, None))
+    }
+
+    fn in_code(&self, word: &Range<usize>, code: &OpenCode) -> Verdict {
+        let (resolver, name) = (&code.resolver, &self.text[word.clone()]);
+        let offset = (word.start - code.start) as u32;
+        if let Some(overridden) = resolver.overridden_by_local(offset) {
+            return overridden;
+        }
+        let by_site = code.site_at(word.start).map(|site| resolver.classify_name(site));
+        if by_site.is_none() && resolver.body.local_words.binary_search(&offset).is_ok() {
+            return Verdict::default();
+        }
+        let is_settled = |it: &Verdict| {
+            let first = it.referent.candidates().first();
+            first.is_some_and(|it| {
+                it.decl.name == name && (it.decl.kind.is_callable() || it.decl.kind == Kind::Field)
+            })
+        };
+        let may_be_argument = self.text[..word.start].trim_end().ends_with([',', '(']);
+        if let Some(verdict) = &by_site
+            && is_settled(verdict)
+            && !may_be_argument
+        {
+            return verdict.clone();
+        }
+        let Some(place) = code.name_at(word.start) else {
+            let is_local = resolver.body.locals.iter().any(|it| it.name == name);
+            let context =
+                Context { token: Some(resolver.body.token_at(offset)), ..resolver.context.clone() };
+            return by_site.unwrap_or_else(|| {
+                if is_local { unexplained() } else { self.in_lost_arm(word, context) }
+            });
+        };
+        let mut verdict = match (by_site, &place.name.slot) {
+            (Some(verdict), Slot::Member) if verdict.spelling == Spelling::Plain => {
+                self.unit.classify_written(&place)
+            }
+            (Some(verdict), Slot::Any | Slot::Member | Slot::Local)
+                if !matches!(verdict.referent, Referent::Namespace(_)) =>
+            {
+                verdict
+            }
+            (Some(verdict), Slot::TypeOrScope) if is_settled(&verdict) => verdict,
+            _ => self.unit.classify_written(&place),
+        };
+        verdict.is_scope_known = matches!(verdict.referent, Referent::NotFound)
+            && !resolver.has_hidden_scope()
+            && !place.name.is_macro_argument(place.tokens);
+        self.unit.with_typedef(self.unit.as_macro_argument(&place, verdict), &place.name.slot)
+    }
+
+    /// The lexer follows one arm of an `#if` whose brackets do not pair. A word in another has only its line to go by.
+    fn in_lost_arm(&self, word: &Range<usize>, context: Context) -> Verdict {
+        let line = self.table.line(word.start as u32);
+        let text =
+            self.table.text(line).filter(|it| it.len() <= LONGEST_LOST_LINE).unwrap_or_default();
+        let tokens = tokenize(text, &self.outline.reading.dialect.macros);
+        match tokens.starting_at(word.start as u32 - self.table.start(line)) {
+            // What the name belongs to may end the line before.
+            None | Some(0) => unexplained(),
+            Some(at) => self.unit.classify_written(&Surroundings {
+                name: WrittenName::at(&tokens, at),
+                tokens: &tokens,
+                context,
+            }),
+        }
+    }
+
+    fn in_head(&self, word: &Range<usize>) -> (Option<Entity>, Verdict) {
+        let (tokens, statement, head) = self.head_at(word);
+        let enclosing = statement.enclosing.map(|index| self.file.decl(index));
+        let owner = head
+            .as_ref()
+            .map(|(_, decl)| decl)
+            .or(enclosing.as_ref().filter(|it| it.kind != Kind::Namespace));
+        let owner = owner.map(|it| it.entity.clone());
+        if let Some(verdict) = self.declared_at(word) {
+            return (owner, verdict);
+        }
+        let Some(place) = self.place_in_head(word, tokens, enclosing.as_ref(), head.as_ref())
+        else {
+            return (owner, unexplained());
+        };
+        let decl = head.as_ref().map(|(_, decl)| decl);
+        let is_after_name = head.as_ref().is_some_and(|(name, _)| (*name as usize) < word.start);
+        let verdict = self.unit.classify_in_head(&place, decl, is_after_name, enclosing.as_deref());
+        (
+            owner,
+            self.unit.with_typedef(self.unit.as_macro_argument(&place, verdict), &place.name.slot),
+        )
+    }
+
+    /// The statement around a word outside code, and the declaration whose head it is with the offset of its name.
+    fn head_at(&self, word: &Range<usize>) -> (&Tokens<'a>, &Statement, Option<(u32, Rc<Decl>)>) {
+        let offset = word.start as u32;
+        let (tokens, statements) = self.heads();
+        let statement = &statements[statements.partition_point(|it| it.offsets.end <= offset)];
+        let head = self.owners().head_at(statement, offset, self.table.line(offset));
+        (tokens, statement, head.map(|(name, index)| (name, self.file.decl(index))))
+    }
+
+    fn place_in_head<'s>(
+        &self,
+        word: &Range<usize>,
+        tokens: &'s Tokens<'s>,
+        enclosing: Option<&Rc<Decl>>,
+        head: Option<&'s (u32, Rc<Decl>)>,
+    ) -> Option<Surroundings<'s>> {
+        let lexical = || match enclosing {
+            Some(class) if class.kind.is_class() => Scope::Class(self.unit.class(class)),
+            Some(namespace) if namespace.kind == Kind::Namespace => {
+                Scope::Namespace(namespace.qualified_name().into())
+            }
+            Some(enumeration) => self.unit.scope_of(enumeration),
+            None => Scope::Namespace("".into()),
+        };
+        let context = match head {
+            // What stands before a qualified name is not yet in that scope.
+            Some((name, decl)) if decl.has(Flag::Qualified) && word.start < *name as usize => {
+                Context::of(decl, lexical())
+            }
+            Some((_, decl)) if decl.kind != Kind::Enumerator => self.unit.context_in(decl),
+            _ => Context::at(lexical()),
+        };
+        Some(Surroundings {
+            name: WrittenName::at(tokens, tokens.starting_at(word.start as u32)?),
+            tokens,
+            context,
+        })
+    }
+
+    /// The calls without a name that the declaration makes, in its code or by being there.
+    pub fn implicit_calls(&self, owner: &Entity) -> Vec<Occurrence> {
+        let decl = self.file.decl(owner.index);
+        let body = self.unit.catalog.body(&decl).unwrap_or_else(|| Arc::new(Body::default()));
+        let (name, start) = (
+            self.table.offset(owner.name_line(), owner.name_offset.column),
+            owner.code.map_or(0, |it| it.start),
+        );
+        let mut calls = Resolver::new(&self.unit, &decl, &body).implicit_calls();
+        calls.iter_mut().for_each(|call| call.offset = call.offset.map(|it| start + it));
+        calls.extend(self.in_default_arguments(&decl, name));
+        let occurrence = |ImplicitCall { offset, referent, operator, is_virtual }| {
+            let text = operator
+                .or_else(|| Some(referent.candidates().first()?.decl.name.clone()))
+                .unwrap_or_default();
+            let mut verdict = Verdict::of(referent, Access::Call, Some(owner.kind));
+            if matches!(&verdict.referent, Referent::Ambiguous(only) if only.len() == 1) {
+                verdict.doubt = Some(Doubt::UnknownValue);
+            }
+            let dispatch = if is_virtual { Dispatch::OnAny } else { Dispatch::Static };
+            let verdict = Verdict { text, dispatch, spelling: Spelling::Operator, ..verdict };
+            Occurrence {
+                offset: offset.unwrap_or(name) as usize,
+                zone: Zone::Code,
+                owner: Some(owner.clone()),
+                verdict,
+            }
+        };
+        calls.into_iter().map(occurrence).collect()
+    }
+
+    /// `name` is the offset of the function's name, and the calls have offsets in the file.
+    fn in_default_arguments(&self, function: &Decl, name: u32) -> Vec<ImplicitCall> {
+        if !function.head.parameters.iter().any(|it| it.has_default && !it.is_pack) {
+            return Vec::new();
+        }
+        let tokens = &self.heads().0;
+        let defaults = tokens
+            .starting_at(name)
+            .map(|word| default_arguments(tokens, word))
+            .unwrap_or_default();
+        let mut all = Vec::new();
+        for (position, Span { start, end }) in defaults {
+            let body = Body::of_expression(
+                &self.text[start as usize..end as usize],
+                &function.head,
+                function.dialect(),
+            );
+            let calls =
+                Resolver::new(&self.unit, function, &body).implicit_calls_of_default(position);
+            all.extend(
+                calls
+                    .into_iter()
+                    .map(|call| ImplicitCall { offset: call.offset.map(|it| start + it), ..call }),
+            );
+        }
+        all
+    }
+
+    fn heads(&self) -> &(Tokens<'a>, Vec<Statement>) {
+        self.heads.get_or_init(|| {
+            let tokens = tokenize(self.text, &self.outline.reading.dialect.macros);
+            let statements = self.owners().statements(&tokens);
+            (tokens, statements)
+        })
+    }
+
+    /// The instances of `template` that its name at these offsets makes.
+    pub(super) fn instances_at(&self, offsets: &[usize], template: &Rc<Decl>) -> Instances {
+        let words = offsets.iter().map(|&at| at..at + template.name.len());
+        let words: Vec<_> =
+            words.filter(|word| matches!(self.zone(word), Zone::Code | Zone::Definition)).collect();
+        let mut instances = Instances::default();
+        self.visit(&words, |word, code| {
+            instances.add(match code {
+                _ if self.declared_at(word).is_some() => Instances::default(),
+                _ if self.zone(word) == Zone::Definition => Instances::unknown(),
+                Some(code) if template.kind.is_callable() => {
+                    code.site_at(word.start).map_or_else(Instances::unknown, |site| {
+                        code.resolver.instances_called(site, template)
+                    })
+                }
+                Some(code) => self.class_instance(code.name_at(word.start), template),
+                None if template.kind.is_callable() => Instances::unknown(),
+                None => {
+                    let (tokens, statement, head) = self.head_at(word);
+                    let enclosing = statement.enclosing.map(|index| self.file.decl(index));
+                    self.class_instance(
+                        self.place_in_head(word, tokens, enclosing.as_ref(), head.as_ref()),
+                        template,
+                    )
+                }
+            })
+        });
+        instances
+    }
+
+    fn class_instance(&self, place: Option<Surroundings>, template: &Rc<Decl>) -> Instances {
+        let Some(Surroundings { name, context, .. }) = place else { return Instances::unknown() };
+        let is_inside = |scope: Scope| scope.class().is_some_and(|it| it.decl.is(template));
+        let is_own_member = context.scope.outwards().any(is_inside)
+            || context.owner.is_some_and(|it| it.container() == template.qualified_name());
+        match self.unit.meaning(&name.path, &context, true) {
+            _ if is_own_member => Instances::default(),
+            Meaning::Type(named, Naming::Declaration(_)) => match named.base {
+                Base::Class(class) if !class.decl.is(template) => Instances::default(),
+                Base::Class(class) if !class.arguments.is_empty() => {
+                    let instance = Instance {
+                        file: self.outline.clone(),
+                        scope: Scope::Class(class),
+                        arguments: Vec::new(),
+                    };
+                    Instances { all: vec![instance], is_open: false }
+                }
+                _ => Instances::unknown(),
+            },
+            _ => Instances::unknown(),
+        }
+    }
+}
+
+fn unexplained() -> Verdict {
+    Verdict::of(Referent::NotFound, Access::Mention, None)
+}

@@ -1,0 +1,118 @@
+//! Which declaration each part of a file belongs to, and which class or namespace is open there.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::snapshot::Outline;
+use crate::syntax::facts::Kind;
+use crate::syntax::lex::{TokenKind, Tokens};
+use crate::syntax::text::lines::LineTable;
+
+/// Numbers are indexes of the file's declarations, and each list is in the order of the text.
+pub struct Owners {
+    /// The offset of each one's name.
+    names: Vec<(u32, usize)>,
+    /// The bytes of each one's code.
+    codes: Vec<(Range<u32>, usize)>,
+    outline: Arc<Outline>,
+}
+
+/// The text from one `;`, brace or body to the next.
+pub struct Statement {
+    pub offsets: Range<u32>,
+    /// The class, enum or namespace in whose braces it stands.
+    pub enclosing: Option<usize>,
+}
+
+impl Owners {
+    pub fn of(outline: &Arc<Outline>, table: &LineTable) -> Self {
+        let (mut names, mut codes) = (Vec::new(), Vec::new());
+        for entity in outline.entities() {
+            names.push((table.offset(entity.name_line(), entity.name_offset.column), entity.index));
+            codes.extend(
+                entity.code.map(|code| (code.start..code.start + code.length, entity.index)),
+            );
+        }
+        names.sort_unstable();
+        // A `#define` may stand inside a body, so macros are found by their names.
+        codes.retain(|(_, index)| outline.facts.declarations[*index].kind != Kind::Macro);
+        codes.sort_by_key(|(code, _)| code.start);
+        Self { names, codes, outline: outline.clone() }
+    }
+
+    pub fn names_within(&self, offsets: Range<u32>) -> &[(u32, usize)] {
+        let [start, end] = [offsets.start, offsets.end]
+            .map(|offset| self.names.partition_point(|it| it.0 < offset));
+        &self.names[start..end.max(start)]
+    }
+
+    pub fn code_at(&self, offset: u32) -> Option<&(Range<u32>, usize)> {
+        self.codes
+            .get(self.codes.partition_point(|(code, _)| code.end <= offset))
+            .filter(|(code, _)| code.contains(&offset))
+    }
+
+    /// The last declaration whose name starts at or before the offset, if that is a macro.
+    pub fn macro_before(&self, offset: u32) -> Option<usize> {
+        let &(_, index) = self.names_within(0..offset + 1).last()?;
+        (self.outline.facts.declarations[index].kind == Kind::Macro).then_some(index)
+    }
+
+    /// The declaration of the statement whose head holds the offset, which is on `line`, with the offset of its name.
+    pub fn head_at(&self, statement: &Statement, offset: u32, line: u32) -> Option<(u32, usize)> {
+        let holds_it = |&&(_, index): &&(u32, usize)| {
+            let declaration = &self.outline.facts.declarations[index];
+            declaration.kind != Kind::Macro
+                && (declaration.lines.start_line..=declaration.lines.end_line).contains(&line)
+        };
+        let before = self.names_within(statement.offsets.start..offset + 1).last().filter(holds_it);
+        before
+            .or_else(|| self.names_within(offset..statement.offsets.end).first().filter(holds_it))
+            .copied()
+    }
+
+    /// All that stands outside code, in order.
+    pub fn statements(&self, tokens: &Tokens) -> Vec<Statement> {
+        let declarations = &self.outline.facts.declarations;
+        let (mut statements, mut open) = (Vec::new(), Vec::<Option<usize>>::new());
+        let (mut start, mut index) = (0, 0);
+        while index < tokens.code_end {
+            let (token, enclosing) = (tokens[index], open.last().copied().flatten());
+            let mut end = None;
+            index += 1;
+            if let Some((code, owner)) = self.code_at(token.start) {
+                index = tokens.list[..tokens.code_end]
+                    .partition_point(|it| it.start < code.end)
+                    .max(index);
+                end = declarations[*owner].kind.is_callable().then_some(code.end);
+            } else if token.kind == TokenKind::OpenBrace {
+                let named = self
+                    .names_within(start..token.start)
+                    .iter()
+                    .rfind(|it| declarations[it.1].kind.has_members());
+                let close = tokens[(token.partner as usize).max(index - 1)];
+                if named.is_some() || !self.names_within(token.start..close.start).is_empty() {
+                    open.push(named.map(|it| it.1).or(enclosing));
+                    end = Some(token.end);
+                } else {
+                    index = tokens.after(index - 1);
+                }
+            } else if token.kind == TokenKind::CloseBrace {
+                open.pop();
+                end = Some(token.end);
+            } else if token.kind == TokenKind::Semicolon {
+                end = Some(token.end);
+            } else if token.kind == TokenKind::OpenParen {
+                index = tokens.after(index - 1);
+            }
+            if let Some(end) = end {
+                statements.push(Statement {
+                    offsets: std::mem::replace(&mut start, end)..end,
+                    enclosing,
+                });
+            }
+        }
+        statements.push(Statement { offsets: start..u32::MAX, enclosing: None });
+        statements
+    }
+}

@@ -1,0 +1,24 @@
+//! Words for what a search for uses did not follow.
+
+use crate::navigate::Gap;
+
+const MOST_LIBRARIES: usize = 4;
+
+pub fn not_followed(gaps: &[Gap]) -> Option<String> {
+    let words = |gap: &Gap| match gap {
+        Gap::Destruction => "the end of parameters and results".into(),
+        Gap::Copies => "the copies of captures, and of members that the compiler makes".into(),
+        Gap::Libraries(names) => {
+            let more = if names.len() > MOST_LIBRARIES { " and others" } else { "" };
+            format!(
+                "calls from inside {}{more}",
+                names[..names.len().min(MOST_LIBRARIES)].join(", ")
+            )
+        }
+        Gap::TooManyCarriers => "some code that has the class without naming it".into(),
+        Gap::NoClass => "its calls, since no parameter has a type of the project".into(),
+        Gap::Constructions => "some constructions that do not name it".into(),
+    };
+    let all: Vec<String> = gaps.iter().map(words).collect();
+    (!all.is_empty()).then(|| format!("Not followed: {}.", all.join("; ")))
+}

@@ -1,0 +1,136 @@
+//! The uses of a name: their totals, their columns, and the export.
+
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use regex::Regex;
+use serde_json::Value;
+
+use crate::sandbox::{Sandbox, seeded};
+
+/// Ways to declare `Mark`, each as the innermost declaration of its first line.
+const DECLARATIONS: &[&str] = &[
+    "struct Mark {\n Mark(int); ~Mark(); static int size; };",
+    "int Mark(int = 0);",
+    "struct Owner { int Mark; };",
+    "struct Owner { virtual void Mark(); };",
+    "enum Colour { Mark };",
+    "enum class Mark {\n one, two };",
+    "#define Mark 1",
+    "namespace Mark {\n int size; }",
+    "template <class T> using Mark = T;",
+];
+
+/// Text with the word in every kind of place, sound or not.
+const PIECES: &[&str] = &[
+    "// Mark, Marks and _Mark\n",
+    "/* Mark\n Mark */",
+    "const char* text = \"Mark \\\" Mark\";\n",
+    "auto raw = R\"x(\nMark)x\";\n",
+    "#if 0\nMark();\n#elif Mark\nint Mark;\n#endif // Mark\n",
+    "#define USE(Mark) Mark##Mark #Mark \\\n ::Mark\n",
+    "#include <Mark/Mark.h>\n",
+    "#pragma weak Mark\n#undef Mark\n#error Mark\n",
+    "void run(int Mark) { Mark++; goto Mark; Mark: ; }\n",
+    "void call(Owner o, Unknown* u) { o.Mark; u->Mark(); Mark(1); Mark::size; sizeof(Mark); }\n",
+    "struct Heir : Owner, Base<Mark> { void Mark() override; friend class Mark; using Owner::Mark; };\n",
+    "void split() {\n#ifdef A\nif (Mark) {\n#else\nif (!Mark) {\n#endif\n}\n}\n",
+    "static_assert(Mark);\nREGISTER(Mark, a.Mark)\n",
+    "int éMark, Marké, $Mark, x = 1.Mark; // ¿Mark?\n",
+    "template <class Mark> Mark pick(Mark = Mark{});\n",
+    "[[Mark]] enum { first = Mark };\n",
+    "Mark ",
+    "{ ",
+    "} ",
+    "( ",
+    "< ",
+    "\" ",
+    ":: ",
+    "-> ",
+];
+
+fn json(sandbox: &Sandbox, command: &str) -> Value {
+    serde_json::from_slice(&sandbox.command(command).output().unwrap().stdout).unwrap()
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn the_totals_count_each_whole_word_and_the_rows_point_at_them(
+        declaration in select(DECLARATIONS),
+        files in prop::collection::vec(prop::collection::vec(select(PIECES), 1..12), 1..4),
+    ) {
+        let sandbox = Sandbox::new(&[("mark.h", &format!("{declaration}\n"))]);
+        let mut texts = vec![("mark.h".to_owned(), format!("{declaration}\n"))];
+        for (number, pieces) in files.iter().enumerate() {
+            texts.push((format!("use{number}.cc"), format!("#include \"mark.h\"\n{}", pieces.concat())));
+            sandbox.write(&texts[number + 1].0, &texts[number + 1].1);
+        }
+        // This is what `rg -ow` counts.
+        let word = Regex::new(r"\bMark\b").unwrap();
+        let mut expected = BTreeSet::new();
+        for (path, text) in &texts {
+            for (line, number) in text.lines().zip(1u64..) {
+                expected.extend(word.find_iter(line).map(|it| (path.clone(), number, line[..it.start()].chars().count() as u64 + 1)));
+            }
+        }
+        let reply = json(&sandbox, "refs mark.h:1 --json --max-bytes 100000");
+        let totals = reply["occurrences"].as_object().unwrap_or_else(|| panic!("{reply}"));
+        let count = |keys: &[&str]| keys.iter().map(|key| totals[*key].as_u64().unwrap() as usize).sum::<usize>();
+        prop_assert_eq!(count(&["declarations", "certain", "possible", "overrides", "other", "text"]), expected.len());
+
+        let rows = reply["rows"].as_array().unwrap().iter();
+        let rows = rows.take_while(|row| !row["text"].as_str().unwrap().starts_with("Also named"));
+        let places = rows.filter_map(|row| row["places"].as_array()).flatten();
+        let place = |it: &Value| Some((it["path"].as_str()?.to_owned(), it["startLine"].as_u64()?, it["column"].as_u64()?));
+        let listed: BTreeSet<_> = places.filter_map(place).collect();
+        prop_assert!(listed.is_subset(&expected), "{listed:?}");
+        prop_assert_eq!(listed.len(), count(&["declarations", "certain", "possible", "overrides"]));
+    }
+}
+
+#[test]
+fn the_export_gives_each_place_of_a_symbol_one_target() {
+    let sandbox = Sandbox::new(&[
+        ("a.h", "struct Pot;\nstruct Pot {\n  Pot(int size);\n};\nvoid Boil(const Pot& pot);\n"),
+        (
+            "a.cc",
+            "#include \"a.h\"\nvoid Boil(const Pot& pot) {}\nvoid Cook(Lid lid) { Boil(3); lid.Boil(); }\n",
+        ),
+    ]);
+    sandbox.run("build");
+    let export = sandbox.run("export --kind references --output -");
+    let rows: Vec<String> = export
+        .lines()
+        .map(|line| {
+            let row: Value = serde_json::from_str(line).unwrap();
+            let (text, target) =
+                (|it: &Value| it.as_str().unwrap_or_default().to_owned(), &row["target"]);
+            let [path, name, role, status] =
+                ["relativePath", "name", "role", "status"].map(|key| text(&row[key]));
+            let to = if target.is_null() {
+                status
+            } else {
+                format!("{} {}", text(&target["qualifiedName"]), target["startLine"])
+            };
+            format!("{path}:{}:{} {name} {role} {to}", row["line"], row["column"])
+        })
+        .collect();
+    let expected = [
+        "a.cc:2:6 Boil declaration Boil 5",
+        "a.cc:2:17 Pot mention Pot 2",
+        "a.cc:3:6 Cook declaration Cook 3",
+        "a.cc:3:11 Lid mention unresolved",
+        "a.cc:3:22 Boil call Boil 5",
+        "a.cc:3:27 Pot call Pot::Pot 3",
+        "a.cc:3:35 Boil call unresolved",
+        "a.h:1:8 Pot declaration Pot 2",
+        "a.h:2:8 Pot declaration Pot 2",
+        "a.h:3:3 Pot declaration Pot 2",
+        "a.h:5:6 Boil declaration Boil 5",
+        "a.h:5:17 Pot mention Pot 2",
+    ];
+    assert_eq!(rows, expected);
+}
