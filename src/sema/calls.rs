@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::catalog::Decl;
+use super::conversions::signature;
 use super::evaluate::Resolver;
 use super::lookup::Query;
 use super::overload::{CallArguments, MOST_OVERLOADS, OverloadChoice};
@@ -181,6 +182,8 @@ impl Resolver<'_> {
         let written = path.and_then(|path| path.parts.last()?.arguments.as_deref());
         let types_of = |&id: &Id| match (&self.body.expressions[id], &self.pack) {
             (Expression::Several, Some(pack)) => pack.clone(),
+            // Its type comes from what these arguments build.
+            (Expression::Designator { .. }, _) => vec![Type::default()],
             _ => vec![self.type_of(id)],
         };
         CallArguments {
@@ -467,18 +470,10 @@ impl Resolver<'_> {
             Some(found) if !found.is_empty() => {
                 self.choose(found, &self.arguments(ids, None, Some(object)))
             }
-            _ => {
-                let function = object.library().map_or(object.clone(), |it| it.argument(0));
-                let result = if let Base::Function(signature) = &function.base {
-                    signature.first()
-                } else {
-                    None
-                };
-                Evaluation {
-                    result: result.cloned().unwrap_or_default(),
-                    ..Referent::NotFound.into()
-                }
-            }
+            _ => Evaluation {
+                result: signature(&object).first().cloned().unwrap_or_default(),
+                ..Referent::NotFound.into()
+            },
         }
     }
 
@@ -509,6 +504,9 @@ impl Resolver<'_> {
         {
             // A copy could only take what another constructor has made, and that one fits better.
             constructors.retain(|it| !is_copy_or_move(&it.decl));
+        } else if arguments.types.is_empty() && !arguments.is_open {
+            // The compiler may supply this one too.
+            constructors.retain(|it| it.decl.head.takes(0));
         }
         let callee = self.choose(constructors, arguments).callee;
         Evaluation { result: made.temporary(true), ..callee.into() }

@@ -10,7 +10,7 @@ use super::file::FileClassifier;
 use super::symbol::Symbol;
 use super::types::{Class, Found};
 use crate::snapshot::Outline;
-use crate::syntax::body::{Role, Site};
+use crate::syntax::body::{Destination, Expression, Id, Role, Site};
 use crate::syntax::facts::Kind;
 use crate::syntax::heuristics::keywords::is_reserved;
 use crate::syntax::lex::Zone;
@@ -31,6 +31,8 @@ pub enum Doubt {
     /// It lies in a `#define`, whose meaning depends on where that is used.
     InMacro,
     Overloaded,
+    /// It names a method that overrides something which lookup cannot see.
+    MayOverride,
     /// A value of unknown type may have to be converted.
     UnknownValue,
     UnknownReceiver,
@@ -46,6 +48,7 @@ impl Doubt {
             Self::ThroughPointer => "through a pointer",
             Self::InMacro => "through a macro",
             Self::Overloaded => "overload not certain",
+            Self::MayOverride => "of an override",
             Self::UnknownValue => "from a value of unknown type",
             Self::UnknownReceiver => "on an object of unknown type",
             Self::NotFound => "no declaration in sight",
@@ -86,6 +89,10 @@ pub struct Verdict {
     /// How many arguments it is called with, if it is called and no pack or macro hides that.
     pub argument_count: Option<usize>,
     pub dispatch: Dispatch,
+    /// It stands where only a macro can, as after `#ifdef`.
+    pub needs_macro: bool,
+    /// A macro also puts it after `.` or `::`, where it means something else than here.
+    pub is_also_member: bool,
     /// It stands in a `#define`.
     pub is_in_macro: bool,
     /// Lookup saw every class whose member the name could be.
@@ -185,6 +192,7 @@ impl Resolver<'_> {
         }
         let access = match site.role {
             Role::Call | Role::Implicit => Access::Call,
+            Role::Read if self.is_called_through(id) => Access::Call,
             Role::Read => Access::Read,
             Role::Write => Access::Write,
         };
@@ -206,6 +214,12 @@ impl Resolver<'_> {
             stored_in: stored_in.map(|it| it.decl),
             ..Verdict::of(referent, access, Some(self.owner.kind))
         }
+    }
+
+    /// `(*ops->open)(path)`
+    fn is_called_through(&self, id: Id) -> bool {
+        matches!(self.body.targets.get(&id), Some(&Destination::Argument { of, .. })
+            if self.body.parenthesised.contains(&of) && matches!(self.body.expressions[of], Expression::Operator { symbol: "*", .. }))
     }
 
     /// The members that a site with an unknown receiver may mean: those in sight, else any. Also says whether there are more.

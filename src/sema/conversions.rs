@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::calls::{Referent, is_copy_or_move};
 use super::evaluate::Resolver;
 use super::fit::{Fit, FitRank};
+use super::implicit::has_initializer;
 use super::overload::CallArguments;
 use super::types::{Base, Class, Context, Found, Scope, Type};
 use super::unit::TranslationUnit;
@@ -13,6 +14,15 @@ use crate::syntax::written::{Core, Primitive};
 
 /// Lists within lists are followed this deep.
 const DEEPEST_LIST: usize = 16;
+
+/// The result and the parameters of a function, a lambda or a `std::function`, if they are known.
+pub fn signature(callable: &Type) -> &[Type] {
+    match &callable.base {
+        Base::Function(signature) => signature,
+        Base::Library(wrapper) => wrapper.arguments.first().map_or(&[], signature),
+        _ => &[],
+    }
+}
 
 impl Resolver<'_> {
     /// The type that the expression is converted to. It is unknown where nothing says.
@@ -28,9 +38,12 @@ impl Resolver<'_> {
         match *self.body.targets.get(&id)? {
             Destination::Local(local) if self.body.locals[local].written.core == Core::Auto => None,
             Destination::Local(local) => Some(self.local(local)),
-            Destination::Owner { .. } if self.owner.kind.is_callable() => None,
+            // That is a default argument.
+            Destination::Owner { is_direct: false } if self.owner.kind.is_callable() => None,
             Destination::Owner { .. } | Destination::Result => declared(),
             Destination::Condition => Some(Primitive::Bool.into()),
+            Destination::Number => Some(Base::Number.into()),
+            Destination::ResultOf(lambda) => signature(&self.type_of(lambda)).first().cloned(),
             Destination::TypeOf { other, .. } => Some(self.type_of(other)),
             Destination::Argument { of, position } => {
                 self.parameter(of, position, depth.checked_sub(1)?)
@@ -55,7 +68,7 @@ impl Resolver<'_> {
             _ => self.callee(of),
         };
         let Referent::Resolved(Found { decl, scope }) = callee else {
-            return self.parameter_without_callee(expression, built, position);
+            return self.parameter_without_callee(of, built, position);
         };
         if matches!(expression, Expression::Operator { .. }) && scope.class().is_some() {
             position = position.checked_sub(1)?;
@@ -64,39 +77,106 @@ impl Resolver<'_> {
         Some(self.unit.type_of(written, &self.unit.instantiated(&decl, &scope, &[])))
     }
 
-    /// A member of an aggregate, an element, or what a built-in or generated `=` assigns to.
+    /// A member of an aggregate, an element, an operand of a built-in operator, or what a cast makes.
     fn parameter_without_callee(
         &self,
-        expression: &Expression,
+        of: Id,
         built: Option<Type>,
         position: usize,
     ) -> Option<Type> {
+        let expression = &self.body.expressions[of];
         match (expression, built) {
             (Expression::Operator { symbol: "=", operands }, _) if position == 1 => {
                 Some(self.type_of(operands[0]))
             }
-            (Expression::Call { callee, .. }, _) if position == 0 => {
-                let Expression::Member { object, is_arrow, path } = &self.body.expressions[*callee]
-                else {
-                    return None;
+            (Expression::Operator { symbol, operands }, _) => {
+                let is_built_in = |&it: &Id| {
+                    self.type_of(it).library().is_none() && !self.type_of(it).is_unknown()
                 };
-                self.receiver(*object, *is_arrow).library()?.parameter(path.last())
+                let takes_number = !matches!(*symbol, "&" | "*") || operands.len() == 2;
+                let is_assigned = position == 0
+                    && symbol.ends_with('=')
+                    && !matches!(*symbol, "==" | "!=" | "<=" | ">=");
+                (takes_number && !is_assigned && operands.iter().all(is_built_in))
+                    .then(|| Base::Number.into())
             }
+            (Expression::Call { callee, arguments }, _) => match &self.body.expressions[*callee] {
+                Expression::Member { object, is_arrow, path }
+                    if let Some(library) = self.receiver(*object, *is_arrow).library() =>
+                {
+                    library.parameter(path.last()).filter(|_| position == 0)
+                }
+                // `std::string(name)`
+                Expression::Name { path, .. }
+                    if arguments.len() == 1
+                        && self.type_of(of).library().is_some_and(|it| it.name == path.last()) =>
+                {
+                    Some(self.type_of(of))
+                }
+                _ => signature(&self.type_of(*callee)).get(position + 1).cloned(),
+            },
             (_, Some(built)) => match (built.class(), built.library()) {
                 (Some(class), _) if self.unit.constructors(class).is_empty() => {
-                    let bases = self.unit.bases(class);
-                    bases
-                        .get(position)
-                        .cloned()
-                        .or_else(|| self.field_at(class, position - bases.len()))
+                    self.parts_in_order(class).into_iter().nth(position)
                 }
-                (_, Some(library)) => {
-                    library.listed(position).filter(|_| matches!(expression, Expression::List(_)))
-                }
-                _ => built.pointee(),
+                (Some(_), _) => None,
+                (_, Some(library)) => library.listed(position).or(Some(built.clone())),
+                _ => built.pointee().or(Some(built)),
             },
             _ => None,
         }
+    }
+
+    /// The bases and then the fields, as braces initialise an aggregate.
+    fn parts_in_order(&self, class: &Rc<Class>) -> Vec<Type> {
+        let field = |decl| self.type_of_found(&Found { decl, scope: Scope::Class(class.clone()) });
+        self.unit
+            .bases(class)
+            .iter()
+            .cloned()
+            .chain(self.unit.fields(class).into_iter().map(field))
+            .collect()
+    }
+
+    /// The default constructors of the members that the braces of an aggregate leave out.
+    pub(super) fn left_out_of(&self, id: Id) -> Vec<Referent> {
+        let (Expression::List(items) | Expression::Construct { arguments: items, .. }) =
+            &self.body.expressions[id]
+        else {
+            return Vec::new();
+        };
+        let built = self.built_by(id, DEEPEST_LIST).unwrap_or_default();
+        let Some(class) =
+            built.class().filter(|it| !items.is_empty() && self.unit.constructors(it).is_empty())
+        else {
+            return Vec::new();
+        };
+        let designated: Vec<&str> = items
+            .iter()
+            .filter_map(|&it| match &self.body.expressions[it] {
+                Expression::Designator { path, .. } => Some(path.as_ref()?.last()),
+                _ => None,
+            })
+            .collect();
+        let given = if designated.is_empty() {
+            items.len().saturating_sub(class.decl.head.bases.len())
+        } else {
+            0
+        };
+        let rest = self
+            .unit
+            .fields(class)
+            .into_iter()
+            .skip(given)
+            .filter(|it| !has_initializer(it) && !designated.contains(&&*it.name));
+        let by_default = |decl| {
+            self.construct(
+                self.type_of_found(&Found { decl, scope: Scope::Class(class.clone()) }),
+                &CallArguments::default(),
+            )
+            .callee
+        };
+        rest.map(by_default).collect()
     }
 
     /// The object whose member a designator names.
@@ -127,6 +207,7 @@ impl Resolver<'_> {
                     named(operands[0])
                 }
                 Expression::Initialize { subject, .. } => named(*subject),
+                Expression::Either(..) => self.stored_in(of),
                 _ => {
                     let class = self.built_by(of, DEEPEST_LIST)?.class()?.clone();
                     let is_aggregate = self.unit.constructors(&class).is_empty()
@@ -147,12 +228,18 @@ impl Resolver<'_> {
     /// What converts the expression to its destination, if a function of the project does.
     pub(super) fn conversion(&self, id: Id) -> Referent {
         let Some(&destination) = self.body.targets.get(&id) else { return Referent::Nothing };
-        let is_direct = matches!(
-            destination,
-            Destination::Condition
-                | Destination::TypeOf { is_cast: true, .. }
-                | Destination::Owner { is_direct: true }
-        );
+        let is_built = |of: Id| {
+            matches!(self.body.expressions[of], Expression::Construct { .. } | Expression::List(_))
+                && self.callee(of).candidates().is_empty()
+                && self.destination(id).class().is_none()
+        };
+        let is_direct = matches!(destination, Destination::Argument { of, .. } if is_built(of))
+            || matches!(
+                destination,
+                Destination::Condition
+                    | Destination::TypeOf { is_cast: true, .. }
+                    | Destination::Owner { is_direct: true }
+            );
         self.conversion_to(id, &self.destination(id), is_direct)
     }
 
@@ -160,7 +247,25 @@ impl Resolver<'_> {
         match &self.body.expressions[id] {
             Expression::List(items) => self.listed(wanted, items),
             Expression::Designator { .. } | Expression::Several => Referent::Nothing,
-            _ if wanted.is_unknown() => Referent::Nothing,
+            _ if wanted.is_unknown() => match self.body.targets.get(&id) {
+                // A macro, or a function outside the project, may convert it to anything.
+                Some(&Destination::Argument { of, .. })
+                    if matches!(self.body.expressions[of], Expression::Call { .. })
+                        && matches!(
+                            self.callee(of),
+                            Referent::Nothing | Referent::NotFound | Referent::UnknownReceiver
+                        ) =>
+                {
+                    let value = self.type_of(id);
+                    Referent::Ambiguous(
+                        value
+                            .class()
+                            .map(|class| self.unit.conversion_operators(class))
+                            .unwrap_or_default(),
+                    )
+                }
+                _ => Referent::Nothing,
+            },
             _ => self.unit.converter(&self.type_of(id), wanted, is_direct),
         }
     }

@@ -7,9 +7,7 @@ use super::calls::Evaluation;
 use super::catalog::Decl;
 use super::library::LibraryFamily;
 use super::lookup::Query;
-use super::types::{
-    Base, Class, Context, Found, LocalType, MOST_ARMS, Meaning, Naming, Scope, Type,
-};
+use super::types::{Base, Class, Context, Found, MOST_ARMS, Meaning, Naming, Scope, Type};
 use super::unit::TranslationUnit;
 use crate::syntax::body::{Body, Destination, Expression, Id};
 use crate::syntax::facts::{Kind, Storage};
@@ -115,7 +113,7 @@ impl<'a> Resolver<'a> {
             }
             Expression::Suffixed { suffix, literal } => return self.suffixed(suffix, *literal),
             Expression::List(items) => {
-                Base::List(items.iter().map(|&it| self.type_of(it)).collect()).into()
+                Base::List(self.arguments(items, None, None).types.into()).into()
             }
             Expression::Designator { path, outer } => {
                 let object = self.designated_object(id, *outer);
@@ -149,7 +147,10 @@ impl<'a> Resolver<'a> {
             }
             Expression::Zero => Base::Zero.into(),
             Expression::Null => Base::Null.into(),
-            Expression::Lambda => Type::from(Base::Function([].into())).temporary(true),
+            Expression::Lambda(signature) => Type::from(Base::Function(
+                self.unit.expanded(signature, &self.context_at(id)).into(),
+            ))
+            .temporary(true),
             Expression::Either(a, b) => either(self.type_of(*a), self.type_of(*b)),
             Expression::ElementOf(range) => self.element(&self.type_of(*range)),
             Expression::Binding { whole, position } => {
@@ -161,7 +162,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Where an expression stands, which decides the local types in reach.
-    fn context_at(&self, id: Id) -> Context<'a> {
+    pub(super) fn context_at(&self, id: Id) -> Context<'a> {
         Context { token: Some(self.body.token_at(self.body.offsets[id])), ..self.context.clone() }
     }
 
@@ -287,7 +288,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// `Logger log(sink);` is indexed as a function, since only lookup shows that `sink` is no type.
-    fn is_variable(&self, function: &Decl, context: &Context) -> bool {
+    pub(super) fn is_variable(&self, function: &Decl, context: &Context) -> bool {
         let first = function.head.parameters.first().filter(|it| it.name.is_none());
         let path = first.and_then(|it| it.written.path());
         function.kind == Kind::FunctionDeclaration
@@ -335,17 +336,6 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    fn member_of_local(&self, class: &LocalType, path: &Path) -> Meaning {
-        let mut in_bases = class.bases.iter().map(|base| self.member(base, path));
-        let inherited = in_bases.find(|it| matches!(it, Meaning::Values { .. }));
-        match (class.members.iter().find(|(name, _)| name == path.last()), inherited) {
-            (Some((_, own)), None) => Meaning::Type(own.clone(), Naming::Local),
-            // It may override the base's.
-            (Some((_, own)), Some(_)) => Meaning::Type(own.clone(), Naming::Unknown),
-            (None, inherited) => inherited.unwrap_or_else(Meaning::unknown),
-        }
-    }
-
     /// What a range-for takes from it.
     fn element(&self, range: &Type) -> Type {
         range.pointee().unwrap_or_else(|| {
@@ -365,7 +355,7 @@ impl<'a> Resolver<'a> {
         part.unwrap_or_default().within(whole.is_const)
     }
 
-    pub(super) fn field_at(&self, class: &Rc<Class>, position: usize) -> Option<Type> {
+    fn field_at(&self, class: &Rc<Class>, position: usize) -> Option<Type> {
         let decl = self.unit.fields(class).into_iter().nth(position)?;
         Some(self.type_of_found(&Found { decl, scope: Scope::Class(class.clone()) }))
     }

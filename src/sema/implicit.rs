@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use super::calls::Referent;
+use super::calls::{Referent, is_copy_or_move};
 use super::catalog::Decl;
 use super::evaluate::{MOST_ARROWS, Resolver};
 use super::lookup::Query;
 use super::overload::CallArguments;
 use super::types::{Class, Found, Meaning, Scope, Type};
 use crate::syntax::body::{Destination, Expression, Id, Site};
-use crate::syntax::facts::{Flag, Kind, Storage, is_operator_name};
+use crate::syntax::facts::{Flag, Initializer, Kind, Storage, is_operator_name};
 
 pub struct ImplicitCall {
     /// Where in the owner's code it is made. Absent for what the owner does without any code, as for a member
@@ -38,6 +38,11 @@ pub fn is_constructor(function: &Decl) -> bool {
     let is_like_its_class = function.container().rsplit("::").next() == Some(&function.name);
     function.kind.without_body() == Kind::ConstructorDeclaration
         || function.kind.is_callable() && function.has(Flag::Qualified) && is_like_its_class
+}
+
+pub fn has_initializer(data: &Decl) -> bool {
+    data.data.as_ref().is_some_and(|it| it.initializer_kind != Initializer::None)
+        && data.kind != Kind::Enumerator
 }
 
 pub fn is_destructor(function: &Decl) -> bool {
@@ -79,7 +84,13 @@ impl Resolver<'_> {
                     self.arrows(self.type_of(*object))
                 }
                 Expression::ElementOf(range) => self.iteration(&self.type_of(*range)),
-                _ => Vec::new(),
+                // `&Row::operator[]`
+                Expression::Name { path, .. }
+                    if is_operator_name(path.last()) && self.body.targets.contains_key(&id) =>
+                {
+                    vec![self.referent(id)]
+                }
+                _ => self.left_out_of(id),
             };
             let all = others.into_iter().chain([self.conversion(id)]);
             calls.extend(all.map(|it| ImplicitCall::at(Some(self.body.offsets[id]), it)));
@@ -107,7 +118,11 @@ impl Resolver<'_> {
                 );
             }
             // A local or a temporary ends in the same body.
-            Expression::Construct { .. } => all.push(self.destructor(&outcome.result)),
+            Expression::Construct { .. } | Expression::Call { .. }
+                if outcome.result.is_temporary && outcome.result.reference.is_none() =>
+            {
+                all.push(self.destructor(&outcome.result))
+            }
             _ => {}
         }
         match &outcome.callee {
@@ -123,19 +138,23 @@ impl Resolver<'_> {
                     ..ImplicitCall::at(offset, callee.clone())
                 });
             }
-            Referent::Resolved(function) => all.extend(self.constructed_by(function, id)),
             _ => {}
+        }
+        if let Referent::Resolved(function) = &outcome.callee {
+            all.extend(self.called_for_arguments(function, id));
         }
         calls.extend(all.into_iter().map(|it| ImplicitCall::at(offset, it)));
     }
 
-    /// The constructors that a template calls for its own type arguments, as a factory does by `new T(arguments...)`.
-    fn constructed_by(&self, function: &Found, call: Id) -> Vec<Referent> {
+    /// The constructors and operators of its type arguments that a template calls, as a factory does by `new T(arguments...)`.
+    fn called_for_arguments(&self, function: &Found, call: Id) -> Vec<Referent> {
         let is_instance = function.scope.class().is_some_and(|it| !it.arguments.is_empty());
+        if !is_instance && function.decl.head.template.is_empty() {
+            return Vec::new();
+        }
         let arguments = self
             .arguments_of(call)
-            .filter(|_| is_instance || !function.decl.head.template.is_empty());
-        let Some(arguments) = arguments else { return Vec::new() };
+            .unwrap_or_else(|| CallArguments { is_open: true, ..CallArguments::default() });
         let context = self.unit.deduced(function, &arguments);
         let of_class = function.scope.class().map_or(&[][..], |it| &it.arguments);
         let given = context.bindings.iter().map(|(_, bound)| bound).chain(of_class);
@@ -143,8 +162,15 @@ impl Resolver<'_> {
         if classes.is_empty() {
             return Vec::new();
         }
-        let is_given = |found: &Found| {
-            found.scope.class().is_some_and(|own| classes.iter().any(|it| it.decl.is(&own.decl)))
+        let is_given = |found: &Found| match found.scope.class() {
+            Some(own) => classes.iter().any(|it| it.decl.is(&own.decl)),
+            None => found
+                .decl
+                .head
+                .parameters
+                .iter()
+                .filter_map(|it| it.written.path())
+                .any(|path| classes.iter().any(|it| it.decl.name == path.last())),
         };
         self.unit.in_other_body(|| {
             let definition = self.unit.catalog.definition_of(&function.decl);
@@ -156,19 +182,19 @@ impl Resolver<'_> {
                 inner.pack = arguments.types.get(pack..).map(<[Type]>::to_vec);
             }
             let mut calls = Vec::new();
-            let builds = |site: &&Site| site.is_call() && !is_operator_name(&site.name);
-            body.sites.iter().filter(builds).for_each(|site| inner.add_calls_at(site, &mut calls));
-            let constructs_one = |it: &Referent| {
+            body.sites
+                .iter()
+                .filter(|site| site.is_call())
+                .for_each(|site| inner.add_calls_at(site, &mut calls));
+            let is_of_given = |it: &Referent| {
                 it.candidates().first().is_some_and(|it| {
-                    is_constructor(&it.decl)
-                        && !super::calls::is_copy_or_move(&it.decl)
-                        && is_given(it)
+                    !is_destructor(&it.decl) && !is_copy_or_move(&it.decl) && is_given(it)
                 })
             };
             calls
                 .into_iter()
                 .map(|it| it.referent)
-                .filter(constructs_one)
+                .filter(is_of_given)
                 .map(Referent::forwarded)
                 .collect()
         })
@@ -191,7 +217,7 @@ impl Resolver<'_> {
             let is_in_each_object = owner.has(Flag::InClass) && !owner.has_storage(Storage::Static);
             let is_left_to_constructors = is_in_each_object
                 && self.this_class().is_some_and(|it| !self.unit.constructors(it).is_empty());
-            if owner.code.is_some() || !owner.is_definition() || is_left_to_constructors {
+            if has_initializer(owner) || !owner.is_definition() || is_left_to_constructors {
                 return Vec::new();
             }
             return self.object_of(owner).into_iter().map(by_default).collect();
@@ -203,9 +229,7 @@ impl Resolver<'_> {
         };
         if is_destructor(owner) {
             self.parts_of(class, false).iter().map(|(_, part)| self.destructor(part)).collect()
-        } else if is_constructor(owner)
-            && !(owner.has(Flag::Default) && super::calls::is_copy_or_move(owner))
-        {
+        } else if is_constructor(owner) && !(owner.has(Flag::Default) && is_copy_or_move(owner)) {
             let is_listed = |name: &str, part: &Type| {
                 self.body.sites.iter().any(|site| {
                     matches!(self.body.expressions[site.expression], Expression::Initialize { .. })
@@ -220,6 +244,19 @@ impl Resolver<'_> {
                 .filter(|(name, part)| !is_listed(name, part))
                 .map(|(_, part)| by_default(part))
                 .collect()
+        } else if owner.has(Flag::Default)
+            && let Some(symbol) = owner.name.strip_prefix("operator")
+        {
+            // A defaulted comparison or assignment applies itself to each part.
+            let apply = |(_, part): (String, Type)| {
+                let other = Type { is_const: true, ..part.clone() };
+                self.operator_on(
+                    symbol,
+                    &CallArguments { types: vec![part, other], ..CallArguments::default() },
+                )
+                .callee
+            };
+            self.parts_of(class, false).into_iter().map(apply).collect()
         } else {
             Vec::new()
         }
@@ -230,7 +267,7 @@ impl Resolver<'_> {
         let mut parts: Vec<_> =
             self.unit.bases(class).iter().map(|base| (String::new(), base.clone())).collect();
         for field in
-            self.unit.fields(class).iter().filter(|it| !needs_no_value || it.code.is_none())
+            self.unit.fields(class).iter().filter(|it| !needs_no_value || !has_initializer(it))
         {
             parts.extend(self.object_of(field).map(|object| (field.name.clone(), object)));
         }

@@ -198,6 +198,10 @@ impl TranslationUnit<'_> {
             });
             let each = directives.map(|target| match target {
                 Meaning::Namespace(name) => self.in_namespace(&name, query),
+                // `using enum`
+                ref named @ Meaning::Type(Type { base: Base::Enum(_), .. }, _) => {
+                    self.qualified(named, query)
+                }
                 _ => None,
             });
             each.fold(None, Meaning::merge)
@@ -335,9 +339,14 @@ impl TranslationUnit<'_> {
                     }
                     _ => continue,
                 };
-                if let Meaning::Namespace(target) = target
-                    && !found.contains(&target)
-                {
+                let target: Rc<str> = match target {
+                    Meaning::Namespace(name) => name,
+                    Meaning::Type(Type { base: Base::Enum(decl), .. }, _) => {
+                        decl.qualified_name().into()
+                    }
+                    _ => continue,
+                };
+                if !found.contains(&target) {
                     found.push(target);
                 }
             }

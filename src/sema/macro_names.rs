@@ -10,18 +10,20 @@ use super::unit::{Reach, TranslationUnit};
 use crate::syntax::facts::Kind;
 use crate::syntax::heuristics::conventions::MOCK_CALLS;
 use crate::syntax::heuristics::macros::Grade;
-use crate::syntax::text::words::places_of;
+use crate::syntax::lex::tokenize;
+use crate::syntax::written::WrittenName;
+
+/// A macro that passes its argument to another is followed so far.
+const DEEPEST: usize = 4;
 
 /// Where a macro's body puts one of its parameters.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Placement {
-    /// Somewhere as it stands, or nowhere.
-    #[default]
-    Plain,
-    /// After `.`, `->` or `::`, and never plainly.
-    Member,
-    /// Only into strings or other names.
-    Pasted,
+#[derive(Clone, Copy, Default)]
+pub struct Placement {
+    is_plain: bool,
+    /// After `.`, `->` or `::`.
+    is_member: bool,
+    /// Into a string or another name.
+    is_pasted: bool,
 }
 
 impl TranslationUnit<'_> {
@@ -100,41 +102,54 @@ impl TranslationUnit<'_> {
         let argument =
             place.name.as_argument(place.tokens).filter(|_| verdict.access != Access::Declaration);
         let Some((name, position)) = argument else { return verdict };
-        let placement = match self.macros(name).first() {
-            _ if position == 1 && MOCK_CALLS.contains(&name) => Placement::Member,
-            Some(definition) => self
-                .placements
-                .get(&(definition.key(), position), || self.placement(definition, position)),
-            None => Placement::Plain,
-        };
-        let referent = match placement {
-            Placement::Plain => return verdict,
-            Placement::Member => Referent::UnknownReceiver,
-            Placement::Pasted => Referent::NotFound,
+        let referent = match self.placement(name, position, DEEPEST) {
+            Placement { is_plain: true, is_member, .. } => {
+                return Verdict { is_also_member: is_member, ..verdict };
+            }
+            Placement { is_member: true, .. } => Referent::UnknownReceiver,
+            Placement { is_pasted: true, .. } => Referent::NotFound,
+            _ => return verdict,
         };
         Verdict { text: verdict.text, ..Verdict::of(referent, verdict.access, None) }
     }
 
-    fn placement(&self, definition: &Decl, position: usize) -> Placement {
-        let parameter = definition.head.parameters.get(position).and_then(|it| it.name.as_deref());
-        let Some((parameter, code)) = parameter.zip(self.catalog.code(definition)) else {
-            return Placement::Plain;
-        };
-        let place = |at: usize| {
-            let (before, after) =
-                (code[..at].trim_end(), code[at + parameter.len()..].trim_start());
-            match before {
-                _ if before.ends_with('#') || after.starts_with("##") => Placement::Pasted,
-                _ if before.ends_with('.') || before.ends_with("->") || before.ends_with("::") => {
-                    Placement::Member
-                }
-                _ => Placement::Plain,
+    /// What is no macro of the project takes its arguments as they stand.
+    fn placement(&self, name: &str, position: usize, depth: usize) -> Placement {
+        match self.macros(name).first() {
+            _ if position == 1 && MOCK_CALLS.contains(&name) => {
+                Placement { is_member: true, ..Placement::default() }
             }
-        };
-        let all: Vec<Placement> = places_of(&code, parameter).map(place).collect();
-        [Placement::Plain, Placement::Member, Placement::Pasted]
-            .into_iter()
-            .find(|it| all.contains(it))
-            .unwrap_or_default()
+            Some(definition) if depth > 0 => {
+                self.placements.get(&(definition.key(), position, depth), || {
+                    self.placement_in(definition, position, depth)
+                })
+            }
+            _ => Placement { is_plain: true, ..Placement::default() },
+        }
+    }
+
+    fn placement_in(&self, definition: &Decl, position: usize, depth: usize) -> Placement {
+        let names: Vec<&str> =
+            definition.head.parameters.iter().filter_map(|it| it.name.as_deref()).collect();
+        let parameter = names.get(position).filter(|it| **it != "...").unwrap_or(&"__VA_ARGS__");
+        // A `#` that starts the text would start a directive.
+        let code = format!("_ {}", self.catalog.code(definition).unwrap_or_default());
+        let (tokens, mut all) =
+            (tokenize(&code, &definition.dialect().macros), Placement::default());
+        for at in (1..tokens.code_end).filter(|&at| tokens.text(at) == *parameter) {
+            let passed = WrittenName::at(&tokens, at)
+                .as_argument(&tokens)
+                .filter(|_| *parameter != "__VA_ARGS__");
+            let here = match (tokens.text(at - 1), tokens.text(at + 1), passed) {
+                ("#", ..) | (_, "#", _) => Placement { is_pasted: true, ..Placement::default() },
+                ("." | "->" | "::", ..) => Placement { is_member: true, ..Placement::default() },
+                (.., Some((inner, position))) => self.placement(inner, position, depth - 1),
+                _ => Placement { is_plain: true, ..Placement::default() },
+            };
+            all.is_plain |= here.is_plain;
+            all.is_member |= here.is_member;
+            all.is_pasted |= here.is_pasted;
+        }
+        all
     }
 }

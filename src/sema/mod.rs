@@ -17,6 +17,7 @@ mod include_graph;
 mod includes;
 mod instances;
 mod library;
+mod local_classes;
 mod lookup;
 mod macro_names;
 mod macros;

@@ -9,10 +9,11 @@ use super::evaluate::Resolver;
 use super::lookup::Query;
 use super::types::{Context, Found, Meaning};
 use super::unit::{Reach, TranslationUnit};
-use crate::syntax::body::{Body, LocalClass, Site};
+use crate::syntax::body::{Body, Site};
 use crate::syntax::facts::Kind;
 use crate::syntax::lex::Tokens;
-use crate::syntax::written::{Head, Slot, WrittenName};
+use crate::syntax::text::words::has_word;
+use crate::syntax::written::{Head, Slot, WrittenName, parameter_list};
 
 /// A name, with all that decides its meaning.
 pub struct Surroundings<'a> {
@@ -38,7 +39,7 @@ impl TranslationUnit<'_> {
         let look =
             |is_type| self.referent_of(self.meaning(&name.path, context, is_type), &name.path);
         let mut referent = match &name.slot {
-            Slot::Local => Referent::Nothing,
+            Slot::Local | Slot::Label => Referent::Nothing,
             Slot::Member => Referent::UnknownReceiver,
             Slot::MemberOf(class) => match self.meaning(class, context, true) {
                 Meaning::Type(named, _) => {
@@ -117,24 +118,22 @@ impl TranslationUnit<'_> {
     }
 
     /// `owner` is the declaration whose head holds the name, and `enclosing` the class or enum around that.
+    /// `earlier_name` is the token of the owner's own name, if that comes first.
     pub(super) fn classify_in_head(
         &self,
         place: &Surroundings,
         owner: Option<&Rc<Decl>>,
-        is_after_name: bool,
+        earlier_name: Option<usize>,
         enclosing: Option<&Decl>,
     ) -> Verdict {
         let (name, word) = (&place.name, place.name.path.last());
         let is_plain = !name.path.is_qualified() && name.slot == Slot::Any;
         let mention = |found| Verdict::of(Referent::Resolved(found), Access::Mention, None);
-        if let Some(test) = owner.filter(|it| it.kind == Kind::Test && is_after_name && is_plain) {
-            // The other arguments of a test's macro are its name.
-            let fixture = self.fixture_of(test).is_some() && test.bases().next() == Some(word);
-            return if fixture { self.classify_written(place) } else { Verdict::default() };
-        } else if is_plain
-            && is_after_name
-            && owner.is_some_and(|it| names_own_parameter(&it.head, place))
-        {
+        let is_own = |(owner, own_name): (&Rc<Decl>, usize)| match owner.kind {
+            Kind::Test => self.names_test(owner, place),
+            _ => names_own_parameter(&owner.head, own_name, place),
+        };
+        if is_plain && owner.zip(earlier_name).is_some_and(is_own) {
             return Verdict::default();
         } else if let Some(enumeration) = enclosing.filter(|it| it.kind == Kind::Enum && is_plain)
             && let Some(sibling) = self
@@ -161,6 +160,13 @@ impl TranslationUnit<'_> {
         let by_site =
             owner.filter(|_| needs_types).and_then(|owner| self.classify_expression(place, owner));
         by_site.unwrap_or(verdict)
+    }
+
+    /// Whether the word is part of the test's name, and is not its fixture.
+    fn names_test(&self, test: &Decl, place: &Surroundings) -> bool {
+        let word = place.name.path.last();
+        let is_fixture = test.bases().next() == Some(word) && self.fixture_of(test).is_some();
+        !is_fixture && place.name.arguments.is_none() && has_word(&test.name, word)
     }
 
     /// Parses the expression around a name in a head, such as a default argument.
@@ -235,31 +241,16 @@ impl TranslationUnit<'_> {
     }
 }
 
-/// `void f(Options Options)` and `void f(size_t size)` name a type first.
-fn names_own_parameter(head: &Head, place: &Surroundings) -> bool {
-    let is_type = matches!(place.tokens.text(place.name.tokens.end), "*" | "&" | "&&" | "const");
-    !is_type && head.parameters.iter().any(|it| it.name.as_deref() == Some(place.name.path.last()))
-}
-
-impl Resolver<'_> {
-    /// Whether a class of the body derives from `base`, at any distance.
-    pub fn derives_from(&self, class: &LocalClass, base: &Decl) -> bool {
-        let direct = class
-            .bases
-            .iter()
-            .filter_map(|it| self.unit.type_of(it, &self.context).class().cloned());
-        direct.flat_map(|it| self.unit.ancestry(&it)).any(|(_, it)| it.decl.is(base))
+/// In `void f(List<Item> Item) noexcept(Item.empty())` only the first `Item` is a type. `own_name` is the function's token.
+fn names_own_parameter(head: &Head, own_name: usize, place: &Surroundings) -> bool {
+    let (tokens, word) = (place.tokens, place.name.tokens.start);
+    if head.parameters.iter().all(|it| it.name.as_deref() != Some(place.name.path.last())) {
+        return false;
     }
-
-    /// If a local class declares a method at the offset, the virtual method that it overrides.
-    pub(super) fn overridden_by_local(&self, offset: u32) -> Option<Verdict> {
-        let (class, name) = self.body.local_classes.iter().find_map(|class| {
-            Some((class, &class.methods.iter().find(|(_, at)| *at == offset)?.0))
-        })?;
-        let bases = class.bases.iter().map(|base| self.unit.type_of(base, &self.context));
-        let found: Vec<Found> =
-            bases.flat_map(|base| Some(self.unit.methods(base.class()?, name))).flatten().collect();
-        (!found.is_empty())
-            .then(|| Verdict::of(Referent::Each { found, is_open: false }, Access::Override, None))
-    }
+    let is_after_list =
+        parameter_list(tokens, own_name).is_some_and(|open| tokens.partner(open) < word);
+    let follows_type = !matches!(tokens.text(word - 1), "(" | "," | "<" | "=" | "const");
+    is_after_list
+        || follows_type
+        || tokens.text(word - 1) == "const" && matches!(tokens.text(word + 1), "," | ")" | "=")
 }

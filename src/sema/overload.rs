@@ -154,7 +154,7 @@ impl TranslationUnit<'_> {
             let fit = match () {
                 _ if !is_deduced => self.fit(argument, &wanted, written.reference),
                 _ if written.pointers == 1
-                    && matches!(&argument.base, Base::Function(it) if !it.is_empty()) =>
+                    && matches!(&argument.base, Base::Function(it) if it.first().is_some_and(|result| !result.is_unknown())) =>
                 {
                     FitRank::Exact.into()
                 }

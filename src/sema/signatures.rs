@@ -95,15 +95,7 @@ pub fn differing_names<'a>(a: &'a Head, b: &'a Head) -> impl Iterator<Item = Vec
     let pairs = parameters(a)
         .zip(parameters(b))
         .filter(move |&(a, b)| outside(a) != outside(b) || !is_alike(a, b));
-    pairs.map(|(a, b)| {
-        let (mut names, mut pending) = (Vec::new(), vec![a, b]);
-        while let Some(written) = pending.pop() {
-            let parts = written.path().map_or(&[][..], |path| &path.parts);
-            names.extend(parts.iter().map(|part| part.name.as_str()));
-            pending.extend(parts.iter().filter_map(|part| part.arguments.as_ref()).flatten());
-        }
-        names
-    })
+    pairs.map(|(a, b)| [a.names(), b.names()].concat())
 }
 
 impl TranslationUnit<'_> {

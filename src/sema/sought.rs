@@ -5,9 +5,9 @@ use std::rc::Rc;
 use super::calls::{Referent, Spelling};
 use super::catalog::{Catalog, Decl};
 use super::classify::{Access, Dispatch, Doubt, Verdict};
-use super::types::{Class, Found};
+use super::types::{Class, Found, Type};
 use super::unit::{TranslationUnit, is_for_other_files};
-use crate::syntax::facts::Kind;
+use crate::syntax::facts::{Flag, Kind, split_scope};
 
 /// Anything whose uses are searched for.
 pub struct Sought {
@@ -65,8 +65,10 @@ impl Sought {
             || is_type && self.principals.iter().any(|it| it.is(&catalog.principal(decl)))
     }
 
-    pub fn overrides_something(&self) -> bool {
-        !self.overridden.is_empty()
+    /// The names of its class and of those whose methods it overrides.
+    pub fn receivers(&self) -> Vec<&str> {
+        let upper = self.overridden.iter().map(|it| split_scope(it.container()).1);
+        self.lineage.first().map(|it| it.decl.name.as_str()).into_iter().chain(upper).collect()
     }
 
     /// `unit` is that of the place's file.
@@ -107,6 +109,8 @@ impl Sought {
             .any(|it| self.is_related_by_overriding(&it.decl, is_declaration, unit))
         {
             return Judgement::Override;
+        } else if found.iter().any(|it| self.may_be_overridden_by(&it.decl, unit)) {
+            return at_least(Doubt::MayOverride);
         } else if !is_declaration && found.iter().any(|it| self.specialises(&it.decl)) {
             return at_least(Doubt::Overloaded);
         } else if !self.is_plausible(verdict, unit) {
@@ -115,6 +119,8 @@ impl Sought {
         let is_member = !self.lineage.is_empty();
         let needs_member = matches!(verdict.spelling, Spelling::Member | Spelling::ThroughThis);
         match referent {
+            _ if verdict.needs_macro && self.decl.kind != Kind::Macro => Judgement::Other,
+            _ if verdict.is_also_member && is_member => at_least(Doubt::InMacro),
             _ if needs_member && !is_member && self.decl.kind != Kind::Macro => Judgement::Other,
             Referent::UnknownReceiver | Referent::Each { is_open: true, .. } => {
                 at_least(Doubt::UnknownReceiver)
@@ -185,14 +191,37 @@ impl Sought {
         is_declaration: bool,
         unit: &TranslationUnit,
     ) -> bool {
-        let is_virtual =
-            !self.overridden.is_empty() || self.declarations.iter().any(|it| it.head.is_virtual);
-        if !is_virtual || !other.kind.is_callable() || other.name != self.decl.name {
+        if !self.is_virtual() || !other.kind.is_callable() || other.name != self.decl.name {
             return false;
         }
         let first = unit.catalog.first_declaration(other);
         is_declaration && self.overridden.iter().any(|it| it.is(&first))
             || unit.overridden(&first).iter().any(|it| self.is(unit.catalog, it))
+    }
+
+    fn is_virtual(&self) -> bool {
+        !self.overridden.is_empty() || self.declarations.iter().any(|it| it.head.is_virtual)
+    }
+
+    /// Whether `other` overrides nothing that lookup finds, though it says `override` or has a base that could be anything.
+    fn may_be_overridden_by(&self, other: &Rc<Decl>, unit: &TranslationUnit) -> bool {
+        if !self.is_virtual()
+            || !other.kind.is_callable()
+            || other.head.parameters.len() != self.decl.head.parameters.len()
+        {
+            return false;
+        }
+        let first = unit.catalog.first_declaration(other);
+        let may_be_anything = |base: &Type| {
+            base.is_unknown() || !base.template_arguments().is_empty() && base.is_opaque()
+        };
+        let has_unseen_base = || {
+            unit.owner(&first)
+                .is_some_and(|class| unit.foreign_bases(&class).iter().any(may_be_anything))
+        };
+        first.name == self.decl.name
+            && unit.overridden(&first).is_empty()
+            && (first.has(Flag::Override) || first.has(Flag::Final) || has_unseen_base())
     }
 
     fn specialises(&self, template: &Decl) -> bool {

@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
+
 use super::catalog::Decl;
 use super::evaluate::Resolver;
 use super::types::Base;
 use super::unit::TranslationUnit;
 use crate::snapshot::Entity;
-use crate::syntax::body::Switch;
+use crate::syntax::body::{Destination, Id, Switch};
 use crate::syntax::facts::Kind;
 
 pub struct EnumSwitch {
@@ -38,13 +40,31 @@ impl TranslationUnit<'_> {
         };
         let (resolver, values) =
             (Resolver::new(self, &decl, &body), self.enumerators_of(enumeration));
+        // `kLast = kHigh` is another name for one value, and a second label for that would not compile.
+        let names: HashSet<&str> = values.iter().map(|it| it.name.as_str()).collect();
+        let first_name = |value: &Decl| {
+            let given = value
+                .signature
+                .split_once('=')
+                .map(|(_, given)| given.trim().trim_end_matches(','));
+            given.and_then(|it| names.get(it)).or(names.get(value.name.as_str())).copied()
+        };
+        let cast_of = |(&operand, destination): (&Id, &Destination)| match *destination {
+            Destination::TypeOf { other, is_cast: true } => Some((other, operand)),
+            _ => None,
+        };
+        let casts: HashMap<Id, Id> = body.targets.iter().filter_map(cast_of).collect();
         let over_it = |switch: &Switch| {
+            let operand = |label| casts.get(&label).copied().unwrap_or(label);
             let labels: Vec<_> = switch
                 .labels
                 .iter()
-                .flat_map(|&it| resolver.referent(it).candidates().to_vec())
+                .flat_map(|&it| resolver.referent(operand(it)).candidates().to_vec())
+                .filter(|it| values.iter().any(|own| own.is(&it.decl)))
                 .collect();
-            let has_label = |value: &Rc<Decl>| labels.iter().any(|it| it.decl.is(value));
+            let has_label = |value: &Rc<Decl>| {
+                labels.iter().any(|it| first_name(&it.decl) == first_name(value))
+            };
             let subject = switch.subject.map(|it| resolver.type_of(it)).unwrap_or_default();
             if !values.iter().any(has_label)
                 && !matches!(&subject.base, Base::Enum(it) if it.is(enumeration))

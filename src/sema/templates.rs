@@ -27,7 +27,7 @@ impl TranslationUnit<'_> {
         }
         let parameters = self.own_parameters(template, &context.scope);
         bind(parameters, arguments, &mut context);
-        self.bind_defaults(parameters.get(arguments.len()..).unwrap_or_default(), &mut context);
+        self.bind_defaults(parameters.iter().skip(arguments.len()), &mut context);
         context
     }
 
@@ -113,7 +113,13 @@ impl TranslationUnit<'_> {
             self.match_one(written, &argument, &mut context);
         }
         let own = self.own_parameters(&found.decl, &found.scope);
-        self.bind_defaults(own.get(given.len()..).unwrap_or_default(), &mut context);
+        // One that a parameter's type names may be deduced through an alias, which is not followed.
+        let is_named = |it: &&WrittenParameter| {
+            it.name.as_deref().is_some_and(|name| {
+                head.parameters.iter().any(|it| it.written.first_names().contains(&name))
+            })
+        };
+        self.bind_defaults(own.iter().skip(given.len()).filter(|it| !is_named(it)), &mut context);
         context
     }
 
@@ -128,8 +134,12 @@ impl TranslationUnit<'_> {
         bases.find(|base| base.decl.name == template.name).unwrap_or_else(|| class.clone())
     }
 
-    fn bind_defaults(&self, parameters: &[WrittenParameter], context: &mut Context) {
-        for parameter in parameters.iter().filter(|it| it.has_default) {
+    fn bind_defaults<'p>(
+        &self,
+        parameters: impl Iterator<Item = &'p WrittenParameter>,
+        context: &mut Context,
+    ) {
+        for parameter in parameters.filter(|it| it.has_default) {
             let Some(name) = &parameter.name else { continue };
             if context.binding(name).is_some_and(|bound| bound.is_unknown()) {
                 let default = self.type_of(&parameter.written, context);

@@ -47,8 +47,8 @@ pub struct TranslationUnit<'a> {
     pub(super) declaring_macros: Memo<String, Option<MacroWithText>>,
     /// What `<<` applies to after each macro.
     pub(super) streams: Memo<String, Type>,
-    /// By a macro and the position of its parameter.
-    pub(super) placements: Memo<((FileId, usize), usize), Placement>,
+    /// By a macro, the position of its parameter, and how deep other macros are followed.
+    pub(super) placements: Memo<((FileId, usize), usize, usize), Placement>,
     open_bodies: Cell<u32>,
     steps: Cell<u32>,
     depth: Cell<u32>,

@@ -1,12 +1,12 @@
 //! Words for what a search for uses did not follow.
 
-use crate::navigate::Gap;
+use crate::navigate::{Coverage, Gap};
 
 const MOST_LIBRARIES: usize = 4;
 
-pub fn not_followed(gaps: &[Gap]) -> Option<String> {
+pub fn not_followed(coverage: &Coverage) -> Option<String> {
     let words = |gap: &Gap| match gap {
-        Gap::Destruction => "the end of parameters and results".into(),
+        Gap::Destruction => "the end of parameters".into(),
         Gap::Copies => "the copies of captures, and of members that the compiler makes".into(),
         Gap::Libraries(names) => {
             let more = if names.len() > MOST_LIBRARIES { " and others" } else { "" };
@@ -19,6 +19,9 @@ pub fn not_followed(gaps: &[Gap]) -> Option<String> {
         Gap::NoClass => "its calls, since no parameter has a type of the project".into(),
         Gap::Constructions => "some constructions that do not name it".into(),
     };
-    let all: Vec<String> = gaps.iter().map(words).collect();
+    let mut all: Vec<String> = coverage.gaps.iter().map(words).collect();
+    if coverage.unfollowed > 0 {
+        all.push(format!("the callers beyond {} possible uses", coverage.unfollowed));
+    }
     (!all.is_empty()).then(|| format!("Not followed: {}.", all.join("; ")))
 }

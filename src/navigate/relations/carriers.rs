@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::finder::Finder;
 use crate::navigate::Entity;
-use crate::sema::{Decl, is_for_other_files};
+use crate::sema::{Decl, TranslationUnit, is_for_other_files};
 use crate::syntax::facts::{Kind, is_operator_name, split_scope};
 use crate::syntax::text::words::has_word;
 use crate::syntax::written::WrittenType;
@@ -16,8 +16,18 @@ use crate::syntax::written::WrittenType;
 const MOST_TYPES: usize = 64;
 const MOST_NAMES: usize = 1000;
 
+/// How the sought calls come about, which decides the declarations that can lead to one.
+#[derive(Clone, Copy, Default)]
+pub struct Ways {
+    /// They are made on an object that is at hand, as an operator's and a copy's are.
+    pub on_objects: bool,
+    /// They convert an argument.
+    pub on_arguments: bool,
+}
+
 #[derive(Default)]
 pub struct Carriers {
+    ways: Ways,
     /// The class's own name comes first.
     pub types: Vec<String>,
     pub others: BTreeSet<String>,
@@ -56,8 +66,8 @@ impl Carriers {
 
 impl Finder<'_> {
     /// `near` is a declaration in the file that defines the type.
-    pub fn carriers(&mut self, type_names: &[&str], near: &Decl) -> Result<Carriers> {
-        let mut carriers = Carriers::default();
+    pub fn carriers(&mut self, type_names: &[&str], ways: Ways, near: &Decl) -> Result<Carriers> {
+        let mut carriers = Carriers { ways, ..Carriers::default() };
         type_names.iter().for_each(|name| carriers.add_type(name));
         let mut next = 0;
         while let Some(name) = carriers.types.get(next).cloned() {
@@ -78,20 +88,47 @@ impl Finder<'_> {
         let class = split_scope(decl.container()).1;
         let is_type = decl.kind.is_alias()
             || decl.kind.is_class() && decl.bases().any(|base| has_word(base, type_name));
+        let (ways, written) = (carriers.ways, &decl.head.written);
+        let names_it = |written: &WrittenType| written.names().contains(&type_name);
+        // Code that reaches a member of the type itself has come by the type already.
+        let gives_one = names_it(written) && !carriers.types.iter().any(|it| it == class);
+        let holds_one = gives_one
+            && decl.kind.is_data()
+            && written.pointers == written.bounds
+            && written.reference.is_none();
         if is_type {
             carriers.add_type(&decl.name);
+        } else if decl.kind == Kind::Enum && decl.name == type_name && !decl.head.is_scoped {
+            TranslationUnit::of(self.catalog, decl)
+                .enumerators_of(decl)
+                .iter()
+                .for_each(|it| carriers.add_other(&it.name));
         } else if is_operator_name(&decl.name) {
             // Whatever has the operator's class leads to the type.
-            if !class.is_empty() && has_word(decl.text_of(&decl.parts.written_type), type_name) {
+            if ways.on_objects && gives_one && !class.is_empty() {
                 carriers.add_type(class);
             }
-        } else if decl.kind.is_callable() || decl.kind.is_data() || decl.kind == Kind::Macro {
+        } else if decl.kind == Kind::Macro
+            || holds_one
+            || ways.on_objects && gives_one
+            || ways.on_arguments
+                && decl
+                    .head
+                    .parameters
+                    .iter()
+                    .any(|it| it.written.pointers == 0 && names_it(&it.written))
+        {
             carriers.add_other(&decl.name);
-            if decl.kind == Kind::Field {
+            if holds_one && decl.kind == Kind::Field {
                 carriers.add_other(class);
             }
         }
-        let parts = decl.head.written.path().map_or(&[][..], |path| &path.parts);
+        self.note_holders(&decl.head.written, type_name, carriers);
+    }
+
+    /// Notes the templates outside the project that `written` gives the type to.
+    pub fn note_holders(&self, written: &WrittenType, type_name: &str, carriers: &mut Carriers) {
+        let parts = written.path().map_or(&[][..], |path| &path.parts);
         let is_type = |argument: &WrittenType| {
             argument.pointers == 0 && argument.path().is_some_and(|it| it.last() == type_name)
         };

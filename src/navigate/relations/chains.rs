@@ -5,7 +5,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::finder::{Finder, Position};
-use super::incoming::{Use, UseSearch};
+use super::incoming::{Use, UseSearch, leads_from};
 use super::mentions::Coverage;
 use crate::navigate::{Entity, FileFilter, View};
 use crate::sema::{Access, Catalog, Doubt, FileClassifier, Resolver, is_special};
@@ -77,11 +77,14 @@ impl View<'_> {
             let key = |entity: &Entity| key_of(catalog, entity);
             let (goals, mut finder): (Vec<_>, _) =
                 (to.iter().map(|it| key(it)).collect(), Finder::new(catalog));
-            let down = downwards(catalog, from, &goals)?;
+            let (down, returning) = downwards(catalog, from, &goals)?;
             let is_called =
                 |it: &&FunctionKey| down.0.get(*it).is_some_and(|calls| !calls.is_empty());
             let mut chains: Vec<_> =
                 goals.iter().filter(is_called).flat_map(|it| down.ways_to(*it)).collect();
+            chains.extend(returning.iter().flat_map(|(caller, hop)| {
+                down.ways_to(*caller).into_iter().map(|way| [way, vec![hop.clone()]].concat())
+            }));
             if chains.is_empty() {
                 let meets = |found: &Use| {
                     found.user.as_ref().is_some_and(|it| down.0.contains_key(&key(it)))
@@ -91,17 +94,22 @@ impl View<'_> {
                     .uses;
                 let mut up = Reached(goals.iter().map(|it| (*it, Vec::new())).collect());
                 for level in uses.chunk_by(|a, b| a.depth == b.depth) {
-                    let calls = level.iter().flat_map(|found| {
+                    // A prototype that names a type runs nothing.
+                    let runs = |it: &&Use| {
+                        it.reference.access == Access::Call
+                            || it.user.as_ref().is_none_or(|it| it.code.is_some())
+                    };
+                    let calls = level.iter().filter(runs).flat_map(|found| {
                         let hop = Hop {
                             caller: found.user.clone(),
                             position: found.position.clone(),
                             doubt: found.own_doubt,
                         };
-                        found
-                            .stored_in
-                            .iter()
-                            .chain(&found.user)
-                            .map(move |it| (key(it), key(&found.used), hop.clone()))
+                        let reached = leads_from(catalog, found)
+                            .into_iter()
+                            .map(|it| it.entity)
+                            .chain(found.user.clone());
+                        reached.map(move |it| (key(&it), key(&found.used), hop.clone()))
                     });
                     let calls = calls.filter(|it| up.0.contains_key(&it.1)).collect();
                     for middle in
@@ -130,8 +138,12 @@ fn key_of(catalog: &Catalog, function: &Entity) -> FunctionKey {
     catalog.first_declaration(&catalog.decl(function)).key()
 }
 
-/// It ends with the level that reaches one of `goals`.
-fn downwards(catalog: &Catalog, from: &[&Entity], goals: &[FunctionKey]) -> Result<Reached> {
+/// It ends with the level that reaches one of `goals`. Also returns the calls that come back to a goal among `from`.
+fn downwards(
+    catalog: &Catalog,
+    from: &[&Entity],
+    goals: &[FunctionKey],
+) -> Result<(Reached, Vec<(FunctionKey, Hop)>)> {
     let mut functions: HashMap<FunctionKey, Entity> =
         from.iter().map(|&it| (key_of(catalog, it), it.clone())).collect();
     let mut level: Vec<FunctionKey> = from.iter().map(|it| key_of(catalog, it)).collect();
@@ -149,12 +161,19 @@ fn downwards(catalog: &Catalog, from: &[&Entity], goals: &[FunctionKey]) -> Resu
                 }
             }
         }
+        let is_return =
+            |callee: &FunctionKey| goals.contains(callee) && reached.0.contains_key(callee);
+        let returning: Vec<_> =
+            calls.iter().filter(|it| is_return(&it.0)).map(|it| (it.1, it.2.clone())).collect();
+        if !returning.is_empty() {
+            return Ok((reached, returning));
+        }
         (level, room) = (reached.add_level(calls), left);
         if level.iter().any(|it| goals.contains(it)) {
             break;
         }
     }
-    Ok(reached)
+    Ok((reached, Vec::new()))
 }
 
 fn certain_calls(catalog: &Catalog, function: &Entity) -> Result<Vec<(Entity, Hop)>> {

@@ -20,6 +20,7 @@ use crate::syntax::text::words::{has_word, whole_places_of};
 pub(super) const BATCH: usize = 64;
 
 const MOST_TEXTS: usize = 500;
+const LONGEST_KEY: usize = 200;
 
 /// Where a word starts. Columns count characters from 1.
 #[derive(Clone)]
@@ -79,7 +80,7 @@ pub struct Account {
     pub totals: Totals,
     pub declarations: Vec<Position>,
     pub overrides: Vec<Position>,
-    /// In string literals, where a framework may look the name up.
+    /// In the string literals by which a framework may look the name up.
     pub strings: Vec<Position>,
     /// The first of all that are text.
     pub texts: Vec<Position>,
@@ -169,9 +170,7 @@ impl Account {
             if self.texts.len() < MOST_TEXTS {
                 self.texts.push(position());
             }
-            if occurrence.zone == Zone::String
-                && !classifier.table.text(position().line)?.trim_start().starts_with('#')
-            {
+            if occurrence.zone == Zone::String && is_lookup_key(classifier, occurrence.offset) {
                 self.strings.push(position());
             }
             return None;
@@ -197,6 +196,21 @@ impl Account {
         }
         None
     }
+}
+
+/// Whether the string around the offset is one by which something may be looked up: it is no header's name, and
+/// has no spaces as a message does.
+fn is_lookup_key(classifier: &FileClassifier, offset: usize) -> bool {
+    let (text, table) = (classifier.outline.text(), &classifier.table);
+    let (before, after) = text.split_at(offset);
+    let is_end = |letter: &char| *letter == '"' || letter.is_whitespace();
+    let ends = [
+        before.chars().rev().take(LONGEST_KEY).find(is_end),
+        after.chars().take(LONGEST_KEY).find(is_end),
+    ];
+    let line = table.text(table.line(offset as u32)).unwrap_or_default();
+    ends == [Some('"'); 2]
+        && !line.trim_start().trim_start_matches(['#', ' ']).starts_with("include")
 }
 
 /// The subject that the occurrence comes closest to.

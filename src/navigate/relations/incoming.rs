@@ -19,6 +19,9 @@ use crate::syntax::text::words::has_word;
 /// A `switch` that names neither an enum nor any of so many of its first values is not found.
 const MOST_SWITCH_WORDS: usize = 200;
 
+/// So many users whose use is unlikely lead on to the next level, in all.
+const MOST_DOUBTFUL_LEADS: usize = 12;
+
 #[derive(Clone, Copy)]
 pub struct UseSearch {
     /// 1 for direct uses, 2 for their callers too, and so on.
@@ -82,8 +85,8 @@ pub struct Uses {
 
 /// A declaration whose uses the next level is.
 #[derive(Clone)]
-struct Lead {
-    entity: Entity,
+pub(super) struct Lead {
+    pub entity: Entity,
     doubt: Option<Doubt>,
     doubtful_hop: Option<Entity>,
     /// It holds a function, and only the calls through it matter.
@@ -147,13 +150,24 @@ impl Finder<'_> {
             found.uses.retain(|it| !search.writes_only || it.reference.access == Access::Write);
             self.coverage.end_level();
         }
-        let mut level = 0..found.uses.len();
+        let (mut level, mut doubtful_left) = (0..found.uses.len(), MOST_DOUBTFUL_LEADS);
         for depth in 2..=search.depth {
             if found.uses[level.clone()].iter().any(&is_goal) {
                 break;
             }
+            // Following every namesake would soon reach the whole project.
+            let (likely, doubtful): (Vec<&Use>, Vec<&Use>) = found.uses[level.clone()]
+                .iter()
+                .partition(|it| it.own_doubt <= Some(Doubt::InMacro));
             let mut leads: Vec<Lead> =
-                found.uses[level.clone()].iter().flat_map(leads_from).collect();
+                likely.into_iter().flat_map(|it| leads_from(self.catalog, it)).collect();
+            let mut doubtful: Vec<Lead> =
+                doubtful.into_iter().flat_map(|it| leads_from(self.catalog, it)).collect();
+            if doubtful.len() <= doubtful_left {
+                doubtful_left -= doubtful.len();
+                leads.append(&mut doubtful);
+            }
+            self.coverage.unfollowed += doubtful.len();
             leads.sort_by_key(|lead| lead.doubt);
             for Lead { entity, doubt, doubtful_hop, is_pointer } in leads {
                 if seen.contains(&self.catalog.decl(&entity).key())
@@ -224,6 +238,7 @@ impl Finder<'_> {
             let sought = self.sought(&constructors.iter().map(|it| &it.entity).collect::<Vec<_>>());
             // What it lacks is no lack in the list of the name's uses.
             let mut aside = Finder::new(self.catalog);
+            aside.coverage = Coverage::for_a_glance();
             let line = |it: &Use| (it.position.path().clone(), it.position.line);
             let listed: HashSet<_> = found.uses.iter().map(line).collect();
             let calls = aside.unspelled(&sought, files)?.into_iter();
@@ -283,11 +298,7 @@ impl Finder<'_> {
     }
 }
 
-/// Following every namesake would soon reach the whole project, so only the likely uses lead on.
-fn leads_from(found: &Use) -> Vec<Lead> {
-    if found.doubt > Some(Doubt::InMacro) {
-        return Vec::new();
-    }
+pub(super) fn leads_from(catalog: &Catalog, found: &Use) -> Vec<Lead> {
     let lead = |entity: &Entity, beyond: Option<Doubt>, is_pointer| {
         let doubt = found.doubt.max(beyond);
         let doubtful_hop = found.doubtful_hop.clone().or_else(|| doubt.map(|_| entity.clone()));
@@ -295,13 +306,30 @@ fn leads_from(found: &Use) -> Vec<Lead> {
     };
     let through_pointer =
         found.stored_in.iter().map(|it| lead(it, Some(Doubt::ThroughPointer), true));
-    // A table only holds a function, and a macro may be redefined.
-    let through_user = found.user.iter().filter_map(|user| match user.kind {
-        Kind::Test | Kind::Field => None,
-        Kind::Macro => Some(lead(user, Some(Doubt::InMacro), false)),
-        kind if kind.is_data() => Some(lead(user, Some(Doubt::AddressTaken), false)),
-        kind if kind.is_callable() => Some(lead(user, None, false)),
-        _ => None,
-    });
-    through_pointer.chain(through_user).collect()
+    let mut leads: Vec<Lead> = through_pointer.collect();
+    let Some(user) = &found.user else { return leads };
+    match user.kind {
+        Kind::Test => {}
+        // A default member initialiser runs in each constructor.
+        Kind::Field if user.code.is_some() && found.reference.access == Access::Call => {
+            let field = catalog.decl(user);
+            let unit = TranslationUnit::of(catalog, &field);
+            if let Some(class) = unit.owner(&field) {
+                let constructors = unit.own_constructors(&class.decl);
+                leads.extend(constructors.iter().map(|it| lead(it, None, false)));
+                leads.extend(
+                    constructors
+                        .is_empty()
+                        .then(|| lead(&class.decl, Some(Doubt::AddressTaken), false)),
+                );
+            }
+        }
+        Kind::Field => {}
+        // A macro may be redefined, and a table only holds a function.
+        Kind::Macro => leads.push(lead(user, Some(Doubt::InMacro), false)),
+        kind if kind.is_data() => leads.push(lead(user, Some(Doubt::AddressTaken), false)),
+        kind if kind.is_callable() => leads.push(lead(user, None, false)),
+        _ => {}
+    }
+    leads
 }

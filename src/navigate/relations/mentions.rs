@@ -23,6 +23,7 @@ const MOST_CANDIDATES: usize = 100_000;
 /// A body that is met again is resolved again, but not parsed.
 const REPEAT_DISCOUNT: usize = 8;
 
+const GLANCE_DIVISOR: usize = 8;
 const COUNTED_AT_ONCE: usize = 8192;
 
 /// A rare word may share its bucket with a common one. So many candidates are read first, which is
@@ -63,7 +64,7 @@ fn text_of(reader: &mut FolderReader, path: &RelativePath) -> Option<String> {
 /// Calls that a search for one subject did not follow.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Gap {
-    /// Of parameters and results, and of what is owned by something outside the project.
+    /// Of parameters, and of what is owned by something outside the project.
     Destruction,
     /// Those inside the copies that the compiler writes for other classes, and of captures.
     Copies,
@@ -90,9 +91,22 @@ pub struct Coverage {
     /// The levels of callers that were searched before the budget ran out.
     pub whole_levels: u32,
     pub gaps: Vec<Gap>,
+    /// How many possible uses were not followed to their own users.
+    pub unfollowed: usize,
+    /// It has only a small share of the budget.
+    is_glance: bool,
 }
 
 impl Coverage {
+    /// For a search that only adds to an answer.
+    pub(super) fn for_a_glance() -> Self {
+        Self { is_glance: true, ..Self::default() }
+    }
+
+    fn share(&self, budget: usize) -> usize {
+        if self.is_glance { budget / GLANCE_DIVISOR } else { budget }
+    }
+
     /// Those that may mention a name that was searched for.
     pub fn candidate_files(&self) -> usize {
         self.admitted.union(&self.refused).count()
@@ -103,7 +117,7 @@ impl Coverage {
     }
 
     pub fn is_complete(&self) -> bool {
-        !self.is_cut() && self.gaps.is_empty()
+        !self.is_cut() && self.gaps.is_empty() && self.unfollowed == 0
     }
 
     /// Only the gaps of the subject itself are worth telling.
@@ -132,19 +146,20 @@ impl Coverage {
     }
 
     fn has_work_left(&self) -> bool {
-        self.visits < MOST_VISITS && self.code_bytes < MOST_CODE_BYTES
+        self.visits < MOST_VISITS && self.code_bytes < self.share(MOST_CODE_BYTES)
     }
 
     /// Whether another name may be searched for. If not, the file that declares it counts as left out.
     pub(super) fn admit_name(&mut self, origin: &RelativePath) -> bool {
-        let has_room = self.has_work_left() && self.candidates < MOST_CANDIDATES;
+        let has_room = self.has_work_left() && self.candidates < self.share(MOST_CANDIDATES);
         self.refused.extend((!has_room).then(|| origin.clone()));
         has_room
     }
 
     /// Counts a candidate, and says whether the budget allows to search it.
     pub(super) fn admit(&mut self, path: &RelativePath) -> bool {
-        let has_room = (self.admitted.len() < MOST_FILES || self.admitted.contains(path))
+        let has_room = (self.admitted.len() < self.share(MOST_FILES)
+            || self.admitted.contains(path))
             && self.has_work_left();
         self.visits += usize::from(has_room);
         if has_room { &mut self.admitted } else { &mut self.refused }.insert(path.clone());

@@ -7,8 +7,8 @@ use crate::navigate::View;
 use crate::project::{RelativePath, decode};
 use crate::syntax::text::words::whole_places_of;
 
-const EXTENSIONS: &str = "asm cmake cs def exp gn gni idl inc java js json kt lua map mojom odl proto py qml rc rs s \
-    storyboard swift sym ts ui xaml xib xml";
+const EXTENSIONS: &str = "asm cmake cs def exp gn gni idl inc java js json kt lua m map mojom odl proto py qml rc rs s \
+    storyboard swift sym ts txt ui xaml xib xml";
 /// The search looks at this many entries of folders, and reads this many bytes. Each comes to about 0.1 s.
 const MOST_ENTRIES: usize = 10_000;
 const MOST_BYTES: usize = 16 << 20;

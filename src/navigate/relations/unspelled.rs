@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::carriers::Carriers;
+use super::carriers::{Carriers, Ways};
 use super::finder::{BATCH, Finder, Position, closest, use_of};
 use super::hierarchy::derived;
 use super::incoming::Use;
@@ -17,7 +17,7 @@ use crate::sema::{
     TranslationUnit, code_of, is_constructor, is_copy_or_move, is_destructor, is_for_other_files,
     is_special, rewritten_as,
 };
-use crate::syntax::facts::Kind;
+use crate::syntax::facts::{Flag, Kind};
 use crate::syntax::heuristics::conventions::FIXTURE_METHODS;
 
 impl Sought {
@@ -48,7 +48,10 @@ impl Sought {
             .and_then(rewritten_as)
             .is_some_and(|it| own.strip_prefix("operator") == Some(it));
         let needs_free_operator = matches!(call.verdict.referent, Referent::NotFound);
-        (called == own || is_rewritten || called.starts_with('~') && own.starts_with('~'))
+        (called == own
+            || call.verdict.referent.candidates().iter().any(|it| it.decl.name == own)
+            || is_rewritten
+            || called.starts_with('~') && own.starts_with('~'))
             && (!needs_free_operator || self.lineage.is_empty())
     }
 }
@@ -57,7 +60,7 @@ impl Finder<'_> {
     /// `subjects` are overloads.
     pub fn unspelled(&mut self, subjects: &[Sought], files: &FileFilter) -> Result<Vec<Use>> {
         let first = &subjects[0];
-        let (carriers, mut paths) = self.files_with_calls(subjects)?;
+        let (mut carriers, mut paths) = self.files_with_calls(subjects)?;
         paths.retain(|path| files.accepts(path));
         let mut uses = Vec::new();
         for batch in paths.chunks(BATCH) {
@@ -68,15 +71,25 @@ impl Finder<'_> {
                 let is_near = first
                     .literal_suffix()
                     .map_or_else(|| carriers.are_in(owner, code), |suffix| code.contains(suffix));
-                let has_default_argument = owner.text_of(&owner.parts.parameters).contains('=');
+                // `Dye indigo(blue);` may be a variable.
+                let may_have_values = owner.kind == Kind::FunctionDeclaration
+                    || owner.text_of(&owner.parts.parameters).contains('=');
                 let builds_something = owner.is_definition()
                     && !owner.kind.is_alias()
                     && owner.kind != Kind::Namespace;
-                is_near && (owner.code.is_some() || has_default_argument || builds_something)
+                is_near && (owner.code.is_some() || may_have_values || builds_something)
             };
             let owners: Vec<Vec<Entity>> =
                 outlines.iter().map(|it| it.entities().filter(may_call).collect()).collect();
             self.prepare(&owners.concat());
+            for body in
+                owners.iter().flatten().filter_map(|it| self.catalog.body(&self.catalog.decl(it)))
+            {
+                let class = carriers.types.first().cloned().unwrap_or_default();
+                body.locals
+                    .iter()
+                    .for_each(|local| self.note_holders(&local.written, &class, &mut carriers));
+            }
             for (outline, owners) in outlines.iter().zip(&owners) {
                 let classifier = FileClassifier::new(self.catalog, outline);
                 for call in owners
@@ -122,11 +135,7 @@ impl Finder<'_> {
             .flat_map(|it| &it.decl.head.parameters)
             .filter_map(|it| Some(it.written.path()?.last()));
         let (types, home): (Vec<&str>, _) = match first.lineage.first() {
-            // A virtual function is also called on its bases.
-            Some(class) if first.overrides_something() => {
-                (first.lineage.iter().map(|it| &*it.decl.name).collect(), &class.decl)
-            }
-            Some(class) => (vec![&class.decl.name], &class.decl),
+            Some(class) => (first.receivers(), &class.decl),
             None => (
                 parameters.filter(|name| self.catalog.knows(name)).collect(),
                 &first.declarations[0],
@@ -135,7 +144,15 @@ impl Finder<'_> {
         if types.is_empty() {
             self.coverage.note(Gap::NoClass);
         }
-        let carriers = self.carriers(&types, home)?;
+        let converts =
+            |it: &Sought| is_constructor(&it.decl) && !it.declarations[0].head.is_explicit;
+        let ways = Ways {
+            on_objects: subjects.iter().any(|it| {
+                !is_constructor(&it.decl) || is_copy_or_move(&it.decl) && !it.decl.has(Flag::Delete)
+            }),
+            on_arguments: subjects.iter().any(|it| converts(it) && !is_copy_or_move(&it.decl)),
+        };
+        let carriers = self.carriers(&types, ways, home)?;
         let mut paths = Vec::new();
         for words in [Vec::from_iter(&carriers.types), Vec::from_iter(&carriers.others)] {
             let words: Vec<&str> = words.into_iter().map(String::as_str).collect();
@@ -143,7 +160,7 @@ impl Finder<'_> {
             let more = self.coverage.mentions(snapshot, &words, false, home.path())?;
             paths.extend(more.into_iter().filter(|path| !known.contains(path)));
         }
-        if !is_for_other_files(home) && !first.overrides_something() {
+        if !is_for_other_files(home) && types.len() == 1 {
             paths.retain(|path| path == home.path());
         }
         Ok((carriers, paths))

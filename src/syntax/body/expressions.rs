@@ -75,6 +75,7 @@ impl<'a> Builder<'a, '_> {
             Expression::Operator { symbol, operands } => {
                 (&operands[..], matches!(*symbol, "!" | "not" | "&&" | "and" | "||" | "or"))
             }
+            Expression::Either(a, b) => (&[*a, *b][..], false),
             _ => (&[][..], false),
         };
         for (position, &operand) in operands.iter().enumerate() {
@@ -126,6 +127,22 @@ impl<'a> Builder<'a, '_> {
         id
     }
 
+    /// The result and the parameters of a lambda.
+    fn signature(&self, declarator: Option<Node>) -> Vec<WrittenType> {
+        let parts = declarator.map(children).unwrap_or_default();
+        let result = parts
+            .iter()
+            .find(|it| it.kind() == "trailing_return_type")
+            .and_then(|it| it.named_child(0));
+        let parameters =
+            parts.iter().filter(|it| it.kind() == "parameter_list").flat_map(|&it| children(it));
+        let parameters = parameters.map(|it| typed(&self.thinned.tokens, self.tokens(it), true).0);
+        [result.map(|it| self.written(it)).unwrap_or_default()]
+            .into_iter()
+            .chain(parameters)
+            .collect()
+    }
+
     /// Lowers `.a.b = value`, and returns its first designator.
     fn designated(&mut self, pair: Node) -> Id {
         let (mut first, mut outer) = (None, None);
@@ -175,7 +192,7 @@ impl<'a> Builder<'a, '_> {
                 Expression::Typed(WrittenType { pointers: 1, ..WrittenType::of(named) })
             }
             "this" => Expression::This,
-            "initializer_list" => Expression::List(self.arguments(Some(node))),
+            "initializer_list" | "argument_list" => Expression::List(self.arguments(Some(node))),
             "delete_expression" => Expression::Delete(self.lower(*children(node).last()?)),
             "user_defined_literal" => Expression::Suffixed {
                 suffix: self.text(*children(node).last()?).into(),
@@ -247,7 +264,17 @@ impl<'a> Builder<'a, '_> {
             "true" | "false" => primitive(Primitive::Bool),
             "sizeof_expression" | "alignof_expression" => primitive(Primitive::UnsignedLong),
             "null" => Expression::Null,
-            "lambda_expression" => Expression::Lambda,
+            "lambda_expression" => Expression::Lambda(self.signature(child("declarator"))),
+            // `if (Gate gate = open())` tests the new local.
+            "declaration" => {
+                let declared = self.offset(child("declarator")?);
+                let name = self
+                    .thinned
+                    .tokens
+                    .starting_at(declared)
+                    .map(|at| self.thinned.tokens.text(at))?;
+                Expression::Local(self.scopes.find(name, node.end_byte())?)
+            }
             "parameter_pack_expansion" => Expression::Several,
             _ => None?,
         })
@@ -280,7 +307,7 @@ impl<'a> Builder<'a, '_> {
         }
         let callee = self.lower(function);
         if function.kind() == "parenthesized_expression" {
-            self.body.parenthesised.push(callee);
+            self.body.parenthesised.insert(callee);
         }
         if let Expression::Name { path, .. } = &self.body.expressions[callee]
             && matches!(

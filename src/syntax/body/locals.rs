@@ -166,7 +166,11 @@ impl<'tree> Builder<'_, 'tree> {
                 && !is_member;
             self.scopes.declared.push(self.tokens(name).start);
             let start = match value {
-                _ if is_prototype => continue,
+                _ if is_prototype
+                    || self.thinned.tokens.text(self.tokens(node).start) == "extern" =>
+                {
+                    continue;
+                }
                 _ if is_member => block.start_byte(),
                 Some(value) if is_range || child("left").is_some() => value.end_byte(),
                 _ => name.end_byte(),
@@ -215,6 +219,10 @@ impl<'tree> Builder<'_, 'tree> {
                         name,
                         arguments: value,
                     });
+                } else if let Some(list) = value.filter(|it| is_range && is_list(it)) {
+                    self.scopes.initial.extend(
+                        children(list).into_iter().map(|item| (Destination::Local(local), item)),
+                    );
                 } else if let Some(value) = value.filter(|_| !is_range) {
                     let destination = if is_owner {
                         Destination::Owner { is_direct }
@@ -238,7 +246,9 @@ impl<'tree> Builder<'_, 'tree> {
                 let value = value.and_then(|value| {
                     if is_list(&value) { value.named_child(0) } else { Some(value) }
                 });
-                if let Some(source) = value.filter(|_| written.core == Core::Auto || has_range) {
+                if let Some(source) =
+                    value.filter(|_| written.core == Core::Auto || has_range || is_owner)
+                {
                     let is_range = has_range;
                     self.scopes.values.push((
                         local,

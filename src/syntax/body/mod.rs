@@ -12,7 +12,7 @@ mod thin;
 use std::cell::RefCell;
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Dialect;
 use super::facts::{Declaration, Kind};
@@ -38,8 +38,8 @@ pub struct Body {
     pub offsets: Vec<u32>,
     /// What the expressions that initialise something, or are tested, are converted to.
     pub targets: HashMap<Id, Destination>,
-    /// The names that stand alone in parentheses, which turns argument-dependent lookup off.
-    pub parenthesised: Vec<Id>,
+    /// The callees that stand in parentheses, which turns argument-dependent lookup off.
+    pub parenthesised: HashSet<Id>,
     pub locals: Vec<Local>,
     /// The offsets of the words that declare or name a local, in order.
     pub local_words: Vec<u32>,
@@ -119,7 +119,8 @@ pub enum Expression {
         whole: Id,
         position: usize,
     },
-    Lambda,
+    /// Its result, if that is written, and then its parameters.
+    Lambda(Vec<WrittenType>),
     /// `args...`, or a macro that may stand for several arguments.
     Several,
     Unknown,
@@ -136,7 +137,11 @@ pub enum Destination {
     },
     /// The result of the function whose body the code is.
     Result,
+    /// The result of this lambda.
+    ResultOf(Id),
     Condition,
+    /// The subject of a `switch`.
+    Number,
     /// A parameter of what `of` calls, or a member of what it builds.
     Argument {
         of: Id,
@@ -251,6 +256,15 @@ impl Body {
         };
         let thinned = Thinned::new(opening, code, closing, &dialect.macros);
         Self::read(dialect.body_query(), &thinned, parameters_of(&head))
+    }
+
+    /// Reads the initialiser of a variable that has no [`code`](Declaration::code), because it names nothing.
+    pub fn of_initializer(code: &str, dialect: &Dialect) -> Self {
+        Self::read(
+            dialect.body_query(),
+            &Thinned::new(VALUE_OPENING, code, ";}", &dialect.macros),
+            Vec::new(),
+        )
     }
 
     /// Reads one expression that stands in `head`, such as a default argument. It is the [`Self::value`].

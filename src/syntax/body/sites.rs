@@ -82,7 +82,16 @@ impl<'tree> Builder<'_, 'tree> {
             let around = nested.get(nested.partition_point(|it| it.end <= node.start_byte()));
             let destination = match capture {
                 BodyCapture::Result if around.is_some_and(|it| it.contains(&node.start_byte())) => {
-                    continue;
+                    let mut outwards =
+                        std::iter::successors(node.parent(), Node::parent).take(MOST_TOKENS);
+                    match outwards
+                        .find(|it| matches!(it.kind(), "lambda_expression" | "function_definition"))
+                    {
+                        Some(lambda) if lambda.kind() == "lambda_expression" => {
+                            Destination::ResultOf(self.lower(lambda))
+                        }
+                        _ => continue,
+                    }
                 }
                 BodyCapture::Result => Destination::Result,
                 BodyCapture::Condition => Destination::Condition,
@@ -179,11 +188,22 @@ impl<'tree> Builder<'_, 'tree> {
     }
 
     /// `name(…)` after a constructor's `:` writes a field and constructs it, or constructs a base.
-    fn initializer(&mut self, node: Node) -> Option<[RawSite; 2]> {
+    fn initializer(&mut self, node: Node) -> Option<Vec<RawSite>> {
         let [name, list] = children(node)[..] else { return None };
-        if self.local_class_around(node).is_some()
-            && self.scopes.find(self.text(name), name.start_byte()).is_some()
-        {
+        let member = self.scopes.find(self.text(name), name.start_byte());
+        if let Some(member) = member.filter(|_| self.local_class_around(node).is_some()) {
+            let written = self.body.locals[member].written.clone();
+            if written.path().is_some() && written.pointers == 0 && written.reference.is_none() {
+                let (arguments, tokens) = (self.arguments(Some(list)), self.tokens(name));
+                let expression =
+                    self.add(Expression::Construct { written, arguments, is_new: false });
+                return Some(vec![RawSite {
+                    role: Role::Implicit,
+                    expression,
+                    at: tokens.start,
+                    tokens,
+                }]);
+            }
             return None;
         }
         let (tokens, path, arguments) =
@@ -191,12 +211,11 @@ impl<'tree> Builder<'_, 'tree> {
         let callee = self.add(Expression::Name { path, at: tokens.start });
         let call = self.add(Expression::Initialize { subject: callee, arguments });
         let at = self.last_name(tokens.clone());
-        Some([(Role::Write, callee), (Role::Implicit, call)].map(|(role, expression)| RawSite {
-            role,
-            expression,
-            tokens: tokens.clone(),
-            at,
-        }))
+        Some(
+            [(Role::Write, callee), (Role::Implicit, call)]
+                .map(|(role, expression)| RawSite { role, expression, tokens: tokens.clone(), at })
+                .into(),
+        )
     }
 
     /// Where the parser failed, a name before `(` still counts as a call, of unknown arguments.

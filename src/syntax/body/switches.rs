@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::expressions::Builder;
-use super::{BodyCapture, Id};
+use super::{BodyCapture, Destination, Id};
 
 #[derive(Debug)]
 pub struct Switch {
@@ -29,8 +29,7 @@ impl<'tree> Builder<'_, 'tree> {
                     .child_by_field_name("condition")
                     .and_then(|it| it.child_by_field_name("value"));
                 let subject = value.map(|it| self.lower(it));
-                // It is converted to a number, and not to `bool`.
-                subject.inspect(|it| _ = self.body.targets.remove(it));
+                self.body.targets.extend(subject.map(|it| (it, Destination::Number)));
                 let end = self.thinned.tokens[self.tokens(node).end - 1].end;
                 open.push(all.len());
                 all.push(Switch {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::types::items;
 use super::{Core, Primitive, WrittenType, typed};
-use crate::syntax::facts::{Declaration, Flag, HeadText, Kind, Span, Storage};
+use crate::syntax::facts::{Declaration, Flag, HeadText, Kind, Storage};
 use crate::syntax::heuristics::angles::angle_end;
 use crate::syntax::heuristics::macros::MacroRules;
 use crate::syntax::lex::{TokenKind, Tokens, tokenize};
@@ -209,28 +209,8 @@ impl Head {
     }
 }
 
-/// The position and the text of each default argument of the function whose name starts at the token.
-pub fn default_arguments(tokens: &Tokens, name: usize) -> Vec<(usize, Span)> {
-    let after_name = if tokens.text(name) == "operator" { name + 2 } else { name + 1 };
-    let Some(open) =
-        (after_name..tokens.code_end).find(|&at| tokens.kind(at) == TokenKind::OpenParen)
-    else {
-        return Vec::new();
-    };
-    let value = |(position, item): (usize, Range<usize>)| {
-        let equals =
-            outer(tokens, item.clone()).find(|&at| tokens.kind(at) == TokenKind::Equals)?;
-        (equals + 1 < item.end).then(|| (position, tokens.span(equals + 1..=item.end - 1)))
-    };
-    items(tokens, open + 1..tokens.partner(open))
-        .into_iter()
-        .enumerate()
-        .filter_map(value)
-        .collect()
-}
-
 /// The tokens of `range` outside brackets and template lists, with each opening one.
-fn outer(tokens: &Tokens, range: Range<usize>) -> impl Iterator<Item = usize> {
+pub(super) fn outer(tokens: &Tokens, range: Range<usize>) -> impl Iterator<Item = usize> {
     let next = move |&index: &usize| {
         Some(tokens.after(angle_end(tokens, index, range.end).unwrap_or(index)))
     };

@@ -5,10 +5,12 @@
 mod head;
 mod names;
 mod types;
+mod values;
 
-pub use head::{Head, WrittenParameter, default_arguments};
+pub use head::{Head, WrittenParameter};
 pub use names::{Slot, WrittenName};
 pub(super) use types::{path_at, typed};
+pub use values::{default_arguments, initializer, parameter_list};
 
 use super::heuristics::macros::NO_RULES;
 use super::lex::tokenize;
@@ -111,6 +113,17 @@ pub enum ReferenceKind {
 impl WrittenType {
     pub fn of(core: Core) -> Self {
         Self { core, ..Self::default() }
+    }
+
+    /// Every part of its name, and of each name inside it.
+    pub fn names(&self) -> Vec<&str> {
+        let parts = self.path().map_or(&[][..], |path| &path.parts);
+        let arguments = parts.iter().filter_map(|part| part.arguments.as_ref()).flatten();
+        parts
+            .iter()
+            .map(|part| part.name.as_str())
+            .chain(arguments.chain(&self.signature).flat_map(Self::names))
+            .collect()
     }
 
     /// The first word of its name and of each name inside it, which is where a template parameter would stand.

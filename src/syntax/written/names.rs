@@ -27,8 +27,9 @@ pub enum Slot {
     Member,
     /// The member in `offsetof(Type, member)`.
     MemberOf(Path),
-    /// It declares a parameter, or is a label.
+    /// It declares a parameter.
     Local,
+    Label,
 }
 
 pub struct WrittenName {
@@ -154,7 +155,9 @@ fn slot(tokens: &Tokens, first: usize, word: usize, end: usize) -> Slot {
         || tokens.kind(end) == Colon
             && matches!(text_before(1), ";" | "{" | "}")
             && tokens.kind(end + 1) != Number;
-    if is_alone && (is_label || names_parameter(tokens, word)) {
+    if is_alone && is_label {
+        Slot::Label
+    } else if is_alone && names_parameter(tokens, word) {
         Slot::Local
     } else if matches!(keyword(text_before(1)), Some(Keyword::Class | Keyword::Enum)) {
         Slot::Tag

@@ -15,7 +15,7 @@ pub fn shortfall(coverage: &Coverage) -> Vec<String> {
         )),
         levels => Some(format!("Incomplete beyond depth {levels}: the search reached its limit.")),
     };
-    cut.into_iter().chain(not_followed(&coverage.gaps)).collect()
+    cut.into_iter().chain(not_followed(coverage)).collect()
 }
 
 /// The line that accounts for each occurrence of the name.

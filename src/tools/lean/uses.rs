@@ -13,7 +13,8 @@ use crate::syntax::text::lines::LineTable;
 
 /// With fewer uses than this, the code may be reached by its name in a string or in another file.
 const FEW_USES: usize = 4;
-const MOST_MENTIONS: usize = 10;
+/// So many strings and other files are named if there is no use at all, and so many otherwise.
+const MOST_MENTIONS: [usize; 2] = [10, 2];
 const MOST_MISSING: usize = 30;
 
 /// The order of the fields is that of the reply.
@@ -34,7 +35,7 @@ impl Section {
             is_construction: subject.is_class() && found.depth == 1 && !found.is_spelled,
             doubt: found.doubt,
             depth: found.depth,
-            is_read: found.reference.access != Access::Write,
+            is_read: !subject.is_data() || found.reference.access != Access::Write,
         }
     }
 
@@ -110,19 +111,21 @@ pub fn uses(
     add_sections(&mut answer, constructed, main.kind, true);
     if let Some(account) = account.filter(|it| it.totals.certain < FEW_USES && !search.writes_only)
     {
+        let most = MOST_MENTIONS[usize::from(account.totals.certain > 0)];
         add_places(
             &mut answer,
             "Also named in strings at:",
-            &account.strings[..account.strings.len().min(MOST_MENTIONS)],
+            &account.strings[..account.strings.len().min(most)],
             files,
         );
-        answer.rows.extend(Row::more(account.strings.len(), MOST_MENTIONS).map(Row::inline));
-        add_other_files(
-            &mut answer,
-            view.in_other_files(&main.name, main.path())?,
-            files,
-            account.totals.certain == 0,
-        );
+        answer.rows.extend(Row::more(account.strings.len(), most).map(Row::inline));
+        let found = view.in_other_files(&main.name, main.path())?;
+        if account.totals.certain == 0 && found.cut_at.is_some() {
+            answer
+                .notes
+                .push("Of the files that are no sources, only the nearest were searched.".into());
+        }
+        add_other_files(&mut answer, found, files, most);
     }
     Ok(answer)
 }
@@ -242,25 +245,11 @@ fn add_switches(answer: &mut Answer, switches: &[EnumSwitch]) {
     }
 }
 
-/// With `is_unused`, the reply also says if the search was cut.
-fn add_other_files(
-    answer: &mut Answer,
-    mut found: OtherFiles,
-    files: &FileFilter,
-    is_unused: bool,
-) {
+fn add_other_files(answer: &mut Answer, mut found: OtherFiles, files: &FileFilter, most: usize) {
     found.places.retain(|(path, _)| files.accepts(path));
     let row = |(path, line): &(_, u32)| {
         Row::text(1, format!("{path}:{line}")).at(path, Some(Lines::new(*line, *line)))
     };
-    let listed = found.places.iter().take(MOST_MENTIONS).map(row);
-    answer.list(
-        "Also named in other files:",
-        listed.chain(Row::more(found.places.len(), MOST_MENTIONS)),
-    );
-    if is_unused && found.cut_at.is_some() {
-        answer
-            .notes
-            .push("Of the files that are no sources, only the nearest were searched.".into());
-    }
+    let listed = found.places.iter().take(most).map(row);
+    answer.list("Also named in other files:", listed.chain(Row::more(found.places.len(), most)));
 }

@@ -243,6 +243,7 @@ impl StoredEdge {
             Doubt::VirtualDispatch => "virtual_dispatch",
             Doubt::AddressTaken => "address_taken",
             Doubt::ThroughPointer => "call_through_pointer",
+            Doubt::MayOverride => "possible_override",
             Doubt::UnknownValue => "value_of_unknown_type",
             Doubt::InMacro => "macro_body",
             Doubt::Overloaded => "overload_not_chosen",

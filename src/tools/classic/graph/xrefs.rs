@@ -81,7 +81,7 @@ impl Searched {
                     .into(),
             )
         } else {
-            not_followed(&coverage.gaps)
+            not_followed(coverage)
         };
         let place = |it: &Use| format!("{}:{}", it.position.path(), it.position.line);
         Self {

@@ -1,6 +1,9 @@
 //! Classifies any word of one file. A word in code is a site of that body where the parser found one. Every other
 //! word is read from the tokens around it, and looked up where it stands.
 
+mod instances;
+mod unspelled;
+
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
@@ -8,20 +11,19 @@ use std::sync::Arc;
 
 use super::calls::{Referent, Spelling};
 use super::catalog::{Catalog, CatalogFile, Decl};
-use super::classify::{Access, Dispatch, Doubt, Verdict};
+use super::classify::{Access, Verdict};
 use super::evaluate::Resolver;
-use super::implicit::{ImplicitCall, is_constructor, is_destructor};
-use super::instances::{Instance, Instances};
+use super::implicit::{is_constructor, is_destructor};
 use super::names::Surroundings;
 use super::owners::{Owners, Statement};
-use super::types::{Base, Context, Meaning, Naming, Scope};
+use super::types::{Context, Scope};
 use super::unit::TranslationUnit;
 use crate::snapshot::{Entity, Outline};
-use crate::syntax::body::{Body, Expression, Role, Site};
+use crate::syntax::body::{Expression, Role, Site};
 use crate::syntax::facts::{Flag, Kind, Span};
 use crate::syntax::lex::{Tokens, Zone, Zones, tokenize};
 use crate::syntax::text::lines::LineTable;
-use crate::syntax::written::{Slot, WrittenName, default_arguments};
+use crate::syntax::written::{Slot, WrittenName};
 
 /// Each word of such a line lexes it again.
 const LONGEST_LOST_LINE: usize = 1000;
@@ -159,9 +161,12 @@ impl<'a> FileClassifier<'a> {
                 }
                 (Zone::Code, _) => self.in_head(word),
                 (Zone::Definition, _) => (None, self.declared_at(word).unwrap_or_default()),
-                (Zone::Condition, _) => {
-                    (self.around(word), self.unit.as_macro(name, None).unwrap_or_default())
-                }
+                (Zone::Condition, _) => (
+                    self.around(word),
+                    self.unit
+                        .as_macro(name, None)
+                        .unwrap_or_else(|| Verdict { needs_macro: true, ..unexplained() }),
+                ),
                 (Zone::Pragma, _) => {
                     (self.around(word), self.unit.as_macro(name, None).unwrap_or_else(unexplained))
                 }
@@ -216,8 +221,12 @@ impl<'a> FileClassifier<'a> {
             return overridden;
         }
         let by_site = code.site_at(word.start).map(|site| resolver.classify_name(site));
+        let may_be_argument = self.text[..word.start].trim_end().ends_with([',', '(']);
         if by_site.is_none() && resolver.body.local_words.binary_search(&offset).is_ok() {
-            return Verdict::default();
+            let place = if may_be_argument { code.name_at(word.start) } else { None };
+            return place
+                .map(|it| self.unit.as_macro_argument(&it, Verdict::default()))
+                .unwrap_or_default();
         }
         let is_settled = |it: &Verdict| {
             let first = it.referent.candidates().first();
@@ -225,7 +234,6 @@ impl<'a> FileClassifier<'a> {
                 it.decl.name == name && (it.decl.kind.is_callable() || it.decl.kind == Kind::Field)
             })
         };
-        let may_be_argument = self.text[..word.start].trim_end().ends_with([',', '(']);
         if let Some(verdict) = &by_site
             && is_settled(verdict)
             && !may_be_argument
@@ -244,7 +252,7 @@ impl<'a> FileClassifier<'a> {
             (Some(verdict), Slot::Member) if verdict.spelling == Spelling::Plain => {
                 self.unit.classify_written(&place)
             }
-            (Some(verdict), Slot::Any | Slot::Member | Slot::Local)
+            (Some(verdict), Slot::Any | Slot::Member | Slot::Local | Slot::Label)
                 if !matches!(verdict.referent, Referent::Namespace(_)) =>
             {
                 verdict
@@ -286,13 +294,20 @@ impl<'a> FileClassifier<'a> {
         if let Some(verdict) = self.declared_at(word) {
             return (owner, verdict);
         }
-        let Some(place) = self.place_in_head(word, tokens, enclosing.as_ref(), head.as_ref())
+        let Some(mut place) = self.place_in_head(word, tokens, enclosing.as_ref(), head.as_ref())
         else {
             return (owner, unexplained());
         };
+        // Outside code, `Bits : 3;` is a bit-field.
+        if place.name.slot == Slot::Label {
+            place.name.slot = Slot::Any;
+        }
         let decl = head.as_ref().map(|(_, decl)| decl);
-        let is_after_name = head.as_ref().is_some_and(|(name, _)| (*name as usize) < word.start);
-        let verdict = self.unit.classify_in_head(&place, decl, is_after_name, enclosing.as_deref());
+        let earlier_name = head
+            .as_ref()
+            .and_then(|(name, _)| tokens.starting_at(*name))
+            .filter(|&name| name < place.name.tokens.start);
+        let verdict = self.unit.classify_in_head(&place, decl, earlier_name, enclosing.as_deref());
         (
             owner,
             self.unit.with_typedef(self.unit.as_macro_argument(&place, verdict), &place.name.slot),
@@ -338,124 +353,12 @@ impl<'a> FileClassifier<'a> {
         })
     }
 
-    /// The calls without a name that the declaration makes, in its code or by being there.
-    pub fn implicit_calls(&self, owner: &Entity) -> Vec<Occurrence> {
-        let decl = self.file.decl(owner.index);
-        let body = self.unit.catalog.body(&decl).unwrap_or_else(|| Arc::new(Body::default()));
-        let (name, start) = (
-            self.table.offset(owner.name_line(), owner.name_offset.column),
-            owner.code.map_or(0, |it| it.start),
-        );
-        let mut calls = Resolver::new(&self.unit, &decl, &body).implicit_calls();
-        calls.iter_mut().for_each(|call| call.offset = call.offset.map(|it| start + it));
-        calls.extend(self.in_default_arguments(&decl, name));
-        let occurrence = |ImplicitCall { offset, referent, operator, is_virtual }| {
-            let text = operator
-                .or_else(|| Some(referent.candidates().first()?.decl.name.clone()))
-                .unwrap_or_default();
-            let mut verdict = Verdict::of(referent, Access::Call, Some(owner.kind));
-            if matches!(&verdict.referent, Referent::Ambiguous(only) if only.len() == 1) {
-                verdict.doubt = Some(Doubt::UnknownValue);
-            }
-            let dispatch = if is_virtual { Dispatch::OnAny } else { Dispatch::Static };
-            let verdict = Verdict { text, dispatch, spelling: Spelling::Operator, ..verdict };
-            Occurrence {
-                offset: offset.unwrap_or(name) as usize,
-                zone: Zone::Code,
-                owner: Some(owner.clone()),
-                verdict,
-            }
-        };
-        calls.into_iter().map(occurrence).collect()
-    }
-
-    /// `name` is the offset of the function's name, and the calls have offsets in the file.
-    fn in_default_arguments(&self, function: &Decl, name: u32) -> Vec<ImplicitCall> {
-        if !function.head.parameters.iter().any(|it| it.has_default && !it.is_pack) {
-            return Vec::new();
-        }
-        let tokens = &self.heads().0;
-        let defaults = tokens
-            .starting_at(name)
-            .map(|word| default_arguments(tokens, word))
-            .unwrap_or_default();
-        let mut all = Vec::new();
-        for (position, Span { start, end }) in defaults {
-            let body = Body::of_expression(
-                &self.text[start as usize..end as usize],
-                &function.head,
-                function.dialect(),
-            );
-            let calls =
-                Resolver::new(&self.unit, function, &body).implicit_calls_of_default(position);
-            all.extend(
-                calls
-                    .into_iter()
-                    .map(|call| ImplicitCall { offset: call.offset.map(|it| start + it), ..call }),
-            );
-        }
-        all
-    }
-
     fn heads(&self) -> &(Tokens<'a>, Vec<Statement>) {
         self.heads.get_or_init(|| {
             let tokens = tokenize(self.text, &self.outline.reading.dialect.macros);
             let statements = self.owners().statements(&tokens);
             (tokens, statements)
         })
-    }
-
-    /// The instances of `template` that its name at these offsets makes.
-    pub(super) fn instances_at(&self, offsets: &[usize], template: &Rc<Decl>) -> Instances {
-        let words = offsets.iter().map(|&at| at..at + template.name.len());
-        let words: Vec<_> =
-            words.filter(|word| matches!(self.zone(word), Zone::Code | Zone::Definition)).collect();
-        let mut instances = Instances::default();
-        self.visit(&words, |word, code| {
-            instances.add(match code {
-                _ if self.declared_at(word).is_some() => Instances::default(),
-                _ if self.zone(word) == Zone::Definition => Instances::unknown(),
-                Some(code) if template.kind.is_callable() => {
-                    code.site_at(word.start).map_or_else(Instances::unknown, |site| {
-                        code.resolver.instances_called(site, template)
-                    })
-                }
-                Some(code) => self.class_instance(code.name_at(word.start), template),
-                None if template.kind.is_callable() => Instances::unknown(),
-                None => {
-                    let (tokens, statement, head) = self.head_at(word);
-                    let enclosing = statement.enclosing.map(|index| self.file.decl(index));
-                    self.class_instance(
-                        self.place_in_head(word, tokens, enclosing.as_ref(), head.as_ref()),
-                        template,
-                    )
-                }
-            })
-        });
-        instances
-    }
-
-    fn class_instance(&self, place: Option<Surroundings>, template: &Rc<Decl>) -> Instances {
-        let Some(Surroundings { name, context, .. }) = place else { return Instances::unknown() };
-        let is_inside = |scope: Scope| scope.class().is_some_and(|it| it.decl.is(template));
-        let is_own_member = context.scope.outwards().any(is_inside)
-            || context.owner.is_some_and(|it| it.container() == template.qualified_name());
-        match self.unit.meaning(&name.path, &context, true) {
-            _ if is_own_member => Instances::default(),
-            Meaning::Type(named, Naming::Declaration(_)) => match named.base {
-                Base::Class(class) if !class.decl.is(template) => Instances::default(),
-                Base::Class(class) if !class.arguments.is_empty() => {
-                    let instance = Instance {
-                        file: self.outline.clone(),
-                        scope: Scope::Class(class),
-                        arguments: Vec::new(),
-                    };
-                    Instances { all: vec![instance], is_open: false }
-                }
-                _ => Instances::unknown(),
-            },
-            _ => Instances::unknown(),
-        }
     }
 }
 

@@ -1,0 +1,93 @@
+//! The calls without a name that one declaration of a file makes, as occurrences.
+
+use super::{FileClassifier, Occurrence};
+use crate::sema::calls::{Referent, Spelling};
+use crate::sema::catalog::Decl;
+use crate::sema::classify::{Access, Dispatch, Doubt, Verdict};
+use crate::sema::evaluate::Resolver;
+use crate::sema::implicit::{ImplicitCall, has_initializer};
+use crate::sema::types::Base;
+use crate::snapshot::Entity;
+use crate::syntax::body::Body;
+use crate::syntax::facts::Span;
+use crate::syntax::lex::Zone;
+use crate::syntax::written::{default_arguments, initializer};
+
+impl FileClassifier<'_> {
+    /// Those in the declaration's code and default arguments, and those that it makes by being there.
+    pub fn implicit_calls(&self, owner: &Entity) -> Vec<Occurrence> {
+        let decl = self.file.decl(owner.index);
+        let name = self.table.offset(owner.name_line(), owner.name_offset.column);
+        let body = self.unit.catalog.body(&decl).unwrap_or_default();
+        let resolver = Resolver::new(&self.unit, &decl, &body);
+        let mut calls = moved(resolver.implicit_calls(), owner.code.map_or(0, |it| it.start));
+        if owner.code.is_none()
+            && (has_initializer(&decl) || resolver.is_variable(&decl, &resolver.context))
+        {
+            calls.extend(self.in_initializer(&decl, name).unwrap_or_default());
+        } else if decl.head.parameters.iter().any(|it| it.has_default && !it.is_pack) {
+            calls.extend(self.in_default_arguments(&decl, name));
+        }
+        let occurrence = |ImplicitCall { offset, referent, operator, is_virtual }| {
+            let text = operator
+                .or_else(|| Some(referent.candidates().first()?.decl.name.clone()))
+                .unwrap_or_default();
+            let mut verdict = Verdict::of(referent, Access::Call, Some(owner.kind));
+            if matches!(&verdict.referent, Referent::Ambiguous(only) if only.len() == 1) {
+                verdict.doubt = Some(Doubt::UnknownValue);
+            }
+            let dispatch = if is_virtual { Dispatch::OnAny } else { Dispatch::Static };
+            let verdict = Verdict { text, dispatch, spelling: Spelling::Operator, ..verdict };
+            Occurrence {
+                offset: offset.unwrap_or(name) as usize,
+                zone: Zone::Code,
+                owner: Some(owner.clone()),
+                verdict,
+            }
+        };
+        calls.into_iter().map(occurrence).collect()
+    }
+
+    /// `name` is the offset of the variable's name.
+    fn in_initializer(&self, variable: &Decl, name: u32) -> Option<Vec<ImplicitCall>> {
+        let declared = self.unit.type_of(&variable.head.written, &self.unit.context_in(variable));
+        // Literals call nothing for a built-in type, and a table of them may be huge.
+        if !matches!(declared.base, Base::Class(_) | Base::Library(_)) {
+            return None;
+        }
+        let tokens = &self.heads().0;
+        let Span { start, end } = initializer(tokens, tokens.starting_at(name)?)?;
+        let body =
+            Body::of_initializer(&self.text[start as usize..end as usize], variable.dialect());
+        Some(moved(Resolver::new(&self.unit, variable, &body).implicit_calls(), start))
+    }
+
+    /// `name` is the offset of the function's name.
+    fn in_default_arguments(&self, function: &Decl, name: u32) -> Vec<ImplicitCall> {
+        let tokens = &self.heads().0;
+        let defaults = tokens
+            .starting_at(name)
+            .map(|word| default_arguments(tokens, word))
+            .unwrap_or_default();
+        let calls = |(position, Span { start, end })| {
+            let body = Body::of_expression(
+                &self.text[start as usize..end as usize],
+                &function.head,
+                function.dialect(),
+            );
+            moved(
+                Resolver::new(&self.unit, function, &body).implicit_calls_of_default(position),
+                start,
+            )
+        };
+        defaults.into_iter().flat_map(calls).collect()
+    }
+}
+
+/// With offsets in the file, for code that begins at `start`.
+fn moved(calls: Vec<ImplicitCall>, start: u32) -> Vec<ImplicitCall> {
+    calls
+        .into_iter()
+        .map(|call| ImplicitCall { offset: call.offset.map(|it| start + it), ..call })
+        .collect()
+}
