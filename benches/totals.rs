@@ -2,6 +2,7 @@
 //!
 //! The names are an even sample of the symbols. It needs rg.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
@@ -25,67 +26,55 @@ pub fn bench(tree: &Path) -> Result<()> {
     let mut symbols = indexed.sample(SAMPLES)?;
     symbols.sort_by_key(|it| xxhash_rust::xxh3::xxh3_64(it.symbol_id.as_bytes()));
     let mut server = indexed.serve_watching("lean")?;
-    let (mut names, mut times, mut sums, mut unequal) =
-        (Vec::new(), Vec::new(), [0; PARTS.len()], 0);
+    let (mut totals, mut times, mut sums) = (BTreeMap::new(), Vec::new(), [0; PARTS.len()]);
     for symbol in &symbols {
-        let start = Instant::now();
-        let reply = server.text(
-            "cpp_callers",
-            json!({"query": format!("{}:{}", symbol.relative_path, symbol.start_line)}),
-        )?;
-        let time = start.elapsed();
+        if totals.len() == NAMES {
+            break;
+        }
+        let (start, query) =
+            (Instant::now(), format!("{}:{}", symbol.relative_path, symbol.start_line));
+        let reply = server.text("cpp_callers", json!({"query": query}))?;
+        times.push(start.elapsed());
         // Several declarations may start on the line, so the reply says whose name it is about.
-        let name = reply
-            .split(": ")
-            .next()
-            .and_then(|it| it.rsplit("::").next())
-            .unwrap_or_default()
-            .to_owned();
+        let name =
+            reply.split(": ").next().and_then(|it| it.rsplit("::").next()).unwrap_or_default();
         let balance =
             reply.lines().find_map(|line| line.split_once(" occurrence")?.1.split_once(": "));
-        let Some((_, balance)) = balance.filter(|_| !names.contains(&name) && names.len() < NAMES)
-        else {
-            continue;
-        };
-        let mut total = 0;
+        let Some((_, balance)) = balance.filter(|_| !totals.contains_key(name)) else { continue };
         for (count, part) in balance.split(", ").filter_map(|it| it.split_once(' ')) {
             let count: usize = count.parse()?;
             sums[PARTS.iter().position(|it| *it == part).context("an unknown total")?] += count;
-            total += count;
+            *totals.entry(name.to_owned()).or_insert(0) += count;
         }
-        let expected = count_by_rg(sources.path(), &name)?;
-        if total != expected {
-            println!("{name}: {total}, and rg has {expected}");
-            unequal += 1;
-        }
-        names.push(name);
-        times.push(time);
     }
-    println!("{} names, of which {unequal} have other totals than rg", names.len());
+    let expected = counts_by_rg(sources.path(), totals.keys())?;
+    let unequal: Vec<_> =
+        totals.iter().filter(|&(name, total)| expected.get(name) != Some(total)).collect();
+    for (name, total) in &unequal {
+        println!("{name}: {total}, and rg has {}", expected.get(*name).unwrap_or(&0));
+    }
+    println!("{} names, of which {} have other totals than rg", totals.len(), unequal.len());
     PARTS.iter().zip(sums).for_each(|(part, sum)| println!("{sum} {part}"));
     println!("{HEADING}");
-    print_spread("cpp_callers", &times);
-    ensure!(unequal == 0, "the totals differ");
+    print_spread(&format!("{} questions", times.len()), &times);
+    ensure!(unequal.is_empty(), "the totals differ");
     Ok(())
 }
 
-fn count_by_rg(folder: &Path, word: &str) -> Result<usize> {
+fn counts_by_rg<'a>(
+    folder: &Path,
+    words: impl Iterator<Item = &'a String>,
+) -> Result<BTreeMap<String, usize>> {
     let mut rg = Command::new("rg");
-    rg.args([
-        "-uuu",
-        "--fixed-strings",
-        "--word-regexp",
-        "--only-matching",
-        "--no-filename",
-        "--regexp",
-        word,
-    ]);
-    Ok(rg
+    rg.args(["-uuu", "--fixed-strings", "--word-regexp", "--only-matching", "--no-filename"]);
+    let found = rg
+        .args(words.map(|word| format!("--regexp={word}")))
         .arg(folder)
         .output()
-        .context("cannot run rg")?
-        .stdout
-        .iter()
-        .filter(|it| **it == b'\n')
-        .count())
+        .context("cannot run rg")?;
+    let mut counts = BTreeMap::new();
+    String::from_utf8_lossy(&found.stdout)
+        .lines()
+        .for_each(|word| *counts.entry(word.to_owned()).or_insert(0) += 1);
+    Ok(counts)
 }

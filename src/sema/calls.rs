@@ -1,61 +1,20 @@
-//! What a call, an operator, a construction or an access refers to.
+//! Which function a call means, and what it gives.
 
 use std::rc::Rc;
 
-use super::catalog::Decl;
 use super::conversions::signature;
 use super::evaluate::Resolver;
 use super::lookup::Query;
-use super::overload::{CallArguments, MOST_OVERLOADS, OverloadChoice};
-use super::types::{Base, Class, Found, Meaning, Naming, Scope, Type};
-use super::unit::TranslationUnit;
+use super::overload::{CallArguments, OverloadChoice};
+use super::referent::{Referent, is_standard};
+use super::types::{Base, Class, Found, Meaning, Naming, Type};
 use crate::syntax::body::{Expression, Id};
 use crate::syntax::facts::Kind;
-use crate::syntax::written::{Part, Path};
+use crate::syntax::written::Path;
 
 const MOST_NAMESAKE_FILES: usize = 8;
 /// So many of the types in a call's arguments, and in their template arguments, bring their namespaces.
 const MOST_ASSOCIATED: usize = 64;
-
-/// What a name or a call refers to.
-#[derive(Clone, Default)]
-pub enum Referent {
-    Resolved(Found),
-    Ambiguous(Vec<Found>),
-    /// All of these: the overloads that a `using` names, or what a template's instances each mean.
-    Each {
-        found: Vec<Found>,
-        /// Other instances may mean something else.
-        is_open: bool,
-    },
-    /// A constructor that `make_unique` or the like calls in turn.
-    Forwarded(Found),
-    Namespace(Rc<str>),
-    /// Any member of that name might be meant.
-    UnknownReceiver,
-    /// Lookup finds nothing. It may be in a library, made by a macro, or behind a pointer.
-    NotFound,
-    /// It is certainly the standard library's.
-    Library,
-    /// A local, a cast, a built-in operator, or a class with no constructor to call.
-    #[default]
-    Nothing,
-}
-
-impl Referent {
-    pub fn candidates(&self) -> &[Found] {
-        match self {
-            Self::Resolved(found) | Self::Forwarded(found) => std::slice::from_ref(found),
-            Self::Ambiguous(found) | Self::Each { found, .. } => found,
-            _ => &[],
-        }
-    }
-
-    /// The same call, made on the caller's behalf.
-    pub(super) fn forwarded(self) -> Self {
-        if let Self::Resolved(found) = self { Self::Forwarded(found) } else { self }
-    }
-}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Spelling {
@@ -91,31 +50,6 @@ impl From<Referent> for Evaluation {
 impl Resolver<'_> {
     pub fn callee(&self, call: Id) -> Referent {
         self.outcome(call).callee
-    }
-
-    /// What a name or a member stands for, before any overload is chosen.
-    pub fn referent(&self, id: Id) -> Referent {
-        let (object, path) = match &self.body.expressions[id] {
-            Expression::Name { path, at } if self.macro_local(path, *at).is_some() => {
-                return Referent::Nothing;
-            }
-            Expression::Call { callee, .. } => return self.referent(*callee),
-            Expression::Name { path, at } => {
-                return self.unit.referent_of(self.meaning(path, *at), path);
-            }
-            Expression::Member { object, is_arrow, path } => {
-                (self.receiver(*object, *is_arrow), path)
-            }
-            Expression::Designator { path: Some(path), outer } => {
-                (self.designated_object(id, *outer), path)
-            }
-            _ => return Referent::Nothing,
-        };
-        match self.member(&object, path) {
-            Meaning::Type(_, Naming::Local) => Referent::Nothing,
-            Meaning::Type(..) => self.missing_member(&object, path.last()),
-            meaning => self.unit.referent_of(meaning, path),
-        }
     }
 
     pub fn spelling(&self, id: Id) -> Spelling {
@@ -230,25 +164,6 @@ impl Resolver<'_> {
                 }
             }
             _ => self.call_object(callee, ids),
-        }
-    }
-
-    /// A class may lack the member because its type was deduced wrongly, or because a macro declares that.
-    fn missing_member(&self, object: &Type, name: &str) -> Referent {
-        let has_it = |it: &Type| {
-            it.library().is_some_and(|it| it.has_member(name) && !self.may_macro_declare(&it.name))
-        };
-        let bases = object.class().map(|class| self.unit.foreign_bases(class)).unwrap_or_default();
-        if has_it(object) || !bases.is_empty() && bases.iter().all(has_it) {
-            Referent::Library
-        } else if object.is_unknown()
-            || matches!(object.base, Base::Local(_))
-            || object.library().is_some_and(|it| self.may_macro_declare(&it.name))
-            || bases.iter().any(Type::is_unknown)
-        {
-            Referent::UnknownReceiver
-        } else {
-            Referent::NotFound
         }
     }
 
@@ -491,121 +406,4 @@ impl Resolver<'_> {
             meaning => self.value(&meaning).into(),
         }
     }
-
-    pub(super) fn construct(&self, made: Type, arguments: &CallArguments) -> Evaluation {
-        let mut constructors =
-            made.class().map(|class| self.unit.constructors(class)).unwrap_or_default();
-        // The compiler writes the copy constructor that a class leaves out.
-        if matches!(&arguments.types[..], [only] if only.is_same(&made) == Some(true)) {
-            constructors.retain(|it| is_copy_or_move(&it.decl));
-        } else if let [only] = &arguments.types[..]
-            && !only.is_opaque()
-            && only.class().is_none()
-        {
-            // A copy could only take what another constructor has made, and that one fits better.
-            constructors.retain(|it| !is_copy_or_move(&it.decl));
-        } else if arguments.types.is_empty() && !arguments.is_open {
-            // The compiler may supply this one too.
-            constructors.retain(|it| it.decl.head.takes(0));
-        }
-        let callee = self.choose(constructors, arguments).callee;
-        Evaluation { result: made.temporary(true), ..callee.into() }
-    }
-
-    /// Braces prefer a constructor that takes an `initializer_list`.
-    pub(super) fn construct_from_list(&self, made: Type, items: CallArguments) -> Evaluation {
-        let takes_list = |it: &Found| {
-            it.decl.head.takes(1)
-                && it
-                    .decl
-                    .head
-                    .parameters
-                    .first()
-                    .and_then(|it| it.written.path())
-                    .is_some_and(|it| it.last() == "initializer_list")
-        };
-        let mut for_lists =
-            made.class().map(|class| self.unit.constructors(class)).unwrap_or_default();
-        for_lists.retain(takes_list);
-        let is_copy = matches!(&items.types[..], [only] if only.is_same(&made) == Some(true));
-        if for_lists.is_empty() || items.types.is_empty() || is_copy {
-            return self.construct(made, &items);
-        }
-        let list = CallArguments {
-            types: vec![Base::List(items.types.into()).into()],
-            ..CallArguments::default()
-        };
-        Evaluation { result: made.temporary(true), ..self.choose(for_lists, &list).callee.into() }
-    }
-
-    /// A field or a base among a constructor's initialisers.
-    pub(super) fn initialize(&self, subject: Id, ids: &[Id]) -> Evaluation {
-        let Expression::Name { path, at } = &self.body.expressions[subject] else {
-            return Evaluation::default();
-        };
-        match self.meaning(path, *at) {
-            Meaning::Values { found, .. } if found[0].decl.head.written.reference.is_some() => {
-                Evaluation::default()
-            }
-            meaning => self.construct(self.value(&meaning), &self.arguments(ids, None, None)),
-        }
-    }
-}
-
-impl TranslationUnit<'_> {
-    /// What `path` refers to, given that lookup found `meaning` for it.
-    pub(super) fn referent_of(&self, meaning: Meaning, path: &Path) -> Referent {
-        match meaning {
-            Meaning::Namespace(name) => Referent::Namespace(name),
-            Meaning::Type(_, Naming::Declaration(decl)) => {
-                Referent::Resolved(self.found_as_spelled(decl))
-            }
-            Meaning::Type(_, Naming::OneOf(decls)) => Referent::Ambiguous(
-                decls.iter().map(|it| self.found_as_spelled(it.clone())).collect(),
-            ),
-            Meaning::Type(_, Naming::Local) => Referent::Nothing,
-            Meaning::Type(..) if is_standard(path) => Referent::Library,
-            Meaning::Type(_, Naming::Unknown) if path.is_qualified() => Referent::UnknownReceiver,
-            Meaning::Type(..) => Referent::NotFound,
-            Meaning::Values { found, is_doubtful } => {
-                let is_one =
-                    |it: &Found| it.decl.kind.is_data() && it.scope.name() == found[0].scope.name();
-                let mut found = if found.iter().all(is_one) { found[..1].to_vec() } else { found };
-                if found.len() > 1
-                    && found.len() <= MOST_OVERLOADS
-                    && found.iter().all(|it| it.decl.kind.is_callable())
-                {
-                    found = self.distinct(found);
-                }
-                if found.len() == 1 && !is_doubtful {
-                    Referent::Resolved(found.remove(0))
-                } else {
-                    Referent::Ambiguous(found)
-                }
-            }
-        }
-    }
-
-    /// For a type or a macro, whose scope nobody needs looked up.
-    pub(super) fn found_as_spelled(&self, decl: Rc<Decl>) -> Found {
-        Found { scope: Scope::Namespace(decl.container().into()), decl }
-    }
-}
-
-/// `std::decay_t<T>::node` may be the project's.
-fn is_standard(path: &Path) -> bool {
-    let [first, .., _] = &path.parts[..] else { return path.last() == "std" };
-    let is_trait = |part: &Part| part.arguments.is_some() && part.name.ends_with("_t");
-    first.name == "std"
-        && !path.parts[..path.parts.len() - 1]
-            .iter()
-            .any(|it| is_trait(it) || it.name.ends_with("type"))
-}
-
-pub fn is_copy_or_move(constructor: &Decl) -> bool {
-    constructor.head.required() <= 1
-        && constructor.head.parameters.first().is_some_and(|first| {
-            first.written.reference.is_some()
-                && first.written.path().is_some_and(|path| path.last() == constructor.name)
-        })
 }

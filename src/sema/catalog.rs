@@ -1,6 +1,7 @@
 //! The index as a table of declared names, remembered for the length of one question.
 
 use std::cell::{OnceCell, RefCell};
+use std::cmp::Ordering;
 use std::hash::Hash;
 use std::ops::{Deref, Range};
 use std::rc::Rc;
@@ -292,7 +293,11 @@ impl<'a> Catalog<'a> {
             }
         }
         // The ids of files depend on the history of the index.
-        found.sort_by(|a, b| a.path().cmp(b.path()));
+        if opened.len() > 1 {
+            found.sort_by(
+                |a, b| if a.file == b.file { Ordering::Equal } else { a.path().cmp(b.path()) },
+            );
+        }
         found
     }
 

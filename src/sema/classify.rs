@@ -3,10 +3,11 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::calls::{Referent, Spelling};
+use super::calls::Spelling;
 use super::catalog::{Catalog, Decl};
 use super::evaluate::Resolver;
 use super::file::FileClassifier;
+use super::referent::Referent;
 use super::symbol::Symbol;
 use super::types::{Class, Found};
 use crate::snapshot::Outline;

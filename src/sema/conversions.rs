@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use super::calls::{Referent, is_copy_or_move};
+use super::constructors::is_copy_or_move;
 use super::evaluate::Resolver;
 use super::fit::{Fit, FitRank};
 use super::implicit::has_initializer;
 use super::overload::CallArguments;
+use super::referent::Referent;
 use super::types::{Base, Class, Context, Found, Scope, Type};
 use super::unit::TranslationUnit;
 use crate::syntax::body::{Destination, Expression, Id};
@@ -64,7 +65,9 @@ impl Resolver<'_> {
     fn parameter(&self, of: Id, mut position: usize, depth: usize) -> Option<Type> {
         let (built, expression) = (self.built_by(of, depth), &self.body.expressions[of]);
         let callee = match (expression, &built) {
-            (Expression::List(items), Some(built)) => self.listed(built, items),
+            (Expression::List(items), Some(built)) => {
+                self.lists.get(&of, || self.listed(of, built, items))
+            }
             _ => self.callee(of),
         };
         let Referent::Resolved(Found { decl, scope }) = callee else {
@@ -73,7 +76,12 @@ impl Resolver<'_> {
         if matches!(expression, Expression::Operator { .. }) && scope.class().is_some() {
             position = position.checked_sub(1)?;
         }
-        let written = &decl.head.parameters.get(position)?.written;
+        let list = decl.head.parameters.first().filter(|_| self.body.braced.contains(&of));
+        let item = list
+            .and_then(|it| it.written.path()?.parts.last())
+            .filter(|it| it.name == "initializer_list");
+        let item = item.and_then(|it| it.arguments.as_ref()?.first());
+        let written = item.or(decl.head.parameters.get(position).map(|it| &it.written))?;
         Some(self.unit.type_of(written, &self.unit.instantiated(&decl, &scope, &[])))
     }
 
@@ -221,8 +229,11 @@ impl Resolver<'_> {
     }
 
     /// The constructor that `{…}` calls for `built`.
-    pub(super) fn listed(&self, built: &Type, items: &[Id]) -> Referent {
-        self.construct_from_list(built.clone(), self.arguments(items, None, None)).callee
+    pub(super) fn listed(&self, list: Id, built: &Type, items: &[Id]) -> Referent {
+        if built.class().is_none() {
+            return Referent::Nothing;
+        }
+        self.build(list, built.clone(), items).callee
     }
 
     /// What converts the expression to its destination, if a function of the project does.
@@ -245,7 +256,7 @@ impl Resolver<'_> {
 
     pub(super) fn conversion_to(&self, id: Id, wanted: &Type, is_direct: bool) -> Referent {
         match &self.body.expressions[id] {
-            Expression::List(items) => self.listed(wanted, items),
+            Expression::List(items) => self.listed(id, wanted, items),
             Expression::Designator { .. } | Expression::Several => Referent::Nothing,
             _ if wanted.is_unknown() => match self.body.targets.get(&id) {
                 // A macro, or a function outside the project, may convert it to anything.

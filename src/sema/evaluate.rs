@@ -4,9 +4,10 @@ use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use super::calls::Evaluation;
-use super::catalog::Decl;
+use super::catalog::{Decl, Memo};
 use super::library::LibraryFamily;
 use super::lookup::Query;
+use super::referent::Referent;
 use super::types::{Base, Class, Context, Found, MOST_ARMS, Meaning, Naming, Scope, Type};
 use super::unit::TranslationUnit;
 use crate::syntax::body::{Body, Destination, Expression, Id};
@@ -29,6 +30,8 @@ pub struct Resolver<'a> {
     outcomes: Vec<OnceCell<Evaluation>>,
     /// For each of the body's macro uses, the locals that it declares.
     pub(super) macro_locals: Vec<OnceCell<Vec<(String, Type)>>>,
+    /// The constructor of each list, which every item asks for.
+    pub(super) lists: Memo<Id, Referent>,
     /// The arguments that `args...` passes on, where the body is read for one call of it.
     pub(super) pack: Option<Vec<Type>>,
     depth: Cell<u32>,
@@ -59,7 +62,17 @@ impl<'a> Resolver<'a> {
     ) -> Self {
         let outcomes = body.expressions.iter().map(|_| OnceCell::new()).collect();
         let macro_locals = vec![OnceCell::new(); body.macros.len()];
-        Self { unit, body, owner, context, outcomes, macro_locals, pack: None, depth: depth.into() }
+        Self {
+            unit,
+            body,
+            owner,
+            context,
+            outcomes,
+            macro_locals,
+            lists: Memo::default(),
+            pack: None,
+            depth: depth.into(),
+        }
     }
 
     /// Answers about other code, such as a macro's, as if it stood at `context`.
@@ -109,7 +122,7 @@ impl<'a> Resolver<'a> {
             Expression::Call { callee, arguments } => return self.call(*callee, arguments),
             Expression::Operator { symbol, operands } => return self.operator(symbol, operands),
             Expression::Initialize { subject, arguments } => {
-                return self.initialize(*subject, arguments);
+                return self.initialize(id, *subject, arguments);
             }
             Expression::Suffixed { suffix, literal } => return self.suffixed(suffix, *literal),
             Expression::List(items) => {
@@ -125,7 +138,7 @@ impl<'a> Resolver<'a> {
             Expression::Delete(_) => Primitive::Void.into(),
             Expression::Construct { written, arguments, is_new } => {
                 let made = self.unit.type_of(written, &self.context_at(id));
-                let outcome = self.construct(made, &self.arguments(arguments, None, None));
+                let outcome = self.build(id, made, arguments);
                 return if *is_new {
                     Evaluation { result: outcome.result.pointer(), ..outcome }
                 } else {

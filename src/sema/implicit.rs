@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use super::calls::{Referent, is_copy_or_move};
 use super::catalog::Decl;
+use super::constructors::is_copy_or_move;
 use super::evaluate::{MOST_ARROWS, Resolver};
 use super::lookup::Query;
 use super::overload::CallArguments;
+use super::referent::Referent;
 use super::types::{Class, Found, Meaning, Scope, Type};
 use crate::syntax::body::{Destination, Expression, Id, Site};
 use crate::syntax::facts::{Flag, Initializer, Kind, Storage, is_operator_name};

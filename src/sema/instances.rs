@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::calls::Referent;
 use super::catalog::{Catalog, Decl, Memo};
 use super::evaluate::Resolver;
 use super::file::FileClassifier;
+use super::referent::Referent;
 use super::types::{Found, Scope, Type};
 use super::unit::TranslationUnit;
 use crate::snapshot::Outline;

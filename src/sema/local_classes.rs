@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::calls::Referent;
 use super::catalog::Decl;
 use super::classify::{Access, Verdict};
 use super::evaluate::Resolver;
+use super::referent::Referent;
 use super::types::{Base, Class, Found, LocalType, Meaning, Naming, Type};
 use crate::syntax::body::LocalClass;
 use crate::syntax::written::Path;

@@ -1,10 +1,11 @@
 //! What the preprocessor makes of a word before lookup sees it: it may be a macro, or an argument that a macro puts
 //! somewhere else.
 
-use super::calls::{Referent, Spelling};
+use super::calls::Spelling;
 use super::catalog::Decl;
 use super::classify::{Access, Doubt, Verdict};
 use super::names::Surroundings;
+use super::referent::Referent;
 use super::types::{Found, Scope};
 use super::unit::{Reach, TranslationUnit};
 use crate::syntax::facts::Kind;

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use super::calls::{Referent, Spelling};
+use super::calls::Spelling;
 use super::catalog::Decl;
 use super::classify::{Access, MOST_CANDIDATES, Verdict};
 use super::evaluate::Resolver;
 use super::lookup::Query;
+use super::referent::Referent;
 use super::types::{Context, Found, Meaning};
 use super::unit::{Reach, TranslationUnit};
 use crate::syntax::body::{Body, Site};

@@ -1,8 +1,9 @@
 //! Operators: the project's overloads, and the types that the built-in ones give.
 
-use super::calls::{Evaluation, Referent};
+use super::calls::Evaluation;
 use super::evaluate::Resolver;
 use super::overload::{CallArguments, OverloadChoice};
+use super::referent::Referent;
 use super::types::{Base, Context, Found, Meaning, Type};
 use crate::syntax::body::Id;
 use crate::syntax::written::{Path, Primitive, WrittenParameter};

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use super::calls::{Referent, Spelling};
+use super::calls::Spelling;
 use super::catalog::{Catalog, Decl};
 use super::classify::{Access, Dispatch, Doubt, Verdict};
+use super::referent::Referent;
 use super::types::{Class, Found, Type};
 use super::unit::{TranslationUnit, is_for_other_files};
-use crate::syntax::facts::{Flag, Kind, split_scope};
+use crate::syntax::facts::{Flag, Kind};
 
 /// Anything whose uses are searched for.
 pub struct Sought {
@@ -65,10 +66,8 @@ impl Sought {
             || is_type && self.principals.iter().any(|it| it.is(&catalog.principal(decl)))
     }
 
-    /// The names of its class and of those whose methods it overrides.
-    pub fn receivers(&self) -> Vec<&str> {
-        let upper = self.overridden.iter().map(|it| split_scope(it.container()).1);
-        self.lineage.first().map(|it| it.decl.name.as_str()).into_iter().chain(upper).collect()
+    pub fn overrides_something(&self) -> bool {
+        !self.overridden.is_empty()
     }
 
     /// `unit` is that of the place's file.

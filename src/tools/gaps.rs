@@ -15,6 +15,7 @@ pub fn not_followed(coverage: &Coverage) -> Option<String> {
                 names[..names.len().min(MOST_LIBRARIES)].join(", ")
             )
         }
+        Gap::ThroughBases => "virtual calls on its bases".into(),
         Gap::TooManyCarriers => "some code that has the class without naming it".into(),
         Gap::NoClass => "its calls, since no parameter has a type of the project".into(),
         Gap::Constructions => "some constructions that do not name it".into(),

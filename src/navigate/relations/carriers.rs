@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::finder::Finder;
 use crate::navigate::Entity;
-use crate::sema::{Decl, TranslationUnit, is_for_other_files};
+use crate::sema::{Decl, TranslationUnit, is_constructor, is_for_other_files};
 use crate::syntax::facts::{Kind, is_operator_name, split_scope};
 use crate::syntax::text::words::has_word;
 use crate::syntax::written::WrittenType;
@@ -96,6 +96,8 @@ impl Finder<'_> {
             && decl.kind.is_data()
             && written.pointers == written.bounds
             && written.reference.is_none();
+        let takes_one =
+            decl.head.parameters.iter().any(|it| it.written.pointers == 0 && names_it(&it.written));
         if is_type {
             carriers.add_type(&decl.name);
         } else if decl.kind == Kind::Enum && decl.name == type_name && !decl.head.is_scoped {
@@ -103,6 +105,9 @@ impl Finder<'_> {
                 .enumerators_of(decl)
                 .iter()
                 .for_each(|it| carriers.add_other(&it.name));
+        } else if is_constructor(decl) && ways.on_arguments && takes_one {
+            // Whatever is of that class may be built from such an argument.
+            carriers.add_type(&decl.name);
         } else if is_operator_name(&decl.name) {
             // Whatever has the operator's class leads to the type.
             if ways.on_objects && gives_one && !class.is_empty() {
@@ -111,12 +116,7 @@ impl Finder<'_> {
         } else if decl.kind == Kind::Macro
             || holds_one
             || ways.on_objects && gives_one
-            || ways.on_arguments
-                && decl
-                    .head
-                    .parameters
-                    .iter()
-                    .any(|it| it.written.pointers == 0 && names_it(&it.written))
+            || ways.on_arguments && takes_one
         {
             carriers.add_other(&decl.name);
             if holds_one && decl.kind == Kind::Field {

@@ -70,6 +70,8 @@ pub enum Gap {
     Copies,
     /// Those inside these templates, which the project does not define.
     Libraries(Vec<String>),
+    /// The virtual calls on a base, in code that has nothing else to do with the class.
+    ThroughBases,
     /// Too many declarations have the class's type for all the code around them to be read.
     TooManyCarriers,
     /// No parameter of the operator has a type of the project, which would say where to look.

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use anyhow::Result;
+use foldhash::HashSet;
 
 use super::carriers::{Carriers, Ways};
 use super::finder::{BATCH, Finder, Position, closest, use_of};
@@ -10,6 +11,7 @@ use super::hierarchy::derived;
 use super::incoming::Use;
 use super::mentions::{Gap, holding};
 use super::outgoing::{Reference, Target};
+use crate::navigate::structure::dependencies::includers_of;
 use crate::navigate::{Entity, FileFilter};
 use crate::project::RelativePath;
 use crate::sema::{
@@ -19,6 +21,10 @@ use crate::sema::{
 };
 use crate::syntax::facts::{Flag, Kind};
 use crate::syntax::heuristics::conventions::FIXTURE_METHODS;
+
+/// With more files that only have a carrier, those that do not include the declaration are left out.
+const FEW_FILES: usize = 100;
+const MOST_INCLUDERS: usize = 1000;
 
 impl Sought {
     /// A range-for calls `begin` and `end`.
@@ -135,7 +141,7 @@ impl Finder<'_> {
             .flat_map(|it| &it.decl.head.parameters)
             .filter_map(|it| Some(it.written.path()?.last()));
         let (types, home): (Vec<&str>, _) = match first.lineage.first() {
-            Some(class) => (first.receivers(), &class.decl),
+            Some(class) => (vec![&class.decl.name], &class.decl),
             None => (
                 parameters.filter(|name| self.catalog.knows(name)).collect(),
                 &first.declarations[0],
@@ -153,14 +159,20 @@ impl Finder<'_> {
             on_arguments: subjects.iter().any(|it| converts(it) && !is_copy_or_move(&it.decl)),
         };
         let carriers = self.carriers(&types, ways, home)?;
-        let mut paths = Vec::new();
-        for words in [Vec::from_iter(&carriers.types), Vec::from_iter(&carriers.others)] {
-            let words: Vec<&str> = words.into_iter().map(String::as_str).collect();
-            let known: foldhash::HashSet<RelativePath> = paths.iter().cloned().collect();
-            let more = self.coverage.mentions(snapshot, &words, false, home.path())?;
-            paths.extend(more.into_iter().filter(|path| !known.contains(path)));
+        let mut paths = self.coverage.mentions(snapshot, &types, false, home.path())?;
+        let words: Vec<&str> =
+            carriers.types.iter().chain(&carriers.others).map(String::as_str).collect();
+        let known: HashSet<RelativePath> = paths.iter().cloned().collect();
+        let mut more = self.coverage.mentions(snapshot, &words, false, home.path())?;
+        more.retain(|path| !known.contains(path));
+        // Carriers may have common names, but a call needs the declaration in sight.
+        if more.len() > FEW_FILES
+            && let Some(includers) = includers_of(self.catalog, home.path(), MOST_INCLUDERS)?
+        {
+            more.retain(|path| includers.contains(path));
         }
-        if !is_for_other_files(home) && types.len() == 1 {
+        paths.append(&mut more);
+        if !is_for_other_files(home) {
             paths.retain(|path| path == home.path());
         }
         Ok((carriers, paths))
@@ -170,6 +182,10 @@ impl Finder<'_> {
         let first = &subjects[0].decl;
         if carriers.is_cut {
             self.coverage.note(Gap::TooManyCarriers);
+        }
+        // A base may be one of the commonest classes of the project.
+        if subjects.iter().any(Sought::overrides_something) {
+            self.coverage.note(Gap::ThroughBases);
         }
         if is_destructor(first) {
             self.coverage.note(Gap::Destruction);

@@ -15,6 +15,8 @@ use crate::syntax::text::buckets::{Case, required_words};
 /// One question reads the includes of this many files, and lists this many. Each comes to a second or two.
 const MOST_READ: usize = 40_000;
 const MOST_LISTED: usize = 10_000;
+/// A header may have a name that many files spell and few include.
+const MOST_READ_FOR_EACH: usize = 20;
 const ALL: Window = Window { offset: 0, limit: MOST_LISTED };
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,8 +42,34 @@ pub struct Dependencies {
 struct Walker<'a> {
     view: &'a View<'a>,
     catalog: &'a Catalog<'a>,
+    search: IncluderSearch<'a>,
+}
+
+struct IncluderSearch<'a> {
+    catalog: &'a Catalog<'a>,
     links: Memo<FileId, Option<Rc<(RelativePath, Links)>>>,
     read: std::cell::Cell<usize>,
+}
+
+/// The header and the files that include it at any distance, unless they are more than `most` or one is a module's.
+pub fn includers_of(
+    catalog: &Catalog,
+    header: &RelativePath,
+    most: usize,
+) -> Result<Option<BTreeSet<RelativePath>>> {
+    let search = IncluderSearch { catalog, links: Memo::default(), read: 0.into() };
+    let (mut all, mut pending) = (BTreeSet::from([header.clone()]), vec![header.clone()]);
+    while let Some(next) = pending.pop() {
+        crate::base::cancel::check()?;
+        pending
+            .extend(search.includers(&next)?.into_iter().filter(|path| all.insert(path.clone())));
+        let is_module =
+            catalog.snapshot.outline_at(&next)?.is_some_and(|it| it.file.module.is_some());
+        if is_module || all.len() > most || search.read.get() > MOST_READ_FOR_EACH * most {
+            return Ok(None);
+        }
+    }
+    Ok(Some(all))
 }
 
 impl View<'_> {
@@ -52,7 +80,8 @@ impl View<'_> {
         depth: u32,
     ) -> Result<Dependencies> {
         Catalog::ask(self, |catalog| {
-            let walker = Walker { view: self, catalog, links: Memo::default(), read: 0.into() };
+            let search = IncluderSearch { catalog, links: Memo::default(), read: 0.into() };
+            let walker = Walker { view: self, catalog, search };
             let mut closure = Dependencies { levels: Vec::new(), is_complete: true };
             let (mut seen, mut frontier) = (BTreeSet::from([start.clone()]), vec![start.clone()]);
             while closure.levels.len() < depth as usize && !frontier.is_empty() {
@@ -66,7 +95,7 @@ impl View<'_> {
                         Direction::NeededBy => walker.needed_by(from)?,
                     };
                     closure.is_complete &=
-                        walker.read.get() <= MOST_READ && next.len() < MOST_LISTED;
+                        walker.search.read.get() <= MOST_READ && next.len() < MOST_LISTED;
                     for (it, is_exported) in next.into_iter().filter(|(it, _)| !seen.contains(it)) {
                         *level.entry(it).or_default() |= is_exported;
                     }
@@ -131,7 +160,14 @@ impl Walker<'_> {
                 let file = view
                     .outline_at(path)?
                     .filter(|it| it.file.unit_kind != UnitKind::ModuleImplementation);
-                (self.includers(path)?, file.and_then(|it| it.file.module.clone()))
+                (
+                    self.search
+                        .includers(path)?
+                        .into_iter()
+                        .map(|it| (Dependency::File(it), false))
+                        .collect(),
+                    file.and_then(|it| it.file.module.clone()),
+                )
             }
             Dependency::Module(name) | Dependency::Outside(name) => {
                 (Vec::new(), Some(name.clone()))
@@ -150,10 +186,12 @@ impl Walker<'_> {
         }
         Ok(found)
     }
+}
 
+impl IncluderSearch<'_> {
     /// The word filter knows which files spell the header's name.
-    fn includers(&self, header: &RelativePath) -> Result<Vec<(Dependency, bool)>> {
-        let (view, mut candidates) = (self.view, BTreeSet::new());
+    fn includers(&self, header: &RelativePath) -> Result<Vec<RelativePath>> {
+        let (view, mut candidates) = (self.catalog.snapshot, BTreeSet::new());
         let names = view.names_of(header)?;
         for name in &names {
             let stem = name.rsplit_once('.').map_or(*name, |(stem, _)| stem);
@@ -185,7 +223,7 @@ impl Walker<'_> {
                 found.push(path.clone());
             }
         }
-        Ok(found.into_iter().map(|path| (Dependency::File(path), false)).collect())
+        Ok(found)
     }
 
     fn links_of(&self, id: FileId) -> Option<Rc<(RelativePath, Links)>> {
@@ -194,8 +232,8 @@ impl Walker<'_> {
             if self.read.get() > MOST_READ {
                 return None;
             }
-            let path = self.catalog.or_note(self.view.path(id))?;
-            Some(Rc::new((path, self.catalog.or_note(self.view.links(id))?)))
+            let path = self.catalog.or_note(self.catalog.snapshot.path(id))?;
+            Some(Rc::new((path, self.catalog.or_note(self.catalog.snapshot.links(id))?)))
         })
     }
 }

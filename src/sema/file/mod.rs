@@ -9,13 +9,14 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::calls::{Referent, Spelling};
+use super::calls::Spelling;
 use super::catalog::{Catalog, CatalogFile, Decl};
 use super::classify::{Access, Verdict};
 use super::evaluate::Resolver;
 use super::implicit::{is_constructor, is_destructor};
 use super::names::Surroundings;
 use super::owners::{Owners, Statement};
+use super::referent::Referent;
 use super::types::{Context, Scope};
 use super::unit::TranslationUnit;
 use crate::snapshot::{Entity, Outline};

@@ -1,11 +1,12 @@
 //! The calls without a name that one declaration of a file makes, as occurrences.
 
 use super::{FileClassifier, Occurrence};
-use crate::sema::calls::{Referent, Spelling};
+use crate::sema::calls::Spelling;
 use crate::sema::catalog::Decl;
 use crate::sema::classify::{Access, Dispatch, Doubt, Verdict};
 use crate::sema::evaluate::Resolver;
 use crate::sema::implicit::{ImplicitCall, has_initializer};
+use crate::sema::referent::Referent;
 use crate::sema::types::Base;
 use crate::snapshot::Entity;
 use crate::syntax::body::Body;

@@ -13,6 +13,16 @@ impl Catalog<'_> {
     /// declaration of a function or of data, and the definition of a type. For a specialisation it is its template's.
     pub fn principal(&self, decl: &Rc<Decl>) -> Rc<Decl> {
         if decl.kind.is_class_or_enum() || decl.kind.is_alias() {
+            // A file may hold thousands of specialisations, which all have one answer.
+            let is_like_its_namesakes = decl.head.is_specialisation && !decl.has(Flag::InClass);
+            let first = if is_like_its_namesakes {
+                self.file_of(&decl.outline)
+                    .named(Some(decl.container()), &decl.name)
+                    .find(|it| it.head.is_specialisation)
+            } else {
+                None
+            };
+            let decl = first.as_ref().unwrap_or(decl);
             return self.symbols.principals.get(&decl.key(), || self.principal_type(decl));
         }
         self.first_declaration(decl)

@@ -89,6 +89,13 @@ impl<'a> Builder<'a, '_> {
         id
     }
 
+    /// `list` holds the arguments of the expression. The parser may have seen other brackets than the source has.
+    pub fn note_brackets(&mut self, id: Id, list: Option<Node>) {
+        if list.is_some_and(|it| self.thinned.tokens.text(self.tokens(it).start) == "{") {
+            self.body.braced.insert(id);
+        }
+    }
+
     pub fn lower(&mut self, node: Node) -> Id {
         if let Some(&known) = self.lowered.get(&node.id()) {
             return known;
@@ -111,6 +118,13 @@ impl<'a> Builder<'a, '_> {
                     .flatten();
                 let is_cast = matches!(expression, Some(Expression::Typed(_)));
                 let id = self.add(expression.unwrap_or(Expression::Unknown));
+                let list = match node.kind() {
+                    "initializer_list" => Some(node),
+                    "new_expression" => node.child_by_field_name("arguments"),
+                    "compound_literal_expression" => node.child_by_field_name("value"),
+                    _ => None,
+                };
+                self.note_brackets(id, list);
                 let operator = node
                     .child_by_field_name("operator")
                     .filter(|_| node.kind() == "field_expression");

@@ -40,6 +40,8 @@ pub struct Body {
     pub targets: HashMap<Id, Destination>,
     /// The callees that stand in parentheses, which turns argument-dependent lookup off.
     pub parenthesised: HashSet<Id>,
+    /// The lists, constructions and initialisers whose arguments the source has in braces.
+    pub braced: HashSet<Id>,
     pub locals: Vec<Local>,
     /// The offsets of the words that declare or name a local, in order.
     pub local_words: Vec<u32>,

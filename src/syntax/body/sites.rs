@@ -155,8 +155,9 @@ impl<'tree> Builder<'_, 'tree> {
             // An array constructs its elements.
             let written =
                 WrittenType { pointers: 0, bounds: 0, ..self.body.locals[local].written.clone() };
-            let arguments = self.arguments(arguments);
+            let (list, arguments) = (arguments, self.arguments(arguments));
             let expression = self.add(Expression::Construct { written, arguments, is_new: false });
+            self.note_brackets(expression, list);
             let (tokens, at) = (self.tokens(type_node), self.tokens(name).start);
             places.push(RawSite { role: Role::Implicit, expression, tokens, at });
         }
@@ -210,6 +211,7 @@ impl<'tree> Builder<'_, 'tree> {
             (self.tokens(name), self.path(name), self.arguments(Some(list)));
         let callee = self.add(Expression::Name { path, at: tokens.start });
         let call = self.add(Expression::Initialize { subject: callee, arguments });
+        self.note_brackets(call, Some(list));
         let at = self.last_name(tokens.clone());
         Some(
             [(Role::Write, callee), (Role::Implicit, call)]
