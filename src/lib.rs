@@ -5,6 +5,7 @@
 
 mod base;
 mod cli;
+mod derive;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod index;

@@ -3,6 +3,7 @@
 pub mod cancel;
 pub mod files;
 pub mod hash;
+pub mod memo;
 pub mod memory;
 pub mod mutex;
 pub mod notice;

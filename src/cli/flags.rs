@@ -1,5 +1,6 @@
 //! The flags that several commands share.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -63,6 +64,15 @@ pub struct DiscoveryFlags {
     emit_detail: EmitDetail,
     #[command(flatten)]
     queries: QueryFolder,
+    /// Take include paths and defines from this compile_commands.json, or from the one in this folder
+    #[arg(long, value_name = "PATH")]
+    compile_commands: Option<PathBuf>,
+    /// Also index this folder outside the project, such as an SDK; may be repeated
+    #[arg(long, value_name = "DIR")]
+    further_root: Vec<PathBuf>,
+    /// Forget the further roots of the index
+    #[arg(long, conflicts_with = "further_root")]
+    no_further_roots: bool,
 }
 
 impl DiscoveryFlags {
@@ -75,7 +85,20 @@ impl DiscoveryFlags {
                 .map(str::to_owned)
                 .collect()
         };
+        let database = |path: &PathBuf| -> Result<PathBuf> {
+            let real = dunce::canonicalize(path).with_context(|| {
+                format!("cannot read the compile commands in {}", path.display())
+            })?;
+            Ok(real.strip_prefix(root.path()).unwrap_or(&real).into())
+        };
+        let further = self
+            .further_root
+            .iter()
+            .map(|it| root.allow_further(it))
+            .collect::<Result<Vec<_>>>()?;
         Ok(OptionChanges {
+            compile_commands: self.compile_commands.as_ref().map(database).transpose()?,
+            further_roots: (self.no_further_roots || !further.is_empty()).then_some(further),
             extensions: self
                 .extensions
                 .as_ref()

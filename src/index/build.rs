@@ -1,5 +1,6 @@
 //! Indexes a whole tree into a new generation.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, ensure};
@@ -70,24 +71,33 @@ impl Project {
         self.ensure_readable()?;
         let mut stopwatch = Stopwatch::start();
         progress.begin(0);
-        let mut found = Discovery::new(&self.root, options).find(&RelativePath::default());
+        self.root.mount(&options.further_roots).iter().for_each(notice);
+        let discovery = Discovery::new(&self.root, options);
+        let (settings, build_settings) = discovery.settings_inputs().load(&self.root);
+        build_settings.problems.iter().for_each(notice);
+        let settings = Arc::new(settings);
+        let mut found =
+            discovery.with_build_settings(settings.clone()).find(&RelativePath::default());
         found.warnings.sort();
         found.warnings.iter().for_each(notice);
         let files = found.take_sources();
         stopwatch.lap("discover");
 
         progress.begin(files.len());
-        let mut writer =
-            BulkWriter::new(&self.folder, Summary::new(self.root.path().into(), options.clone()))?;
+        let mut summary = Summary::new(self.root.path().into(), options.clone());
+        summary.build_settings = build_settings;
+        let mut writer = BulkWriter::new(&self.folder, summary)?;
         pipeline::parse_all(self, options, &files, |_, record| {
             progress.advance();
             Ok(record.map_or(Ok(()), |record| writer.add(record))?)
         })?;
-        drop(files);
         let documents: Vec<_> =
             found.documents.par_iter().filter_map(|path| read_document(&self.root, path)).collect();
         documents.iter().try_for_each(|row| writer.add_document(row))?;
         stopwatch.lap("parse");
+        let writer = self.derive_build(writer, &files, options, &settings)?;
+        drop(files);
+        stopwatch.lap("derive");
         writer.finish(&found.skipped)?;
         stopwatch.lap("names");
         self.write_snapshots(&self.folder.open()?)?;

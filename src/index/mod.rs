@@ -1,6 +1,7 @@
 //! Keeps the store equal to the sources: builds, updates, the watcher, and freshness when asked.
 
 mod build;
+mod derivation;
 mod locks;
 mod pipeline;
 mod plan;

@@ -18,38 +18,46 @@ pub fn parse_all(
     project: &Project,
     options: &BuildOptions,
     files: &[SourceFile],
-    mut write: impl FnMut(&SourceFile, Option<FileRecord>) -> Result<()>,
+    write: impl FnMut(&SourceFile, Option<FileRecord>) -> Result<()>,
+) -> Result<()> {
+    let parse = |slot: &mut Option<Reader>, source: &SourceFile| {
+        let contents = project.root.read_discovered(&source.path);
+        let scanned = Scanned::new(&project.root, source, contents, |text| {
+            let dialect = &source.reading.dialect;
+            Reader::kept_in(slot, dialect.queries()).read(text, &dialect.macros)
+        });
+        Ok(scanned.map(|scanned| scanned.record(source, options)))
+    };
+    in_order(project.threads(), files, || None, parse, write)
+}
+
+/// Each thread has a state of its own for `work`. `write` gets the results on this thread, in the order of `items`.
+pub fn in_order<I: Sync, S, T: Send>(
+    threads: usize,
+    items: &[I],
+    new_state: impl Fn() -> S + Sync,
+    work: impl Fn(&mut S, &I) -> Result<T> + Sync,
+    mut write: impl FnMut(&I, T) -> Result<()>,
 ) -> Result<()> {
     // A pool of its own, so that searches on the global one go on during a build.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(project.threads()).build()?;
-    let next = &AtomicUsize::new(0);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+    let (next, new_state, work) = (&AtomicUsize::new(0), &new_state, &work);
     pool.in_place_scope(|scope| {
         let (sender, receiver) = sync_channel(RECORDS_IN_FLIGHT);
-        let work = move || {
-            let mut slot = None;
+        let run = move || {
+            let mut state = new_state();
             while let number = next.fetch_add(1, Ordering::Relaxed)
-                && let Some(source) = files.get(number)
-            {
-                let contents = project.root.read_discovered(&source.path);
-                let scanned = Scanned::new(&project.root, source, contents, |text| {
-                    let dialect = &source.reading.dialect;
-                    Reader::kept_in(&mut slot, dialect.queries()).read(text, &dialect.macros)
-                });
-                if sender
-                    .send((number, scanned.map(|scanned| scanned.record(source, options))))
-                    .is_err()
-                {
-                    return;
-                }
-            }
+                && let Some(item) = items.get(number)
+                && sender.send((number, work(&mut state, item))).is_ok()
+            {}
         };
-        std::iter::repeat_n(work, project.threads()).for_each(|work| scope.spawn(move |_| work()));
-        // Those that overtook a slow file wait here.
+        std::iter::repeat_n(run, threads).for_each(|run| scope.spawn(move |_| run()));
+        // Those that overtook a slow item wait here.
         let (mut early, mut due) = (foldhash::HashMap::default(), 0);
-        for (number, record) in receiver {
-            early.insert(number, record);
-            while let Some(record) = early.remove(&due) {
-                write(&files[due], record)?;
+        for (number, result) in receiver {
+            early.insert(number, result);
+            while let Some(result) = early.remove(&due) {
+                write(&items[due], result?)?;
                 due += 1;
             }
         }

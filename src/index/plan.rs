@@ -1,6 +1,7 @@
 //! Compares the index with the tree and says what differs. Writes nothing.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use anyhow::Result;
 use foldhash::HashMap;
@@ -8,7 +9,10 @@ use rayon::prelude::*;
 
 use super::{Project, UpdateRequest, read_document};
 use crate::base::hash::sha256;
-use crate::project::{Discovered, Discovery, ReadError, RelativePath, Skipped, SourceFile, Stamp};
+use crate::project::{
+    BuildSettings, Discovered, Discovery, ReadError, RelativePath, SettingsNote, Skipped,
+    SourceFile, Stamp,
+};
 use crate::store::{DocumentRow, FileId, FileRow, Stamps, Store};
 
 /// Where to look for changes.
@@ -35,6 +39,8 @@ pub struct Plan {
     pub walked: Vec<RelativePath>,
     pub skipped: Vec<Skipped>,
     pub warnings: Vec<String>,
+    /// If their inputs have changed.
+    pub build_settings: Option<(Arc<BuildSettings>, SettingsNote)>,
     is_forced: bool,
 }
 
@@ -145,9 +151,8 @@ impl Project {
         let metadata = std::fs::symlink_metadata(self.root.join(&path)).ok();
         // After a change of case, the old name may still lead to the file.
         let metadata = metadata.filter(|_| self.root.respelt(&path).is_none());
-        // Only its contents say whether a file without an extension is still a source.
         let is_settled_file = metadata.as_ref().is_some_and(|metadata| metadata.is_file())
-            && path.name().contains('.');
+            && !Discovery::depends_on_contents(path.name());
         match (store.file_at(&path)?, metadata) {
             (_, Some(_)) if Discovery::has_document_name(&path) => {
                 self.compare(store, discovery, &path, plan, known)?

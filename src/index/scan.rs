@@ -3,8 +3,10 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::base::hash::sha256;
+use crate::derive::{Derivation, Library};
 use crate::project::{BuildOptions, Contents, Decoded, ReadError, Root, SourceFile, Stamp, decode};
 use crate::store::{FileKey, FileRecord, FileRow};
+use crate::syntax::expand::cues;
 use crate::syntax::facts::{Diagnostic, DiagnosticCode, Facts};
 
 pub struct Scanned {
@@ -12,6 +14,8 @@ pub struct Scanned {
     /// The hash of its bytes and its text, unless it could not be indexed.
     pub content: Option<([u8; 32], Decoded)>,
     pub facts: Facts,
+    /// The words that may be macros which change what it declares.
+    pub cues: Vec<String>,
 }
 
 impl Scanned {
@@ -34,7 +38,12 @@ impl Scanned {
         let hash = sha256(&bytes);
         Some(match decode(bytes, source.reading.encoding) {
             Ok(decoded) => match catch_unwind(AssertUnwindSafe(|| extract(&decoded.text))) {
-                Ok(facts) => Self { stamp, content: Some((hash, decoded)), facts },
+                Ok(facts) => Self {
+                    stamp,
+                    content: Some((hash, decoded)),
+                    cues: cue_names(&facts, source),
+                    facts,
+                },
                 Err(_) => Self::failed(stamp, &"cppidx failed on it; please report this"),
             },
             Err(error) => Self::failed(stamp, &error),
@@ -50,12 +59,22 @@ impl Scanned {
         Self {
             stamp,
             content: None,
+            cues: Vec::new(),
             facts: Facts {
                 scopes: vec![String::new()],
                 diagnostics: vec![diagnostic],
                 ..Facts::default()
             },
         }
+    }
+
+    /// With what the rest of the project adds, unless the library runs out of reads. Returns whether it did not.
+    pub fn derive(&mut self, source: &SourceFile, library: &Library) -> bool {
+        let derivation = derived(library, source, &self.facts, || Some(self.text()));
+        if !library.is_exhausted() {
+            self.facts = derivation.applied_to(std::mem::take(&mut self.facts));
+        }
+        !library.is_exhausted()
     }
 
     pub fn hash(&self) -> Option<[u8; 32]> {
@@ -72,8 +91,35 @@ impl Scanned {
     }
 
     pub(super) fn record(&self, source: &SourceFile, options: &BuildOptions) -> FileRecord {
-        FileRecord::new(self.row(source, options), &self.facts, self.text())
+        FileRecord::new(self.row(source, options), &self.facts, self.text(), self.cues.clone())
     }
+}
+
+fn cue_names(facts: &Facts, source: &SourceFile) -> Vec<String> {
+    let mut names: Vec<&str> =
+        cues(facts, &source.reading.dialect).into_iter().map(|it| it.name).collect();
+    names.sort_unstable();
+    names.dedup();
+    names.into_iter().map(str::to_owned).collect()
+}
+
+/// A panic costs the file only what its macros declare.
+pub(super) fn derived<T: AsRef<str>>(
+    library: &Library,
+    source: &SourceFile,
+    alone: &Facts,
+    text: impl FnOnce() -> Option<T>,
+) -> Derivation {
+    catch_unwind(AssertUnwindSafe(|| library.derive(source, alone, text))).unwrap_or_else(|_| {
+        let mut facts = alone.clone();
+        let message = "cppidx failed on its macros; please report this".into();
+        facts.diagnostics.push(Diagnostic {
+            code: DiagnosticCode::MacroNotExpanded,
+            message,
+            lines: None,
+        });
+        Derivation { facts: Some(facts), consulted: Vec::new() }
+    })
 }
 
 #[cfg(test)]

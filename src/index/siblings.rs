@@ -55,7 +55,7 @@ impl Project {
         let stores = folders.iter().filter_map(|folder| folder.open().ok());
         let source = stores.max_by_key(|store| store.summary().map_or(0, |it| it.written));
         if let Some(source) = &source {
-            match self.start_from(source, changes, progress) {
+            match self.start_from(lock, source, changes, progress) {
                 Ok(true) => return Ok(()),
                 Ok(false) => {}
                 Err(error) => notice(format!("cannot start from another work tree: {error:#}")),
@@ -79,11 +79,12 @@ impl Project {
     /// Returns false if so much differs that a build is quicker.
     fn start_from(
         &self,
+        lock: &Lock,
         source: &Store,
         changes: &OptionChanges,
         progress: &Progress,
     ) -> Result<bool> {
-        let _building = Lock::acquire(&self.folder, Purpose::Build, PATIENCE)?;
+        let building = Lock::acquire(&self.folder, Purpose::Build, PATIENCE)?;
         let twins = self.twins_in(source)?.map(Arc::new);
         let request = UpdateRequest { options: changes.clone(), twins, ..UpdateRequest::default() };
         // The plan holds for the copy only if both are made from one state.
@@ -105,6 +106,8 @@ impl Project {
         plan.warnings.iter().for_each(notice);
         self.apply(&copy.store, plan, &options, &mut TreeCache::default(), progress, &mut report)?;
         copy.publish()?;
+        drop(building);
+        self.settle(lock, &mut None, false, progress)?;
         self.write_snapshots(&self.folder.open()?)?;
         self.note_check();
         Ok(true)

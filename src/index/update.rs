@@ -7,20 +7,23 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::Result;
 use serde::Serialize;
 
+use super::derivation::READS_IN_HASTE;
 use super::locks::lock::Lock;
-use super::plan::{Plan, UpdateScope};
+use super::plan::{Plan, UpdateScope, outermost};
 use super::tree_cache::TreeCache;
 use super::{Progress, Project, Scanned, Stopwatch, Timing, pipeline, reason_to_rebuild};
 use crate::base::files::replace_file;
 use crate::base::notice::notice;
+use crate::derive::{Indexed, Library};
 use crate::project::{
-    BuildOptions, Discovery, Observer, OptionChanges, RelativePath, SourceFile, Twins,
+    BuildOptions, BuildSettings, Discovery, Observer, OptionChanges, RelativePath, SettingsNote,
+    SourceFile, Twins,
 };
-use crate::store::{FileRecord, Pointer, Store, Summary};
+use crate::store::{FileRecord, Pointer, ReadTransaction, Stale, Store, Summary};
 use crate::syntax::{Reader, Reuse};
 
 /// Up to this many files are parsed on the calling thread, where their trees can be kept.
-const FEW_FILES: usize = 16;
+pub(super) const FEW_FILES: usize = 16;
 /// Its modification time says when the whole tree was last compared with the index.
 pub(super) const LAST_CHECK_FILE: &str = "last-check";
 
@@ -32,13 +35,15 @@ pub struct UpdateRequest {
     pub known_files_only: bool,
     pub force: bool,
     pub dry_run: bool,
+    /// What the changes mean for many other files is left to the next writer or question.
+    pub is_hasty: bool,
     /// For an index that was made from another work tree.
     pub twins: Option<Arc<Twins>>,
 }
 
 impl UpdateRequest {
     pub fn of(paths: Vec<RelativePath>) -> Self {
-        Self { scope: UpdateScope::Paths(paths), ..Self::default() }
+        Self { scope: UpdateScope::Paths(paths), is_hasty: true, ..Self::default() }
     }
 }
 
@@ -225,6 +230,7 @@ impl Project {
             if pointer != store.pointer {
                 self.folder.point_to(&pointer)?;
             }
+            self.settle(lock, state.store, request.is_hasty, state.progress)?;
         }
         if is_whole {
             self.note_check();
@@ -241,8 +247,42 @@ impl Project {
         let store = slot
             .take()
             .filter(|store| store.follows(&pointer))
-            .map_or_else(|| self.folder.open(), Ok)?;
+            .map_or_else(|| self.open_store(), Ok)?;
         Ok(slot.insert(store))
+    }
+
+    fn open_store(&self) -> crate::store::Result<Store> {
+        self.folder
+            .open()
+            .inspect(|store| drop(self.root.mount(&store.pointer.options.further_roots)))
+    }
+
+    /// The settings to discover with, and with a note of them if they are not those of the index.
+    fn settings_for(
+        &self,
+        store: &Store,
+        discovery: &Discovery,
+        scope: &UpdateScope,
+    ) -> Result<(Arc<BuildSettings>, Option<SettingsNote>)> {
+        let is_whole = match scope {
+            UpdateScope::Everything => true,
+            UpdateScope::Paths(paths) => outermost(paths).iter().any(RelativePath::is_root),
+        };
+        let note = store.summary()?.build_settings;
+        if let Some(inputs) =
+            is_whole.then(|| discovery.settings_inputs()).filter(|it| !it.gave(&note))
+        {
+            let (settings, note) = inputs.load(&self.root);
+            return Ok((Arc::new(settings), Some(note)));
+        }
+        // They may take long to load, and only say which new files belong.
+        let is_known = |path: &RelativePath| {
+            !Discovery::depends_on_contents(path.name())
+                && store.file_at(path).is_ok_and(|it| it.is_some())
+        };
+        let are_needed = note.digest != 0
+            && !matches!(scope, UpdateScope::Paths(paths) if paths.iter().all(is_known));
+        Ok((if are_needed { store.build_settings()? } else { Arc::default() }, None))
     }
 
     pub(super) fn plan_update(
@@ -256,12 +296,14 @@ impl Project {
         let is_rediscovery =
             options != store.pointer.options && matches!(request.scope, UpdateScope::Paths(_));
         let scope = if is_rediscovery { &UpdateScope::Everything } else { &request.scope };
-        let plan = self.plan(
-            store,
-            &Discovery::new(&self.root, &options).observed_by(observer).with_stamps(),
-            scope,
-            request,
-        )?;
+        let problems = self.root.mount(&options.further_roots);
+        let discovery = Discovery::new(&self.root, &options).observed_by(observer).with_stamps();
+        let (settings, note) = self.settings_for(store, &discovery, scope)?;
+        let mut plan =
+            self.plan(store, &discovery.with_build_settings(settings.clone()), scope, request)?;
+        plan.warnings
+            .extend(problems.into_iter().chain(note.iter().flat_map(|it| it.problems.clone())));
+        plan.build_settings = note.map(|note| (settings, note));
         let paths =
             |sources: &[SourceFile]| sources.iter().map(|source| source.path.clone()).collect();
         let report = UpdateReport {
@@ -293,6 +335,9 @@ impl Project {
     ) -> Result<()> {
         let mut edit = store.edit()?;
         edit.set_origin(&self.root, options);
+        if let Some((settings, note)) = plan.build_settings {
+            edit.set_build_settings(&settings, note)?;
+        }
         let mut is_same = plan.deleted.is_empty();
         plan.deleted.iter().try_for_each(|file| edit.remove(&file.path))?;
         plan.restamped.iter().try_for_each(|&(file, stamp)| edit.restamp(file, stamp))?;
@@ -302,8 +347,11 @@ impl Project {
         edit.replace_skipped(&plan.walked, &plan.skipped)?;
         let sources = [plan.added, plan.modified].concat();
         progress.begin(sources.len());
-        let mut write = |source: &SourceFile, record: Option<FileRecord>| {
+        let mut write = |source: &SourceFile, record: Option<FileRecord>, is_derived: bool| {
             progress.advance();
+            if !is_derived {
+                edit.note_stale(Stale::File(source.path.clone()));
+            }
             is_same &= match record {
                 Some(record) => !edit.put(record)?,
                 None => edit.remove(&source.path).map(|()| false)?,
@@ -311,12 +359,21 @@ impl Project {
             Ok(())
         };
         if sources.len() > FEW_FILES {
-            pipeline::parse_all(self, options, &sources, write)?;
+            pipeline::parse_all(self, options, &sources, |source, record| {
+                let is_derived = record.as_ref().is_none_or(|it| it.cues.is_empty())
+                    && store.hosts(source.path.name())?.is_empty();
+                write(source, record, is_derived)
+            })?;
         } else if !sources.is_empty() {
             let (mut slot, mut parsing) = (None, Duration::ZERO);
+            // They are derived from the index as it was. What they change in it is noted, and settled afterwards.
+            let (state, discovery) =
+                (&ReadTransaction::begin(store.reopen()?)?, &Discovery::new(&self.root, options));
+            let indexed = Indexed { root: &self.root, discovery, state, definers: None };
+            let library = Library::reading_at_most(&indexed, READS_IN_HASTE);
             for source in &sources {
                 let reader = Reader::kept_in(&mut slot, source.reading.dialect.queries());
-                let scanned =
+                let mut scanned =
                     Scanned::new(&self.root, source, self.root.read(&source.path), |text| {
                         let start = Instant::now();
                         let (facts, reuse) = trees.read(reader, source, text);
@@ -324,7 +381,9 @@ impl Project {
                         parsing += start.elapsed();
                         facts
                     });
-                write(source, scanned.map(|scanned| scanned.record(source, options)))?;
+                let is_derived = scanned.as_mut().is_none_or(|it| it.derive(source, &library));
+                library.check()?;
+                write(source, scanned.map(|scanned| scanned.record(source, options)), is_derived)?;
             }
             report.incremental_aggregation_timings.push(Timing::new("parse", parsing));
         }

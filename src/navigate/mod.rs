@@ -19,7 +19,7 @@ pub use changes::{ChangedLine, Comparison, FileChange, Hunk, Leftovers, Stage, S
 pub use lookup::{Place, SymbolMatch, Tier, Wanted, Whereabouts};
 pub use relations::{
     BodyGraph, CallRow, CalleeLevel, Chains, Coverage, Gap, LocalRelative, MOST_BODIES, OtherFiles,
-    Position, Reference, ReferenceRow, Relative, Target, Totals, Use, UseSearch, Uses,
+    Position, Reference, ReferenceRow, Relative, Target, Totals, Use, UseSearch, Uses, Way,
 };
 pub use search::collect::Page;
 pub use search::guess::{Candidate, Usage};

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{BuildOptions, decode};
@@ -12,7 +13,8 @@ use crate::syntax::{Dialect, MacroRules};
 pub const CONFIG_FILE: &str = "indexer_config.json";
 
 const KEYS: &str = "extensions addExtensions removeExtensions excludeDirs addExcludeDirs removeExcludeDirs \
-    ignoreMacros keepIdentifiers testMacros encoding includeExtensionlessHeaders useGitIgnore queries";
+    ignoreMacros keepIdentifiers testMacros encoding includeExtensionlessHeaders useGitIgnore queries \
+    macros includePaths defines compileCommands";
 
 pub fn default_extensions() -> impl Iterator<Item = &'static str> {
     ".c .c++ .cc .ccm .cpp .cppm .cu .cuh .cxx .cxxm .h .h++ .hh .hpp .hxx .inl .ipp .ixx .mm .mpp .tcc .tpp".split(' ')
@@ -36,8 +38,9 @@ pub struct Reading {
 impl Reading {
     /// Changes whenever the same bytes could give other facts. It is 0 for the defaults.
     pub fn digest(&self) -> i64 {
-        let Dialect { macros, queries } = &self.dialect;
-        if self.encoding.is_none() && *macros == MacroRules::default() && queries.is_none() {
+        let Dialect { macros, descriptions, queries } = &self.dialect;
+        let has_own_macros = *macros != MacroRules::default() || !descriptions.lines.is_empty();
+        if self.encoding.is_none() && !has_own_macros && queries.is_none() {
             return 0;
         }
         let MacroRules { ignored, identifiers, tests } = macros;
@@ -47,10 +50,19 @@ impl Reading {
             ignored,
             identifiers,
             tests,
-            queries
+            queries,
+            descriptions.lines
         ]);
         xxhash_rust::xxh3::xxh3_64(described.to_string().as_bytes()) as i64
     }
+}
+
+/// The keys that stand for the flags of a build. Only the root's count.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct BuildKeys {
+    pub include_paths: Vec<String>,
+    pub defines: Vec<String>,
+    pub database: Option<String>,
 }
 
 /// Names and extensions are in lower case.
@@ -62,10 +74,14 @@ pub struct Settings {
     /// Built in, so they hide only what looks like build output.
     pub output_names: BTreeSet<String>,
     pub include_extensionless_headers: bool,
+    /// `.def` and `.inc` files that hold C count too, unless the user has replaced the extensions.
+    pub takes_lists: bool,
     pub git_ignore: bool,
     pub reading: Arc<Reading>,
     /// The `queries` key of the file that was applied last, which its reader has yet to load.
     pub query_folder: Option<String>,
+    /// Those of the file that was applied last.
+    pub build_keys: BuildKeys,
 }
 
 impl Settings {
@@ -78,15 +94,23 @@ impl Settings {
             excluded: options.exclude_dirs.iter().map(|name| folded_folder_name(name)).collect(),
             output_names: default_excluded_folders().map(folded_folder_name).collect(),
             include_extensionless_headers: options.include_extensionless_headers,
+            takes_lists: options.extensions.is_none(),
             git_ignore: options.git_ignore,
             reading: Arc::default(),
             query_folder: None,
+            build_keys: BuildKeys::default(),
         }
+    }
+
+    pub fn lists_extension(&self, name: &str) -> bool {
+        name.rsplit_once('.').is_some_and(|(_, it)| {
+            self.extensions.contains(it) || self.extensions.contains(&it.to_lowercase())
+        })
     }
 
     /// Applies a configuration file. `warn` hears of each problem, with its line if known.
     pub fn configured(&self, bytes: Vec<u8>, warn: &mut dyn FnMut(Option<usize>, String)) -> Self {
-        let mut settings = self.clone();
+        let mut settings = Self { build_keys: BuildKeys::default(), ..self.clone() };
         let text = match decode(bytes, None) {
             Ok(decoded) => decoded.text,
             Err(error) => {
@@ -135,11 +159,13 @@ impl Settings {
             Some(items?.into_iter().map(tidy).collect::<BTreeSet<String>>())
         };
         if let Some(extensions) = list("extensions", extension) {
-            self.extensions = extensions;
+            (self.extensions, self.takes_lists) = (extensions, false);
         }
         self.extensions.extend(list("addExtensions", extension).unwrap_or_default());
-        self.extensions =
-            &self.extensions - &list("removeExtensions", extension).unwrap_or_default();
+        let removed = list("removeExtensions", extension).unwrap_or_default();
+        self.takes_lists &=
+            !removed.iter().any(|it| super::sniff::has_list_name(&format!(".{it}")));
+        self.extensions = &self.extensions - &removed;
         if let Some(excluded) = list("excludeDirs", folded_folder_name) {
             (self.excluded, self.output_names) = (excluded, BTreeSet::new());
         }
@@ -169,6 +195,7 @@ impl Settings {
                 ),
             }
         }
+        self.apply_preprocessor_keys(keys, warn);
         match keys.get("queries") {
             Some(Value::String(folder)) => self.query_folder = Some(folder.clone()),
             Some(Value::Null) | None => {}
@@ -184,6 +211,38 @@ impl Settings {
                 Some(_) => warn(key, "must be true or false; the key is ignored"),
             }
         }
+    }
+}
+
+impl Settings {
+    fn apply_preprocessor_keys(
+        &mut self,
+        keys: &Map<String, Value>,
+        warn: &mut dyn FnMut(&str, &str),
+    ) {
+        // Their items may hold commas.
+        let [macros, include_paths, defines] = ["macros", "includePaths", "defines"].map(|key| {
+            let items =
+                keys.get(key).filter(|value| !value.is_null()).map(Vec::<String>::deserialize);
+            items.unwrap_or(Ok(Vec::new())).unwrap_or_else(|_| {
+                warn(key, "must be a list of strings; the key is ignored");
+                Vec::new()
+            })
+        });
+        for line in macros {
+            if let Err(problem) = Arc::make_mut(&mut self.reading).dialect.descriptions.add(&line) {
+                warn("macros", &format!("holds {line}, which is ignored; {problem}"));
+            }
+        }
+        let database = keys.get("compileCommands").filter(|value| !value.is_null());
+        if database.is_some_and(|it| !it.is_string()) {
+            warn("compileCommands", "must be the path of a file; the key is ignored");
+        }
+        self.build_keys = BuildKeys {
+            include_paths,
+            defines,
+            database: database.and_then(Value::as_str).map(str::to_owned),
+        };
     }
 }
 

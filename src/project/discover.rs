@@ -9,11 +9,15 @@ use rayon::prelude::*;
 use serde::Serialize;
 use strum::{EnumString, IntoStaticStr};
 
-use super::config::{CONFIG_FILE, Reading, Settings};
+use super::build_settings::DATABASE_FILE;
+use super::config::{BuildKeys, CONFIG_FILE, Reading, Settings};
 use super::git::{Checkout, IGNORE_FILE, Ignores};
 use super::query_folder;
-use super::{BuildOptions, DEFAULT_INDEX_FOLDER, RelativePath, Root, Stamp, sniff};
-use crate::syntax::QuerySet;
+use super::{
+    BuildOptions, BuildSettings, DEFAULT_INDEX_FOLDER, RelativePath, Root, SettingsInputs, Stamp,
+    sniff,
+};
+use crate::syntax::{QuerySet, has_unit_name};
 
 #[derive(Debug, Clone)]
 pub struct SourceFile {
@@ -93,6 +97,8 @@ struct Folder {
     is_git_ignored: bool,
     /// It has a built-in name such as `out`, or lies in such a folder, within a work tree.
     is_output: bool,
+    /// How many folders, from this one up, are entered only because of an include path.
+    generated_depth: usize,
 }
 
 pub struct Discovery<'a> {
@@ -104,6 +110,7 @@ pub struct Discovery<'a> {
     top: OnceLock<(Folder, Vec<String>)>,
     observer: &'a dyn Observer,
     takes_stamps: bool,
+    build_settings: Arc<BuildSettings>,
 }
 
 /// Hears what a result depends on, before that is read, so that a watch set then misses nothing.
@@ -113,8 +120,8 @@ pub trait Observer: Sync {
     fn skipped_folder(&self, _path: &RelativePath) {}
     /// A folder of `.scm` files, on which the facts of any source may depend.
     fn query_folder(&self, _folder: &Path) {}
-    /// A file of git's on which the ignore rules depend.
-    fn ignore_file(&self, _file: &Path) {}
+    /// A file on which the whole tree depends: git's ignore rules, or a build's commands.
+    fn setting_file(&self, _file: &Path) {}
     /// Whether the path is hidden depends on what this index file of git's lists.
     fn git_index(&self, _file: &Path, _path: &RelativePath) {}
 }
@@ -141,12 +148,30 @@ impl<'a> Discovery<'a> {
             top: OnceLock::new(),
             observer: &(),
             takes_stamps: false,
+            build_settings: Arc::default(),
         }
     }
 
     /// A stamp costs less while its folder is open.
     pub fn with_stamps(self) -> Self {
         Self { takes_stamps: true, ..self }
+    }
+
+    /// Headers on their include paths are sources, though git ignores them.
+    pub fn with_build_settings(self, build_settings: Arc<BuildSettings>) -> Self {
+        Self { build_settings, ..self }
+    }
+
+    /// Starts no git process, and reads no compile commands.
+    pub fn settings_inputs(&self) -> SettingsInputs {
+        let keys =
+            self.settings_above(&RelativePath::default(), &mut Vec::new()).build_keys.clone();
+        SettingsInputs::find(
+            self.root,
+            self.options.compile_commands.as_deref(),
+            keys,
+            self.observer,
+        )
     }
 
     pub fn observed_by(self, observer: &'a dyn Observer) -> Self {
@@ -201,6 +226,11 @@ impl<'a> Discovery<'a> {
         self.settings_above(path, warnings).reading.clone()
     }
 
+    /// Whether only its contents say that a file of this name is a source.
+    pub fn depends_on_contents(name: &str) -> bool {
+        !name.contains('.') || sniff::has_list_name(name)
+    }
+
     pub fn has_document_name(path: &RelativePath) -> bool {
         may_be_document(&path.parent(), path.name())
     }
@@ -225,7 +255,7 @@ impl<'a> Discovery<'a> {
         if matches!(path.name(), CONFIG_FILE | IGNORE_FILE | ".git") {
             return Some(path.parent());
         }
-        if query_folder::is_query_file(path.name().as_ref()) {
+        if query_folder::is_query_file(path.name().as_ref()) || path.name() == DATABASE_FILE {
             return Some(RelativePath::default());
         }
         // It may be the first or last sign of a build in a folder up to three levels up.
@@ -244,7 +274,14 @@ impl<'a> Discovery<'a> {
         let ignores = above.unwrap_or_else(|error| without_git(&error, &settings, &mut found));
         self.observer.folder(&path);
         let folder = self.with_own_rules(
-            Folder { path, settings, ignores, is_git_ignored: false, is_output: false },
+            Folder {
+                path,
+                settings,
+                ignores,
+                is_git_ignored: false,
+                is_output: false,
+                generated_depth: 0,
+            },
             &mut found,
         );
         (folder, found.warnings)
@@ -308,6 +345,9 @@ impl<'a> Discovery<'a> {
         match self.root.read(&path) {
             Ok(contents) => {
                 let mut settings = inherited.configured(contents.bytes, &mut warn);
+                if !folder.is_root() && settings.build_keys != BuildKeys::default() {
+                    warn(None, "includePaths, defines and compileCommands count only at the root, and are ignored".into());
+                }
                 if let Some(name) = settings.query_folder.take() {
                     let queries = self
                         .queries_inside_root(&self.root.join(folder).join(name.replace('\\', "/")));
@@ -364,7 +404,9 @@ impl<'a> Discovery<'a> {
             found.skip(folder.path.clone(), SkipReason::UnreadableFolder);
             return found;
         };
-        let mut inner = Vec::new();
+        let further = if folder.path.is_root() { self.root.further_names() } else { Vec::new() };
+        let mut inner: Vec<Folder> =
+            further.iter().filter_map(|name| self.judge_folder(folder, name).ok()).collect();
         for (name, entry) in entries {
             let Ok(kind) = entry.file_type() else { continue };
             match name.to_str() {
@@ -415,6 +457,60 @@ impl<'a> Discovery<'a> {
 
     /// The reason is absent for the folders of git and of the index, which nobody misses.
     fn judge_folder(&self, parent: &Folder, name: &str) -> Result<Folder, Option<SkipReason>> {
+        let path = parent.path.child(name);
+        if parent.path.is_root()
+            && path.is_in_further_root()
+            && self.root.further_names().iter().any(|it| it == name)
+        {
+            // The project's own rules say nothing of it.
+            let settings = self.base_settings(&mut Vec::new());
+            return Ok(Folder {
+                path,
+                settings,
+                ignores: None,
+                is_git_ignored: false,
+                is_output: false,
+                generated_depth: 0,
+            });
+        }
+        let judged = if parent.generated_depth > 0 {
+            Err(Some(SkipReason::BuildOutput))
+        } else {
+            self.judge_own_folder(parent, name)
+        };
+        let generated =
+            Folder { path, generated_depth: parent.generated_depth + 1, ..parent.clone() };
+        match judged {
+            Err(Some(
+                SkipReason::GitIgnored | SkipReason::BuildOutput | SkipReason::HiddenFolder,
+            )) if self.may_hold_generated(&generated, parent) => Ok(generated),
+            Err(_) if parent.generated_depth > 0 => Err(None),
+            judged => judged,
+        }
+    }
+
+    /// Whether a folder that would be skipped leads to an include path, or lies in one that would be skipped too.
+    fn may_hold_generated(&self, folder: &Folder, parent: &Folder) -> bool {
+        let (all, own) = (self.build_settings.include_paths(), folder.path.as_str());
+        let leads_to_one = all
+            .range(format!("{own}/")..)
+            .next()
+            .is_some_and(|next| next.starts_with(&format!("{own}/")));
+        all.contains(own)
+            || leads_to_one
+            || parent.generated_depth > 0
+                && self.is_on_include_path(parent)
+                && !folder.path.name().starts_with('.')
+    }
+
+    fn is_on_include_path(&self, folder: &Folder) -> bool {
+        let all = self.build_settings.include_paths();
+        // `-I.` does not make every build folder one.
+        let mut above = folder.path.ancestors().take(folder.generated_depth.saturating_sub(1));
+        all.contains(folder.path.as_str()) || above.any(|it| all.contains(it.as_str()))
+    }
+
+    fn judge_own_folder(&self, parent: &Folder, name: &str) -> Result<Folder, Option<SkipReason>> {
         let (settings, lower_name) = (&parent.settings, name.to_lowercase());
         if name.starts_with('.') {
             return Err((name != ".git" && name != DEFAULT_INDEX_FOLDER)
@@ -471,6 +567,12 @@ impl<'a> Discovery<'a> {
             };
             self.hidden_by_git(folder, folder.ignores.as_ref().is_some_and(is_ignored), path)
         };
+        let is_generated_header = || !has_unit_name(name) && self.is_on_include_path(folder);
+        if folder.generated_depth > 0
+            && !(is_generated_header() && has_source_name(&folder.settings, name))
+        {
+            return;
+        }
         if kind.is_file() && may_be_document(&folder.path, name) {
             found.documents.extend(Some(folder.path.child(name)).filter(|it| hidden(it).is_none()));
         }
@@ -482,9 +584,12 @@ impl<'a> Discovery<'a> {
             found.skip(path, SkipReason::SymbolicLink);
         } else if !kind.is_file() {
             found.skip(path, SkipReason::NotARegularFile);
-        } else if !name.contains('.') && !sniff::is_header(&self.root.join(&path)) {
+        } else if Self::depends_on_contents(name)
+            && !folder.settings.lists_extension(name)
+            && !sniff::is_source(&self.root.join(&path))
+        {
             // Not a source, so not missed either.
-        } else if let Some(reason) = hidden(&path) {
+        } else if let Some(reason) = hidden(&path).filter(|_| !is_generated_header()) {
             found.skip(path, reason);
         } else {
             let stamp = self.takes_stamps.then(metadata).flatten().as_ref().map(Stamp::of);
@@ -511,10 +616,10 @@ impl<'a> Discovery<'a> {
 
 fn has_source_name(settings: &Settings, name: &str) -> bool {
     match name.rsplit_once('.') {
-        Some((stem, extension)) => {
+        Some((stem, _)) => {
             !stem.is_empty()
-                && (settings.extensions.contains(extension)
-                    || settings.extensions.contains(&extension.to_lowercase()))
+                && (settings.lists_extension(name)
+                    || settings.takes_lists && sniff::has_list_name(name))
         }
         None => settings.include_extensionless_headers,
     }

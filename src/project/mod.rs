@@ -1,8 +1,10 @@
 //! The source tree: which files belong to it, with which settings, and their text.
 
+mod build_settings;
 mod config;
 mod decode;
 mod discover;
+mod further_roots;
 mod git;
 mod home;
 mod mounts;
@@ -14,6 +16,7 @@ mod query_folder;
 mod read;
 mod sniff;
 
+pub use build_settings::{BuildFlags, BuildSettings, SettingsInputs, SettingsNote};
 #[cfg(any(test, fuzzing))]
 pub use config::Settings;
 pub use config::{Reading, default_excluded_folders, default_extensions, folder_name};

@@ -17,6 +17,11 @@ pub struct BuildOptions {
     /// The folder of `.scm` files. It is relative to the root if it lies inside that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub queries: Option<PathBuf>,
+    /// Likewise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compile_commands: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub further_roots: Vec<PathBuf>,
 }
 
 impl Default for BuildOptions {
@@ -29,6 +34,8 @@ impl Default for BuildOptions {
             case_insensitive_paths: true,
             emit_diagnostics: false,
             queries: None,
+            compile_commands: None,
+            further_roots: Vec::new(),
         }
     }
 }
@@ -43,6 +50,9 @@ pub struct OptionChanges {
     pub case_insensitive_paths: Option<bool>,
     pub emit_diagnostics: Option<bool>,
     pub queries: Option<PathBuf>,
+    pub compile_commands: Option<PathBuf>,
+    /// Replaces the list.
+    pub further_roots: Option<Vec<PathBuf>>,
 }
 
 impl OptionChanges {
@@ -62,6 +72,11 @@ impl OptionChanges {
                 .unwrap_or(base.case_insensitive_paths),
             emit_diagnostics: self.emit_diagnostics.unwrap_or(base.emit_diagnostics),
             queries: self.queries.clone().or_else(|| base.queries.clone()),
+            compile_commands: self
+                .compile_commands
+                .clone()
+                .or_else(|| base.compile_commands.clone()),
+            further_roots: self.further_roots.clone().unwrap_or_else(|| base.further_roots.clone()),
         }
     }
 }
@@ -76,6 +91,8 @@ impl From<BuildOptions> for OptionChanges {
             case_insensitive_paths: Some(options.case_insensitive_paths),
             emit_diagnostics: Some(options.emit_diagnostics),
             queries: options.queries,
+            compile_commands: options.compile_commands,
+            further_roots: Some(options.further_roots),
         }
     }
 }

@@ -54,6 +54,8 @@ pub enum Origin {
     Project,
     Test,
     Vendored,
+    /// In a further root.
+    External,
 }
 
 impl RelativePath {
@@ -72,7 +74,9 @@ impl RelativePath {
                 || stem.ends_with("Test")
                 || stem.ends_with("Tests")
         };
-        if self.parts().any(|part| is_one_of(VENDORED_FOLDERS, part)) {
+        if self.is_in_further_root() {
+            Origin::External
+        } else if self.parts().any(|part| is_one_of(VENDORED_FOLDERS, part)) {
             Origin::Vendored
         } else if self.parts().any(is_test) {
             Origin::Test

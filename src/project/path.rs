@@ -7,6 +7,8 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::further_roots::FurtherRoots;
+
 /// A path below the root, with `/` between its parts and no `.` or `..`. The root itself is empty.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
@@ -115,8 +117,17 @@ impl fmt::Display for RelativePath {
 pub struct OutsideRoot(pub String);
 
 /// An existing folder, with links resolved.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Root(PathBuf);
+#[derive(Debug, Clone)]
+pub struct Root {
+    folder: PathBuf,
+    pub(super) further: FurtherRoots,
+}
+
+impl PartialEq for Root {
+    fn eq(&self, other: &Self) -> bool {
+        self.folder == other.folder
+    }
+}
 
 impl Root {
     pub fn open(path: &Path) -> Result<Self> {
@@ -130,27 +141,42 @@ impl Root {
             "the path of the project root {} is not valid Unicode; rename it",
             root.display()
         );
-        Ok(Self(root))
+        Ok(Self { folder: root, further: FurtherRoots::default() })
     }
 
     /// A root that holds no file.
     #[cfg(test)]
     pub fn nowhere() -> Self {
-        Self(Path::new(env!("CARGO_MANIFEST_DIR")).join("no such folder"))
+        Self {
+            folder: Path::new(env!("CARGO_MANIFEST_DIR")).join("no such folder"),
+            further: FurtherRoots::default(),
+        }
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.folder
     }
 
     pub fn join(&self, path: &RelativePath) -> PathBuf {
-        if path.is_root() { self.0.clone() } else { self.0.join(path.as_str()) }
+        let (base, rest) = self.base_of(path);
+        if rest.is_empty() { base } else { base.join(rest) }
+    }
+
+    /// The root or the further root that a path lies in, and the rest of the path.
+    pub(super) fn base_of<'a>(&self, path: &'a RelativePath) -> (PathBuf, &'a str) {
+        let (first, rest) = path.0.split_once('/').unwrap_or((&path.0, ""));
+        let further =
+            || self.further.find(|(name, folder)| (name == first).then(|| (folder.clone(), rest)));
+        path.is_in_further_root()
+            .then(further)
+            .flatten()
+            .unwrap_or_else(|| (self.folder.clone(), &path.0))
     }
 
     /// Takes a path as people paste it: relative or absolute, with either kind of slash.
     pub fn relative(&self, text: &str) -> Result<RelativePath, OutsideRoot> {
         let is_name_with_backslash =
-            cfg!(unix) && text.contains('\\') && self.0.join(text).exists();
+            cfg!(unix) && text.contains('\\') && self.folder.join(text).exists();
         let slashed = if is_name_with_backslash { text.into() } else { text.replace('\\', "/") };
         let path = Path::new(&slashed);
         let relative =
@@ -160,11 +186,19 @@ impl Root {
 
     /// An absolute path, which need not exist, as a relative one.
     pub fn below(&self, path: &Path) -> Option<RelativePath> {
+        let in_further = |(name, folder): &(String, PathBuf)| {
+            let rest =
+                path.strip_prefix(folder).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
+            RelativePath::parse(&format!("{name}/{rest}")).filter(RelativePath::is_in_further_root)
+        };
+        if let Some(found) = self.further.find(in_further) {
+            return Some(found);
+        }
         // The root may be reached through a link, as /tmp is on macOS.
         let is_root =
-            |ancestor: &&Path| dunce::canonicalize(ancestor).is_ok_and(|real| real == self.0);
+            |ancestor: &&Path| dunce::canonicalize(ancestor).is_ok_and(|real| real == self.folder);
         let has_parent_step = path.components().any(|part| part == Component::ParentDir);
-        let rest = match path.strip_prefix(&self.0) {
+        let rest = match path.strip_prefix(&self.folder) {
             Ok(rest) if !has_parent_step => rest,
             _ => path.strip_prefix(path.ancestors().find(is_root)?).ok()?,
         };

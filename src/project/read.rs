@@ -197,8 +197,9 @@ impl Root {
     fn confined(&self, path: &RelativePath) -> Result<PathBuf, ReadError> {
         let real = dunce::canonicalize(self.join(path))?;
         // On Windows a path of over 260 characters starts with `\\?\`, though the root may not.
-        let is_inside = real.starts_with(self.path())
-            || cfg!(windows) && real.starts_with(fs::canonicalize(self.path())?);
+        let (base, _) = self.base_of(path);
+        let is_inside =
+            real.starts_with(&base) || cfg!(windows) && real.starts_with(fs::canonicalize(base)?);
         if is_inside { Ok(real) } else { Err(ReadError::OutsideRoot) }
     }
 

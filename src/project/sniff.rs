@@ -1,4 +1,4 @@
-//! Guesses from their contents what a file without an extension is, and what a folder is for.
+//! Guesses from their contents whether a file with no telling extension is C++, and what a folder is for.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -34,7 +34,25 @@ static SIGN_OF_OTHER_LANGUAGE: LazyLock<Regex> = LazyLock::new(|| {
 static COMMENT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?s)//[^\n]*|/\*.*?(\*/|\z)").expect("the pattern is valid"));
 
-pub fn is_header(path: &Path) -> bool {
+/// Assemblers, linkers, makefiles, Pascal and PHP use the extensions of lists too.
+static SIGN_OF_OTHER_LIST: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^[ \t]*(;|%[a-z]|\.(macro|globl|global|text|section|set|equ|if)\b|<\?|\{\$|(LIBRARY|EXPORTS|ifeq|ifneq|endif)\b[^(,]*$|# [A-Z][a-z]|[\w.]+[ \t]*[:?]=)")
+        .expect("the pattern is valid")
+});
+
+static SIGN_OF_LIST: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^[ \t]*(#[ \t]*(define|undef|include|if|ifdef|ifndef|pragma)\b|\w+[ \t]*\()|[;,{}][ \t]*$").expect("the pattern is valid")
+});
+
+/// Such files are included to fill an enum or a table.
+pub fn has_list_name(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, extension)| {
+        ["def", "inc", "tbl"].iter().any(|it| it.eq_ignore_ascii_case(extension))
+    })
+}
+
+/// For a file with the name of a list, or with no extension.
+pub fn is_source(path: &Path) -> bool {
     let mut bytes = Vec::new();
     if File::open(path).and_then(|file| file.take(SAMPLE_BYTES).read_to_end(&mut bytes)).is_err() {
         return false;
@@ -44,6 +62,10 @@ pub fn is_header(path: &Path) -> bool {
     else {
         return false;
     };
+    if path.extension().is_some() {
+        let code = COMMENT.replace_all(&decoded.text, "");
+        return SIGN_OF_LIST.is_match(&code) && !SIGN_OF_OTHER_LIST.is_match(&code);
+    }
     let start: String = decoded.text.split_inclusive('\n').take(SAMPLE_LINES).collect();
     let code = COMMENT.replace_all(&start, "");
     let first_line = code.trim_start().lines().next().unwrap_or_default();

@@ -59,8 +59,12 @@ fn key(declaration: &Entity, code: &str) -> u128 {
 }
 
 /// `text` is the whole file.
-pub fn code_of<'a>(declaration: &Declaration, text: &'a str) -> &'a str {
-    declaration.code.and_then(|code| text.get(code.range())).unwrap_or_default()
+pub fn code_of<'a>(declaration: &'a Declaration, text: &'a str) -> &'a str {
+    declaration
+        .code
+        .and_then(|code| text.get(code.range()))
+        .or(declaration.made_code())
+        .unwrap_or_default()
 }
 
 /// `function` has its text.

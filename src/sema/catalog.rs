@@ -2,7 +2,6 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::cmp::Ordering;
-use std::hash::Hash;
 use std::ops::{Deref, Range};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -16,6 +15,8 @@ use super::include_graph::IncludeGraph;
 use super::instances::InstanceMemos;
 use super::signatures::spelling_hash;
 use super::symbol::{Linkage, SymbolMemos};
+use crate::base::memo::Memo;
+use crate::derive::Library;
 use crate::project::RelativePath;
 use crate::snapshot::{Entity, Outline, Snapshot};
 use crate::store::{FileId, Posting, ScopeId, Tag, tag};
@@ -85,7 +86,9 @@ impl CatalogFile {
 
     /// In source order. Without a scope, in any.
     pub fn named(&self, scope: Option<&str>, name: &str) -> impl Iterator<Item = Rc<Decl>> {
-        self.named_among(0..usize::MAX, scope, name).map(|at| self.decl(at))
+        self.named_among(0..usize::MAX, scope, name)
+            .map(|at| self.decl(at))
+            .filter(|it| !it.has(Flag::Property))
     }
 
     /// The indexes, among those given, of the declarations with that name.
@@ -133,41 +136,10 @@ impl CatalogFile {
     }
 }
 
-/// A map that computes what it lacks, and may be asked again while it does.
-pub struct Memo<K, V>(RefCell<HashMap<K, V>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(RefCell::default())
-    }
-}
-
-impl<K: Hash + Eq, V: Clone> Memo<K, V> {
-    pub fn get<Q>(&self, key: &Q, compute: impl FnOnce() -> V) -> V
-    where
-        K: std::borrow::Borrow<Q>,
-        Q: Hash + Eq + ToOwned<Owned = K> + ?Sized,
-    {
-        let known = self.0.borrow().get(key).cloned();
-        known.unwrap_or_else(|| self.set(key.to_owned(), compute()))
-    }
-
-    /// Like [`Self::get`], for a key that has no borrowed form.
-    pub fn get_owned(&self, key: K, compute: impl FnOnce() -> V) -> V {
-        let known = self.0.borrow().get(&key).cloned();
-        known.unwrap_or_else(|| self.set(key, compute()))
-    }
-
-    pub fn set(&self, key: K, value: V) -> V {
-        self.0.borrow_mut().insert(key, value.clone());
-        value
-    }
-}
-
 pub struct Catalog<'a> {
     pub snapshot: &'a Snapshot<'a>,
     pub(super) include_graph: OnceCell<Arc<IncludeGraph>>,
-    pub(super) files_by_name: Memo<String, Rc<[(FileId, RelativePath)]>>,
+    pub library: Library<'a>,
     /// The paths of the files that includes have led to, which spares asking the store.
     pub(super) paths: RefCell<HashMap<FileId, RelativePath>>,
     pub(super) symbols: SymbolMemos,
@@ -190,7 +162,7 @@ impl<'a> Catalog<'a> {
         let catalog = Self {
             snapshot,
             include_graph: OnceCell::new(),
-            files_by_name: Memo::default(),
+            library: Library::new(snapshot),
             paths: RefCell::default(),
             symbols: SymbolMemos::default(),
             instances: InstanceMemos::default(),
@@ -202,6 +174,7 @@ impl<'a> Catalog<'a> {
             error: RefCell::default(),
         };
         let answer = question(&catalog);
+        catalog.library.check()?;
         catalog.error.take().map_or(answer, Err)
     }
 
@@ -301,6 +274,13 @@ impl<'a> Catalog<'a> {
         found
     }
 
+    /// Those of the file's macros that are replaced by some word.
+    pub fn macros_of(&self, file: FileId) -> Vec<Entity> {
+        let all =
+            self.file(file).into_iter().flat_map(|it| it.outline.entities().collect::<Vec<_>>());
+        all.filter(|it| it.glance(|kind, _, _| kind == Kind::Macro) && it.code.is_some()).collect()
+    }
+
     pub fn has_method(&self, name: &str) -> bool {
         self.places(None, name).any(|(_, kind)| kind.is_some_and(is_method))
     }
@@ -337,7 +317,7 @@ impl<'a> Catalog<'a> {
 
     /// Keeps memory flat in a question that reads every file.
     pub fn forget_bodies(&self) {
-        self.bodies.0.borrow_mut().clear();
+        self.bodies.clear();
     }
 
     pub fn body(&self, decl: &Decl) -> Option<Arc<Body>> {
@@ -346,6 +326,9 @@ impl<'a> Catalog<'a> {
 
     /// The text of the declaration's body or value.
     pub(super) fn code(&self, decl: &Decl) -> Option<String> {
+        if let Some(made) = decl.made_code() {
+            return Some(made.into());
+        }
         let range = decl.code?.range();
         let outline = self.or_note(self.snapshot.with_text(&decl.outline))?;
         // Another outline means that the file has just been saved again.

@@ -4,12 +4,13 @@ use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use super::calls::Evaluation;
-use super::catalog::{Decl, Memo};
+use super::catalog::Decl;
 use super::library::LibraryFamily;
 use super::lookup::Query;
 use super::referent::Referent;
 use super::types::{Base, Class, Context, Found, MOST_ARMS, Meaning, Naming, Scope, Type};
 use super::unit::TranslationUnit;
+use crate::base::memo::Memo;
 use crate::syntax::body::{Body, Destination, Expression, Id};
 use crate::syntax::facts::{Kind, Storage};
 use crate::syntax::written::{Core, Path, Primitive};

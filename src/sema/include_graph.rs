@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex};
 use foldhash::HashMap;
 
 use super::catalog::Catalog;
-use super::includes::headers;
 use crate::base::mutex::locked;
+use crate::derive::{FileNames, headers, may_be_guest};
 use crate::project::RelativePath;
 use crate::store::FileId;
 use crate::syntax::facts::{ImportKind, Links, UnitKind, Using};
@@ -16,6 +16,9 @@ use crate::syntax::facts::{ImportKind, Links, UnitKind, Using};
 const MOST_NODES: usize = 60_000;
 /// The closures that are kept hold at most this many files and usings in all, at about 16 bytes each.
 const MOST_CLOSURE_ENTRIES: usize = 500_000;
+/// A file sees what so many of its hosts do, and their hosts up to so many levels.
+const MOST_HOSTS: usize = 8;
+const MOST_HOSTS_ABOVE: usize = 3;
 /// One server may answer for several work trees.
 const MOST_GRAPHS: usize = 2;
 
@@ -112,12 +115,21 @@ impl Catalog<'_> {
         }
         let (mut closure, mut entries) = (Closure::default(), 0);
         let mut pending = vec![(file, Visibility::Whole)];
-        while let Some((id, visibility)) = pending.pop() {
+        let hosts = self.add_surroundings(file, &mut pending, MOST_HOSTS_ABOVE);
+        let mut hosts = hosts.into_iter().map(|host| (host, Visibility::Whole, false));
+        while let Some((id, visibility, is_followed)) =
+            pending.pop().map(|it| (it.0, it.1, true)).or_else(|| hosts.next())
+        {
             if closure.files.get(&id).is_some_and(|known| *known >= visibility) {
                 continue;
             }
             let node = self.node(id);
-            pending.extend(node.edges.iter().map(|&(file, edge)| (file, visibility.through(edge))));
+            pending.extend(
+                node.edges
+                    .iter()
+                    .filter(|_| is_followed)
+                    .map(|&(file, edge)| (file, visibility.through(edge))),
+            );
             if closure.files.insert(id, visibility).is_some() {
                 continue;
             }
@@ -139,6 +151,35 @@ impl Catalog<'_> {
             closures.by_file.insert(file, closure.clone());
         }
         closure
+    }
+
+    /// Adds what comes before the file's first line: forced includes, and what precedes it in a file that gives it a
+    /// place, as in a unity build. Returns those files.
+    fn add_surroundings(
+        &self,
+        file: FileId,
+        pending: &mut Vec<(FileId, Visibility)>,
+        levels: usize,
+    ) -> Vec<FileId> {
+        let linked = |id| {
+            Some((self.or_note(self.snapshot.path(id))?, self.or_note(self.snapshot.links(id))?))
+        };
+        let (Some((path, links)), mut hosts) = (linked(file), Vec::new()) else {
+            return Vec::new();
+        };
+        pending.extend(self.forced_includes(&path).into_iter().map(|it| (it, Visibility::Whole)));
+        if levels == 0 || !may_be_guest(&path, links.is_guarded) {
+            return hosts;
+        }
+        for (host, include) in self.library.includes_of_guest(&path).into_iter().take(MOST_HOSTS) {
+            let Some((from, links)) = linked(host) else { continue };
+            let earlier = headers(&links.includes[..include], &[])
+                .flat_map(|(target, is_quoted)| self.included_files(&from, target, is_quoted));
+            pending.extend(earlier.map(|it| (it.0, Visibility::Whole)));
+            hosts
+                .extend(self.add_surroundings(host, pending, levels - 1).into_iter().chain([host]));
+        }
+        hosts
     }
 
     fn node(&self, id: FileId) -> Arc<Node> {

@@ -4,12 +4,13 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::catalog::{Catalog, Decl, Memo};
+use super::catalog::{Catalog, Decl};
 use super::evaluate::Resolver;
 use super::file::FileClassifier;
 use super::referent::Referent;
 use super::types::{Found, Scope, Type};
 use super::unit::TranslationUnit;
+use crate::base::memo::Memo;
 use crate::snapshot::Outline;
 use crate::store::FileId;
 use crate::syntax::body::{Id, Site};

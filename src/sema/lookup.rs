@@ -106,7 +106,7 @@ impl TranslationUnit<'_> {
         self.step(walk).unwrap_or_else(Meaning::unknown)
     }
 
-    /// A namespace that a macro opens is not indexed, so `outer::name` may be a plain name in sight.
+    /// A namespace that an unknown macro opens is not indexed, so `outer::name` may be a plain name in sight.
     fn in_macro_namespace(&self, query: Query, context: &Context) -> Option<Meaning> {
         let mut namespaces = context
             .scope
@@ -162,11 +162,9 @@ impl TranslationUnit<'_> {
                 Base::Enum(decl) => {
                     let name = decl.qualified_name();
                     let scope = Scope::Namespace(decl.container().into());
-                    self.choose(
-                        self.catalog.file(decl.file)?.named(Some(&name), query.name).collect(),
-                        &scope,
-                        query,
-                    )
+                    let mut values = self.catalog.listed_named(decl, query.name);
+                    values.extend(self.catalog.file(decl.file)?.named(Some(&name), query.name));
+                    self.choose(values, &scope, query)
                 }
                 Base::Library(outer) => {
                     Some(Meaning::Type(outer.nested(query.name, query.arguments), Naming::NotFound))
@@ -451,8 +449,17 @@ impl TranslationUnit<'_> {
     pub(super) fn enum_of(&self, enumerator: &Decl) -> Option<Rc<Decl>> {
         let (scope, name) = split_scope(enumerator.container());
         let file = self.catalog.file(enumerator.file)?;
-        file.named(Some(scope), name)
-            .find(|it| it.kind == Kind::Enum && it.lines.contains(enumerator.lines))
+        let own = file
+            .named(Some(scope), name)
+            .find(|it| it.kind == Kind::Enum && it.lines.contains(enumerator.lines));
+        let fills =
+            |it: &Rc<Decl>| self.catalog.lists_in(it).iter().any(|list| list.id == enumerator.file);
+        own.or_else(|| {
+            self.catalog
+                .declared(Some(scope), name, usize::MAX, |_, kind| kind == Kind::Enum)
+                .into_iter()
+                .find(fills)
+        })
     }
 }
 

@@ -2,10 +2,11 @@
 
 use super::evaluate::Resolver;
 use super::types::Type;
-use super::unit::MacroWithText;
-use crate::syntax::body::{Body, Expression, Id, expand};
+use crate::syntax::body::{Body, Expression, Id, MacroUse};
+use crate::syntax::expand::spell;
 use crate::syntax::text::words::has_word;
 use crate::syntax::written::Path;
+use std::rc::Rc;
 
 /// So many macro uses at the start of a body, and again before a name, may have declared that name.
 const NEAR_MACROS: usize = 8;
@@ -22,7 +23,7 @@ impl Resolver<'_> {
         let near = (0..just_before.start.min(NEAR_MACROS)).chain(just_before).rev();
         let uses = near.map(|index| (&self.body.macros[index], &self.macro_locals[index]));
         uses.filter(|(used, _)| used.reach.contains(&at)).find_map(|(used, locals)| {
-            let (definition, code) = self.declaring_macro(&used.name)?;
+            let code = self.declaring_macro(&used.name)?;
             let name = path.last();
             if !has_word(&code, name)
                 && !code.contains("##")
@@ -31,10 +32,7 @@ impl Resolver<'_> {
                 return None;
             }
             let declare = || {
-                let body = Body::of_statements(
-                    &expand(&code, &definition.head, &used.arguments),
-                    definition.dialect(),
-                );
+                let body = Body::of_statements(&self.expansion_of(used), self.unit.dialect());
                 let each = |inner: &Resolver| {
                     body.locals
                         .iter()
@@ -49,11 +47,26 @@ impl Resolver<'_> {
         })
     }
 
-    fn declaring_macro(&self, name: &str) -> Option<MacroWithText> {
+    fn expansion_of(&self, used: &MacroUse) -> String {
+        let line = self.owner.lines.end_line;
+        self.unit.expanding(&[], |vantage| {
+            let is_called = !vantage.is_macro(&used.name, line, false, true);
+            let call = if is_called {
+                format!("{}({})", used.name, used.arguments.join(","))
+            } else {
+                used.name.clone()
+            };
+            let all = vantage.expansions(&call, 0, line, true).unwrap_or_default();
+            all.iter().map(|it| spell(&it.tokens)).find(|it| may_declare(it)).unwrap_or_default()
+        })
+    }
+
+    fn declaring_macro(&self, name: &str) -> Option<Rc<str>> {
         self.unit.declaring_macros.get(name, || {
-            let definition = self.unit.macros(name).into_iter().next()?;
-            let code = self.unit.catalog.code(&definition).filter(|code| may_declare(code))?;
-            Some((definition, code.into()))
+            let described = self.unit.dialect().describes(name).map(|it| it.replacement());
+            let code =
+                described.or_else(|| Some(self.unit.macros(name).first()?.replacement().into()))?;
+            may_declare(&code).then(|| code.into())
         })
     }
 
@@ -65,7 +78,7 @@ impl Resolver<'_> {
             .iter()
             .take(NEAR_MACROS)
             .filter_map(|used| self.declaring_macro(&used.name));
-        definitions.any(|(_, code)| {
+        definitions.any(|code| {
             has_word(&code, name) && ["using", "typedef"].iter().any(|word| has_word(&code, word))
         })
     }

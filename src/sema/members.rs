@@ -92,7 +92,8 @@ impl TranslationUnit<'_> {
     pub(super) fn own_members(&self, class: &Class, name: &str) -> Vec<Rc<Decl>> {
         let Some(file) = self.catalog.file(class.decl.file) else { return Vec::new() };
         let scope = class.decl.qualified_name();
-        file.named(Some(&scope), name).filter(|it| class.decl.lines.contains(it.lines)).collect()
+        let own = file.named(Some(&scope), name).filter(|it| class.decl.lines.contains(it.lines));
+        own.chain(self.catalog.listed_named(&class.decl, name)).collect()
     }
 
     /// Its own, and those that `using Base::Base;` inherits.
@@ -158,6 +159,8 @@ impl TranslationUnit<'_> {
         inside
             .filter(|(_, it)| accepts(it) && facts.scope_of(it) == scope)
             .map(|(at, _)| file.decl(at))
+            .chain(self.catalog.listed_members(&class.decl).into_iter().filter(|it| accepts(it)))
+            .filter(|it| !it.has(Flag::Property))
             .collect()
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::snapshot::Outline;
+use crate::snapshot::{Entity, Outline};
 use crate::syntax::facts::Kind;
 use crate::syntax::lex::{TokenKind, Tokens};
 use crate::syntax::text::lines::LineTable;
@@ -14,6 +14,8 @@ pub struct Owners {
     names: Vec<(u32, usize)>,
     /// The bytes of each one's code.
     codes: Vec<(Range<u32>, usize)>,
+    /// The classes and namespaces that one macro opens and another closes.
+    opened: Vec<usize>,
     outline: Arc<Outline>,
 }
 
@@ -37,7 +39,23 @@ impl Owners {
         // A `#define` may stand inside a body, so macros are found by their names.
         codes.retain(|(_, index)| outline.facts.declarations[*index].kind != Kind::Macro);
         codes.sort_by_key(|(code, _)| code.start);
-        Self { names, codes, outline: outline.clone() }
+        let is_opened =
+            |it: &Entity| it.kind.has_members() && it.made().is_some() && it.lines.count() > 2;
+        let opened = outline.entities().filter(is_opened).map(|it| it.index).collect();
+        Self { names, codes, opened, outline: outline.clone() }
+    }
+
+    /// The innermost class or namespace that macros open before the line and close after it.
+    pub fn made_around(&self, line: u32) -> Option<usize> {
+        let all = &self.outline.facts.declarations;
+        let earlier =
+            &self.opened[..self.opened.partition_point(|&it| all[it].lines.start_line < line)];
+        earlier
+            .iter()
+            .rev()
+            .take(crate::syntax::limits::NESTING)
+            .copied()
+            .find(|&it| line < all[it].lines.end_line)
     }
 
     pub fn names_within(&self, offsets: Range<u32>) -> &[(u32, usize)] {
@@ -63,6 +81,7 @@ impl Owners {
         let holds_it = |&&(_, index): &&(u32, usize)| {
             let declaration = &self.outline.facts.declarations[index];
             declaration.kind != Kind::Macro
+                && !(declaration.made().is_some() && declaration.kind.has_members())
                 && (declaration.lines.start_line..=declaration.lines.end_line).contains(&line)
         };
         let before = self.names_within(statement.offsets.start..offset + 1).last().filter(holds_it);

@@ -29,7 +29,10 @@ impl TranslationUnit<'_> {
             matches!(it.kind, Kind::Enumerator | Kind::Macro)
                 && enumeration.lines.contains(it.lines)
         });
-        inside.filter(|it| it.kind == Kind::Enumerator).map(|it| self.catalog.decl(&it)).collect()
+        let own = inside.map(|it| self.catalog.decl(&it));
+        own.chain(self.catalog.listed_members(enumeration))
+            .filter(|it| it.kind == Kind::Enumerator)
+            .collect()
     }
 
     /// Those in the body of `owner`, which is of this unit's file.

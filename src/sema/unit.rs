@@ -4,10 +4,12 @@ use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::catalog::{Catalog, Decl, Memo};
+use super::catalog::{Catalog, Decl};
 use super::include_graph::{Closure, Visibility};
 use super::macro_names::Placement;
 use super::types::{Scope, Type};
+use crate::base::memo::Memo;
+use crate::derive::{FileMacros, Vantage};
 use crate::snapshot::Outline;
 use crate::store::FileId;
 use crate::syntax::Dialect;
@@ -32,8 +34,6 @@ pub enum Reach {
     Anywhere,
 }
 
-pub type MacroWithText = (Rc<Decl>, Rc<str>);
-
 pub struct TranslationUnit<'a> {
     pub catalog: &'a Catalog<'a>,
     pub(super) file: FileId,
@@ -43,8 +43,9 @@ pub struct TranslationUnit<'a> {
     pub(super) directives: Memo<String, Rc<[Rc<str>]>>,
     pub(super) scopes: Memo<String, Scope>,
     pub(super) bases: Memo<(FileId, usize), Rc<[Type]>>,
-    /// Nothing for one that cannot declare a local.
-    pub(super) declaring_macros: Memo<String, Option<MacroWithText>>,
+    /// The text of each macro's definition. Nothing for one that cannot declare a local.
+    pub(super) declaring_macros: Memo<String, Option<Rc<str>>>,
+    own_macros: OnceCell<Rc<FileMacros>>,
     /// What `<<` applies to after each macro.
     pub(super) streams: Memo<String, Type>,
     /// By a macro, the position of its parameter, and how deep other macros are followed.
@@ -70,6 +71,7 @@ impl<'a> TranslationUnit<'a> {
             scopes: Memo::default(),
             bases: Memo::default(),
             declaring_macros: Memo::default(),
+            own_macros: OnceCell::new(),
             streams: Memo::default(),
             placements: Memo::default(),
             open_bodies: Cell::new(0),
@@ -80,6 +82,29 @@ impl<'a> TranslationUnit<'a> {
 
     fn closure(&self) -> &Closure {
         self.closure.get_or_init(|| self.catalog.closure(self.file))
+    }
+
+    /// Lets `look` expand macros as this file has them, inside `hosts` if it has any.
+    pub(super) fn expanding<T>(
+        &self,
+        hosts: &[(Rc<FileMacros>, u32)],
+        look: impl FnOnce(&Vantage) -> T,
+    ) -> T {
+        let own = self.own_macros.get_or_init(|| {
+            let all = &self.outline.facts.declarations;
+            let macros =
+                all.indexes().filter(|&at| all.brief(at).kind == Kind::Macro).map(|at| &all[at]);
+            Rc::new(FileMacros::of(&self.outline.facts, macros))
+        });
+        let sees = |file| self.sees(file);
+        look(&Vantage::new(
+            &self.catalog.library,
+            &self.outline.file.path,
+            self.dialect(),
+            own.clone(),
+            hosts,
+            &sees,
+        ))
     }
 
     pub(super) fn dialect(&self) -> &Dialect {
@@ -148,11 +173,8 @@ impl<'a> TranslationUnit<'a> {
 }
 
 pub fn is_for_other_files(decl: &Decl) -> bool {
-    let extension = decl.path().name().rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
     match decl.outline.file.unit_kind {
-        UnitKind::NonModule => {
-            !matches!(&*extension, "c" | "cc" | "cpp" | "cxx" | "c++" | "m" | "mm" | "cu")
-        }
+        UnitKind::NonModule => !crate::syntax::has_unit_name(decl.path().name()),
         _ => decl.exported,
     }
 }

@@ -9,6 +9,7 @@ use super::{Entity, Outline, Snapshot, recent};
 use crate::base::cancel;
 use crate::base::hash::sha256;
 use crate::base::mutex::locked;
+use crate::derive::Library;
 use crate::index;
 use crate::index::Scanned;
 use crate::project::{
@@ -150,26 +151,45 @@ impl Snapshot<'_> {
 
     /// Parses the file now, which also gives the spans that the index does not keep.
     pub fn parse(&self, path: &RelativePath) -> Result<Option<Arc<Outline>>> {
-        Ok(self.parse_file(path)?.map(|(outline, _)| Arc::new(outline)))
+        Ok(self.parse_file(path, &Library::new(self))?.map(|(outline, _)| Arc::new(outline)))
     }
 
     /// Parses another version of the file. The snapshot stays as it is.
     pub fn parse_text(&self, path: &RelativePath, text: &str) -> Result<Option<Arc<Outline>>> {
         let contents = Contents { bytes: text.into(), stamp: Stamp::UNSETTLED };
         Ok(self
-            .parse_contents(path, Ok(contents), self.reading(path))?
+            .parse_contents(path, Ok(contents), self.reading(path), &Library::new(self))?
             .map(|(outline, _)| Arc::new(outline)))
     }
 
     pub(super) fn parse_changed(&self, path: &RelativePath) -> Result<Option<Arc<Outline>>> {
-        self.lay_over(path, self.parse_file(path)?)
+        self.lay_over(path, self.parse_file(path, &Library::new(self))?)?;
+        self.settle()?;
+        Ok(self.overlay().files.get(path).and_then(|it| it.outline.clone()))
     }
 
-    fn parse_file(&self, path: &RelativePath) -> Result<Option<(Outline, Entries)>> {
+    pub(super) fn parse_file(
+        &self,
+        path: &RelativePath,
+        library: &Library,
+    ) -> Result<Option<(Outline, Entries)>> {
         if self.root.stamp(path).is_none() {
             return Ok(None);
         }
-        self.parse_contents(path, self.root.read(path), self.reading(path))
+        self.parse_contents(path, self.root.read(path), self.reading(path), library)
+    }
+
+    /// `known` has its text, which stays as it is.
+    pub(super) fn parse_again(
+        &self,
+        known: &Outline,
+        library: &Library,
+    ) -> Result<Option<(Outline, Entries)>> {
+        let contents = Contents { bytes: known.text().into(), stamp: known.file.stamp };
+        let mut parsed =
+            self.parse_contents(&known.file.path, Ok(contents), known.reading.clone(), library)?;
+        parsed.iter_mut().for_each(|(outline, _)| outline.file.hash = known.file.hash);
+        Ok(parsed)
     }
 
     pub(super) fn parse_contents(
@@ -177,6 +197,7 @@ impl Snapshot<'_> {
         path: &RelativePath,
         contents: Result<Contents, ReadError>,
         reading: Arc<Reading>,
+        library: &Library,
     ) -> Result<Option<(Outline, Entries)>> {
         cancel::check()?;
         let source = SourceFile { path: path.clone(), reading };
@@ -185,15 +206,17 @@ impl Snapshot<'_> {
             Reader::kept_in(&mut locked(&self.reader), dialect.queries())
                 .read(text, &dialect.macros)
         };
-        let Some(scanned) = Scanned::new(self.root, &source, contents, extract) else {
+        let Some(mut scanned) = Scanned::new(self.root, &source, contents, extract) else {
             return Ok(None);
         };
+        scanned.derive(&source, library);
+        library.check()?;
         let file = FileRow {
             id: self.id_at(path)?.unwrap_or_default(),
             ..scanned.row(&source, &self.summary.options)
         };
         let Some((_, decoded)) = scanned.content else { return Ok(None) };
-        let entries = Entries::of(&scanned.facts, &decoded.text);
+        let entries = Entries::of(&scanned.facts, &decoded.text, &scanned.cues);
         let (facts, file_id) = (Declarations::of(&file, scanned.facts), self.file_id(path)?);
         Ok(Some((
             Outline { file, file_id, facts, reading: source.reading, text: decoded.text.into() },

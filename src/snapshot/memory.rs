@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Snapshot;
+use crate::derive::Library;
 use crate::index::Freshness;
 use crate::project::{Contents, Reading, RelativePath, Root, Stamp};
 use crate::store::{ReadTransaction, Store};
@@ -30,8 +31,11 @@ pub fn with_configured_snapshot<T>(
     for (path, text) in files.into_iter().filter(|(_, text)| !text.is_empty()) {
         let path = RelativePath::parse(path).unwrap();
         let contents = Contents { bytes: text.into(), stamp: Stamp::UNSETTLED };
-        let parsed = snapshot.parse_contents(&path, Ok(contents), reading.clone()).unwrap();
+        let parsed = snapshot
+            .parse_contents(&path, Ok(contents), reading.clone(), &Library::new(&snapshot))
+            .unwrap();
         snapshot.lay_over(&path, parsed).unwrap();
     }
+    snapshot.settle().unwrap();
     question(snapshot)
 }

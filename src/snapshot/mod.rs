@@ -3,6 +3,7 @@
 //! Every lookup here is already merged, so no question needs to know which files changed. No file's facts
 //! leave without a check against the disk. Threads can share a snapshot.
 
+mod deriving;
 mod files;
 mod links;
 mod loading;
@@ -19,11 +20,11 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 use anyhow::Result;
 use foldhash::HashMap;
 
-pub use links::Alias;
 pub use outline::{Entity, Outline};
 
 use crate::base::hash::{hex, sha256};
 use crate::base::mutex::locked;
+use crate::derive::Library;
 use crate::index::{DocumentChange, Freshness};
 use crate::project::{Discovery, Reading, RelativePath, Root, Skipped};
 use crate::store::{DocumentRow, FileId, ReadTransaction, Summary};
@@ -68,9 +69,11 @@ impl<'a> Snapshot<'a> {
             readings: Mutex::default(),
             reader: Mutex::default(),
         };
+        snapshot.overlay().stale.clone_from(&snapshot.summary.stale);
         for path in &freshness.unwritten {
-            snapshot.parse_changed(path)?;
+            snapshot.lay_over(path, snapshot.parse_file(path, &Library::new(&snapshot))?)?;
         }
+        snapshot.settle()?;
         Ok(snapshot)
     }
 
@@ -80,7 +83,9 @@ impl<'a> Snapshot<'a> {
         for outline in huge.into_iter().filter_map(Arc::into_inner) {
             recent::keep(outline.file, outline.facts);
         }
-        self.overlay().files.keys().cloned().collect()
+        let overlay = self.overlay();
+        let changed = overlay.files.iter().filter(|(_, it)| !it.is_only_derived());
+        changed.map(|(path, _)| path.clone()).collect()
     }
 
     fn overlay(&self) -> MutexGuard<'_, Overlay> {
@@ -94,7 +99,7 @@ impl<'a> Snapshot<'a> {
 
     /// It changes with anything that the snapshot serves.
     pub fn fingerprint(&self) -> String {
-        self.overlay().files.iter().fold(
+        self.overlay().files.iter().filter(|(_, it)| !it.is_only_derived()).fold(
             self.summary.fingerprint(),
             |fingerprint, (path, changed)| {
                 let hash = changed

@@ -32,6 +32,13 @@ impl Outline {
         self.facts.declarations.tagged(accepts).map(|index| Entity { outline: self.clone(), index })
     }
 
+    pub(super) fn whole_facts(&self) -> Facts {
+        Facts {
+            declarations: self.facts.declarations.iter().cloned().collect(),
+            ..self.facts.head()
+        }
+    }
+
     /// Empty unless the outline came from [`Snapshot::with_text`](super::Snapshot::with_text).
     pub fn text(&self) -> &str {
         self.text.get().map_or("", String::as_str)

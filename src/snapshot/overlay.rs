@@ -1,6 +1,6 @@
 //! The files whose rows in the index are out of date, indexed in memory the way the store would.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -10,9 +10,8 @@ use super::names::KnownNames;
 use super::{Outline, Snapshot};
 use crate::base::mutex::locked;
 use crate::project::RelativePath;
-use crate::store::{FileId, FileRow, Names, Posting, ScopeId};
+use crate::store::{FileId, FileRow, MacroRows, Names, Posting, ScopeId, Stale, buckets_of};
 use crate::syntax::facts::Facts;
-use crate::syntax::text::buckets::WordSet;
 
 #[derive(Default)]
 pub struct Overlay {
@@ -27,15 +26,28 @@ pub struct Overlay {
     /// Some file has come or gone, or makes other things visible than the index says.
     pub changes_links: bool,
     pub revision: usize,
+    /// The changes whose dependents are still to be laid over too.
+    pub stale: BTreeSet<Stale>,
 }
 
 pub struct ChangedFile {
-    id: FileId,
+    pub id: FileId,
     pub stored: Option<FileRow>,
     /// Absent if the file is gone, or is no longer text.
     pub outline: Option<Arc<Outline>>,
     /// The buckets of its words, sorted.
     pub buckets: Vec<u32>,
+    pub macro_rows: MacroRows,
+}
+
+impl ChangedFile {
+    /// Its text is that of the index, and only what other files give it has changed.
+    pub fn is_only_derived(&self) -> bool {
+        self.stored
+            .as_ref()
+            .zip(self.outline.as_ref())
+            .is_some_and(|(old, new)| (old.hash, old.reading) == (new.file.hash, new.file.reading))
+    }
 }
 
 /// What the index would file a changed file under. It is taken before the facts are packed into an outline.
@@ -43,13 +55,14 @@ pub struct ChangedFile {
 pub struct Entries {
     names: Names,
     buckets: Vec<u32>,
+    macro_rows: MacroRows,
 }
 
 impl Entries {
-    pub fn of(facts: &Facts, text: &str) -> Self {
-        let mut buckets = WordSet::default().buckets(text, facts);
+    pub fn of(facts: &Facts, text: &str, cues: &[String]) -> Self {
+        let mut buckets = buckets_of(text, facts, cues);
         buckets.sort_unstable();
-        Self { names: Names::of(facts), buckets }
+        Self { names: Names::of(facts), buckets, macro_rows: MacroRows::of(facts) }
     }
 }
 
@@ -96,7 +109,22 @@ impl Snapshot<'_> {
                 .for_each(|all| all.retain(|(_, posting)| posting.file != id));
         }
         let (outline, entries) = parsed.unzip();
-        let Entries { names, buckets } = entries.unwrap_or_default();
+        let Entries { names, buckets, macro_rows } = entries.unwrap_or_default();
+        let laid = overlay.files.get(path).map(|it| it.outline.clone());
+        let hash_before = laid
+            .as_ref()
+            .map_or(stored.as_ref().map(|it| it.hash), |it| it.as_ref().map(|it| it.file.hash));
+        if hash_before != outline.as_ref().map(|it| it.file.hash) {
+            let before = match laid {
+                Some(laid) => laid.as_deref().map(Outline::whole_facts),
+                None => stored.as_ref().map(|it| store.facts(it.id)).transpose()?,
+            };
+            overlay.stale.extend(Stale::between(
+                path,
+                before.as_ref(),
+                outline.as_ref().map(Outline::whole_facts).as_ref(),
+            ));
+        }
         let mut scopes = Vec::new();
         for scope in &names.scopes {
             scopes.push(store.scope_id(scope)?.unwrap_or_else(|| overlay.scope_id(scope)));
@@ -114,9 +142,10 @@ impl Snapshot<'_> {
             _ => true,
         };
         let outline = outline.map(|it| Arc::new(Outline { file: FileRow { id, ..it.file }, ..it }));
-        overlay
-            .files
-            .insert(path.clone(), ChangedFile { id, stored, outline: outline.clone(), buckets });
+        overlay.files.insert(
+            path.clone(),
+            ChangedFile { id, stored, outline: outline.clone(), buckets, macro_rows },
+        );
         overlay.revision += 1;
         *locked(&self.names) = KnownNames::at_revision(overlay.revision);
         Ok(outline)

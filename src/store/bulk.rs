@@ -1,6 +1,7 @@
 //! Writes a whole new generation. Nobody sees it until it is complete.
 
 use std::fs::OpenOptions;
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 use rusqlite::{Connection, params};
@@ -10,8 +11,13 @@ use super::interner::{Interner, Strings};
 use super::name_pages::NamePages;
 use super::names::{self, Posting, ScopeId};
 use super::words::SegmentWriter;
-use super::{DocumentRow, FileRecord, IndexFolder, Result, Summary, files, modules};
-use crate::project::Skipped;
+use super::{
+    Definers, DocumentRow, FileId, FileRecord, FileRow, FileSet, IndexFolder, Names, Pointer,
+    ReadTransaction, Result, Store, StoreError, Summary, files, modules,
+};
+use crate::base::memo::Memo;
+use crate::project::{BuildSettings, Skipped};
+use crate::syntax::facts::Kind;
 
 pub struct BulkWriter {
     connection: Connection,
@@ -22,6 +28,34 @@ pub struct BulkWriter {
     scopes: Interner,
     names: Interner,
     postings: Vec<(u32, Posting)>,
+    cue_names: Interner,
+    /// In the order of the files.
+    cues: Vec<(FileId, u32)>,
+}
+
+/// Takes the derived facts of a build's files, in their order.
+pub struct DerivedWriter<'a> {
+    state: &'a ReadTransaction,
+    summary: &'a mut Summary,
+    words: &'a mut SegmentWriter,
+    /// Their names wait, since derivations are still reading the others.
+    names: Vec<(FileId, Names)>,
+}
+
+impl DerivedWriter<'_> {
+    /// For a file whose facts stay as they are.
+    pub fn add_words(&mut self, file: FileId, buckets: Vec<u32>) -> Result<()> {
+        self.words.add(&self.state.store().connection, file, buckets.into_iter())
+    }
+
+    /// The record need hold only the words that the file's text lacks.
+    pub fn replace(&mut self, old: &FileRow, record: FileRecord) -> Result<()> {
+        record.file.write(&self.state.store().connection, Some(old.id), &record.packed)?;
+        self.summary.count(old, -1);
+        self.summary.count(&record.file, 1);
+        self.names.push((old.id, record.names));
+        self.add_words(old.id, record.buckets)
+    }
 }
 
 impl BulkWriter {
@@ -46,6 +80,8 @@ impl BulkWriter {
             scopes,
             names: Interner::default(),
             postings: Vec::new(),
+            cue_names: Interner::default(),
+            cues: Vec::new(),
         })
     }
 
@@ -55,15 +91,78 @@ impl BulkWriter {
         modules::write_imports(&self.connection, &record.imports)?;
         self.summary.count(&record.file, 1);
         self.summary.last_built = file.0;
-        let scopes: Vec<u32> =
-            record.names.scopes.iter().map(|scope| self.scopes.intern(scope)).collect();
-        for (name, scope, kind) in record.names.iter() {
+        record.macro_rows.write(&self.connection, file)?;
+        self.cues.extend(record.cues.iter().map(|cue| (file, self.cue_names.intern(cue))));
+        self.add_names(file, &record.names);
+        self.words.add(&self.connection, file, record.buckets.into_iter())
+    }
+
+    fn add_names(&mut self, file: FileId, names: &Names) {
+        let scopes: Vec<u32> = names.scopes.iter().map(|scope| self.scopes.intern(scope)).collect();
+        for (name, scope, kind) in names.iter() {
             self.postings.push((
                 self.names.intern(name),
                 Posting { scope: ScopeId(scopes[scope]), file, kind },
             ));
         }
-        self.words.add(&self.connection, file, record.buckets.into_iter())
+    }
+
+    /// Once all files are added, lets `derive` read them and replace some. It is given the files that may have
+    /// something to derive: those with a cue that is a macro or that `is_described` takes, and those that have a host.
+    pub fn derive<E: From<StoreError>>(
+        mut self,
+        settings: &BuildSettings,
+        is_described: impl Fn(&str) -> bool,
+        derive: impl FnOnce(
+            &ReadTransaction,
+            &Definers,
+            &[FileId],
+            &mut DerivedWriter,
+        ) -> std::result::Result<(), E>,
+    ) -> std::result::Result<Self, E> {
+        self.words.flush(&self.connection)?;
+        super::settings::write(&self.connection, settings, &self.summary.build_settings)?;
+        let macros = self.postings.iter().filter(|(_, posting)| posting.kind == Some(Kind::Macro));
+        let mut definers = Definers {
+            files: macros.map(|(name, posting)| (*name, posting.file)).collect(),
+            names: self.names,
+        };
+        definers.files.par_sort_unstable();
+        definers.files.dedup();
+        self.connection
+            .execute_batch(include_str!("file_indexes.sql"))
+            .map_err(StoreError::from)?;
+        let store = Store {
+            connection: self.connection,
+            pointer: Pointer::default(),
+            is_frozen: false,
+            path: PathBuf::new(),
+            identity: None,
+        };
+
+        let matters = Memo::default();
+        let is_macro = |name: &str| is_described(name) || !definers.of(name).is_empty();
+        let cued = std::mem::take(&mut self.cues)
+            .into_iter()
+            .filter(|(_, cue)| matters.get(cue, || is_macro(self.cue_names.get(*cue))));
+        let mut files: Vec<FileId> = cued.map(|it| it.0).chain(store.guests()?).collect();
+        files.sort();
+        files.dedup();
+        let state = ReadTransaction::around(store);
+        let mut writer = DerivedWriter {
+            state: &state,
+            summary: &mut self.summary,
+            words: &mut self.words,
+            names: Vec::new(),
+        };
+        derive(&state, &definers, &files, &mut writer)?;
+
+        let (derived, mut replaced) = (writer.names, FileSet::default());
+        (self.connection, self.names) = (state.into_store().connection, definers.names);
+        derived.iter().for_each(|(file, _)| replaced.insert(*file));
+        self.postings.retain(|(_, posting)| !replaced.contains(posting.file));
+        derived.into_iter().for_each(|(file, names)| self.add_names(file, &names));
+        Ok(self)
     }
 
     pub fn add_document(&mut self, row: &DocumentRow) -> Result<()> {
@@ -73,8 +172,16 @@ impl BulkWriter {
 
     /// Completes the generation and makes it the current one.
     pub fn finish(self, skipped: &[Skipped]) -> Result<()> {
-        let Self { generation, connection, mut summary, mut words, scopes, names, mut postings } =
-            self;
+        let Self {
+            generation,
+            connection,
+            mut summary,
+            mut words,
+            scopes,
+            names,
+            mut postings,
+            ..
+        } = self;
         // The disk takes what is written so far, and the names are sorted, while the rest is written.
         let file = OpenOptions::new().write(true).open(generation.path())?;
         let early_sync = std::thread::spawn(move || file.sync_data());
@@ -138,8 +245,8 @@ fn write_names(
         });
         let mut insert = connection.prepare("INSERT INTO names VALUES (?, ?, ?)")?;
         let (mut group, mut bytes) = (Vec::new(), Vec::new());
-        for (run, &name) in postings.chunk_by(|a, b| a.0 == b.0).zip(order) {
-            let name = names.get(name);
+        for run in postings.chunk_by(|a, b| a.0 == b.0) {
+            let name = names.get(order[run[0].0 as usize]);
             group.clear();
             group.extend(run.iter().map(|(_, posting)| *posting));
             names::count_keys(&mut summary.counts, &group, 1);

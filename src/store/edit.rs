@@ -1,15 +1,18 @@
 //! Changes some files of the current generation, in one transaction.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::{Transaction, TransactionBehavior, params};
 
 use super::names::{self, Posting};
 use super::record::Names;
 use super::{
-    DocumentRow, FileId, FileRecord, FileRow, Result, Store, Summary, files, modules, words,
+    DocumentRow, FileId, FileRecord, FileRow, MacroRows, Result, Stale, Store, Summary, files,
+    modules, words,
 };
-use crate::project::{BuildOptions, RelativePath, Root, Skipped, Stamp};
+use crate::project::{
+    BuildOptions, BuildSettings, RelativePath, Root, SettingsNote, Skipped, Stamp,
+};
 
 pub struct Edit<'a> {
     store: &'a Store,
@@ -44,9 +47,34 @@ impl Edit<'_> {
         if old.is_none() && !self.store.files_with_key(record.file.key)?.is_empty() {
             self.summary.note_shared(record.file.key);
         }
-        let old_facts = old.as_ref().map(|old| self.store.facts(old.id)).transpose()?;
+        let old_packed = old.as_ref().map(|old| self.store.packed(old.id)).transpose()?;
+        let same = old
+            .as_ref()
+            .filter(|old| (old.hash, old.reading) == (record.file.hash, record.file.reading));
+        if let Some(old) =
+            same.filter(|_| old_packed.as_ref().is_some_and(|it| it.is(&record.packed)))
+        {
+            self.restamp(old.id, record.file.stamp)?;
+            self.is_changed = true;
+            return words::write_recent(&self.transaction, old.id, record.buckets).map(|()| false);
+        }
+        let (old_facts, new_facts) =
+            (old_packed.map(|it| it.whole()).transpose()?, record.facts()?);
         let id =
             record.file.write(&self.transaction, old.as_ref().map(|old| old.id), &record.packed)?;
+        // Deriving a file again changes nothing that others are derived from.
+        if same.is_none() {
+            self.summary.stale.extend(Stale::between(
+                &record.file.path,
+                old_facts.as_ref(),
+                Some(&new_facts),
+            ));
+        }
+        let old_rows = old_facts.as_ref().map(MacroRows::of).unwrap_or_default();
+        if old_rows != record.macro_rows {
+            old_rows.delete(&self.transaction, id)?;
+            record.macro_rows.write(&self.transaction, id)?;
+        }
         self.replace_names(
             id,
             &old_facts.as_ref().map(Names::of).unwrap_or_default(),
@@ -55,7 +83,6 @@ impl Edit<'_> {
         modules::delete_imports(&self.transaction, &record.file.path)?;
         modules::write_imports(&self.transaction, &record.imports)?;
         self.note(old.as_ref(), Some(&record.file));
-        let new_facts = record.facts()?;
         if old_facts.as_ref().is_none_or(|old| !old.links().mean_the_same(&new_facts.links())) {
             self.summary.links_written = None;
         }
@@ -65,7 +92,10 @@ impl Edit<'_> {
 
     pub fn remove(&mut self, path: &RelativePath) -> Result<()> {
         let Some(file) = self.store.file_at(path)? else { return Ok(()) };
-        self.replace_names(file.id, &Names::of(&self.store.facts(file.id)?), &Names::default())?;
+        let facts = self.store.facts(file.id)?;
+        self.replace_names(file.id, &Names::of(&facts), &Names::default())?;
+        MacroRows::of(&facts).delete(&self.transaction, file.id)?;
+        self.summary.stale.extend(Stale::between(path, Some(&facts), None));
         for delete in [
             "DELETE FROM files WHERE id = ?",
             "DELETE FROM facts WHERE file = ?",
@@ -126,6 +156,35 @@ impl Edit<'_> {
     pub fn set_origin(&mut self, root: &Root, options: &BuildOptions) {
         self.is_changed |= self.summary.root != root.path() || self.summary.options != *options;
         (self.summary.root, self.summary.options) = (root.path().into(), options.clone());
+    }
+
+    pub fn set_build_settings(
+        &mut self,
+        settings: &BuildSettings,
+        note: SettingsNote,
+    ) -> Result<()> {
+        if note.digest != self.summary.build_settings.digest {
+            let old = self.store.build_settings()?;
+            let names = &old.defined_names() | &settings.defined_names();
+            self.summary.stale.extend(
+                names.into_iter().map(|it| Stale::Macro(it.into())).chain([Stale::Settings]),
+            );
+            self.summary.links_written = None;
+            super::settings::write(&self.transaction, settings, &note)?;
+        }
+        self.is_changed |= note != self.summary.build_settings;
+        self.summary.build_settings = note;
+        Ok(())
+    }
+
+    pub fn note_stale(&mut self, change: Stale) {
+        self.is_changed |= self.summary.stale.insert(change);
+    }
+
+    /// The caller derives again all that they affect.
+    pub fn take_stale(&mut self) -> BTreeSet<Stale> {
+        self.is_changed |= !self.summary.stale.is_empty();
+        std::mem::take(&mut self.summary.stale)
     }
 
     pub fn commit(mut self) -> Result<()> {

@@ -26,6 +26,13 @@ impl FileSet {
         self.0[word] |= 1 << (id % 64);
     }
 
+    /// Inserts the file, and returns whether it was missing.
+    pub fn add_new(&mut self, file: FileId) -> bool {
+        let is_new = !self.contains(file);
+        self.insert(file);
+        is_new
+    }
+
     pub fn contains(&self, FileId(id): FileId) -> bool {
         self.0.get(id as usize / 64).is_some_and(|word| word >> (id % 64) & 1 == 1)
     }
@@ -265,7 +272,7 @@ impl Store {
         self.packed(id)?.head()
     }
 
-    fn packed(&self, id: FileId) -> Result<Packed> {
+    pub fn packed(&self, id: FileId) -> Result<Packed> {
         let short = "SELECT iif(length(packed) < 16384, packed, NULL) FROM facts WHERE file = ?";
         if let Some(bytes) =
             self.connection.prepare_cached(short)?.query_row([id.0], |row| row.get(0))?

@@ -49,11 +49,20 @@ pub struct EntityId {
 
 impl EntityId {
     pub fn of(file: FileKey, path: &RelativePath, scope: &str, declaration: &Declaration) -> Self {
+        let kept = declaration.derived.as_ref().and_then(|it| it.kept_id);
+        Self {
+            is_data: declaration.kind.is_data(),
+            file,
+            hash: kept.unwrap_or_else(|| Self::hash_of(path, scope, declaration)),
+        }
+    }
+
+    /// The part of an id that tells it from the others of its file.
+    pub fn hash_of(path: &RelativePath, scope: &str, declaration: &Declaration) -> u64 {
         let Declaration { kind, name, twin, .. } = declaration;
         let [path, word, scope, name, identity] =
             [path.as_str(), kind.name(), scope, name, declaration.identity()].map(str::as_bytes);
-        let hash = xxh3_64(&[path, word, scope, name, identity, &twin.to_le_bytes()].join(&0));
-        Self { is_data: kind.is_data(), file, hash: hash >> 8 }
+        xxh3_64(&[path, word, scope, name, identity, &twin.to_le_bytes()].join(&0)) >> 8
     }
 
     pub fn tag(self) -> super::Tag {

@@ -1,6 +1,5 @@
 -- Built after a full load, which is quicker than keeping them up during it.
 CREATE UNIQUE INDEX files_by_path ON files (path);
-CREATE INDEX files_by_name ON files (name, path);
 CREATE INDEX files_by_key ON files (key);
 CREATE INDEX files_by_module ON files (module) WHERE module IS NOT NULL;
 CREATE INDEX files_with_diagnostics ON files (id) WHERE diagnostics > 0;

@@ -8,6 +8,7 @@ mod files;
 mod folder;
 mod ids;
 mod interner;
+mod macros;
 mod modules;
 mod name_pages;
 mod names;
@@ -15,7 +16,9 @@ mod numbers;
 mod packed;
 mod reading;
 mod record;
+mod settings;
 mod sorter;
+mod stale;
 mod summary;
 mod words;
 
@@ -31,13 +34,15 @@ pub use documents::{DocumentContent, DocumentRow};
 pub use files::{FileId, FileRow, FileSet, Stamps};
 pub use folder::{IndexFolder, POINTER_FILE, Pointer};
 pub use ids::{EntityId, FileKey, public_file_id};
+pub use macros::{Definers, MacroRows, Paste};
 pub use modules::ImportRow;
 pub use name_pages::{NameFilter, Sieve};
 pub use names::{Posting, ScopeId};
 pub use packed::{Brief, Declarations, Tag, Tags, tag};
 pub use reading::ReadTransaction;
-pub use record::{FileRecord, Names};
+pub use record::{FileRecord, Names, buckets_of};
 pub use sorter::Sorter;
+pub use stale::Stale;
 pub use summary::{Counts, Stats, Summary};
 
 pub type Result<T> = std::result::Result<T, StoreError>;
@@ -125,8 +130,11 @@ impl Store {
     #[cfg(test)]
     pub fn in_memory() -> Result<Self> {
         let connection = Connection::open_in_memory()?;
-        connection
-            .execute_batch(concat!(include_str!("schema.sql"), include_str!("indexes.sql")))?;
+        connection.execute_batch(concat!(
+            include_str!("schema.sql"),
+            include_str!("file_indexes.sql"),
+            include_str!("indexes.sql")
+        ))?;
         Summary::default().write(&connection)?;
         Self::prepare(Ok(connection), Path::new(""), Pointer::default(), false)
     }
@@ -146,6 +154,11 @@ impl Store {
             Self { connection, pointer, is_frozen, path: path.into(), identity: identity_of(path) };
         store.summary()?;
         Ok(store)
+    }
+
+    /// A second connection, which sees only what is committed.
+    pub fn reopen(&self) -> Result<Self> {
+        Self::open(&self.path, self.pointer.clone())
     }
 
     /// Whether this is the index that `pointer` names, and will see later updates of it.

@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::numbers::{push_number, take_number};
 use super::{EntityId, FileRow, Result, StoreError};
-use crate::syntax::facts::{Declaration, Facts, Kind, Lines};
+use crate::syntax::facts::{Declaration, Facts, Kind, Lines, Mention, Mentions};
 
 const BLOCK: usize = 64;
 
@@ -120,7 +120,7 @@ impl Block {
 
 /// A stored value whose checksum is right.
 #[derive(Default, Clone)]
-pub(super) struct Packed {
+pub struct Packed {
     bytes: Vec<u8>,
     head: Range<usize>,
     mentions: Range<usize>,
@@ -129,7 +129,7 @@ pub(super) struct Packed {
 }
 
 impl Packed {
-    pub fn new(bytes: Vec<u8>) -> Result<Self> {
+    pub(super) fn new(bytes: Vec<u8>) -> Result<Self> {
         let damaged = || StoreError::damaged("a checksum is wrong");
         let checked = bytes.split_last_chunk().filter(|(body, sum)| **sum == checksum(body));
         let (body, mut at) = (checked.ok_or_else(damaged)?.0, 0);
@@ -142,6 +142,10 @@ impl Packed {
         let (head, mentions, tags) = (next()?, next()?, next()?);
         let blocks = sections.collect();
         Ok(Self { bytes, head, mentions, tags, blocks })
+    }
+
+    pub fn is(&self, bytes: &[u8]) -> bool {
+        self.bytes == bytes
     }
 
     /// The facts without their declarations, or any type that they start with.
@@ -252,6 +256,17 @@ impl Declarations {
     pub fn scope_tag(&self, index: usize) -> Tag {
         let [_, scope, _] = self.tags()[index];
         scope
+    }
+}
+
+impl Facts<Declarations> {
+    /// In source order.
+    pub fn macro_calls(&self) -> Vec<Mention> {
+        let packed = &self.declarations.packed;
+        match packed.mentions.is_empty() {
+            true => self.mentions.macro_calls.clone(),
+            false => packed.section::<Mentions>(&packed.mentions).expect(READABLE).macro_calls,
+        }
     }
 }
 

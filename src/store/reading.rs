@@ -14,13 +14,22 @@ impl ReadTransaction {
         Ok(Self(Mutex::new(store)))
     }
 
+    /// For a store that is in a transaction already.
+    pub(super) fn around(store: Store) -> Self {
+        Self(Mutex::new(store))
+    }
+
+    pub(super) fn into_store(self) -> Store {
+        self.0.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// The store is locked for as long as the result lives, so use it within one statement.
     pub fn store(&self) -> MutexGuard<'_, Store> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn end(self) -> Store {
-        let store = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let store = self.into_store();
         // It has written nothing, and an error may have ended it already.
         let _ = store.connection.prepare_cached("ROLLBACK").and_then(|mut it| it.execute([]));
         store

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::packed::{Packed, pack};
-use super::{FileRow, ImportRow, Result};
+use super::{FileRow, ImportRow, MacroRows, Result};
 use crate::syntax::facts::{Facts, Kind, split_scope};
 use crate::syntax::text::buckets::WordSet;
 
@@ -13,16 +13,32 @@ pub struct FileRecord {
     pub(super) names: Names,
     pub(super) imports: Vec<ImportRow>,
     pub(super) buckets: Vec<u32>,
+    pub(super) macro_rows: MacroRows,
+    /// The words that may be macros which change what it declares.
+    pub cues: Vec<String>,
+}
+
+/// What the word filter files a text and its facts under.
+pub fn buckets_of(text: &str, facts: &Facts, cues: &[String]) -> Vec<u32> {
+    thread_local! {
+        static WORDS: RefCell<WordSet> = RefCell::default();
+    }
+    WORDS.with_borrow_mut(|words| words.buckets(text, facts, cues))
 }
 
 impl FileRecord {
-    pub fn new(file: FileRow, facts: &Facts, text: &str) -> Self {
-        thread_local! {
-            static WORDS: RefCell<WordSet> = RefCell::default();
-        }
-        let buckets = WORDS.with_borrow_mut(|words| words.buckets(text, facts));
+    pub fn new(file: FileRow, facts: &Facts, text: &str, cues: Vec<String>) -> Self {
+        let (buckets, macro_rows) = (buckets_of(text, facts, &cues), MacroRows::of(facts));
         let imports = ImportRow::all_of(&file, facts);
-        Self { packed: pack(&file, facts), file, names: Names::of(facts), imports, buckets }
+        Self {
+            packed: pack(&file, facts),
+            file,
+            names: Names::of(facts),
+            imports,
+            buckets,
+            macro_rows,
+            cues,
+        }
     }
 
     pub(super) fn facts(&self) -> Result<Facts> {

@@ -49,6 +49,15 @@ CREATE TABLE words (id INTEGER PRIMARY KEY, postings BLOB NOT NULL);
 -- The sorted buckets of files updated since the last segment was written.
 CREATE TABLE recent_words (file INTEGER PRIMARY KEY, buckets BLOB NOT NULL);
 
+-- For each include whose place may matter, the name of the file that it gives.
+CREATE TABLE hosts (name TEXT NOT NULL COLLATE NOCASE, file INTEGER NOT NULL, PRIMARY KEY (name, file)) WITHOUT ROWID;
+
+-- The names that a macro builds with ##, as GLOB patterns.
+CREATE TABLE pastes (file INTEGER NOT NULL, macro TEXT NOT NULL, pattern TEXT NOT NULL, PRIMARY KEY (file, macro, pattern)) WITHOUT ROWID;
+
+-- At most one row: the include paths and defines that the files were derived with.
+CREATE TABLE build_settings (packed BLOB NOT NULL);
+
 CREATE TABLE skipped (path TEXT PRIMARY KEY, reason TEXT NOT NULL) WITHOUT ROWID;
 
 -- Each file's distinct imports, in the order in which a module's importers are listed.

@@ -1,14 +1,15 @@
 //! What the index knows about itself.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
-use super::{DocumentRow, FileKey, FileRow, Result, Store, StoreError};
+use super::{DocumentRow, FileKey, FileRow, Result, Stale, Store, StoreError};
 use crate::base::hash::{hex, sha256};
-use crate::project::BuildOptions;
+use crate::project::{BuildOptions, SettingsNote};
 
 /// Every question reads the summary. A million files have about 120 by chance.
 const MOST_SHARED_KEYS: usize = 500;
@@ -25,6 +26,11 @@ pub struct Summary {
     /// The `written` of the last change to the set of files, or to what any of them includes, imports or uses.
     /// It is absent while such a change is being made.
     pub links_written: Option<u64>,
+    #[serde(default)]
+    pub build_settings: SettingsNote,
+    /// What has changed without its dependents being derived again.
+    #[serde(default)]
+    pub stale: BTreeSet<Stale>,
     /// The keys that several files have had, or nothing if there are too many to list.
     pub(super) shared_keys: Option<Vec<u32>>,
     /// The sum of a hash of each file, so the same tree gives the same digest however it was reached.
@@ -67,7 +73,12 @@ impl Summary {
 
     /// Changes with what the index serves, and with nothing else.
     pub fn fingerprint(&self) -> String {
-        let state = serde_json::json!([super::folder::FORMAT, self.digest, self.options]);
+        let state = serde_json::json!([
+            super::folder::FORMAT,
+            self.digest,
+            self.options,
+            self.build_settings.digest
+        ]);
         hex(&sha256(state.to_string().as_bytes()))
     }
 

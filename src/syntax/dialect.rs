@@ -1,14 +1,18 @@
-//! What a project may change about the reading of C++: its macro rules and its queries.
+//! What a project may change about the reading of C++: its macro rules, the macros that it describes, and its queries.
 
 use std::sync::Arc;
 
 use super::body::{BODY_QUERY_FILE, BodyQuery};
+use super::expand::{Definition, Descriptions};
+use super::heuristics::conventions::convention;
+use super::heuristics::keywords::is_reserved;
 use super::parse::queries::QueryError;
 use super::{MacroRules, Queries};
 
 #[derive(Debug, Clone, Default)]
 pub struct Dialect {
     pub macros: MacroRules,
+    pub descriptions: Descriptions,
     /// Absent for the built-in ones.
     pub queries: Option<Arc<QuerySet>>,
 }
@@ -62,6 +66,25 @@ fn is_for_bodies(path: &str) -> bool {
 }
 
 impl Dialect {
+    /// The project's description of the macro, or else the built-in one.
+    pub fn describes(&self, name: &str) -> Option<&Arc<Definition>> {
+        self.descriptions.of_macro(name).or_else(|| Descriptions::of_frameworks().of_macro(name))
+    }
+
+    pub fn describes_base(&self, template: &str) -> Option<&Arc<Definition>> {
+        self.descriptions
+            .of_base(template)
+            .or_else(|| Descriptions::of_frameworks().of_base(template))
+    }
+
+    /// The pre-scan reads keywords and the macros of test frameworks better as they are written.
+    pub fn may_expand(&self, name: &str) -> bool {
+        !is_reserved(name)
+            && !self.macros.ignored.contains(name)
+            && !self.macros.identifiers.contains(name)
+            && (convention(name, &self.macros).is_none() || self.describes(name).is_some())
+    }
+
     pub fn queries(&self) -> &Arc<Queries> {
         self.queries
             .as_ref()

@@ -37,3 +37,13 @@ pub const PARSER_STEPS_PER_BYTE: usize = 50;
 pub fn fact_bytes(source_bytes: usize) -> usize {
     8 * source_bytes + (16 << 20)
 }
+
+/// The tokens that the expansion of one macro call may handle. A list of 10,000 entries takes a fifth of them.
+pub const EXPANSION_WORK: usize = 2_000_000;
+/// Macro calls in the arguments of macro calls.
+pub const EXPANSION_DEPTH: usize = 200;
+
+/// The same for all the calls of one file.
+pub fn expansion_work(source_bytes: usize) -> usize {
+    2 * EXPANSION_WORK + 64 * source_bytes
+}

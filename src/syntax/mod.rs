@@ -4,6 +4,7 @@ pub mod body;
 pub mod corpus;
 mod damage;
 mod dialect;
+pub mod expand;
 mod extract;
 pub mod facts;
 pub mod heuristics;
@@ -27,7 +28,7 @@ pub use parse::reparse::{Previous, Reuse};
 
 use damage::Damage;
 use facts::Facts;
-use lex::{Arm, Lexed, Tokens};
+use lex::{Arm, Lexed, Token, Tokens};
 use parse::SkeletonParser;
 use parse::matches::Match;
 use parse::shapes::Shapes;
@@ -46,15 +47,17 @@ struct Parsed<'a> {
     tokens: Tokens<'a>,
     token_count: u32,
     arms: Vec<Arm>,
+    undefs: Vec<Token>,
+    is_guarded: bool,
     skeleton: Skeleton,
     matches: Vec<Match>,
 }
 
 impl<'a> Parsed<'a> {
     fn prescan(source: &'a str, rules: &'a MacroRules, damage: &mut Damage) -> Self {
-        let Lexed { tokens, count, arms } = lex::lex(source, rules, damage);
+        let Lexed { tokens, count, arms, undefs, is_guarded } = lex::lex(source, rules, damage);
         let (tokens, skeleton) = prescan::prescan(tokens, damage);
-        Self { tokens, token_count: count, arms, skeleton, matches: Vec::new() }
+        Self { tokens, token_count: count, arms, undefs, is_guarded, skeleton, matches: Vec::new() }
     }
 }
 
@@ -113,4 +116,20 @@ impl Reader {
         }
         (rendered, tree, reuse)
     }
+}
+
+/// Whether the name is that of an ordinary header, and not of a source, a list or a file of definitions.
+pub fn has_header_name(name: &str) -> bool {
+    name.rsplit_once('.').is_none_or(|(_, extension)| {
+        ["h", "hh", "hpp", "hxx", "h++", "cuh"].iter().any(|it| it.eq_ignore_ascii_case(extension))
+    })
+}
+
+/// Whether the name is that of a file which is compiled by itself, and so is not meant to be included.
+pub fn has_unit_name(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, extension)| {
+        ["c", "cc", "cpp", "cxx", "c++", "m", "mm", "cu"]
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(extension))
+    })
 }

@@ -67,6 +67,20 @@ pub struct Sweep {
 
 impl Session {
     pub(super) fn freshen(&self, slot: &mut Option<Store>) -> Result<Freshness> {
+        let (freshness, project) = (self.compare(slot)?, &self.project);
+        let store = project.current_store(slot)?;
+        if !store.is_shared()
+            && !store.summary()?.stale.is_empty()
+            && let Ok(lock) = Lock::at_once(&project.folder, Purpose::Update)
+        {
+            // What cannot be written, the snapshot derives for itself.
+            let _ = project.settle(&lock, slot, false, &self.progress);
+            project.release(lock);
+        }
+        Ok(freshness)
+    }
+
+    fn compare(&self, slot: &mut Option<Store>) -> Result<Freshness> {
         let project = &self.project;
         let vouched = barrier::pass(&project.folder)?;
         if self.sweeping == Sweeping::Never {
@@ -138,7 +152,11 @@ impl Session {
             *none_before = Some(Instant::now() + start.elapsed() * 10);
         }
         // A few touched files are cheaper to hash again each time than to write.
-        if !has_changes && plan.restamped.len() < 16 && plan.has_same_skipped(store)? {
+        if !has_changes
+            && plan.build_settings.is_none()
+            && plan.restamped.len() < 16
+            && plan.has_same_skipped(store)?
+        {
             return Ok(Freshness::default());
         }
         match self.write_changes(slot) {

@@ -85,7 +85,10 @@ impl Watches {
         if is_query || state.query_folders.iter().any(|folder| folder.starts_with(path)) {
             return vec![RelativePath::default()];
         }
-        let inside = path.starts_with(self.root.path()).then(|| self.root.below(path)).flatten();
+        let inside = self
+            .root
+            .below(path)
+            .filter(|it| it.is_in_further_root() || path.starts_with(self.root.path()));
         let matters = |path: &RelativePath| {
             state
                 .folders
@@ -129,6 +132,8 @@ impl Watches {
             let folder = self.root.join(path);
             if WATCHES_EACH_FOLDER {
                 state.watch(&folder, RecursiveMode::NonRecursive);
+            } else if path.is_in_further_root() && path.parent().is_root() {
+                state.watch(&folder, RecursiveMode::Recursive);
             }
             // On a network drive, each look is a round trip.
             if state.delivery < Delivery::Partial {
@@ -209,7 +214,7 @@ impl Observer for Watches {
         state.query_folders.insert(folder);
     }
 
-    fn ignore_file(&self, file: &Path) {
+    fn setting_file(&self, file: &Path) {
         self.watch_git_file(file, RelativePath::default());
     }
 

@@ -38,7 +38,7 @@ impl View<'_> {
             impact.is_cut |= search.coverage.is_cut();
             for found in search.uses {
                 let is_likely = found.depth == 1 || found.doubt <= Some(Doubt::InMacro);
-                if found.is_in_test() && is_likely {
+                if is_likely && self.is_test(found.user.as_ref())? {
                     impact.tests.push(found);
                 } else if found.depth == 1 {
                     impact.users.push(found);

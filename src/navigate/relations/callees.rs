@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use super::Target;
+use super::{Reference, Target};
 use crate::navigate::{Entity, View};
 
 /// A search reads at most this many bodies.
@@ -56,7 +56,9 @@ impl View<'_> {
 impl CalleeLevel {
     fn add_calls_of(&mut self, view: &View, function: &Entity) -> Result<()> {
         let graph = view.body_graph(function)?;
-        for call in graph.calls {
+        let through_macros = view.calls_through_macros(function)?;
+        let is_macro = |call: &Reference| through_macros.macros.iter().any(|it| *it == call.text);
+        for call in graph.calls.into_iter().filter(|it| !is_macro(it)).chain(through_macros.calls) {
             let pointer =
                 graph.pointers.iter().find(|it| it.line == call.line && it.text == call.text);
             match call.target {

@@ -7,12 +7,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::incoming::Use;
+use super::incoming::{Use, Way};
 use super::mentions::{Coverage, count_in};
 use super::outgoing::{Reference, Target, among};
+use crate::base::memo::Memo;
 use crate::navigate::{Entity, FileFilter, Outline};
 use crate::project::RelativePath;
-use crate::sema::{Catalog, Doubt, FileClassifier, Judgement, Memo, Occurrence, Sought, code_of};
+use crate::sema::{Catalog, Doubt, FileClassifier, Judgement, Occurrence, Sought, code_of};
 use crate::syntax::lex::Zone;
 use crate::syntax::text::words::{has_word, whole_places_of};
 
@@ -105,8 +106,7 @@ impl<'a> Finder<'a> {
 
     /// Counts their code against the budget, and parses it.
     pub fn prepare(&mut self, owners: &[Entity]) {
-        let with_code: Vec<Entity> =
-            owners.iter().filter(|it| it.code.is_some()).cloned().collect();
+        let with_code: Vec<Entity> = owners.iter().filter(|it| it.has_code()).cloned().collect();
         with_code.iter().for_each(|it| self.coverage.charge(it, code_of(it, it.outline.text())));
         self.catalog.prepare_bodies(&with_code);
     }
@@ -255,7 +255,7 @@ pub(super) fn use_of(
         position,
         user: occurrence.owner,
         used,
-        is_spelled: true,
+        way: Way::Spelled,
         stored_in: verdict.stored_in.map(|it| it.entity.clone()),
         doubt,
         own_doubt: doubt,

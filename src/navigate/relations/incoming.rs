@@ -43,6 +43,17 @@ impl UseSearch {
     }
 }
 
+/// How a place comes to use something.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Way {
+    /// The name stands at its position.
+    Spelled,
+    /// As a constructor, an operator or a conversion is called, or as a framework does it.
+    Unspelled,
+    /// A macro that is called at its position expands to the name.
+    Macro,
+}
+
 #[derive(Clone)]
 pub struct Use {
     pub position: Position,
@@ -51,8 +62,7 @@ pub struct Use {
     /// The subject of the search at depth 1, and otherwise one of its users.
     pub used: Entity,
     pub reference: Reference,
-    /// The name stands at its position, as it does not for a constructor, an operator or a conversion.
-    pub is_spelled: bool,
+    pub way: Way,
     /// The field or variable that takes the function's address.
     pub stored_in: Option<Entity>,
     /// The greatest along the way from the subject.
@@ -64,10 +74,6 @@ pub struct Use {
 }
 
 impl Use {
-    pub fn is_in_test(&self) -> bool {
-        self.user.as_ref().is_some_and(|it| it.kind == Kind::Test)
-    }
-
     pub fn is_possible(&self) -> bool {
         if self.depth == 1 { Doubt::concerns_name(self.doubt) } else { self.doubt.is_some() }
     }
@@ -114,7 +120,9 @@ impl View<'_> {
                 }
             }
             found.uses.retain(|it| {
-                files.accepts(it.position.path()) && (!search.tests_only || it.is_in_test())
+                files.accepts(it.position.path())
+                    && (!search.tests_only
+                        || it.user.as_ref().is_some_and(|it| catalog.is_test(it)))
             });
             found.uses.sort_by_cached_key(|it| {
                 (
@@ -210,6 +218,15 @@ impl Finder<'_> {
         if !is_special(&subjects[0].decl) {
             let spelled = self.spelled(subjects, files, counts_all)?;
             (uses, account) = (spelled.0, Some(spelled.1));
+            uses.extend(self.through_macros(subjects, &uses, files)?);
+        }
+        if let Some(runner) = self.catalog.runner_of(&subjects[0].decl) {
+            let calls = self.direct(&self.sought(&[&runner]), files, false)?.0.into_iter();
+            uses.extend(calls.map(|it| Use {
+                way: Way::Unspelled,
+                used: subjects[0].decl.entity.clone(),
+                ..it
+            }));
         }
         if subjects[0].has_unspelled_calls() {
             uses.extend(self.unspelled(subjects, files)?);

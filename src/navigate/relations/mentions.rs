@@ -78,6 +78,8 @@ pub enum Gap {
     NoClass,
     /// The limit cut the search for constructions that do not name the class.
     Constructions,
+    /// Too many macros may lead to the name for all to be expanded.
+    Macros,
 }
 
 /// How much of the project a question looked at.

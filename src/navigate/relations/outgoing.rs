@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
+use crate::base::memo::Memo;
 use crate::navigate::{Entity, View};
 use crate::project::RelativePath;
 use crate::sema::{
-    Access, Catalog, Decl, Found, MOST_CANDIDATES, Memo, Referent, Resolver, Spelling,
-    TranslationUnit, body_of, code_of, note_graph,
+    Access, Catalog, Decl, FileClassifier, Found, MOST_CANDIDATES, Occurrence, Referent, Resolver,
+    Spelling, TranslationUnit, body_of, code_of, note_graph,
 };
 use crate::syntax::body::{Body, Role, Site};
 use crate::syntax::facts::Kind;
@@ -58,6 +59,13 @@ pub struct BodyGraph {
     /// The fields and variables that are called.
     pub pointers: Vec<Reference>,
     pub flow: Vec<(&'static str, u32)>,
+}
+
+pub struct MacroCalls {
+    /// The names of the macros that were expanded.
+    pub macros: Vec<String>,
+    /// Each at the line of its macro.
+    pub calls: Vec<Reference>,
 }
 
 /// A call as it is exported: with the declaration that lookup finds, and no candidates.
@@ -158,6 +166,38 @@ impl View<'_> {
         })
         .inspect(|graph| {
             note_graph(function, graph.calls.len() + graph.accesses.len() + graph.flow.len())
+        })
+    }
+
+    /// The calls of the project's functions that the macros in a body make. `function` has its text, and may be a macro.
+    pub fn calls_through_macros(&self, function: &Entity) -> Result<MacroCalls> {
+        Catalog::ask(self, |catalog| {
+            let classifier = FileClassifier::new(catalog, &function.outline);
+            let (macros, occurrences) = classifier.called_by_macros(function);
+            let reference = |Occurrence { offset, verdict, .. }| {
+                let target = match (verdict.referent.candidates(), verdict.doubt) {
+                    ([], _) => return None,
+                    ([only], None) => {
+                        Target::Resolved(catalog.definition_of(&only.decl).entity.clone())
+                    }
+                    ([only], _) if function.kind == Kind::Macro => {
+                        Target::Resolved(catalog.definition_of(&only.decl).entity.clone())
+                    }
+                    (several, _) => among(several),
+                };
+                let line = classifier.table.line(offset as u32);
+                Some(Reference {
+                    access: Access::Call,
+                    spelling: verdict.spelling,
+                    text: verdict.text,
+                    line,
+                    target,
+                })
+            };
+            Ok(MacroCalls {
+                macros,
+                calls: occurrences.into_iter().filter_map(reference).collect(),
+            })
         })
     }
 

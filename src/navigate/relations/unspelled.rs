@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::carriers::{Carriers, Ways};
 use super::finder::{BATCH, Finder, Position, closest, use_of};
 use super::hierarchy::derived;
-use super::incoming::Use;
+use super::incoming::{Use, Way};
 use super::mentions::{Gap, holding};
 use super::outgoing::{Reference, Target};
 use crate::navigate::structure::dependencies::includers_of;
@@ -113,7 +113,7 @@ impl Finder<'_> {
                         && may_reach(subject)
                     {
                         uses.push(Use {
-                            is_spelled: false,
+                            way: Way::Unspelled,
                             ..use_of(subject, call, doubt, &classifier)
                         });
                     }
@@ -232,7 +232,7 @@ impl Finder<'_> {
                     },
                     user: Some(test),
                     used,
-                    is_spelled: false,
+                    way: Way::Unspelled,
                     stored_in: None,
                     doubt,
                     own_doubt: doubt,

@@ -5,9 +5,11 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
+use crate::base::memo::Memo;
+use crate::derive::{FileNames, headers};
 use crate::navigate::{View, Window};
 use crate::project::RelativePath;
-use crate::sema::{Catalog, Memo, headers};
+use crate::sema::Catalog;
 use crate::store::FileId;
 use crate::syntax::facts::{ImportKind, Links, UnitKind};
 use crate::syntax::text::buckets::{Case, required_words};

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use crate::derive::{self, FileNames};
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use crate::navigate::{Entity, View};
 use crate::project::{Origin, RelativePath, Skipped};
-use crate::sema;
 use crate::sema::Catalog;
 use crate::store::FileRow;
 use crate::syntax::facts::ImportKind;
@@ -91,7 +91,7 @@ impl View<'_> {
             for file in sample {
                 let Some(outline) = self.outline((*file).clone())? else { continue };
                 let facts = &outline.facts;
-                for (target, is_quoted) in sema::headers(&facts.includes, &facts.module.imports) {
+                for (target, is_quoted) in derive::headers(&facts.includes, &facts.module.imports) {
                     for (_, path) in catalog.included_files(&file.path, target, is_quoted) {
                         *headers.entry(path).or_insert(0) += 1;
                     }

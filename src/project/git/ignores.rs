@@ -61,7 +61,7 @@ impl Ignores {
         let Some(mut ignores) = Self::of_repository(top, observer)? else { return Ok(None) };
         let mut folder = top.to_path_buf();
         for part in root.strip_prefix(top)? {
-            observer.ignore_file(&folder.join(IGNORE_FILE));
+            observer.setting_file(&folder.join(IGNORE_FILE));
             ignores = ignores.with_own_file(&folder);
             folder.push(part);
             if ignores.is_ignored(&folder, true) {
@@ -92,13 +92,13 @@ impl Ignores {
             // Git may be creating it just now; these are what makes a folder a repository.
             ["HEAD", "objects", "refs"]
                 .iter()
-                .for_each(|name| observer.ignore_file(&top.join(".git").join(name)));
+                .for_each(|name| observer.setting_file(&top.join(".git").join(name)));
             locate()
         })?;
         let ["", exclude, index, settings] = paths.lines().collect::<Vec<_>>()[..] else {
             return Ok(None);
         };
-        observer.ignore_file(&top.join(settings));
+        observer.setting_file(&top.join(settings));
         // Git itself reads each value, since a path and a boolean have many spellings.
         let setting = |kind: &str, key: &str| {
             let value = git(top, &["config", "-z", kind, "--get", key]).ok()?;
@@ -114,7 +114,7 @@ impl Ignores {
             index_file: top.join(index),
             tracked: OnceLock::new(),
         });
-        files.iter().for_each(|file| observer.ignore_file(file));
+        files.iter().for_each(|file| observer.setting_file(file));
         let none = Arc::new(Self { repository, rules: Gitignore::empty(), outer: None });
         Ok(Some(files.iter().fold(none, |ignores, file| ignores.with_file(top, file))))
     }

@@ -1,6 +1,7 @@
 //! Classifies any word of one file. A word in code is a site of that body where the parser found one. Every other
 //! word is read from the tokens around it, and looked up where it stands.
 
+mod expansions;
 mod instances;
 mod unspelled;
 
@@ -53,23 +54,25 @@ pub struct FileClassifier<'a> {
 /// The code of one declaration, read for the words in it.
 struct OpenCode<'a> {
     resolver: Resolver<'a>,
-    start: usize,
+    /// Where it starts in the file. Absent for code that macros give, whose words are counted from its own start.
+    start: Option<usize>,
     text: &'a str,
     tokens: OnceCell<Tokens<'a>>,
 }
 
 impl OpenCode<'_> {
+    /// Offsets are those of its own text.
     fn site_at(&self, offset: usize) -> Option<&Site> {
         let body = self.resolver.body;
         let names_something = |site: &&Site| {
             site.role != Role::Implicit
                 && !matches!(body.expressions[site.expression], Expression::Construct { .. })
         };
-        body.sites_at((offset - self.start) as u32).find(names_something)
+        body.sites_at(offset as u32).find(names_something)
     }
 
     fn name_at(&self, offset: usize) -> Option<Surroundings<'_>> {
-        let (resolver, offset) = (&self.resolver, (offset - self.start) as u32);
+        let (resolver, offset) = (&self.resolver, offset as u32);
         let tokens =
             self.tokens.get_or_init(|| tokenize(self.text, &resolver.owner.dialect().macros));
         let context =
@@ -142,7 +145,7 @@ impl<'a> FileClassifier<'a> {
                 let resolver = Resolver::new(&self.unit, owner, body);
                 Some(OpenCode {
                     resolver,
-                    start: range.start,
+                    start: Some(range.start),
                     text: self.text.get(range)?,
                     tokens: OnceCell::new(),
                 })
@@ -216,15 +219,16 @@ impl<'a> FileClassifier<'a> {
     }
 
     fn in_code(&self, word: &Range<usize>, code: &OpenCode) -> Verdict {
-        let (resolver, name) = (&code.resolver, &self.text[word.clone()]);
-        let offset = (word.start - code.start) as u32;
+        let start = word.start - code.start.unwrap_or(0);
+        let (resolver, name, offset) =
+            (&code.resolver, &code.text[start..start + word.len()], start as u32);
         if let Some(overridden) = resolver.overridden_by_local(offset) {
             return overridden;
         }
-        let by_site = code.site_at(word.start).map(|site| resolver.classify_name(site));
-        let may_be_argument = self.text[..word.start].trim_end().ends_with([',', '(']);
+        let by_site = code.site_at(start).map(|site| resolver.classify_name(site));
+        let may_be_argument = code.text[..start].trim_end().ends_with([',', '(']);
         if by_site.is_none() && resolver.body.local_words.binary_search(&offset).is_ok() {
-            let place = if may_be_argument { code.name_at(word.start) } else { None };
+            let place = if may_be_argument { code.name_at(start) } else { None };
             return place
                 .map(|it| self.unit.as_macro_argument(&it, Verdict::default()))
                 .unwrap_or_default();
@@ -241,12 +245,16 @@ impl<'a> FileClassifier<'a> {
         {
             return verdict.clone();
         }
-        let Some(place) = code.name_at(word.start) else {
+        let Some(place) = code.name_at(start) else {
             let is_local = resolver.body.locals.iter().any(|it| it.name == name);
             let context =
                 Context { token: Some(resolver.body.token_at(offset)), ..resolver.context.clone() };
             return by_site.unwrap_or_else(|| {
-                if is_local { unexplained() } else { self.in_lost_arm(word, context) }
+                if is_local || code.start.is_none() {
+                    unexplained()
+                } else {
+                    self.in_lost_arm(word, context)
+                }
             });
         };
         let mut verdict = match (by_site, &place.name.slot) {
@@ -286,7 +294,7 @@ impl<'a> FileClassifier<'a> {
 
     fn in_head(&self, word: &Range<usize>) -> (Option<Entity>, Verdict) {
         let (tokens, statement, head) = self.head_at(word);
-        let enclosing = statement.enclosing.map(|index| self.file.decl(index));
+        let enclosing = self.enclosing(statement, word);
         let owner = head
             .as_ref()
             .map(|(_, decl)| decl)
@@ -315,6 +323,12 @@ impl<'a> FileClassifier<'a> {
         )
     }
 
+    /// A macro may open it, and then there is no brace to go by.
+    fn enclosing(&self, statement: &Statement, word: &Range<usize>) -> Option<Rc<Decl>> {
+        let made = self.owners().made_around(self.table.line(word.start as u32));
+        statement.enclosing.max(made).map(|index| self.file.decl(index))
+    }
+
     /// The statement around a word outside code, and the declaration whose head it is with the offset of its name.
     fn head_at(&self, word: &Range<usize>) -> (&Tokens<'a>, &Statement, Option<(u32, Rc<Decl>)>) {
         let offset = word.start as u32;
@@ -337,7 +351,9 @@ impl<'a> FileClassifier<'a> {
                 Scope::Namespace(namespace.qualified_name().into())
             }
             Some(enumeration) => self.unit.scope_of(enumeration),
-            None => Scope::Namespace("".into()),
+            None => Scope::Namespace(
+                self.outline.facts.scopes[self.outline.facts.outer_scope as usize].as_str().into(),
+            ),
         };
         let context = match head {
             // What stands before a qualified name is not yet in that scope.

@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use super::Family;
+use crate::derive::{FileNames, headers};
 use crate::project::RelativePath;
 use crate::sema::catalog::{Catalog, Decl};
-use crate::sema::includes::headers;
 use crate::sema::library;
 use crate::sema::lookup::Query;
 use crate::sema::signatures::{

@@ -13,7 +13,8 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::catalog::{Catalog, Decl, Memo};
+use super::catalog::{Catalog, Decl};
+use crate::base::memo::Memo;
 use crate::project::Origin;
 use crate::snapshot::Entity;
 use crate::store::FileId;

@@ -16,8 +16,6 @@ use foldhash::{HashMap, HashSet};
 
 use super::Dialect;
 use super::facts::{Declaration, Kind};
-use super::heuristics::macros::NO_RULES;
-use super::lex::tokenize;
 use super::parse::SkeletonParser;
 use super::parse::grammar::stock_language;
 use super::written::{Head, Path, WrittenType};
@@ -316,23 +314,4 @@ impl Body {
 fn parameters_of(head: &Head) -> Vec<Local> {
     let all = head.object.iter().chain(&head.parameters);
     all.filter_map(|it| Some(Local::new(it.name.clone()?, it.written.clone()))).collect()
-}
-
-/// What `definition`, the text after a macro's parameters, becomes with these arguments.
-pub fn expand(definition: &str, head: &Head, arguments: &[String]) -> String {
-    let tokens = tokenize(definition, &NO_RULES);
-    let (mut text, mut hashes) = (String::new(), 0);
-    for index in 0..tokens.code_end {
-        let word = tokens.text(index);
-        if word == "#" {
-            hashes += 1;
-            continue;
-        }
-        let position =
-            head.parameters.iter().position(|parameter| parameter.name.as_deref() == Some(word));
-        let word = position.and_then(|at| arguments.get(at)).map_or(word, String::as_str);
-        text.extend((tokens[index].is_spaced && hashes < 2).then_some(' '));
-        text.push_str(if std::mem::take(&mut hashes) == 1 { "\"\"" } else { word });
-    }
-    text
 }

@@ -6,6 +6,7 @@ mod declarator;
 mod macro_calls;
 mod modules;
 mod parts;
+mod placed;
 mod structure;
 mod symbols;
 
@@ -16,10 +17,10 @@ use foldhash::{HashMap, HashSet};
 use super::damage::Damage;
 use super::facts::{
     Code, Declaration, DiagnosticCode, Facts, Flag, Flags, Kind, Lines, NameOffset, Parts,
-    ScopeKind, Span, Spans, qualify,
+    ScopeKind, Span, Spans, Undef, qualify,
 };
 use super::heuristics::names::may_constrain;
-use super::lex::{TokenKind, Tokens};
+use super::lex::{Token, TokenKind, Tokens};
 use super::parse::matches::{Extent, Match, Point};
 use super::parse::queries::{Construct, Queries};
 use super::prescan::Piece;
@@ -28,10 +29,16 @@ use super::{Parsed, limits};
 
 pub fn extract(parsed: &Parsed, queries: &Queries, damage: Damage) -> Facts {
     let table = LineTable::new(parsed.tokens.source);
+    let undef = |name: &Token| Undef {
+        name: name.text(parsed.tokens.source).into(),
+        line: table.line(name.start),
+    };
     let facts = Facts {
         line_count: table.count(),
         token_count: parsed.token_count,
         scopes: vec![String::new()],
+        is_guarded: parsed.is_guarded,
+        undefs: parsed.undefs.iter().map(undef).collect(),
         declarations: Vec::with_capacity(parsed.matches.len()),
         ..Facts::default()
     };
@@ -321,6 +328,7 @@ impl Extractor<'_> {
             twin: 0,
             data: None,
             code,
+            derived: None,
             spans,
         });
         &mut self.facts.declarations[index]
@@ -423,6 +431,7 @@ impl Extractor<'_> {
         let twins: Vec<u32> = declarations.iter().enumerate().map(count_twins).collect();
         drop(seen);
         declarations.iter_mut().zip(twins).for_each(|(declaration, twin)| declaration.twin = twin);
+        placed::mark_includes(&mut self.facts);
         self.facts.conditions = conditions::of_facts(&self.parsed.arms, &self.facts, &self.table);
         self.facts.diagnostics = self.damage.into_diagnostics(&self.table);
         self.facts

@@ -23,7 +23,14 @@ impl Extractor<'_> {
         };
         let extent = self.extent(found);
         let (line, raw) = (self.lines(extent.clone()).start_line, self.tokens.join(extent));
-        self.facts.includes.push(Include { line, kind, target: target.into(), raw });
+        self.facts.includes.push(Include {
+            line,
+            kind,
+            target: target.into(),
+            raw,
+            is_placed: false,
+            named: Vec::new(),
+        });
         Some(())
     }
 

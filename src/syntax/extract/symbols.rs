@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::declarator::Declared;
 use super::{Extractor, Statement, Surrounding};
 use crate::syntax::facts::{Flag, Kind, ScopeKind, Using, UsingKind, split_scope};
-use crate::syntax::heuristics::conventions::has_fixture;
+use crate::syntax::heuristics::conventions::{Convention, convention, has_fixture};
 use crate::syntax::lex::TokenKind;
 use crate::syntax::limits::{MACRO_ARGUMENTS, NESTING};
 use crate::syntax::parse::matches::{DeclaratorForm, Match, Point};
@@ -190,7 +190,11 @@ impl Extractor<'_> {
         let scope = self.qualified_scope(outer, &declared.qualifiers);
         self.functions.extend(found.name.map(|node| (node, self.facts.declarations.len())));
         let kind_by_body = if found.second.is_some() { kind } else { kind.without_body() };
+        let meaning = label.and_then(|_| convention(self.tokens.text(own_word), self.tokens.rules));
         let function = self.add(found, kind_by_body, scope, name, word);
+        function
+            .flags
+            .insert_if(Flag::Test, !is_test && matches!(meaning, Some(Convention::Test(_))));
         function.flags.insert_if(Flag::Qualified, !declared.qualifiers.is_empty());
         self.add_function_parts(found, &declared, specifiers);
         if is_test && has_fixture(self.tokens.text(own_word)) {
@@ -257,8 +261,11 @@ impl Extractor<'_> {
         self.add(found, Kind::Macro, 0, name, word).code = code;
         if has_parameters {
             self.added().parts.parameters = self.excerpt(word + 1..close? + 1);
+            self.added().parts.replacement = self.excerpt(close? + 1..last + 1);
         } else if last - word <= LONGEST_MACRO_TYPE {
             self.added().parts.written_type = self.excerpt(word + 1..last + 1);
+        } else {
+            self.added().parts.replacement = self.excerpt(word + 1..last + 1);
         }
         Some(())
     }

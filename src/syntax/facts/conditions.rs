@@ -32,6 +32,25 @@ impl Conditions {
         outwards.find(|&at| line <= self.0[at as usize].lines.end_line)
     }
 
+    /// The arms that hold the line, from the innermost.
+    fn arms_around(&self, line: u32) -> impl Iterator<Item = u32> + Clone {
+        std::iter::successors(self.arm_at(line), |&at| self.0[at as usize].parent)
+    }
+
+    /// Whether the first line is compiled whenever the second is.
+    pub fn covers(&self, line: u32, other: u32) -> bool {
+        self.arm_at(line).is_none_or(|arm| self.arms_around(other).any(|it| it == arm))
+    }
+
+    /// Whether the lines lie in different arms of one conditional.
+    pub fn exclude(&self, line: u32, other: u32) -> bool {
+        let (first, second) = (line.min(other), line.max(other));
+        let mut earlier = self.arms_around(second).flat_map(|arm| {
+            std::iter::successors(self.0[arm as usize].previous, |&at| self.0[at as usize].previous)
+        });
+        earlier.any(|arm| self.0[arm as usize].lines.contains(Lines::new(first, first)))
+    }
+
     /// All that must hold for the line to be compiled, as an expression; nothing if it always is.
     pub fn at(&self, line: u32) -> Option<String> {
         let arm = |index: Option<u32>| self.0.get(index? as usize);

@@ -25,9 +25,41 @@ pub struct Declaration {
     pub data: Option<DataDetails>,
     /// What may call something: a body with its initialisers, a variable's value, or a macro's.
     pub code: Option<Code>,
+    /// Absent for nearly all.
+    pub derived: Option<Box<Derived>>,
     /// Only a fresh parse knows these; the index holds lines alone.
     #[serde(skip)]
     pub spans: Spans,
+}
+
+/// What the expansion of macros adds to a declaration.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Derived {
+    pub made: Option<Made>,
+    /// Its code, if a macro opens or closes that. It then has no [`Declaration::code`] in the file.
+    pub code: Option<Box<str>>,
+    /// The hash in the id that it has when its file is read alone, if a macro gives it another scope or head.
+    pub kept_id: Option<u64>,
+    /// A call of it runs the methods that have its name with one of these endings.
+    pub companions: Vec<String>,
+}
+
+/// The macro call that makes a declaration.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Made {
+    /// On one line. It may be cut.
+    pub call: String,
+    /// Where the macro's name starts.
+    pub line: u32,
+    pub column: u32,
+    /// The macro has several definitions, and not all of them make it.
+    pub is_conditional: bool,
+}
+
+impl Made {
+    pub fn macro_name(&self) -> &str {
+        self.call.split(['(', ' ']).next().unwrap_or_default()
+    }
 }
 
 /// Where a declaration's own name starts.
@@ -49,6 +81,8 @@ pub struct Parts {
     pub written_type: HeadText,
     /// The parameter list of a function or a macro, with its parentheses.
     pub parameters: HeadText,
+    /// What a macro is replaced by, unless that is its `written_type`.
+    pub replacement: HeadText,
     /// All its template headers.
     pub template: HeadText,
     /// A function's trailing `requires` clause.
@@ -85,6 +119,27 @@ impl Declaration {
                 self.signature.get(start..start + usize::from(length)).unwrap_or_default()
             }
             HeadText::Apart(ref text) => text,
+        }
+    }
+
+    pub fn made(&self) -> Option<&Made> {
+        self.derived.as_ref()?.made.as_ref()
+    }
+
+    pub fn made_code(&self) -> Option<&str> {
+        self.derived.as_ref()?.code.as_deref()
+    }
+
+    /// Whether it has code, in the file or from a macro.
+    pub fn has_code(&self) -> bool {
+        self.code.is_some() || self.made_code().is_some()
+    }
+
+    /// What a macro is replaced by.
+    pub fn replacement(&self) -> &str {
+        match &self.parts.replacement {
+            HeadText::Absent => self.text_of(&self.parts.written_type),
+            text => self.text_of(text),
         }
     }
 

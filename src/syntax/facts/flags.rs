@@ -32,6 +32,10 @@ pub enum Flag {
     Scoped,
     /// It is a template, or has a `requires` clause, and may drop out of an overload set for reasons that syntax does not show.
     Constrained,
+    /// A framework runs this method as a test, though it is declared like any other.
+    Test,
+    /// It is a framework's property, which C++ code cannot name.
+    Property,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -21,12 +21,14 @@ pub use modules::*;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Facts<D = Vec<Declaration>> {
-    // The first four are also read alone, as `Links`.
+    // The first five are also read alone, as `Links`.
     /// Qualified names of the scopes that hold declarations. The first is the global scope, `""`.
     pub scopes: Vec<String>,
     pub includes: Vec<Include>,
     pub usings: Vec<Using>,
     pub module: Module,
+    /// It has `#pragma once`, or begins with an include guard.
+    pub is_guarded: bool,
     pub line_count: u32,
     pub token_count: u32,
     /// In source order, enclosing declarations first.
@@ -34,9 +36,21 @@ pub struct Facts<D = Vec<Declaration>> {
     pub declarations: D,
     pub diagnostics: Vec<Diagnostic>,
     pub conditions: Conditions,
+    pub undefs: Vec<Undef>,
+    /// The index of the scope in which another file includes this one.
+    pub outer_scope: u32,
+    /// The names whose definitions were looked for to derive these facts. They are filed in the word filter alone.
+    #[serde(skip)]
+    pub consulted: Vec<String>,
     /// The store keeps these apart, and leaves them empty when it loads facts lazily.
     #[serde(skip)]
     pub mentions: Mentions,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Undef {
+    pub name: String,
+    pub line: u32,
 }
 
 /// What stands among a file's declarations and declares nothing itself, in source order.
@@ -64,6 +78,7 @@ pub struct Links {
     pub includes: Vec<Include>,
     pub usings: Vec<Using>,
     pub module: Module,
+    pub is_guarded: bool,
 }
 
 impl Links {
@@ -73,7 +88,8 @@ impl Links {
     }
 
     fn meaning(&self) -> impl PartialEq {
-        let includes: Vec<_> = self.includes.iter().map(|it| (it.kind, &it.target)).collect();
+        let includes: Vec<_> =
+            self.includes.iter().map(|it| (it.kind, &it.target, it.is_placed, &it.named)).collect();
         let usings: Vec<_> = self
             .usings
             .iter()
@@ -81,7 +97,14 @@ impl Links {
             .collect();
         let imports: Vec<_> =
             self.module.imports.iter().map(|it| (&it.resolved, it.exported)).collect();
-        (includes, usings, imports, self.module.full_name(), self.module.unit_kind())
+        (
+            includes,
+            usings,
+            imports,
+            self.module.full_name(),
+            self.module.unit_kind(),
+            self.is_guarded,
+        )
     }
 }
 
@@ -93,6 +116,26 @@ impl<D> Facts<D> {
             includes: includes.clone(),
             usings: usings.clone(),
             module: module.clone(),
+            is_guarded: self.is_guarded,
+        }
+    }
+
+    /// A copy without the declarations and the mentions.
+    pub fn head(&self) -> Facts {
+        let Links { scopes, includes, usings, module, is_guarded } = self.links();
+        Facts {
+            scopes,
+            includes,
+            usings,
+            module,
+            is_guarded,
+            line_count: self.line_count,
+            token_count: self.token_count,
+            diagnostics: self.diagnostics.clone(),
+            conditions: self.conditions.clone(),
+            undefs: self.undefs.clone(),
+            outer_scope: self.outer_scope,
+            ..Facts::default()
         }
     }
 
@@ -108,6 +151,10 @@ impl<D> Facts<D> {
             diagnostics,
             conditions,
             mentions,
+            is_guarded,
+            outer_scope,
+            undefs,
+            consulted,
             ..
         } = self;
         Facts {
@@ -121,6 +168,10 @@ impl<D> Facts<D> {
             diagnostics,
             conditions,
             mentions,
+            is_guarded,
+            outer_scope,
+            undefs,
+            consulted,
         }
     }
 
@@ -146,7 +197,7 @@ impl Facts {
             declaration.name_offset.column = 0;
         });
         self.mentions = Mentions::default();
-        Self { line_count: 0, token_count: 0, ..self }
+        Self { consulted: Vec::new(), line_count: 0, token_count: 0, ..self }
     }
 
     pub fn symbols(&self) -> impl Iterator<Item = &Declaration> {
@@ -174,7 +225,9 @@ pub fn split_scope(scope: &str) -> (&str, &str) {
 }
 
 /// Lines, 1-based and inclusive.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[serde(rename_all = "camelCase")]
 pub struct Lines {
     pub start_line: u32,
@@ -213,6 +266,17 @@ pub struct Include {
     /// Without its quotes or angle brackets.
     pub target: String,
     pub raw: String,
+    /// Its place may give the file a scope, macros or declarations, as it does to a list inside an enum.
+    pub is_placed: bool,
+    /// For `#include MACRO`: each header that the macro may name, with whether that is in quotes.
+    pub named: Vec<(String, bool)>,
+}
+
+impl Include {
+    /// The last part of its target.
+    pub fn file_name(&self) -> &str {
+        self.target.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -272,6 +336,7 @@ pub enum DiagnosticCode {
     UnknownModuleDeclaration,
     UnexpectedPrivateModuleFragment,
     UnresolvedPartitionImport,
+    MacroNotExpanded,
 }
 
 impl DiagnosticCode {

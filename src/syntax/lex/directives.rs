@@ -15,6 +15,10 @@ pub struct Sorted {
     pub directives: Vec<Token>,
     pub count: u32,
     pub arms: Arms,
+    /// The name after each `#undef`.
+    pub undefs: Vec<Token>,
+    /// It has `#pragma once`.
+    pub is_once: bool,
     /// If they are asked for, all the tokens that are not in `code`.
     rest: Option<Vec<(Token, Zone)>>,
 }
@@ -51,6 +55,8 @@ fn sort_with(source: &str, damage: &mut Damage, rest: Option<Vec<(Token, Zone)>>
         directives: Vec::new(),
         count: 0,
         arms: Arms::default(),
+        undefs: Vec::new(),
+        is_once: false,
         rest,
     };
     let cursor = Cursor::new(source);
@@ -142,6 +148,10 @@ impl TokenSorter<'_> {
                 self.sorted.arms.note_define(&self.line, self.source, count_before);
                 self.keep(opening(TokenKind::Define));
             }
+            ("undef", Some(TokenKind::Word)) if !self.is_dead => {
+                self.sorted.undefs.push(self.line[0])
+            }
+            ("pragma", Some(_)) => self.sorted.is_once |= self.line[0].text(self.source) == "once",
             (_, Some(TokenKind::Word | TokenKind::Text)) if is_include => {
                 self.keep(opening(TokenKind::Include));
             }

@@ -27,17 +27,29 @@ pub struct Lexed<'a> {
     /// How many tokens the file has in all.
     pub count: u32,
     pub arms: Vec<Arm>,
+    /// The name after each `#undef`.
+    pub undefs: Vec<Token>,
+    /// It has `#pragma once`, or begins with an include guard.
+    pub is_guarded: bool,
 }
 
 pub fn lex<'a>(source: &'a str, rules: &'a MacroRules, damage: &mut Damage) -> Lexed<'a> {
-    let directives::Sorted { mut code, directives, count, arms, .. } =
+    let directives::Sorted { mut code, directives, count, arms, undefs, is_once, .. } =
         directives::sort(source, damage);
     if !pairs::link_if_sound(&mut code, damage) {
         code = conditionals::resolve(source, rules, code);
         code = braces::repair(source, code, damage);
         pairs::link_despite_damage(&mut code, damage);
     }
-    Lexed { tokens: joined(source, rules, code, directives), count, arms: arms.finish() }
+    let arms = arms.finish();
+    let is_guarded = is_once || arms.first().is_some_and(|arm| arm.is_include_guard);
+    Lexed { tokens: joined(source, rules, code, directives), count, arms, undefs, is_guarded }
+}
+
+/// Every token as it comes. A `#` starts no directive here, and brackets are not paired.
+pub fn plain_tokens(source: &str) -> impl Iterator<Item = Token> {
+    let mut cursor = cursor::Cursor::new(source);
+    std::iter::from_fn(move || cursor.peek().map(|byte| cursor.take(byte)))
 }
 
 /// The tokens of a fragment, whose damage nobody reports.

@@ -87,6 +87,19 @@ pub fn as_base(bucket: u32) -> u32 {
     bucket ^ 0xA5A5A
 }
 
+/// Where a word is filed for the files whose derived facts depend on it.
+pub fn as_consulted(word: &str) -> Vec<Buckets> {
+    required_words(word, true, Case::Exact)
+        .into_iter()
+        .map(|it| consulted(*it.start()))
+        .map(|it| it..=it)
+        .collect()
+}
+
+fn consulted(bucket: u32) -> u32 {
+    bucket ^ 0x3C3C3
+}
+
 /// Finds the distinct buckets of one file after another.
 pub struct WordSet {
     seen: Vec<u64>,
@@ -99,7 +112,8 @@ impl Default for WordSet {
 }
 
 impl WordSet {
-    pub fn buckets(&mut self, text: &str, facts: &Facts) -> Vec<u32> {
+    /// `cues` are the words that may be macros which matter to the file.
+    pub fn buckets(&mut self, text: &str, facts: &Facts, cues: &[String]) -> Vec<u32> {
         let mut buckets = Vec::new();
         let mut add = |bucket: u32| {
             let (slot, bit) = (&mut self.seen[bucket as usize >> 6], 1 << (bucket & 63));
@@ -111,6 +125,16 @@ impl WordSet {
         for_each_bucket(text, &mut add);
         for bases in facts.declarations.iter().flat_map(Declaration::built_on) {
             for_each_bucket(bases, |bucket| add(as_base(bucket)));
+        }
+        for declaration in facts.declarations.iter().filter(|it| it.derived.is_some()) {
+            for_each_bucket(&declaration.signature, &mut add);
+            for_each_bucket(declaration.made_code().unwrap_or_default(), &mut add);
+        }
+        for (header, _) in facts.includes.iter().flat_map(|it| &it.named) {
+            for_each_bucket(header, &mut add);
+        }
+        for word in facts.consulted.iter().chain(cues) {
+            for_each_bucket(word, |bucket| add(consulted(bucket)));
         }
         for &bucket in &buckets {
             self.seen[bucket as usize >> 6] = 0;

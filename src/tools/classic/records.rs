@@ -68,6 +68,13 @@ pub struct Record<'a> {
     #[serde(flatten)]
     data: Option<DataKeys<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    made_by: Option<&'a str>,
+    /// Not every definition of that macro makes it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    made_conditionally: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    external: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub match_kind: Option<MatchKind>,
 }
 
@@ -123,6 +130,9 @@ impl<'a> Record<'a> {
             lines: declaration.lines,
             signature: &declaration.signature,
             data: DataKeys::of(declaration, is_compact),
+            made_by: declaration.made().map(|it| it.macro_name()),
+            made_conditionally: declaration.made().is_some_and(|it| it.is_conditional),
+            external: file.path.is_in_further_root(),
             match_kind: None,
         }
     }

@@ -168,11 +168,18 @@ impl Row {
     }
 
     /// Says under which `#if` condition something is compiled. A long one keeps its end, which is the arm's own test.
-    pub fn under(self, condition: Option<&str>) -> Self {
-        match condition {
-            Some(condition) => self.remark(format!("#if {}", excerpt(condition, condition.len()))),
-            None => self,
-        }
+    pub fn under(self, condition: Option<(String, Option<bool>)>) -> Self {
+        let Some((condition, is_active)) = condition else { return self };
+        let state =
+            is_active.map_or("", |is_active| if is_active { ", active" } else { ", inactive" });
+        self.remark(format!("#if {}{state}", excerpt(&condition, condition.len())))
+    }
+
+    /// Says which macro makes the declaration, if one does.
+    pub fn with_maker(self, declaration: &Declaration) -> Self {
+        let Some(made) = declaration.made() else { return self };
+        let some = if made.is_conditional { "some definitions of " } else { "" };
+        self.remark(format!("made by {some}{}", made.macro_name()))
     }
 
     pub fn marked(self, origin: Origin) -> Self {
@@ -180,6 +187,7 @@ impl Row {
             Origin::Project => self,
             Origin::Test => self.remark("test"),
             Origin::Vendored => self.remark("vendored"),
+            Origin::External => self.remark("external"),
         }
     }
 

@@ -7,8 +7,11 @@ use super::subject::{Subject, lines_and_name};
 use crate::navigate::{CalleeLevel, Entity, FileFilter, MOST_BODIES, View};
 
 pub fn callees(view: &View, subject: &Subject, depth: u32, files: &FileFilter) -> Result<Answer> {
-    let declarations = subject.symbols.iter().flat_map(|it| &it.declarations);
-    let bodies: Vec<Entity> = declarations.filter(|it| it.code.is_some()).cloned().collect();
+    let without_body = subject.symbols.iter().filter(|it| !it.main().has_code());
+    let companions =
+        without_body.map(|it| view.companions(it)).collect::<Result<Vec<_>>>()?.concat();
+    let declarations = subject.symbols.iter().chain(&companions).flat_map(|it| &it.declarations);
+    let bodies: Vec<Entity> = declarations.filter(|it| it.has_code()).cloned().collect();
     let Some(home) = bodies.first().map(|it| it.path().clone()) else {
         return Ok(Answer::miss(format!("{} has no body in the project", subject.name())));
     };

@@ -66,7 +66,9 @@ pub fn run(view: &View, arguments: &FindArguments) -> Result<Answer> {
         let names = paths.iter().map(|path| path.as_str()).collect::<Vec<_>>().join(", ");
         let files = paths.iter().fold(Row::new(RowRole::File, 0), |row, path| row.at(path, None));
         answer.rows.push(files.with(Style::Path, names).marked(paths[0].origin()));
-        answer.rows.extend(symbols.into_iter().map(|it| row(it, conditional.contains(&it.name()))));
+        answer
+            .rows
+            .extend(symbols.into_iter().map(|it| row(view, it, conditional.contains(&it.name()))));
     }
     if is_a_symbols_name && view.summary.counts.modules > 0 {
         add_modules(view, &mut answer, query, &found.items, &wanted)?;
@@ -123,18 +125,18 @@ fn files(view: &View, query: &str, wanted: &Wanted) -> Result<Option<Answer>> {
 }
 
 /// With `tells_conditions`, each declaration's lines are followed by its `#if` condition.
-fn row(symbol: &Symbol, tells_conditions: bool) -> Row {
+fn row(view: &View, symbol: &Symbol, tells_conditions: bool) -> Row {
     let (first, others) = (&symbol.declarations[0], &symbol.declarations[1..]);
     let mut row =
         others.iter().fold(Row::symbol(1, first), |row, it| row.at(it.path(), Some(it.lines)));
     for (index, declaration) in symbol.declarations.iter().enumerate() {
         let separator = if index == 0 { "" } else { ", " };
         row = row.with(Style::Number, format!("{separator}{}", span(declaration.lines)));
-        if tells_conditions && symbol.declarations.len() <= MOST_CONDITIONS {
-            row = row.under(declaration.condition().as_deref());
-        }
+        let condition =
+            view.condition_of(declaration).filter(|it| tells_conditions || it.1 == Some(false));
+        row = row.under(condition.filter(|_| symbol.declarations.len() <= MOST_CONDITIONS));
     }
-    row.with(Style::Number, " ").declaring(first, &symbol.name())
+    row.with(Style::Number, " ").declaring(first, &symbol.name()).with_maker(first)
 }
 
 fn miss(view: &View, query: &str, is_filtered: bool) -> Result<Answer> {

@@ -10,11 +10,13 @@ use super::answer::{Answer, Row, Style, counted, span};
 use super::modules;
 use super::sheet::Budget;
 use super::subject::{self, Subject};
-use crate::navigate::{Entity, Outline, Place, View};
+use crate::navigate::{Entity, Outline, Place, Symbol, View};
 use crate::syntax::facts::{Kind, Lines, Parts, Using, split_scope};
 
 /// Deeper declarations are indented no further.
 const DEEPEST: usize = 20;
+/// The row of a macro call names so many of the things that it makes.
+const MOST_MADE_NAMES: usize = 60;
 
 #[derive(Deserialize, Serialize)]
 pub struct OutlineArguments {
@@ -82,12 +84,23 @@ pub fn run(view: &View, arguments: &OutlineArguments) -> Result<Answer> {
         };
     let mut answer = match subject.symbols[0].main().kind {
         Kind::Namespace => namespace(view, &subject)?,
-        _ => fitted(subject.name(), &|in_full| {
-            let of_class = |it: &Entity| {
-                [vec![Row::file(0, it.path())], nested(&it.outline, Some(it), in_full)].concat()
-            };
-            subject.symbols.iter().flat_map(|symbol| of_class(symbol.main())).collect()
-        }),
+        _ => {
+            let with_listed =
+                |symbol: &Symbol| Ok((symbol.main().clone(), view.listed_members(symbol.main())?));
+            let classes = subject.symbols.iter().map(with_listed).collect::<Result<Vec<_>>>()?;
+            fitted(subject.name(), &|in_full| {
+                let mut rows = Vec::new();
+                for (class, listed) in &classes {
+                    rows.push(Row::file(0, class.path()));
+                    rows.extend(nested(&class.outline, Some(class), in_full));
+                    for list in listed.chunk_by(|a, b| a.path() == b.path()) {
+                        rows.push(Row::file(0, list[0].path()));
+                        rows.extend(rows_of(&list[0].outline, list.to_vec(), Some(class), in_full));
+                    }
+                }
+                rows
+            })
+        }
     };
     answer.notes.extend(subject.note);
     if view.is_module(query)? {
@@ -112,8 +125,15 @@ pub fn nested(outline: &Arc<Outline>, top: Option<&Entity>, in_full: bool) -> Ve
             it.is(top) || it.index_in_file() > top.index_in_file() && top.lines.contains(it.lines)
         })
     };
-    let mut entities: Vec<Entity> =
-        outline.entities().filter(is_listed).filter(is_inside).collect();
+    rows_of(outline, outline.entities().filter(is_listed).filter(is_inside).collect(), top, in_full)
+}
+
+fn rows_of(
+    outline: &Arc<Outline>,
+    mut entities: Vec<Entity>,
+    top: Option<&Entity>,
+    in_full: bool,
+) -> Vec<Row> {
     entities.sort_by_key(|it| it.lines.start_line);
     // One statement may declare several.
     entities.dedup_by(|a, b| {
@@ -126,7 +146,17 @@ pub fn nested(outline: &Arc<Outline>, top: Option<&Entity>, in_full: bool) -> Ve
         let depth = open.iter().filter(|(lines, _)| lines.contains(using.lines)).count();
         modules::exported_using(depth.min(DEEPEST), outline, using)
     };
-    for entity in entities {
+    // What one macro call makes is one row, unless it opens a scope for what follows.
+    let is_of_one_call = |a: &Entity, b: &Entity| {
+        let line = |it: &Entity| it.made().filter(|_| !opens_scope(it)).map(|it| it.line);
+        line(a).is_some()
+            && line(a) == line(b)
+            && !(a.kind == Kind::Enumerator
+                && b.kind == Kind::Enumerator
+                && top.is_some_and(|it| it.kind == Kind::Enum))
+    };
+    for group in entities.chunk_by(is_of_one_call) {
+        let entity = group[0].clone();
         while let Some(using) =
             usings.pop_front_if(|it| it.lines.start_line < entity.lines.start_line)
         {
@@ -151,22 +181,51 @@ pub fn nested(outline: &Arc<Outline>, top: Option<&Entity>, in_full: bool) -> Ve
         );
         let numbered = || row.clone().with(Style::Number, format!("{} ", span(entity.lines)));
         rows.push(match entity.kind {
+            _ if group.len() > 1 => made_row(numbered(), group, in_full),
             Kind::Enumerator => row.clone().with(Style::Name, &entity.name).inline(),
             Kind::Enum => numbered().declaring(&entity, name).with(Style::Plain, ":"),
             Kind::Namespace => numbered().with(Style::Plain, "namespace ").with(Style::Name, name),
             kind if in_full || kind.is_class() || kind == Kind::Test => {
-                numbered().declaring(&entity, name)
+                numbered().declaring(&entity, name).with_maker(&entity)
             }
             kind => numbered()
                 .with(Style::Name, name)
                 .with(Style::Plain, if kind.is_callable() { "()" } else { "" }),
         });
-        if entity.kind.has_members() {
+        if entity.kind.has_members() && group.len() == 1 {
             open.push((entity.lines, whole));
         }
     }
     rows.extend(usings.into_iter().map(|using| using_row(using, &open)));
     rows
+}
+
+/// Whether a made class or namespace has members that its macro does not make.
+fn opens_scope(made: &Entity) -> bool {
+    let later = made.outline.entities().skip(made.index_in_file() + 1);
+    let mut inside =
+        later.take_while(|it| made.kind.has_members() && made.lines.contains(it.lines));
+    inside.any(|it| it.made().map(|it| it.line) != made.made().map(|it| it.line))
+}
+
+/// The call, and the names of the outermost things that it makes.
+fn made_row(row: Row, group: &[Entity], in_full: bool) -> Row {
+    let call = group[0].made().map_or("", |it| if in_full { &it.call } else { it.macro_name() });
+    let is_inner = |it: &Entity| {
+        group.iter().take(MOST_MADE_NAMES).any(|outer| {
+            outer.kind.is_class() && it.container().starts_with(&outer.qualified_name())
+        })
+    };
+    let mut names: Vec<&str> = Vec::new();
+    for it in group.iter().filter(|it| it.kind != Kind::Namespace && !is_inner(it)) {
+        names.extend(
+            (names.len() > MOST_MADE_NAMES || !names.contains(&&*it.name)).then_some(&*it.name),
+        );
+    }
+    let more =
+        names.len().checked_sub(MOST_MADE_NAMES + 1).map(|more| format!(" and {} more", more + 1));
+    let listed = names[..names.len().min(MOST_MADE_NAMES)].join(" ");
+    row.with(Style::Plain, call).remark(format!("makes {listed}{}", more.unwrap_or_default()))
 }
 
 fn namespace(view: &View, subject: &Subject) -> Result<Answer> {

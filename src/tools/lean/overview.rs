@@ -38,6 +38,11 @@ pub fn of_folder(view: &View, query: &str) -> Result<Answer> {
     };
     let mut answer = Answer::new(format!("{name}: {}", size(survey.size)));
     answer.notes = view.discovery_warnings();
+    let settings = &view.summary.build_settings;
+    answer.notes.extend(
+        settings.database.iter().map(|it| format!("Include paths and defines come from {it}.")),
+    );
+    answer.notes.extend(settings.problems.iter().cloned());
     answer.rows.extend(introduction(view, &folder).map(|text| Row::text(0, text)));
     add_contents(&mut answer, &survey);
     add_notes(view, &mut answer, &folder)?;

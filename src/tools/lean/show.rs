@@ -6,12 +6,12 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::QueryArguments;
-use super::answer::{Answer, Row, RowRole, counted, span};
+use super::answer::{Answer, Row, RowRole, Style, counted, span};
 use super::outline::nested;
 use super::subject::{self, Settled, Subject};
 use crate::navigate::{Entity, Place, View, Wanted};
 use crate::project::RelativePath;
-use crate::syntax::facts::{Kind, Lines};
+use crate::syntax::facts::{Kind, Lines, Mention};
 use crate::syntax::text::comments;
 use crate::syntax::text::lines::LineTable;
 use crate::tools::reply::cut_line;
@@ -88,6 +88,38 @@ fn split<'a>(view: &View, text: &'a str) -> Result<Vec<&'a str>> {
     Ok(queries)
 }
 
+/// Goes up over the macros that annotate the declaration, such as `UFUNCTION(Server)`.
+fn first_annotated_line(declaration: &Entity, table: &LineTable) -> u32 {
+    let (facts, mut start) = (&declaration.outline.facts, declaration.lines.start_line);
+    let above = table.text(start - 1).unwrap_or_default().split("//").next().unwrap_or_default();
+    if !above.trim_end().ends_with(|last: char| last == ')' || last.is_ascii_uppercase()) {
+        return start;
+    }
+    let declares = |call: &Mention| {
+        declaration
+            .outline
+            .entities()
+            .any(|it| it.made().is_some_and(|it| it.line == call.lines.start_line))
+    };
+    for call in facts
+        .macro_calls()
+        .iter()
+        .rev()
+        .skip_while(|it| it.lines.end_line >= declaration.lines.start_line)
+    {
+        let is_statement = table.text(call.lines.end_line).is_some_and(|it| it.contains(';'));
+        if call.lines.end_line + 1 != start
+            || is_statement
+            || declares(call)
+            || declaration.made().is_some()
+        {
+            break;
+        }
+        start = call.lines.start_line;
+    }
+    start
+}
+
 impl Selection {
     fn add(&mut self, view: &View, query: &str) -> Result<Settled<()>> {
         if subject::is_path(view, query)? {
@@ -131,6 +163,19 @@ impl Selection {
             if let Some(entity) =
                 outline.as_ref().and_then(|it| it.declaration_at(line)).filter(is_meant)
             {
+                if let Some(made) = entity.made().filter(|it| entity.lines.start_line == it.line) {
+                    self.titles.push(made.call.clone());
+                    let all = view
+                        .with_text(&entity.outline)?
+                        .into_iter()
+                        .flat_map(|it| it.entities().collect::<Vec<_>>());
+                    let of_call: Vec<Entity> =
+                        all.filter(|it| it.made().is_some_and(|it| it.line == made.line)).collect();
+                    of_call
+                        .chunks(usize::MAX)
+                        .for_each(|all| self.add_declarations(all, &made.call));
+                    return Ok(());
+                }
                 return self.add_subject(
                     view,
                     Subject { symbols: vec![view.symbol_of(&entity)?], note: None },
@@ -162,7 +207,16 @@ impl Selection {
             );
         }
         let mut by_file: Vec<Vec<Entity>> = Vec::new();
-        for declaration in subject.symbols.iter().flat_map(|symbol| &symbol.declarations) {
+        let companions = subject
+            .symbols
+            .iter()
+            .take(MOST_QUERIES)
+            .filter(|it| it.main().kind.is_callable())
+            .map(|it| view.companions(it));
+        let companions = companions.collect::<Result<Vec<_>>>()?.concat();
+        for declaration in
+            subject.symbols.iter().chain(&companions).flat_map(|symbol| &symbol.declarations)
+        {
             let Some(entity) = view.entity_with_text(declaration)? else {
                 continue;
             };
@@ -172,8 +226,12 @@ impl Selection {
             }
         }
         by_file.iter().for_each(|entities| self.add_declarations(entities, &title));
-        if !subject::names_with_several_conditions(&subject.symbols).is_empty() {
-            by_file.iter().flatten().for_each(|it| self.add_condition(it));
+        let tells_conditions = !subject::names_with_several_conditions(&subject.symbols).is_empty();
+        for declaration in by_file.iter().flatten() {
+            self.add_condition(
+                declaration,
+                view.condition_of(declaration).filter(|it| tells_conditions || it.1 == Some(false)),
+            );
         }
         self.titles.push(title);
         self.notes.extend(subject.note);
@@ -181,12 +239,12 @@ impl Selection {
     }
 
     /// Puts its `#if` condition above the first line of a declaration that is being shown.
-    fn add_condition(&mut self, declaration: &Entity) {
-        let Some(condition) = declaration.condition() else { return };
+    fn add_condition(&mut self, declaration: &Entity, condition: Option<(String, Option<bool>)>) {
+        let Some(condition) = condition else { return };
         let rows =
             self.lines_of(declaration.path()).entry(declaration.lines.start_line).or_default();
         if rows.first().is_none_or(|row| row.role != RowRole::Text) {
-            rows.insert(0, Row::new(RowRole::Text, 0).under(Some(&condition)).deeper());
+            rows.insert(0, Row::new(RowRole::Text, 0).under(Some(condition)).deeper());
         }
     }
 
@@ -194,10 +252,11 @@ impl Selection {
     fn add_declarations(&mut self, entities: &[Entity], title: &str) {
         let (path, text) = (entities[0].path(), entities[0].outline.text());
         let table = LineTable::new(text);
-        let starts: Vec<u32> = entities.iter().map(|it| it.lines.start_line).collect();
+        let starts: Vec<u32> = entities.iter().map(|it| first_annotated_line(it, &table)).collect();
         let comments = comments::each_leading(text, &table, &starts, 0, MOST_COMMENT_LINES);
-        for (entity, comment) in entities.iter().zip(comments) {
+        for ((entity, comment), start) in entities.iter().zip(comments).zip(starts) {
             let lines = entity.lines;
+            self.add_lines(path, &table, Lines::new(start, lines.start_line - 1));
             comment.inspect(|comment| self.add_lines(path, &table, *comment));
             if entity.kind == Kind::Namespace {
                 self.add_lines(path, &table, Lines::new(lines.start_line, lines.start_line));
@@ -215,6 +274,29 @@ impl Selection {
                 self.add_lines(path, &table, lines);
             }
         }
+        entities.iter().for_each(|it| self.add_expansion(it));
+    }
+
+    /// Puts what a macro makes of the declaration below the macro's call.
+    fn add_expansion(&mut self, entity: &Entity) {
+        if entity.made().is_none() || entity.kind == Kind::Namespace {
+            return;
+        }
+        // A variable's signature has its value already.
+        let body = entity
+            .made_code()
+            .filter(|it| entity.kind.is_callable() && !it.contains('\n'))
+            .map(|it| format!(" {}", it.trim()));
+        let row = Row::symbol(2, entity).with(
+            Style::Plain,
+            cut_line(&format!("{}{}", entity.signature, body.unwrap_or_default())),
+        );
+        let mut shown =
+            self.lines_of(entity.path()).range_mut(entity.lines.start_line..=entity.lines.end_line);
+        shown
+            .next_back()
+            .into_iter()
+            .for_each(|(_, rows)| rows.push(row.clone().with_maker(entity)));
     }
 
     fn add_lines(&mut self, path: &RelativePath, table: &LineTable, lines: Lines) {

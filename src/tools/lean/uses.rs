@@ -6,7 +6,8 @@ use super::answer::{Answer, Listing, Occurrences, Row, RowRole, Style, counted, 
 use super::coverage::{balance, shortfall};
 use super::subject::Subject;
 use crate::navigate::{
-    Access, Doubt, Entity, EnumSwitch, FileFilter, OtherFiles, Position, Use, UseSearch, Uses, View,
+    Access, Doubt, Entity, EnumSwitch, FileFilter, OtherFiles, Position, Use, UseSearch, Uses,
+    View, Way,
 };
 use crate::syntax::facts::{Kind, Lines};
 use crate::syntax::text::lines::LineTable;
@@ -32,7 +33,7 @@ impl Section {
     fn of(found: &Use, subject: Kind) -> Self {
         Self {
             is_possible: found.is_possible(),
-            is_construction: subject.is_class() && found.depth == 1 && !found.is_spelled,
+            is_construction: subject.is_class() && found.depth == 1 && found.way == Way::Unspelled,
             doubt: found.doubt,
             depth: found.depth,
             is_read: !subject.is_data() || found.reference.access != Access::Write,
@@ -88,23 +89,30 @@ pub fn uses(
     let (constructed, possible) =
         uses[named..].split_at(uses[named..].partition_point(|it| !it.is_possible()));
     add_sections(&mut answer, &uses[..named], main.kind, !switches.is_empty());
+    let declarations = subject.symbols.iter().flat_map(|it| &it.declarations);
+    let name = |it: &Entity| Position {
+        file: it.outline.clone(),
+        line: it.name_line(),
+        column: it.name_offset.column,
+    };
     if let Some(account) = &account {
+        // No occurrence stands for a name that a macro pastes together.
+        let made = declarations.filter(|it| it.made().is_some()).map(name);
+        let is_unspelled = |made: &Position| {
+            account.declarations.iter().all(|it| (it.path(), it.line) != (made.path(), made.line))
+        };
+        let declared: Vec<Position> =
+            made.filter(is_unspelled).chain(account.declarations.iter().cloned()).collect();
         answer.notes.insert(0, balance(&account.totals));
         answer.occurrences = Some(Occurrences {
             totals: account.totals,
             text_places: account.texts.iter().map(Into::into).collect(),
         });
         if !search.writes_only {
-            add_places(&mut answer, "Declared at:", &account.declarations, files);
+            add_places(&mut answer, "Declared at:", &declared, files);
             add_places(&mut answer, "Overriding or overridden, at:", &account.overrides, files);
         }
     } else {
-        let declarations = subject.symbols.iter().flat_map(|it| &it.declarations);
-        let name = |it: &Entity| Position {
-            file: it.outline.clone(),
-            line: it.name_line(),
-            column: it.name_offset.column,
-        };
         add_places(&mut answer, "Declared at:", &declarations.map(name).collect::<Vec<_>>(), files);
     }
     add_sections(&mut answer, possible, main.kind, true);
@@ -175,8 +183,13 @@ fn add_sections(answer: &mut Answer, uses: &[Use], subject: Kind, needs_heading:
                     .filter(|it| it.code.is_some() || it.name_line() != first.position.line);
                 let depth = listing.enter(first.position.path(), user, |row| row);
                 let row = source_row(depth, &table, &first.position).at_columns(
-                    on_line.iter().filter(|it| it.is_spelled).map(|it| it.position.column),
+                    on_line.iter().filter(|it| it.way == Way::Spelled).map(|it| it.position.column),
                 );
+                let row = if on_line.iter().all(|it| it.way == Way::Macro) {
+                    row.remark("by macro")
+                } else {
+                    row
+                };
                 listing.push(
                     first
                         .stored_in

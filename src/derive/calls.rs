@@ -1,0 +1,256 @@
+//! Finds the macro calls of a file whose expansions change what it declares.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::frameworks::{self, Mark};
+use super::vantage::Vantage;
+use crate::syntax::expand::{Cue, CueRole, Expansion, Lexeme, after_group};
+use crate::syntax::facts::{Diagnostic, DiagnosticCode, Facts, Kind, Lines};
+use crate::syntax::heuristics::conventions::convention;
+use crate::syntax::heuristics::keywords::{Keyword, keyword};
+use crate::syntax::heuristics::macros::Grade;
+use crate::syntax::lex::TokenKind;
+use crate::syntax::text::lines::LineTable;
+use crate::syntax::text::words::whole_places_of;
+use crate::syntax::{Dialect, MacroRules};
+
+pub struct Call {
+    pub span: Range<usize>,
+    pub lines: Lines,
+    /// What it becomes with each choice of definitions, the likeliest first.
+    pub variants: Vec<Vec<Lexeme>>,
+    pub is_property: bool,
+}
+
+#[derive(Default)]
+pub struct Found {
+    /// In the order of the text.
+    pub calls: Vec<Call>,
+    pub marks: Vec<(Lines, Mark)>,
+    /// For the first call that outgrew its budget.
+    pub runaway: Option<Diagnostic>,
+}
+
+impl Call {
+    /// How many more braces it opens than it closes.
+    pub fn depth(&self) -> i32 {
+        depth_of(&self.variants[0])
+    }
+}
+
+/// `cues` are in the order of the text.
+pub fn find<'a>(
+    cues: impl Iterator<Item = &'a Cue<'a>>,
+    alone: &Facts,
+    vantage: &Vantage,
+    text: &dyn Fn() -> &'a str,
+    table: &dyn Fn() -> &'a LineTable<'a>,
+) -> Found {
+    let (mut found, mut passed, mut last_end) = (Found::default(), HashSet::default(), 0);
+    for cue in cues {
+        let must_be_macro = matches!(cue.role, CueRole::Call | CueRole::Leader);
+        let line = cue.lines.start_line;
+        let is_called = !matches!(cue.role, CueRole::Scope | CueRole::DoubtfulName);
+        if passed.contains(&(cue.name, cue.role))
+            || !vantage.may_be_macro(cue.name)
+            || !vantage.is_macro(cue.name, line, is_called, must_be_macro)
+        {
+            continue;
+        }
+        let (text, table) = (text(), table());
+        let within =
+            table.offset(line, cue.column) as usize..table.start(cue.lines.end_line + 1) as usize;
+        let start = text
+            .get(within.clone())
+            .and_then(|it| whole_places_of(it, cue.name).next())
+            .map(|at| within.start + at);
+        let Some(start) = start.filter(|start| *start >= last_end) else { continue };
+        let Ok(expansions) = vantage.expansions(text, start, line, must_be_macro) else {
+            let message = format!(
+                "the expansion of {} outgrew its budget; what it declares is not indexed",
+                cue.name
+            );
+            found.runaway.get_or_insert(Diagnostic {
+                code: DiagnosticCode::MacroNotExpanded,
+                message,
+                lines: Some(cue.lines),
+            });
+            passed.insert((cue.name, cue.role));
+            continue;
+        };
+        let Some(end) = expansions.first().map(|it| it.end) else { continue };
+        let lines = Lines::new(table.line(start as u32), table.line(end as u32 - 1));
+        if is_named_within(alone, table, lines, start + cue.name.len()..end) {
+            continue;
+        }
+        let mut call = Call { span: start..end, lines, variants: Vec::new(), is_property: false };
+        for Expansion { tokens, .. } in expansions {
+            let tokens = frameworks::take_marks(tokens, alone, &mut call, &mut found.marks);
+            call.variants.push(without_annotations(&tokens));
+        }
+        if matters(&mut call, cue.role, vantage.dialect) {
+            last_end = end;
+            found.calls.push(call);
+        } else if cue.role == CueRole::Leader && found.marks.last().is_none_or(|it| it.0 != lines) {
+            // An export macro leads every declaration of a header.
+            passed.insert((cue.name, cue.role));
+        }
+    }
+    drop_plain_groups(&mut found.calls);
+    found
+}
+
+/// Whether a convention or a user's pattern has made a declaration of the call's arguments already.
+fn is_named_within(
+    alone: &Facts,
+    table: &LineTable,
+    lines: Lines,
+    arguments: Range<usize>,
+) -> bool {
+    let later = &alone.declarations
+        [alone.declarations.partition_point(|it| it.lines.start_line < lines.start_line)..];
+    let mut near = later.iter().take(8).take_while(|it| it.lines.start_line <= lines.end_line);
+    near.any(|it| {
+        it.kind != Kind::Macro
+            && arguments.contains(&(table.offset(it.name_line(), it.name_offset.column) as usize))
+    })
+}
+
+/// Also leaves the call only the variants that can stand side by side.
+fn matters(call: &mut Call, role: CueRole, dialect: &Dialect) -> bool {
+    let rules = &dialect.macros;
+    let is_statement = |tokens: &Vec<Lexeme>| {
+        depth_of(tokens) == 0 && tokens.first().is_none_or(|it| !it.kind.closes())
+    };
+    if !matches!(role, CueRole::Call | CueRole::Leader) || !call.variants.iter().all(is_statement) {
+        call.variants.truncate(1);
+    }
+    let first = &call.variants[0];
+    match role {
+        CueRole::DoubtfulName
+            if says_nothing(first, rules)
+                && first
+                    .iter()
+                    .all(|it| keyword(&it.text).is_some() || it.kind == TokenKind::Text) =>
+        {
+            true
+        }
+        CueRole::Scope => {
+            !first.is_empty() && first.iter().all(|it| it.is_word() || it.kind == TokenKind::Scope)
+        }
+        CueRole::Leader => {
+            call.variants.iter().any(|it| ends_something(it) && !says_nothing(it, rules))
+        }
+        CueRole::Call | CueRole::CalledName => {
+            call.variants.iter().any(|it| !says_nothing(it, rules))
+        }
+        _ => false,
+    }
+}
+
+fn depth_of(tokens: &[Lexeme]) -> i32 {
+    tokens
+        .iter()
+        .map(|it| {
+            i32::from(it.kind == TokenKind::OpenBrace) - i32::from(it.kind == TokenKind::CloseBrace)
+        })
+        .sum()
+}
+
+/// Whether the tokens are more than a part of the next declaration's type.
+fn ends_something(tokens: &[Lexeme]) -> bool {
+    use TokenKind::*;
+    let is_list = tokens.iter().any(|it| it.kind == Comma)
+        && !tokens.iter().any(|it| matches!(it.kind, Less | OpenParen));
+    is_list
+        || tokens.iter().any(|it| matches!(it.kind, Semicolon | OpenBrace | CloseBrace))
+        || tokens
+            .last()
+            .is_some_and(|it| it.kind == Colon || keyword(&it.text) == Some(Keyword::Class))
+}
+
+/// Whether the tokens are at most specifiers, friends, and macros that nothing defines.
+fn says_nothing(tokens: &[Lexeme], rules: &MacroRules) -> bool {
+    let mut at = 0;
+    while let Some(token) = tokens.get(at) {
+        let is_unknown_macro =
+            rules.grade(&token.text) != Grade::Plain && token.offset.is_none() && !token.is_pasted;
+        at = match (token.kind, keyword(&token.text)) {
+            (TokenKind::Semicolon | TokenKind::Text, _)
+            | (_, Some(Keyword::Specifier | Keyword::Qualifier)) => at + 1,
+            (_, Some(Keyword::Friend))
+                if !tokens.iter().any(|it| it.kind == TokenKind::OpenBrace) =>
+            {
+                tokens[at..]
+                    .iter()
+                    .position(|it| it.kind == TokenKind::Semicolon)
+                    .map_or(tokens.len(), |end| at + end)
+            }
+            (TokenKind::Word, None)
+                if is_unknown_macro && convention(&token.text, rules).is_none() =>
+            {
+                after_call(tokens, at)
+            }
+            _ => return false,
+        };
+    }
+    true
+}
+
+fn after_call(tokens: &[Lexeme], word: usize) -> usize {
+    if tokens.get(word + 1).is_some_and(|it| it.kind == TokenKind::OpenParen) {
+        after_group(tokens, word + 1)
+    } else {
+        word + 1
+    }
+}
+
+/// Nobody writes the name of an inline namespace that a macro opens, so that becomes a plain group.
+fn without_annotations(tokens: &[Lexeme]) -> Vec<Lexeme> {
+    let (mut kept, mut at) = (Vec::with_capacity(tokens.len()), 0);
+    let text = |at: usize| tokens.get(at).map_or("", |it| &*it.text);
+    while let Some(token) = tokens.get(at) {
+        at = match (text(at), text(at + 1)) {
+            (
+                "__attribute__" | "__declspec" | "_Pragma" | "__pragma" | "static_assert"
+                | "_Static_assert",
+                _,
+            ) => after_call(tokens, at),
+            ("[", "[") => after_group(tokens, at),
+            ("inline", "namespace") if text(at + 3) == "{" => {
+                kept.extend([
+                    Lexeme::new("extern", TokenKind::Word),
+                    Lexeme::new("\"C++\"", TokenKind::Text),
+                ]);
+                at + 3
+            }
+            _ => {
+                kept.push(token.clone());
+                at + 1
+            }
+        };
+    }
+    kept
+}
+
+/// Two macros that only open and close `extern "C" {` are no reason to read the file again.
+fn drop_plain_groups(calls: &mut Vec<Call>) {
+    let texts = |call: &Call| call.variants[0].iter().take(4).map(|it| it.kind).collect::<Vec<_>>();
+    let (mut open, mut is_dropped) = (Vec::new(), vec![false; calls.len()]);
+    for (index, call) in calls.iter().enumerate() {
+        use TokenKind::*;
+        if call.depth() > 0 {
+            open.push(index);
+        } else if call.depth() < 0
+            && let Some(opener) = open.pop()
+            && texts(&calls[opener]) == [Word, Text, OpenBrace]
+            && texts(call) == [CloseBrace]
+        {
+            (is_dropped[opener], is_dropped[index]) = (true, true);
+        }
+    }
+    let mut is_dropped = is_dropped.into_iter();
+    calls.retain(|_| !is_dropped.next().unwrap_or_default());
+}

@@ -1,0 +1,123 @@
+//! What derivations look up: who defines a macro, who gives a file a place, and which names macros can paste.
+
+use rusqlite::{Connection, params};
+
+use super::interner::Interner;
+use super::{FileId, Result, Store};
+use crate::syntax::expand::pasted_patterns;
+use crate::syntax::facts::{Facts, Kind};
+
+/// A macro that builds names of some pattern.
+#[derive(Clone)]
+pub struct Paste {
+    pub file: FileId,
+    pub name: String,
+    pub pattern: String,
+}
+
+/// One file's rows in `hosts` and `pastes`.
+#[derive(Default, PartialEq)]
+pub struct MacroRows {
+    /// The names of the files that it gives a place.
+    pub guests: Vec<String>,
+    /// Each macro with one of its patterns.
+    pub pastes: Vec<(String, String)>,
+}
+
+impl MacroRows {
+    pub fn of(facts: &Facts) -> Self {
+        let macros = facts.declarations.iter().filter(|it| it.kind == Kind::Macro);
+        Self {
+            guests: facts
+                .includes
+                .iter()
+                .filter(|it| it.is_placed)
+                .map(|it| it.file_name().into())
+                .collect(),
+            pastes: macros
+                .flat_map(|it| {
+                    pasted_patterns(it).into_iter().map(|pattern| (it.name.clone(), pattern))
+                })
+                .collect(),
+        }
+    }
+
+    pub(super) fn write(&self, connection: &Connection, file: FileId) -> Result<()> {
+        for name in &self.guests {
+            connection
+                .prepare_cached("INSERT OR IGNORE INTO hosts VALUES (?, ?)")?
+                .execute(params![name, file.0])?;
+        }
+        for (name, pattern) in &self.pastes {
+            connection
+                .prepare_cached("INSERT OR IGNORE INTO pastes VALUES (?, ?, ?)")?
+                .execute(params![file.0, name, pattern])?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn delete(&self, connection: &Connection, file: FileId) -> Result<()> {
+        for name in &self.guests {
+            connection
+                .prepare_cached("DELETE FROM hosts WHERE name = ? AND file = ?")?
+                .execute(params![name, file.0])?;
+        }
+        connection.prepare_cached("DELETE FROM pastes WHERE file = ?")?.execute([file.0])?;
+        Ok(())
+    }
+}
+
+/// The files that define each macro, while a build has yet to write its names.
+pub struct Definers {
+    pub(super) names: Interner,
+    /// Sorted.
+    pub(super) files: Vec<(u32, FileId)>,
+}
+
+impl Definers {
+    pub fn of(&self, name: &str) -> Vec<FileId> {
+        let Some(name) = self.names.find(name) else { return Vec::new() };
+        let later = &self.files[self.files.partition_point(|it| it.0 < name)..];
+        later.iter().take_while(|it| it.0 == name).map(|it| it.1).collect()
+    }
+}
+
+impl Store {
+    pub fn definers(&self, name: &str) -> Result<Vec<FileId>> {
+        let own = self
+            .postings(name)?
+            .into_iter()
+            .filter(|(spelling, _)| spelling == name)
+            .flat_map(|it| it.1);
+        let mut files: Vec<FileId> =
+            own.filter(|it| it.kind == Some(Kind::Macro)).map(|it| it.file).collect();
+        files.dedup();
+        Ok(files)
+    }
+
+    /// The files that have a placed include of a file of this name, in any case.
+    pub fn hosts(&self, name: &str) -> Result<Vec<FileId>> {
+        let mut select = self.connection.prepare_cached("SELECT file FROM hosts WHERE name = ?")?;
+        Ok(select
+            .query_map([name], |row| row.get(0).map(FileId))?
+            .collect::<rusqlite::Result<_>>()?)
+    }
+
+    /// The files that some placed include may mean.
+    pub fn guests(&self) -> Result<Vec<FileId>> {
+        let mut select = self
+            .connection
+            .prepare("SELECT id FROM files WHERE name IN (SELECT name FROM hosts)")?;
+        Ok(select.query_map([], |row| row.get(0).map(FileId))?.collect::<rusqlite::Result<_>>()?)
+    }
+
+    pub fn pastes_of(&self, name: &str) -> Result<Vec<Paste>> {
+        let mut select = self
+            .connection
+            .prepare_cached("SELECT file, macro, pattern FROM pastes WHERE ? GLOB pattern")?;
+        let rows = select.query_map([name], |row| {
+            Ok(Paste { file: FileId(row.get(0)?), name: row.get(1)?, pattern: row.get(2)? })
+        })?;
+        Ok(rows.collect::<rusqlite::Result<_>>()?)
+    }
+}
