@@ -30,6 +30,13 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         known.unwrap_or_else(|| self.set(key, compute()))
     }
 
+    pub fn known<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<V>
+    where
+        K: std::borrow::Borrow<Q>,
+    {
+        self.0.borrow().get(key).cloned()
+    }
+
     pub fn count(&self) -> usize {
         self.0.borrow().len()
     }

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::frameworks::{self, Mark};
 use super::vantage::Vantage;
-use crate::syntax::expand::{Cue, CueRole, Expansion, Lexeme, after_group};
+use crate::syntax::expand::{Cue, CueRole, Expansion, Lexeme, Runaway, after_group};
 use crate::syntax::facts::{Diagnostic, DiagnosticCode, Facts, Kind, Lines};
 use crate::syntax::heuristics::conventions::convention;
 use crate::syntax::heuristics::keywords::{Keyword, keyword};
@@ -67,7 +67,7 @@ pub fn find<'a>(
             .and_then(|it| whole_places_of(it, cue.name).next())
             .map(|at| within.start + at);
         let Some(start) = start.filter(|start| *start >= last_end) else { continue };
-        let Ok(expansions) = vantage.expansions(text, start, line, must_be_macro) else {
+        let Ok(expansions) = declaring_expansions(vantage, text, start, line, must_be_macro) else {
             let message = format!(
                 "the expansion of {} outgrew its budget; what it declares is not indexed",
                 cue.name
@@ -88,8 +88,10 @@ pub fn find<'a>(
         let mut call = Call { span: start..end, lines, variants: Vec::new(), is_property: false };
         for Expansion { tokens, .. } in expansions {
             let tokens = frameworks::take_marks(tokens, alone, &mut call, &mut found.marks);
-            call.variants.push(without_annotations(&tokens));
+            call.variants.push(without_annotations(tokens));
         }
+        // Definitions often differ in their annotations alone.
+        call.variants.dedup_by(|a, b| a.iter().map(|it| &it.text).eq(b.iter().map(|it| &it.text)));
         if matters(&mut call, cue.role, vantage.dialect) {
             last_end = end;
             found.calls.push(call);
@@ -100,6 +102,27 @@ pub fn find<'a>(
     }
     drop_plain_groups(&mut found.calls);
     found
+}
+
+/// A macro in a body may be what closes it, so a call that leaves a brace open is expanded in full.
+fn declaring_expansions(
+    vantage: &Vantage,
+    text: &str,
+    start: usize,
+    line: u32,
+    must_be_macro: bool,
+) -> Result<Vec<Expansion>, Runaway> {
+    vantage.spares_bodies.set(true);
+    let all = vantage.expansions(text, start, line, must_be_macro)?;
+    vantage.spares_bodies.set(false);
+    let leaves_body_open = |it: &Expansion| {
+        depth_of(&it.tokens) != 0 && it.tokens.iter().any(|it| it.kind == TokenKind::OpenParen)
+    };
+    if all.iter().any(leaves_body_open) {
+        vantage.expansions(text, start, line, must_be_macro)
+    } else {
+        Ok(all)
+    }
 }
 
 /// Whether a convention or a user's pattern has made a declaration of the call's arguments already.
@@ -208,31 +231,29 @@ fn after_call(tokens: &[Lexeme], word: usize) -> usize {
 }
 
 /// Nobody writes the name of an inline namespace that a macro opens, so that becomes a plain group.
-fn without_annotations(tokens: &[Lexeme]) -> Vec<Lexeme> {
-    let (mut kept, mut at) = (Vec::with_capacity(tokens.len()), 0);
-    let text = |at: usize| tokens.get(at).map_or("", |it| &*it.text);
-    while let Some(token) = tokens.get(at) {
-        at = match (text(at), text(at + 1)) {
-            (
-                "__attribute__" | "__declspec" | "_Pragma" | "__pragma" | "static_assert"
-                | "_Static_assert",
-                _,
-            ) => after_call(tokens, at),
-            ("[", "[") => after_group(tokens, at),
-            ("inline", "namespace") if text(at + 3) == "{" => {
-                kept.extend([
+fn without_annotations(mut tokens: Vec<Lexeme>) -> Vec<Lexeme> {
+    let (mut kept, mut at) = (0, 0);
+    while at < tokens.len() {
+        let text = |at: usize| tokens.get(at).map_or("", |it| &*it.text);
+        match text(at) {
+            "__attribute__" | "__declspec" | "_Pragma" | "__pragma" | "static_assert"
+            | "_Static_assert" => at = after_call(&tokens, at),
+            "[" if text(at + 1) == "[" => at = after_group(&tokens, at),
+            "inline" if text(at + 1) == "namespace" && text(at + 3) == "{" => {
+                (tokens[at + 1], tokens[at + 2]) = (
                     Lexeme::new("extern", TokenKind::Word),
                     Lexeme::new("\"C++\"", TokenKind::Text),
-                ]);
-                at + 3
+                );
+                at += 1;
             }
             _ => {
-                kept.push(token.clone());
-                at + 1
+                tokens.swap(kept, at);
+                (kept, at) = (kept + 1, at + 1);
             }
-        };
+        }
     }
-    kept
+    tokens.truncate(kept);
+    tokens
 }
 
 /// Two macros that only open and close `extern "C" {` are no reason to read the file again.

@@ -10,7 +10,7 @@ use super::ranking::SETTINGS;
 use crate::base::memo::Memo;
 use crate::project::RelativePath;
 use crate::store::FileId;
-use crate::syntax::expand::{Definition, Macros, Usage, holds};
+use crate::syntax::expand::{Cue, CueRole, Definition, Macros, Usage, cues, holds};
 use crate::syntax::facts::{Conditions, Declaration, Facts, Flag, IncludeKind, Kind};
 use crate::syntax::has_header_name;
 
@@ -43,8 +43,8 @@ pub struct Context {
     pub hosts: Vec<FileId>,
     /// Those of each host, with the line of its include.
     pub macros: Vec<(Rc<FileMacros>, u32)>,
-    /// If the place is in a body or a value, the index of the declaration that has it.
-    pub owner: Option<usize>,
+    /// The place is in a body or a value.
+    pub is_in_code: bool,
 }
 
 impl Library<'_> {
@@ -80,11 +80,8 @@ impl Library<'_> {
         found.into_iter().take(MOST_CONTEXTS).map(|(_, _, index, host)| (host, index)).collect()
     }
 
-    /// The places that include the file as part of a body or a value.
-    pub fn contexts_in_code(&self, path: &RelativePath, is_guarded: bool) -> Vec<Context> {
-        let mut all = self.contexts(path, is_guarded, 0, &mut Vec::new());
-        all.retain(|it| it.owner.is_some());
-        all
+    pub fn contexts_of(&self, path: &RelativePath, is_guarded: bool) -> Vec<Context> {
+        self.contexts(path, is_guarded, 0, &mut Vec::new())
     }
 
     pub(super) fn contexts(
@@ -121,8 +118,19 @@ impl Library<'_> {
                 .into_iter()
                 .next()
                 .unwrap_or_default();
-            let facts =
-                self.derive_within(&source, &alone, || Some(&text), depth).applied_to(alone);
+            let last_placed =
+                alone.includes.iter().rfind(|it| it.is_placed).map_or(0, |it| it.line);
+            let may_open_scope = |cue: &Cue| {
+                cue.lines.start_line < last_placed
+                    && (cue.role == CueRole::Call || !self.definers(cue.name).is_empty())
+            };
+            let is_plain = context.hosts.is_empty()
+                && !cues(&alone, &source.reading.dialect).iter().any(may_open_scope);
+            let facts = if is_plain {
+                alone
+            } else {
+                self.derive_within(&source, &alone, || Some(&text), depth).applied_to(alone)
+            };
             Some(Rc::new(Host {
                 macros: Rc::new(FileMacros::of(&facts, facts.declarations.iter())),
                 facts,
@@ -149,7 +157,7 @@ impl Host {
             Kind::Enum if around.has(Flag::Scoped) => "enum class",
             Kind::Enum => "enum",
             kind if kind.is_class() => "struct",
-            _ => return Context { owner: Some(index), ..context },
+            _ => return Context { is_in_code: true, ..context },
         };
         // A scope's name is the same whether classes or namespaces make it up.
         let (outer, has_name) = (self.facts.scope_of(around), !around.name.starts_with('<'));
@@ -160,7 +168,7 @@ impl Host {
         context.closing = "\n}; }";
         context.scope =
             if has_name { self.facts.qualified_name(around).into() } else { outer.into() };
-        context.owner = None;
+        context.is_in_code = false;
         context
     }
 }

@@ -30,6 +30,7 @@ pub struct Definer {
 pub struct Library<'a> {
     pub(super) sources: &'a dyn Sources,
     definers: Memo<String, Rc<[Definer]>>,
+    no_definers: Rc<[Definer]>,
     open: Memo<FileId, Option<Rc<(RelativePath, Facts<Declarations>)>>>,
     /// By a macro's name, a set of flags, and how deep conditions are followed.
     pub(super) ranked: Memo<(String, Option<usize>, usize), Rc<Ranked>>,
@@ -55,6 +56,7 @@ impl<'a> Library<'a> {
         Self {
             sources,
             definers: Memo::default(),
+            no_definers: Rc::default(),
             open: Memo::default(),
             ranked: Memo::default(),
             edges: Memo::default(),
@@ -104,6 +106,14 @@ impl<'a> Library<'a> {
 
     /// In path order.
     pub(super) fn definers(&self, name: &str) -> Rc<[Definer]> {
+        // Most words are no macros, and would fill the memory.
+        let files = match self.definers.known(name) {
+            Some(known) => return known,
+            None => self.or_note(self.sources.definers(name)),
+        };
+        if files.is_empty() {
+            return self.no_definers.clone();
+        }
         self.definers.get(name, || {
             let definer = |file| {
                 let (path, facts) = &*self.open(file)?;
@@ -118,8 +128,7 @@ impl<'a> Library<'a> {
                     alternatives,
                 })
             };
-            let mut all: Vec<Definer> =
-                self.or_note(self.sources.definers(name)).into_iter().filter_map(definer).collect();
+            let mut all: Vec<Definer> = files.into_iter().filter_map(definer).collect();
             all.sort_by(|a, b| a.path.cmp(&b.path));
             all.into()
         })

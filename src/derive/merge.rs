@@ -11,7 +11,8 @@ use crate::project::SourceFile;
 use crate::store::EntityId;
 use crate::syntax::expand::{Lexeme, Origin, Rewritten, lexemes, spell};
 use crate::syntax::facts::{
-    Code, Declaration, Diagnostic, Facts, Flag, Kind, Lines, Made, Span, Spans, Using, split_scope,
+    Code, Declaration, Derived, Diagnostic, Facts, Flag, Kind, Lines, Made, Span, Spans, Using,
+    split_scope,
 };
 use crate::syntax::lex::TokenKind;
 use crate::syntax::text::lines::LineTable;
@@ -50,7 +51,11 @@ impl<'a> Attempt<'a> {
             .filter(|it| it.kind == Kind::Enum)
             .map(|it| it.lines)
             .collect();
+        let mut bodies = plain_bodies(text, alone, calls).into_iter().peekable();
         for &call in calls {
+            while let Some(body) = bodies.next_if(|it| it.end <= call.span.start) {
+                rewritten.skip(body);
+            }
             let around =
                 enums[..enums.partition_point(|it| it.start_line <= call.lines.start_line)].last();
             let is_in_enum = around.is_some_and(|it| it.contains(call.lines))
@@ -70,6 +75,7 @@ impl<'a> Attempt<'a> {
                 .replace(call.span.clone(), each.filter(|it| it.0 == first || !it.1.is_empty()));
             runs.extend(call.variants.iter().map(|_| call));
         }
+        bodies.for_each(|body| rewritten.skip(body));
         rewritten.finish(context.closing);
         Self { rewritten, runs, source_length: text.len() as u32 }
     }
@@ -89,6 +95,28 @@ impl<'a> Attempt<'a> {
             end: place(span.end.saturating_sub(1).max(span.start)).end,
         }
     }
+}
+
+/// The insides of the function bodies that no call bears on, in order. They are most of a source, and declare nothing.
+fn plain_bodies(text: &str, alone: &Facts, calls: &[&Call]) -> Vec<Range<usize>> {
+    let mut bodies: Vec<Range<usize>> = Vec::new();
+    for function in alone.declarations.iter().filter(|it| it.kind.is_callable()) {
+        let Some((range, code)) =
+            function.code.and_then(|it| Some((it.range(), text.get(it.range())?)))
+        else {
+            continue;
+        };
+        let next_call =
+            calls.partition_point(|it| it.lines.end_line + 1 < function.lines.start_line);
+        let is_near_call =
+            calls.get(next_call).is_some_and(|it| it.lines.start_line <= function.lines.end_line);
+        let is_plain =
+            code.starts_with('{') && code.ends_with('}') && code.len() > 2 && !code.contains('#');
+        if is_plain && !is_near_call && bodies.last().is_none_or(|last| last.end < range.start) {
+            bodies.push(range.start + 1..range.end - 1);
+        }
+    }
+    bodies
 }
 
 impl<'a> Merged<'a> {
@@ -333,6 +361,11 @@ impl<'a> Merged<'a> {
             let same = written.get_mut(&place(declaration)).and_then(|all| {
                 Some(all.remove(all.iter().position(|it| it.name == declaration.name)?))
             });
+            // What the file shows by itself is not made, though a macro's expansion repeats it.
+            if same.is_some() {
+                declaration.derived.iter_mut().for_each(|it| it.made = None);
+                declaration.derived.take_if(|it| **it == Derived::default());
+            }
             declaration.twin = same.map_or(DERIVED_TWIN, |it| it.twin);
             let hash = EntityId::hash_of(path, scope, declaration);
             match same.map(|it| EntityId::hash_of(path, alone.scope_of(it), it)) {

@@ -83,7 +83,7 @@ impl Library<'_> {
         } else {
             Vec::new()
         };
-        contexts.retain(|it| it.owner.is_none());
+        contexts.retain(|it| !it.is_in_code);
         if contexts.is_empty() {
             contexts.push(Context::default());
         }

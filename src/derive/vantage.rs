@@ -23,6 +23,14 @@ const MOST_VARIANTS: usize = 4;
 /// The likeliest first.
 type Choices = Rc<[Arc<Definition>]>;
 
+#[derive(Default)]
+struct Known {
+    /// The file or one of its hosts defines it.
+    is_near: bool,
+    /// By whether it is called, and whether it must be a macro.
+    elsewhere: [[OnceCell<Choices>; 2]; 2],
+}
+
 pub struct Vantage<'a> {
     library: &'a Library<'a>,
     path: &'a RelativePath,
@@ -32,10 +40,12 @@ pub struct Vantage<'a> {
     hosts: &'a [(Rc<FileMacros>, u32)],
     sees: &'a dyn Fn(FileId) -> bool,
     flags: OnceCell<Option<&'a BuildFlags>>,
-    /// By a name, whether it is called, and whether it must be a macro.
-    elsewhere: Memo<(String, bool, bool), Choices>,
+    /// Nothing for a name that is never expanded.
+    names: Memo<String, Option<Rc<Known>>>,
     consulted: RefCell<HashSet<String>>,
     work_done: Cell<usize>,
+    /// The macros in the bodies of the functions that a call makes are left as they are.
+    pub(super) spares_bodies: Cell<bool>,
 }
 
 /// One expansion's view.
@@ -72,8 +82,20 @@ impl<'a> Vantage<'a> {
         hosts: &'a [(Rc<FileMacros>, u32)],
         sees: &'a dyn Fn(FileId) -> bool,
     ) -> Self {
-        let (flags, elsewhere, consulted, work_done) = Default::default();
-        Self { library, path, dialect, own, hosts, sees, flags, elsewhere, consulted, work_done }
+        let (flags, names, consulted, work_done, spares_bodies) = Default::default();
+        Self {
+            library,
+            path,
+            dialect,
+            own,
+            hosts,
+            sees,
+            flags,
+            names,
+            consulted,
+            work_done,
+            spares_bodies,
+        }
     }
 
     pub(super) fn into_consulted(self) -> impl Iterator<Item = String> {
@@ -114,6 +136,7 @@ impl<'a> Vantage<'a> {
                 most_definitions: Cell::new(1),
             };
             let mut expander = Expander::new(&choice);
+            expander.spares_bodies = self.spares_bodies.get();
             let expansion = expander.call_at(text, start);
             self.work_done.update(|done| done + expander.work_done());
             let is_new = |new: &Expansion| {
@@ -148,19 +171,19 @@ impl<'a> Vantage<'a> {
         is_called: bool,
         must_be_macro: bool,
     ) -> Option<Choices> {
-        if !self.dialect.may_expand(name) {
-            return None;
-        }
-        let mut near = self.own.at(name, line);
-        for (host, line) in self.hosts {
+        let known = self.names.get(name, || {
+            let is_near = self.own.has(name) || self.hosts.iter().any(|(host, _)| host.has(name));
+            self.dialect.may_expand(name).then(|| Rc::new(Known { is_near, ..Known::default() }))
+        })?;
+        let mut near = if known.is_near { self.own.at(name, line) } else { Vec::new() };
+        for (host, line) in self.hosts.iter().filter(|_| known.is_near) {
             if near.iter().all(|it| it.is_default_of(name)) {
                 near = Some(host.at(name, *line)).filter(|it| !it.is_empty()).unwrap_or(near);
             }
         }
         let found = if near.is_empty() {
-            self.elsewhere.get_owned((name.into(), is_called, must_be_macro), || {
-                self.elsewhere(name, is_called, must_be_macro)
-            })
+            let slot = &known.elsewhere[usize::from(is_called)][usize::from(must_be_macro)];
+            slot.get_or_init(|| self.elsewhere(name, is_called, must_be_macro)).clone()
         } else if let [only] = &near[..] {
             distinct([only], is_called)
         } else {

@@ -379,6 +379,8 @@ impl TranslationUnit<'_> {
     /// Where the parameters and the code of `decl` stand.
     pub(super) fn context_in<'d>(&self, decl: &'d Decl) -> Context<'d> {
         let scope = self.befriender(decl).map_or_else(|| self.scope_of(decl), Scope::Class);
+        let own_class = decl.made_beside().find(|it| it.kind.is_class());
+        let scope = own_class.map_or(scope, |it| Scope::Namespace(it.qualified_name().into()));
         let fixture = if decl.kind == Kind::Test { self.fixture_of(decl) } else { None };
         Context { fixture, ..Context::of(decl, scope) }
     }

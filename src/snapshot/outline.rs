@@ -98,6 +98,22 @@ impl Entity {
         rest.unwrap_or(&name).into()
     }
 
+    /// What the macro that heads this test makes besides, such as a class with the test's `TypeParam`.
+    pub fn made_beside(&self) -> impl Iterator<Item = Entity> {
+        let earlier =
+            (0..self.index).rev().map(|index| Entity { outline: self.outline.clone(), index });
+        earlier.take_while(|it| {
+            self.kind == Kind::Test && it.made().is_some_and(|it| it.line == self.lines.start_line)
+        })
+    }
+
+    /// The test whose macro makes this declaration besides.
+    pub fn test_beside(&self) -> Option<Entity> {
+        let line = self.made()?.line;
+        let next = self.outline.entities().skip(self.index).take(8).find(|it| it.made().is_none());
+        next.filter(|it| it.kind == Kind::Test && it.lines.start_line == line)
+    }
+
     /// The `#if` condition under which it is compiled, if there is one.
     pub fn condition(&self) -> Option<String> {
         self.outline.facts.conditions.at(self.name_line())

@@ -28,6 +28,7 @@ pub struct BulkWriter {
     scopes: Interner,
     names: Interner,
     postings: Vec<(u32, Posting)>,
+    definers: Definers,
     cue_names: Interner,
     /// In the order of the files.
     cues: Vec<(FileId, u32)>,
@@ -80,6 +81,7 @@ impl BulkWriter {
             scopes,
             names: Interner::default(),
             postings: Vec::new(),
+            definers: Definers::default(),
             cue_names: Interner::default(),
             cues: Vec::new(),
         })
@@ -93,6 +95,11 @@ impl BulkWriter {
         self.summary.last_built = file.0;
         record.macro_rows.write(&self.connection, file)?;
         self.cues.extend(record.cues.iter().map(|cue| (file, self.cue_names.intern(cue))));
+        record
+            .names
+            .iter()
+            .filter(|it| it.2 == Some(Kind::Macro))
+            .for_each(|(name, ..)| self.definers.add(name, file));
         self.add_names(file, &record.names);
         self.words.add(&self.connection, file, record.buckets.into_iter())
     }
@@ -158,7 +165,8 @@ impl BulkWriter {
         derive(&state, &definers, &files, &mut writer)?;
 
         let (derived, mut replaced) = (writer.names, FileSet::default());
-        (self.connection, self.names) = (state.into_store().connection, definers.names);
+        self.connection = state.into_store().connection;
+        drop(definers);
         derived.iter().for_each(|(file, _)| replaced.insert(*file));
         self.postings.retain(|(_, posting)| !replaced.contains(posting.file));
         derived.into_iter().for_each(|(file, names)| self.add_names(file, &names));

@@ -31,27 +31,12 @@ impl Strings {
 }
 
 impl Interner {
-    fn short_hash(&self, string: &str) -> u32 {
-        (self.hasher.hash_one(string) >> 32) as u32
-    }
-
-    fn find_hashed(&self, string: &str, short_hash: u32) -> Option<u32> {
+    pub fn intern(&mut self, string: &str) -> u32 {
+        let short_hash = (self.hasher.hash_one(string) >> 32) as u32;
+        let widen = |short_hash: u32| u64::from(short_hash) * 0x1_0000_0001;
         let is_same =
             |&(number, hash): &(u32, u32)| hash == short_hash && self.strings.get(number) == string;
-        self.table.find(widen(short_hash), is_same).map(|it| it.0)
-    }
-
-    pub fn find(&self, string: &str) -> Option<u32> {
-        self.find_hashed(string, self.short_hash(string))
-    }
-
-    pub fn get(&self, number: u32) -> &str {
-        self.strings.get(number)
-    }
-
-    pub fn intern(&mut self, string: &str) -> u32 {
-        let short_hash = self.short_hash(string);
-        if let Some(number) = self.find_hashed(string, short_hash) {
+        if let Some(&(number, _)) = self.table.find(widen(short_hash), is_same) {
             return number;
         }
         let number = self.strings.count();
@@ -61,11 +46,11 @@ impl Interner {
         number
     }
 
+    pub fn get(&self, number: u32) -> &str {
+        self.strings.get(number)
+    }
+
     pub fn into_strings(self) -> Strings {
         self.strings
     }
-}
-
-fn widen(short_hash: u32) -> u64 {
-    u64::from(short_hash) * 0x1_0000_0001
 }

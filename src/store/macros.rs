@@ -1,8 +1,9 @@
 //! What derivations look up: who defines a macro, who gives a file a place, and which names macros can paste.
 
+use rayon::prelude::*;
 use rusqlite::{Connection, params};
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::interner::Interner;
 use super::{FileId, Result, Store};
 use crate::syntax::expand::pasted_patterns;
 use crate::syntax::facts::{Facts, Kind};
@@ -68,17 +69,39 @@ impl MacroRows {
 }
 
 /// The files that define each macro, while a build has yet to write its names.
+#[derive(Default)]
 pub struct Definers {
-    pub(super) names: Interner,
-    /// Sorted.
-    pub(super) files: Vec<(u32, FileId)>,
+    /// By the hash of the name. Two names with one hash only cost a look at a file in vain.
+    files: Vec<(u64, FileId)>,
+    /// One bit for each hash's start, which stays in the processor's cache and turns nearly all other words away.
+    filter: Vec<u64>,
 }
 
+const FILTER_BITS: u32 = 24;
+
 impl Definers {
+    pub(super) fn add(&mut self, name: &str, file: FileId) {
+        self.files.push((xxh3_64(name.as_bytes()), file));
+    }
+
+    pub(super) fn sorted(mut self) -> Self {
+        self.files.par_sort_unstable();
+        self.files.dedup();
+        self.filter = vec![0; 1 << (FILTER_BITS - 6)];
+        for bit in self.files.iter().map(|it| (it.0 >> (64 - FILTER_BITS)) as usize) {
+            self.filter[bit / 64] |= 1 << (bit % 64);
+        }
+        self
+    }
+
     pub fn of(&self, name: &str) -> Vec<FileId> {
-        let Some(name) = self.names.find(name) else { return Vec::new() };
-        let later = &self.files[self.files.partition_point(|it| it.0 < name)..];
-        later.iter().take_while(|it| it.0 == name).map(|it| it.1).collect()
+        let hash = xxh3_64(name.as_bytes());
+        let bit = (hash >> (64 - FILTER_BITS)) as usize;
+        if self.filter[bit / 64] >> (bit % 64) & 1 == 0 {
+            return Vec::new();
+        }
+        let later = &self.files[self.files.partition_point(|it| it.0 < hash)..];
+        later.iter().take_while(|it| it.0 == hash).map(|it| it.1).collect()
     }
 }
 

@@ -16,6 +16,7 @@ impl View<'_> {
             let mut all: Vec<_> =
                 symbol.declarations.iter().flat_map(|it| catalog.companions_of(it)).collect();
             all.extend(catalog.runner_of(&catalog.decl(symbol.main())));
+            all.extend(symbol.main().test_beside().map(|it| catalog.decl(&it)));
             let symbols =
                 catalog.symbols_among(all.iter().map(|it| ((), it.entity.clone())).collect());
             Ok(symbols.into_iter().map(|it| it.1).collect())

@@ -45,6 +45,8 @@ pub struct Expander<'a> {
     has_replaced: bool,
     /// The word after `defined` is left alone.
     pub(super) is_in_condition: bool,
+    /// The macros in the bodies of functions are left as they are. They are most of the work, and declare nothing.
+    pub spares_bodies: bool,
 }
 
 /// What is still to be read, last token first. `None` ends the replacement of the innermost active macro.
@@ -64,6 +66,7 @@ impl<'a> Expander<'a> {
             depth: 0,
             has_replaced: false,
             is_in_condition: false,
+            spares_bodies: false,
         }
     }
 
@@ -79,7 +82,7 @@ impl<'a> Expander<'a> {
         let mut depth = 0;
         while let Some(token) = rest.next() {
             let text = token.text(&source[start..]);
-            if text == "#" {
+            if text == "#" && token.starts_line {
                 break;
             }
             let offset = Some(start as u32 + token.start);
@@ -126,9 +129,22 @@ impl<'a> Expander<'a> {
     pub fn expand(&mut self, tokens: Vec<Lexeme>) -> Result<Vec<Lexeme>, Runaway> {
         let (mut output, mut owes_space) = (Vec::<Lexeme>::with_capacity(tokens.len()), false);
         let mut input: Input = tokens.into_iter().rev().map(Some).collect();
+        let mut body_depth = 0;
         while let Some(mut token) = self.next(&mut input) {
             token.is_spaced |= std::mem::take(&mut owes_space);
-            match self.replacement(&token, &mut input, &output)? {
+            match token.kind {
+                TokenKind::OpenBrace
+                    if body_depth > 0
+                        || self.spares_bodies && self.depth == 0 && ends_function_head(&output) =>
+                {
+                    body_depth += 1
+                }
+                TokenKind::CloseBrace if body_depth > 0 => body_depth -= 1,
+                _ => {}
+            }
+            let replacement =
+                if body_depth > 0 { None } else { self.replacement(&token, &mut input, &output)? };
+            match replacement {
                 None => output.push(token),
                 Some(mut tokens) => {
                     tokens.first_mut().into_iter().for_each(|first| first.is_spaced = false);
@@ -325,6 +341,26 @@ impl<'a> Expander<'a> {
         }
         Ok(output)
     }
+}
+
+fn ends_function_head(tokens: &[Lexeme]) -> bool {
+    let head = &tokens[tokens
+        .iter()
+        .rposition(|it| {
+            matches!(it.kind, TokenKind::Semicolon | TokenKind::OpenBrace | TokenKind::CloseBrace)
+        })
+        .map_or(0, |end| end + 1)..];
+    let is_qualifier =
+        |it: &&Lexeme| matches!(&*it.text, "const" | "noexcept" | "override" | "final");
+    let opens_scope =
+        |it: &Lexeme| matches!(&*it.text, "struct" | "class" | "union" | "enum" | "namespace");
+    let after_template = head
+        .iter()
+        .rposition(|it| it.kind == TokenKind::Greater)
+        .filter(|_| head[0].text == "template")
+        .unwrap_or(0);
+    head.iter().rfind(|it| !is_qualifier(it)).is_some_and(|it| it.kind == TokenKind::CloseParen)
+        && !head[after_template..].iter().any(opens_scope)
 }
 
 fn after_parentheses(body: &[(Lexeme, Option<usize>)], open: usize) -> usize {

@@ -51,8 +51,20 @@ impl<'a> Rewritten<'a> {
             });
             text.push(' ');
         }
-        self.text.extend(self.source[call.clone()].matches('\n'));
-        self.copied = call.end;
+        self.copy_line_ends(call);
+    }
+
+    /// Leaves one word and the line ends of a stretch that need not be read again.
+    pub fn skip(&mut self, stretch: Range<usize>) {
+        self.copy_to(stretch.start);
+        self.text.push('_');
+        self.copy_line_ends(stretch);
+    }
+
+    fn copy_line_ends(&mut self, of: Range<usize>) {
+        let count = memchr::memchr_iter(b'\n', self.source[of.clone()].as_bytes()).count();
+        self.text.extend(std::iter::repeat_n('\n', count));
+        self.copied = of.end;
     }
 
     pub fn finish(&mut self, closing: &str) {

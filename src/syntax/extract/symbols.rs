@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::declarator::Declared;
 use super::{Extractor, Statement, Surrounding};
-use crate::syntax::facts::{Flag, Kind, ScopeKind, Using, UsingKind, split_scope};
+use crate::syntax::facts::{Flag, HeadText, Kind, ScopeKind, Using, UsingKind, split_scope};
 use crate::syntax::heuristics::conventions::{Convention, convention, has_fixture};
 use crate::syntax::lex::TokenKind;
 use crate::syntax::limits::{MACRO_ARGUMENTS, NESTING};
@@ -196,7 +196,16 @@ impl Extractor<'_> {
             .flags
             .insert_if(Flag::Test, !is_test && matches!(meaning, Some(Convention::Test(_))));
         function.flags.insert_if(Flag::Qualified, !declared.qualifiers.is_empty());
+        function.flags.insert_if(
+            Flag::Virtual,
+            is_member && matches!(meaning, Some(Convention::FunctionName(_))),
+        );
+        let is_declared_only = found.second.is_none()
+            && matches!(meaning, Some(Convention::Test(_) | Convention::Function(_)));
         self.add_function_parts(found, &declared, specifiers);
+        if is_declared_only {
+            self.added().parts.parameters = HeadText::Apart("()".into());
+        }
         if is_test && has_fixture(self.tokens.text(own_word)) {
             let arguments: Vec<_> =
                 self.tokens.arguments(own_word + 1).take(MACRO_ARGUMENTS).collect();

@@ -63,7 +63,7 @@ impl Head {
             needs_temporary: declaration.has(Flag::Rvalue),
             is_static: declaration.has(Flag::Static) || declaration.has_storage(Storage::Static),
             is_explicit: declaration.has(Flag::Explicit),
-            is_virtual: [Flag::Virtual, Flag::Override, Flag::Final]
+            is_virtual: [Flag::Virtual, Flag::Override, Flag::Final, Flag::Pure]
                 .iter()
                 .any(|it| declaration.has(*it)),
             is_scoped: declaration.has(Flag::Scoped),

@@ -115,7 +115,7 @@ fn is_listed(entity: &Entity) -> bool {
         && entity.index_in_file() == 0
         && entity.code.is_none()
         && entity.parts == Parts::default();
-    !is_guard && !entity.kind.is_forward_declaration()
+    !is_guard && !entity.kind.is_forward_declaration() && entity.test_beside().is_none()
 }
 
 /// The declarations of a file, or `top` with those inside it. `in_full` gives signatures.

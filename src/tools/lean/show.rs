@@ -211,7 +211,7 @@ impl Selection {
             .symbols
             .iter()
             .take(MOST_QUERIES)
-            .filter(|it| it.main().kind.is_callable())
+            .filter(|it| it.main().kind.is_callable() || it.main().made().is_some())
             .map(|it| view.companions(it));
         let companions = companions.collect::<Result<Vec<_>>>()?.concat();
         for declaration in
