@@ -238,6 +238,7 @@ fn without_annotations(mut tokens: Vec<Lexeme>) -> Vec<Lexeme> {
         match text(at) {
             "__attribute__" | "__declspec" | "_Pragma" | "__pragma" | "static_assert"
             | "_Static_assert" => at = after_call(&tokens, at),
+            ";" if kept > 0 && tokens[kept - 1].kind == TokenKind::OpenBrace => at += 1,
             "[" if text(at + 1) == "[" => at = after_group(&tokens, at),
             "inline" if text(at + 1) == "namespace" && text(at + 3) == "{" => {
                 (tokens[at + 1], tokens[at + 2]) = (

@@ -75,6 +75,7 @@ impl Library<'_> {
         cues.sort_by_key(|cue| (cue.lines.start_line, cue.column));
         let own = Rc::new(FileMacros::of(alone, alone.declarations.iter()));
         let has_content = !cues.is_empty()
+            || !alone.diagnostics.is_empty()
             || !alone.usings.is_empty()
             || alone.declarations.iter().any(|it| it.kind != Kind::Macro);
         let mut consulted = Vec::new();
@@ -83,6 +84,19 @@ impl Library<'_> {
         } else {
             Vec::new()
         };
+        if !contexts.is_empty() && contexts.iter().all(|it| it.is_in_code) {
+            // It is part of a table or a body, and declares nothing but macros.
+            let declarations =
+                alone.declarations.iter().filter(|it| it.kind == Kind::Macro).cloned().collect();
+            let facts = Facts {
+                declarations,
+                scopes: vec![String::new()],
+                usings: Vec::new(),
+                diagnostics: Vec::new(),
+                ..alone.head()
+            };
+            return Derivation { facts: Some(facts), consulted };
+        }
         contexts.retain(|it| !it.is_in_code);
         if contexts.is_empty() {
             contexts.push(Context::default());

@@ -36,7 +36,7 @@ static COMMENT: LazyLock<Regex> =
 
 /// Assemblers, linkers, makefiles, Pascal and PHP use the extensions of lists too.
 static SIGN_OF_OTHER_LIST: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^[ \t]*(;|%[a-z]|\.(macro|globl|global|text|section|set|equ|if)\b|<\?|\{\$|(LIBRARY|EXPORTS|ifeq|ifneq|endif)\b[^(,]*$|# [A-Z][a-z]|[\w.]+[ \t]*[:?]=)")
+    Regex::new(r"(?m)^[ \t]*(;|::\s|\{\{[#=?~ ]*[a-z]+\.|(import|fn) |%[a-z]|\.(macro|globl|global|text|section|set|equ|if)\b|<\?|\{\$|(LIBRARY|EXPORTS|ifeq|ifneq|endif)\b[^(,]*$|# [A-Z][a-z]|[\w.]+[ \t]*[:?]=)")
         .expect("the pattern is valid")
 });
 

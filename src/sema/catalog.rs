@@ -281,6 +281,10 @@ impl<'a> Catalog<'a> {
         all.filter(|it| it.glance(|kind, _, _| kind == Kind::Macro) && it.code.is_some()).collect()
     }
 
+    pub fn has(&self, name: &str, kind: Kind) -> bool {
+        self.places(None, name).any(|it| it.1 == Some(kind))
+    }
+
     pub fn has_method(&self, name: &str) -> bool {
         self.places(None, name).any(|(_, kind)| kind.is_some_and(is_method))
     }

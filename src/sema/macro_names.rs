@@ -61,7 +61,7 @@ impl TranslationUnit<'_> {
 
     /// The preprocessor comes before lookup, but an `#if` may choose between a macro and what `verdict` found.
     pub(super) fn with_macros(&self, name: &str, is_called: bool, verdict: Verdict) -> Verdict {
-        if !self.catalog.places(None, name).any(|(_, kind)| kind == Some(Kind::Macro)) {
+        if !self.catalog.has(name, Kind::Macro) {
             return verdict;
         }
         let near = self.macros_for(name, Some(is_called), Reach::Nameable);

@@ -129,13 +129,7 @@ impl BulkWriter {
     ) -> std::result::Result<Self, E> {
         self.words.flush(&self.connection)?;
         super::settings::write(&self.connection, settings, &self.summary.build_settings)?;
-        let macros = self.postings.iter().filter(|(_, posting)| posting.kind == Some(Kind::Macro));
-        let mut definers = Definers {
-            files: macros.map(|(name, posting)| (*name, posting.file)).collect(),
-            names: self.names,
-        };
-        definers.files.par_sort_unstable();
-        definers.files.dedup();
+        let definers = std::mem::take(&mut self.definers).sorted();
         self.connection
             .execute_batch(include_str!("file_indexes.sql"))
             .map_err(StoreError::from)?;

@@ -18,7 +18,7 @@ pub fn not_followed(coverage: &Coverage) -> Option<String> {
         Gap::ThroughBases => "virtual calls on its bases".into(),
         Gap::TooManyCarriers => "some code that has the class without naming it".into(),
         Gap::NoClass => "its calls, since no parameter has a type of the project".into(),
-        Gap::Macros => "some of the macros that may expand to it".into(),
+        Gap::Macros => "some calls of macros that may expand to it".into(),
         Gap::Constructions => "some constructions that do not name it".into(),
     };
     let mut all: Vec<String> = coverage.gaps.iter().map(words).collect();

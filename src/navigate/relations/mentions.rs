@@ -23,7 +23,6 @@ const MOST_CANDIDATES: usize = 100_000;
 /// A body that is met again is resolved again, but not parsed.
 const REPEAT_DISCOUNT: usize = 8;
 
-const GLANCE_DIVISOR: usize = 8;
 const COUNTED_AT_ONCE: usize = 8192;
 
 /// A rare word may share its bucket with a common one. So many candidates are read first, which is
@@ -97,18 +96,23 @@ pub struct Coverage {
     pub gaps: Vec<Gap>,
     /// How many possible uses were not followed to their own users.
     pub unfollowed: usize,
-    /// It has only a small share of the budget.
-    is_glance: bool,
+    /// The budget is halved so many times.
+    halvings: u32,
 }
 
 impl Coverage {
     /// For a search that only adds to an answer.
     pub(super) fn for_a_glance() -> Self {
-        Self { is_glance: true, ..Self::default() }
+        Self { halvings: 3, ..Self::default() }
+    }
+
+    /// For the search among the calls of macros, beside that for a name's occurrences.
+    pub(super) fn for_macros() -> Self {
+        Self { halvings: 1, ..Self::default() }
     }
 
     fn share(&self, budget: usize) -> usize {
-        if self.is_glance { budget / GLANCE_DIVISOR } else { budget }
+        budget >> self.halvings
     }
 
     /// Those that may mention a name that was searched for.

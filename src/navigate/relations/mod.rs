@@ -12,6 +12,7 @@ mod local_classes;
 mod mentions;
 mod other_files;
 mod outgoing;
+mod pasting;
 mod through_macros;
 mod unspelled;
 

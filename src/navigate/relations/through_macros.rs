@@ -7,22 +7,28 @@ use foldhash::HashSet;
 
 use super::finder::{BATCH, Finder, closest, use_of};
 use super::incoming::{Use, Way};
-use super::mentions::Gap;
+use super::mentions::{Coverage, Gap};
 use crate::navigate::FileFilter;
 use crate::project::RelativePath;
-use crate::sema::{FileClassifier, Judgement, Sought};
-use crate::store::{FileId, Paste};
-use crate::syntax::expand::unspelled_parts;
+use crate::sema::{FileClassifier, Judgement, Sought, code_of};
+use crate::store::FileId;
 use crate::syntax::facts::Kind;
 use crate::syntax::text::buckets::{Case, required_words};
 use crate::syntax::text::words::has_word;
 
 /// The way from a name to the macros that code calls is followed through so many macros, and the `#define`s of so many files.
 const MOST_MACROS: usize = 200;
-const MOST_DEFINERS: usize = 1500;
-/// A pattern with so many letters of its own is followed though no file is seen to supply the rest of the name.
-const TELLING_LETTERS: usize = 4;
-const MOST_TELLING: usize = 16;
+const MOST_DEFINERS: usize = 500;
+
+/// Where macros may expand to a name.
+#[derive(Default)]
+pub(super) struct Leads {
+    /// Any call of these may.
+    pub macros: BTreeSet<String>,
+    /// The calls of `callees` in `paths` may too.
+    pub paths: BTreeSet<RelativePath>,
+    pub callees: BTreeSet<String>,
+}
 
 impl Finder<'_> {
     /// `spelled` are the uses that spell the name of `subjects`, some of which may stand in a `#define`.
@@ -33,35 +39,45 @@ impl Finder<'_> {
         files: &FileFilter,
     ) -> Result<Vec<Use>> {
         let first = &subjects[0].decl;
+        if matches!(first.kind, Kind::Macro | Kind::Namespace) {
+            return Ok(Vec::new());
+        }
+        let mut leads = self.leads_by_pasting(first)?;
         let is_value = first.kind.is_callable() || first.kind.is_data();
         let spellers = spelled
             .iter()
             .filter_map(|it| it.user.as_ref())
             .filter(|it| is_value && it.kind == Kind::Macro);
-        let mut macros: BTreeSet<String> = spellers.map(|it| it.name.clone()).collect();
-        if first.kind != Kind::Macro && first.kind != Kind::Namespace {
-            macros.extend(self.pasters(subjects)?);
-        }
-        if macros.is_empty() {
-            return Ok(Vec::new());
-        }
-        self.add_wrappers(&mut macros)?;
-        let words: Vec<&str> = macros.iter().map(String::as_str).collect();
-        let mut paths =
-            self.coverage.mentions(self.catalog.snapshot, &words, false, first.path())?;
+        leads.macros.extend(spellers.map(|it| it.name.clone()));
+        self.add_wrappers(&mut leads.macros)?;
+
+        // What it lacks is no lack in the list of the name's occurrences.
+        let mut aside = Finder::new(self.catalog);
+        aside.coverage = Coverage::for_macros();
+        let words: Vec<&str> = leads.macros.iter().map(String::as_str).collect();
+        let mut paths = Vec::from_iter(leads.paths.iter().cloned());
+        paths.extend(
+            aside
+                .coverage
+                .mentions(self.catalog.snapshot, &words, false, first.path())?
+                .into_iter()
+                .filter(|it| !leads.paths.contains(it)),
+        );
         paths.retain(|path| files.accepts(path));
-        let (mut uses, is_wanted) = (Vec::new(), |word: &str| macros.contains(word));
+        let (mut uses, is_macro) =
+            (Vec::new(), |word: &str| leads.macros.contains(word) || leads.callees.contains(word));
         for batch in paths.chunks(BATCH) {
             crate::base::cancel::check()?;
-            for outline in batch.iter().filter_map(|path| self.open(path)).collect::<Vec<_>>() {
+            for outline in batch.iter().filter_map(|path| aside.open(path)).collect::<Vec<_>>() {
                 let classifier = FileClassifier::new(self.catalog, &outline);
-                for occurrence in classifier.through_macros(&first.name, &is_wanted) {
+                for occurrence in classifier.through_macros(&first.name, &is_macro) {
+                    occurrence
+                        .owner
+                        .iter()
+                        .for_each(|it| aside.coverage.charge(it, code_of(it, it.outline.text())));
                     if let Some((Judgement::Use(doubt), subject)) =
                         closest(subjects, &occurrence, &classifier)
                     {
-                        occurrence.owner.iter().for_each(|it| {
-                            self.coverage.charge(it, crate::sema::code_of(it, it.outline.text()))
-                        });
                         uses.push(Use {
                             way: Way::Macro,
                             ..use_of(subject, occurrence, doubt, &classifier)
@@ -70,61 +86,24 @@ impl Finder<'_> {
                 }
             }
         }
+        if aside.coverage.is_cut() {
+            self.coverage.note(Gap::Macros);
+        }
         Ok(uses)
     }
 
-    fn files_with(&self, word: &str) -> Result<Vec<FileId>> {
-        Ok(self
-            .catalog
-            .snapshot
-            .files_with_words(&required_words(word, true, Case::Exact))?
-            .unwrap_or_default())
-    }
-
-    /// The macros that may paste the name together. Hundreds paste a `k` or a `Get` to something, so the rest of
-    /// the name must be seen in a file that calls them.
-    fn pasters(&mut self, subjects: &[Sought]) -> Result<Vec<String>> {
-        let (snapshot, first) = (self.catalog.snapshot, &subjects[0].decl);
-        let (mut likely, mut telling) = (Vec::new(), Vec::<(usize, RelativePath, String)>::new());
-        let mut pastes = snapshot.pastes_of(&first.name)?;
-        pastes.sort_by(|a, b| a.pattern.cmp(&b.pattern));
-        for alike in pastes.chunk_by(|a, b| a.pattern == b.pattern) {
-            let parts = unspelled_parts(&alike[0].pattern, &first.name).unwrap_or_default();
-            let suppliers = parts
-                .iter()
-                .max_by_key(|it| it.len())
-                .map(|part| self.files_with(part))
-                .transpose()?
-                .unwrap_or_default();
-            for Paste { file, name, pattern } in alike {
-                let Some(path) = snapshot.path(*file)? else { continue };
-                let nearness = first.path().shared_folders(&path);
-                if !suppliers.is_empty()
-                    && self.files_with(name)?.iter().any(|it| suppliers.binary_search(it).is_ok())
-                {
-                    likely.push(name.clone());
-                } else if pattern.replace('*', "").len() >= TELLING_LETTERS
-                    || nearness + 2 >= first.path().parts().count()
-                {
-                    telling.push((usize::MAX - nearness, path, name.clone()));
-                }
-            }
-        }
-        telling.sort();
-        if telling.len() > MOST_TELLING {
-            self.coverage.note(Gap::Macros);
-        }
-        Ok(likely
-            .into_iter()
-            .chain(telling.into_iter().take(MOST_TELLING).map(|it| it.2))
-            .collect())
+    /// In rising order.
+    pub(super) fn files_with(&self, words: &[&str]) -> Result<Vec<FileId>> {
+        let buckets: Vec<_> =
+            words.iter().flat_map(|it| required_words(it, true, Case::Exact)).collect();
+        Ok(self.catalog.snapshot.files_with_words(&buckets)?.unwrap_or_default())
     }
 
     /// Adds the macros whose definitions name one of them, and so on.
-    fn add_wrappers(&mut self, macros: &mut BTreeSet<String>) -> Result<()> {
+    pub(super) fn add_wrappers(&mut self, macros: &mut BTreeSet<String>) -> Result<()> {
         let (mut pending, mut read) = (Vec::from_iter(macros.iter().cloned()), HashSet::default());
         while let Some(name) = pending.pop() {
-            for file in self.files_with(&name)? {
+            for file in self.files_with(&[&name, "define"])? {
                 read.insert(file);
                 if macros.len() > MOST_MACROS || read.len() > MOST_DEFINERS {
                     self.coverage.note(Gap::Macros);

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::{FileClassifier, Occurrence, OpenCode};
 use crate::derive::{Context, Vantage};
 use crate::sema::bodies::{body_of, code_of};
-use crate::sema::classify::{Access, Doubt, Verdict};
+use crate::sema::classify::{Access, Doubt};
 use crate::sema::evaluate::Resolver;
 use crate::snapshot::Entity;
 use crate::syntax::expand::{Expansion, Lexeme, Origin, Rewritten};
@@ -28,8 +28,8 @@ struct Call {
 
 /// Which calls of a piece of code to expand.
 #[derive(Clone, Copy)]
-struct Search<'a> {
-    vantage: &'a Vantage<'a>,
+struct Search<'a, 'v> {
+    vantage: &'a Vantage<'v>,
     is_macro: &'a dyn Fn(&str) -> bool,
     is_sought: &'a dyn Fn(&Lexeme) -> bool,
 }
@@ -80,6 +80,20 @@ impl FileClassifier<'_> {
             );
         }
         found
+    }
+
+    /// Whether the body of this file's macro expands to the name, whatever its arguments are.
+    pub fn expands_to(&self, definition: &Entity, name: &str) -> bool {
+        let (code, is_sought) = (code_of(definition, self.text), &|it: &Lexeme| it.text == name);
+        self.unit.expanding(&[], |vantage| {
+            !self
+                .calls_in(
+                    code,
+                    self.home_of(definition),
+                    Search { vantage, is_macro: &|it| vantage.may_be_macro(it), is_sought },
+                )
+                .is_empty()
+        })
     }
 
     /// The functions that the macros in the code of `owner` call, and the names of those macros.

@@ -3,6 +3,10 @@
 use super::lexeme::{Lexeme, lexemes};
 use crate::syntax::facts::Declaration;
 use crate::syntax::lex::TokenKind;
+use crate::syntax::text::words::{is_word_byte, whole_places_of};
+
+/// An argument lies within so many bytes of its macro's name.
+const LONGEST_CALL: usize = 2000;
 
 /// A macro with one of these in its name is taken to paste its arguments together.
 const JOINING_WORDS: &[&str] = &["CAT", "JOIN", "PASTE", "GLUE"];
@@ -64,4 +68,27 @@ pub fn unspelled_parts<'a>(pattern: &str, name: &'a str) -> Option<Vec<&'a str>>
     parts.push(rest);
     parts.retain(|it| !it.is_empty());
     Some(parts)
+}
+
+/// Each word of the text that is called with `part` as a whole argument, with the offset of that argument.
+pub fn callees_with_argument<'a>(
+    text: &'a str,
+    part: &'a str,
+) -> impl Iterator<Item = (&'a str, usize)> {
+    let is_gap = |letter: char| letter.is_whitespace() || letter == '\\';
+    whole_places_of(text, part).filter_map(move |at| {
+        let before = text[text.floor_char_boundary(at.saturating_sub(LONGEST_CALL))..at]
+            .trim_end_matches(is_gap);
+        let is_argument = before.ends_with(['(', ','])
+            && text[at + part.len()..].trim_start_matches(is_gap).starts_with([')', ',']);
+        let mut depth = 0;
+        let opens_call = |byte: u8| {
+            depth += i32::from(byte == b')') - i32::from(byte == b'(');
+            depth < 0
+        };
+        let head = before[..is_argument.then(|| before.bytes().rposition(opens_call))??]
+            .trim_end_matches(is_gap);
+        let length = head.bytes().rev().take_while(|&it| is_word_byte(it)).count();
+        (length > 0).then(|| (&head[head.len() - length..], at))
+    })
 }

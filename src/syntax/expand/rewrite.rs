@@ -41,7 +41,7 @@ impl<'a> Rewritten<'a> {
         for (number, tokens) in runs {
             let Self { text, stretches, .. } = self;
             stretches.push((text.len() as u32, Origin::Run { number, spelled: None }));
-            text.push(' ');
+            text.extend((!text.ends_with([' ', '\t', '\n', '('])).then_some(' '));
             spell_into(text, tokens, |token, start| {
                 let origin =
                     Origin::Run { number, spelled: token.offset.filter(|_| token.is_word()) };
@@ -49,9 +49,14 @@ impl<'a> Rewritten<'a> {
                     stretches.push((start as u32, origin));
                 }
             });
-            text.push(' ');
         }
-        self.copy_line_ends(call);
+        let is_apart = self.source[call.end..].starts_with([' ', '\n', ';', ',', '(', ')']);
+        self.text.extend((!is_apart).then_some(' '));
+        // A `;` on a line of its own would stand apart in a signature.
+        let end = call.end + usize::from(self.source[call.end..].starts_with(';'));
+        self.copied = call.end;
+        self.copy_to(end);
+        self.copy_line_ends(call.start..end);
     }
 
     /// Leaves one word and the line ends of a stretch that need not be read again.
