@@ -74,7 +74,7 @@ impl Project {
         self.root.mount(&options.further_roots).iter().for_each(notice);
         let discovery = Discovery::new(&self.root, options);
         let (settings, build_settings) = discovery.settings_inputs().load(&self.root);
-        build_settings.problems.iter().for_each(notice);
+        build_settings.problems().for_each(notice);
         let settings = Arc::new(settings);
         let mut found =
             discovery.with_build_settings(settings.clone()).find(&RelativePath::default());

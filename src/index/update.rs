@@ -298,11 +298,18 @@ impl Project {
         let scope = if is_rediscovery { &UpdateScope::Everything } else { &request.scope };
         let problems = self.root.mount(&options.further_roots);
         let discovery = Discovery::new(&self.root, &options).observed_by(observer).with_stamps();
-        let (settings, note) = self.settings_for(store, &discovery, scope)?;
+        let (settings, mut note) = self.settings_for(store, &discovery, scope)?;
         let mut plan =
             self.plan(store, &discovery.with_build_settings(settings.clone()), scope, request)?;
+        if note.is_none()
+            && matches!(scope, UpdateScope::Everything)
+            && plan.added.len() + plan.deleted.len() > 0
+        {
+            note = Some(store.summary()?.build_settings).filter(|it| it.database.is_some());
+            note.iter_mut().for_each(|it| it.check_units(&settings, &self.root));
+        }
         plan.warnings
-            .extend(problems.into_iter().chain(note.iter().flat_map(|it| it.problems.clone())));
+            .extend(problems.into_iter().chain(note.iter().flat_map(SettingsNote::problems)));
         plan.build_settings = note.map(|note| (settings, note));
         let paths =
             |sources: &[SourceFile]| sources.iter().map(|source| source.path.clone()).collect();

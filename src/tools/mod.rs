@@ -170,7 +170,7 @@ fn answer<R: Rendered>(tool: &Tool<R>, route: &Route, arguments: &Arguments) -> 
         if is_miss(&result) {
             notes.extend(caveats::of_links_leaving_root(&view.links_leaving_root()?));
             notes.extend(view.query_problem());
-            notes.extend(view.summary.build_settings.problems.iter().cloned());
+            notes.extend(view.summary.build_settings.problems());
         }
         Ok(Noted { result, notes, fingerprint: view.fingerprint() })
     };

@@ -19,6 +19,7 @@ mod http;
 mod lean;
 mod lean_corners;
 mod location;
+mod macros;
 mod manual;
 mod modules;
 mod orientation;

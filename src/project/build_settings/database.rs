@@ -106,13 +106,9 @@ impl SettingsInputs {
         if let Some(path) = &self.database {
             let name = shown(root, path);
             match read_database(root, path) {
-                Ok((read, missing)) => {
-                    let all = missing + read.units.len();
-                    let stale = format!(
-                        "{name} is out of date: {missing} of the {all} files that it names are not in the project; generate it again"
-                    );
-                    note.problems.extend((missing > 0).then_some(stale));
+                Ok(read) => {
                     (settings, note.database) = (read, Some(name));
+                    note.check_units(&settings, root);
                 }
                 Err(error) => note.problems.push(format!("{name} is not used: {error:#}")),
             }
@@ -154,6 +150,10 @@ fn shown(root: &Root, path: &Path) -> String {
     root.below(path).map_or_else(|| path.display().to_string(), |it| it.to_string())
 }
 
+fn is_for_builds(name: &str) -> bool {
+    BUILD_FOLDERS.iter().any(|it| name.to_lowercase().starts_with(it))
+}
+
 fn usual_places(root: &Root) -> Vec<PathBuf> {
     let folders_in = |folder: &PathBuf| {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
@@ -164,10 +164,8 @@ fn usual_places(root: &Root) -> Vec<PathBuf> {
         all.sort();
         all
     };
-    let is_for_builds = |folder: &PathBuf| {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        BUILD_FOLDERS.iter().any(|it| name.starts_with(it))
-    };
+    let is_for_builds =
+        |folder: &PathBuf| is_for_builds(&folder.file_name().unwrap_or_default().to_string_lossy());
     let top = root.path().to_path_buf();
     let first: Vec<PathBuf> =
         folders_in(&top).into_iter().filter(is_for_builds).take(MOST_FOLDERS).collect();
@@ -235,13 +233,14 @@ impl<'de, F: FnMut(Entry)> Visitor<'de> for EachEntry<F> {
     }
 }
 
-/// With the count of its files that are gone. If it fits this tree nowhere, it was written for another.
-fn read_database(root: &Root, path: &Path) -> Result<(BuildSettings, usize)> {
+/// If it fits this tree nowhere, it was written for another.
+fn read_database(root: &Root, path: &Path) -> Result<BuildSettings> {
     let file = File::open(path)?;
     ensure!(file.metadata()?.len() <= LARGEST_DATABASE, "it is larger than the limit of 4 GiB");
     let (mut settings, mut numbers, known) =
         (BuildSettings::default(), HashMap::default(), Memo::default());
-    let (mut missing, mut outside) = (0, None);
+    let (mut outside, own) =
+        (None, root.below(&path.with_file_name("")).filter(|it| !it.is_root()));
     let add = |entry: Entry| {
         let folder = WorkingFolder {
             root,
@@ -249,12 +248,11 @@ fn read_database(root: &Root, path: &Path) -> Result<(BuildSettings, usize)> {
             known: &known,
         };
         let Some(unit) = folder.inside(&entry.file) else { return outside = Some(entry.file) };
-        if !root.join(&unit).exists() {
-            // The build has yet to generate what lies in its own folder.
-            return missing += usize::from(
-                path.parent()
-                    .is_none_or(|own| own == root.path() || !root.join(&unit).starts_with(own)),
-            );
+        // What lies in the build's own folder is generated.
+        if own.as_ref().is_some_and(|own| {
+            own.shared_folders(&unit) == own.parts().count() && own.parts().any(is_for_builds)
+        }) {
+            return;
         }
         let arguments =
             entry.arguments.unwrap_or_else(|| words(&entry.command.unwrap_or_default()));
@@ -273,5 +271,5 @@ fn read_database(root: &Root, path: &Path) -> Result<(BuildSettings, usize)> {
     }
     settings.units.sort_by(|a, b| a.0.cmp(&b.0));
     settings.units.dedup_by(|a, b| a.0 == b.0);
-    Ok((settings, missing))
+    Ok(settings)
 }

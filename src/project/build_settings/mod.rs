@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::RelativePath;
+use super::{RelativePath, Root};
 use crate::syntax::expand::Definition;
 
 pub use database::{DATABASE_FILE, SettingsInputs};
@@ -44,7 +44,31 @@ pub struct SettingsNote {
     pub digest: u64,
     /// The database that was read, as the user would name it.
     pub database: Option<String>,
-    pub problems: Vec<String>,
+    problems: Vec<String>,
+    /// How many of the database's files are gone, and how many it names.
+    missing: (usize, usize),
+}
+
+impl SettingsNote {
+    pub fn check_units(&mut self, settings: &BuildSettings, root: &Root) {
+        self.missing = (
+            settings.units.iter().filter(|it| !root.join(&it.0).exists()).count(),
+            settings.units.len(),
+        );
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = String> {
+        let (missing, all) = self.missing;
+        let outdated = |name| {
+            format!(
+                "{name} is out of date: {missing} of the {all} files that it names are gone; generate it again"
+            )
+        };
+        self.problems
+            .iter()
+            .cloned()
+            .chain(self.database.as_ref().filter(|_| missing > 0).map(outdated))
+    }
 }
 
 impl BuildFlags {

@@ -259,6 +259,16 @@ impl FileClassifier<'_> {
                 Origin::Run { number, spelled: None } => {
                     (calls[number].offset, calls[number].is_conditional)
                 }
+                // Code that several calls make has the line ends between them.
+                _ if code.contains('\n') => {
+                    let later = code[at..].matches('\n').count() as u32;
+                    (
+                        made_at?
+                            .max(self.table.start(owner.lines.end_line.saturating_sub(later))
+                                as usize),
+                        false,
+                    )
+                }
                 _ => (made_at?, false),
             };
             let mut verdict =

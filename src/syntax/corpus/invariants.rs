@@ -71,15 +71,9 @@ pub fn of_bodies(source: &str) {
         _ = (name.as_argument(&tokens), name.is_macro_argument(&tokens));
     }
     for declaration in with_reader(|reader, rules| reader.read(source, rules)).declarations {
-        let head = Head::of(&declaration, &dialect.macros);
+        Head::of(&declaration, &dialect.macros);
         let Some(code) = declaration.code else { continue };
         let code = &source[code.start as usize..][..code.length as usize];
         check(Body::of(&declaration, code, dialect));
-        if declaration.kind == Kind::Macro {
-            check(Body::of_statements(
-                &body::expand(code, &head, &["a.b".into(), String::new()]),
-                dialect,
-            ));
-        }
     }
 }

@@ -15,7 +15,7 @@ use crate::syntax::{Parsed, lex};
 /// The same queries and extraction on a parse of the whole source. Nothing if that has an error.
 fn read_plainly(source: &str, queries: &Arc<Queries>) -> Option<Facts> {
     let mut reader = Reader::new(queries);
-    let lex::Lexed { tokens, count: token_count, arms } =
+    let lex::Lexed { tokens, count: token_count, arms, undefs, is_guarded } =
         lex::lex(source, &NO_RULES, &mut Damage::default());
     let mut order: Vec<usize> =
         (0..tokens.list.len()).filter(|&index| !tokens.text(index).is_empty()).collect();
@@ -30,7 +30,7 @@ fn read_plainly(source: &str, queries: &Arc<Queries>) -> Option<Facts> {
         reader.parser.parse_text(source, None).filter(|tree| !tree.root_node().has_error())?;
     let matches = queries.matches(&mut reader.cursor, &tree, &rendered);
     Some(extract(
-        &Parsed { tokens, token_count, arms, skeleton, matches },
+        &Parsed { tokens, token_count, arms, undefs, is_guarded, skeleton, matches },
         queries,
         Damage::default(),
     ))

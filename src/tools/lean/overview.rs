@@ -42,7 +42,7 @@ pub fn of_folder(view: &View, query: &str) -> Result<Answer> {
     answer.notes.extend(
         settings.database.iter().map(|it| format!("Include paths and defines come from {it}.")),
     );
-    answer.notes.extend(settings.problems.iter().cloned());
+    answer.notes.extend(settings.problems());
     answer.rows.extend(introduction(view, &folder).map(|text| Row::text(0, text)));
     add_contents(&mut answer, &survey);
     add_notes(view, &mut answer, &folder)?;

@@ -180,7 +180,7 @@ fn add_sections(answer: &mut Answer, uses: &[Use], subject: Kind, needs_heading:
                 let user = first
                     .user
                     .as_ref()
-                    .filter(|it| it.code.is_some() || it.name_line() != first.position.line);
+                    .filter(|it| it.has_code() || it.name_line() != first.position.line);
                 let depth = listing.enter(first.position.path(), user, |row| row);
                 let row = source_row(depth, &table, &first.position).at_columns(
                     on_line.iter().filter(|it| it.way == Way::Spelled).map(|it| it.position.column),
