@@ -249,20 +249,29 @@ impl TranslationUnit<'_> {
 
     /// Those that the class's unscoped enums put into it. The class may be one that the file does not include.
     fn enumerators_in(&self, class: &Class, query: Query) -> Vec<Rc<Decl>> {
-        let is_one = |(file, kind)| file == class.decl.file && kind == Some(Kind::Enumerator);
-        let file = self.catalog.file(class.decl.file);
-        let Some(file) =
-            file.filter(|_| !query.is_type && self.catalog.places(None, query.name).any(is_one))
-        else {
+        let files = self
+            .catalog
+            .places(None, query.name)
+            .filter(|it| !query.is_type && it.1 == Some(Kind::Enumerator))
+            .map(|it| it.0);
+        if files.clone().next().is_none() {
             return Vec::new();
-        };
+        }
+        let own = self
+            .catalog
+            .file(class.decl.file)
+            .into_iter()
+            .chain(self.catalog.lists_in(&class.decl));
         let is_own = |it: &Rc<Decl>| {
             it.kind == Kind::Enumerator
-                && class.decl.lines.contains(it.lines)
+                && (it.file != class.decl.file || class.decl.lines.contains(it.lines))
                 && split_scope(it.container()).0 == class.decl.qualified_name()
                 && self.enum_of(it).is_some_and(|it| !it.head.is_scoped)
         };
-        file.named(None, query.name).filter(is_own).collect()
+        let holders = own.filter(|file| files.clone().any(|it| it == file.id));
+        holders
+            .flat_map(|file| file.named(None, query.name).filter(is_own).collect::<Vec<_>>())
+            .collect()
     }
 
     fn inherited(&self, class: &Class, query: Query) -> Option<Meaning> {

@@ -15,9 +15,11 @@ use crate::syntax::text::buckets::Buckets;
 impl Snapshot<'_> {
     /// Lays over the index the files whose derived facts have become stale.
     pub(super) fn settle(&self) -> Result<()> {
-        while let stale = std::mem::take(&mut self.overlay().stale)
-            && !stale.is_empty()
-        {
+        loop {
+            let stale = std::mem::take(&mut self.overlay().stale);
+            if stale.is_empty() {
+                return Ok(());
+            }
             let library = Library::new(self);
             for path in affected(&library, &stale)? {
                 let known = self.overlay().files.get(&path).and_then(|it| it.outline.clone());
@@ -28,7 +30,6 @@ impl Snapshot<'_> {
                 self.lay_over(&path, parsed)?;
             }
         }
-        Ok(())
     }
 
     /// The macros that can build the name with `##`.

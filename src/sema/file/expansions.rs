@@ -1,14 +1,15 @@
 //! The places where a word stands only once macros are expanded.
 
-use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{FileClassifier, Occurrence, OpenCode};
 use crate::derive::{Context, Vantage};
 use crate::sema::bodies::{body_of, code_of};
-use crate::sema::classify::{Access, Doubt};
+use crate::sema::classify::{Access, Doubt, Verdict};
 use crate::sema::evaluate::Resolver;
+use crate::sema::names::Surroundings;
+use crate::sema::referent::Referent;
 use crate::snapshot::Entity;
 use crate::syntax::expand::{Expansion, Lexeme, Origin, Rewritten};
 use crate::syntax::facts::{Kind, Span};
@@ -133,6 +134,73 @@ impl FileClassifier<'_> {
         (calls.iter().map(name_of).collect(), each.filter(is_call).collect())
     }
 
+    /// `verdict` is what lookup makes of the word at `offset` of the code. If a macro puts it after `.` or `::` and
+    /// nowhere else, the expansion says whose member it is.
+    pub(super) fn as_argument(
+        &self,
+        place: &Surroundings,
+        code: &OpenCode,
+        offset: u32,
+        verdict: Verdict,
+    ) -> Verdict {
+        let verdict = self.unit.as_macro_argument(place, verdict);
+        let is_member = matches!(verdict.referent, Referent::UnknownReceiver)
+            && code.start.is_some()
+            && code.resolver.owner.kind != Kind::Macro;
+        let Some((name, _)) = place.name.as_argument(place.tokens).filter(|_| is_member) else {
+            return verdict;
+        };
+        let members = code
+            .members
+            .get(name, || self.members_among_arguments(code.resolver.owner, name).into());
+        let mut copies = members[members.partition_point(|it| it.0 < offset)..]
+            .iter()
+            .take_while(|it| it.0 == offset)
+            .map(|it| &it.1);
+        let target = |it: &Verdict| {
+            it.referent.candidates().iter().map(|it| it.decl.key()).collect::<Vec<_>>()
+        };
+        match copies.next() {
+            Some(first) if first.is_certain() && copies.all(|it| target(it) == target(first)) => {
+                first.clone()
+            }
+            _ => verdict,
+        }
+    }
+
+    /// In the order of their offsets in the code of `owner`.
+    fn members_among_arguments(&self, owner: &Entity, callee: &str) -> Vec<(u32, Verdict)> {
+        let (code, is_sought) =
+            (code_of(owner, self.text), &|it: &Lexeme| matches!(&*it.text, "." | "->" | "::"));
+        let calls = self.unit.expanding(&[], |vantage| {
+            self.calls_in(
+                code,
+                self.home_of(owner),
+                Search { vantage, is_macro: &|it| it == callee, is_sought },
+            )
+        });
+        if calls.is_empty() {
+            return Vec::new();
+        }
+        let mut rewritten = with_calls(code, &calls);
+        rewritten.finish("");
+        let (text, decl) = (&rewritten.text, self.file.decl(owner.index));
+        let body = body_of(owner, text);
+        let open = OpenCode::new(Resolver::new(&self.unit, &decl, &body), None, text);
+        let member = |word: Token| match rewritten.origin(word.start) {
+            Origin::Run { spelled: Some(offset), .. }
+                if text[..word.start as usize].trim_end().ends_with(['.', '>', ':']) =>
+            {
+                Some((offset, self.in_code(&(word.start as usize..word.end as usize), &open)))
+            }
+            _ => None,
+        };
+        let mut all: Vec<_> =
+            plain_tokens(text).filter(|it| it.kind == TokenKind::Word).filter_map(member).collect();
+        all.sort_by_key(|it| it.0);
+        all
+    }
+
     fn home_of(&self, owner: &Entity) -> Home {
         let (line, column) = owner
             .made()
@@ -213,11 +281,7 @@ impl FileClassifier<'_> {
             _ if calls.is_empty() => return Vec::new(),
             _ => None,
         };
-        let mut rewritten = Rewritten::new(code, "");
-        calls.iter().enumerate().for_each(|(number, call)| {
-            rewritten.replace(call.span.clone(), [(number, &call.tokens[..])])
-        });
-        self.in_rewritten(owner, rewritten, calls, made_at, name)
+        self.in_rewritten(owner, with_calls(code, calls), calls, made_at, name)
     }
 
     /// For a list that another file includes in a table or a body.
@@ -248,12 +312,7 @@ impl FileClassifier<'_> {
         rewritten.finish("");
         let code = &rewritten.text;
         let (decl, body) = (self.file.decl(owner.index), body_of(owner, code));
-        let open = OpenCode {
-            resolver: Resolver::new(&self.unit, &decl, &body),
-            start: None,
-            text: code,
-            tokens: OnceCell::new(),
-        };
+        let open = OpenCode::new(Resolver::new(&self.unit, &decl, &body), None, code);
         let occurrence = |at: usize| {
             let (offset, is_conditional) = match rewritten.origin(at as u32) {
                 Origin::Run { number, spelled: None } => {
@@ -279,4 +338,13 @@ impl FileClassifier<'_> {
         };
         whole_places_of(code, name).filter_map(occurrence).collect()
     }
+}
+
+/// Each call is the run of its index.
+fn with_calls<'a>(code: &'a str, calls: &[Call]) -> Rewritten<'a> {
+    let mut rewritten = Rewritten::new(code, "");
+    for (number, call) in calls.iter().enumerate() {
+        rewritten.replace(call.span.clone(), [(number, &call.tokens[..])]);
+    }
+    rewritten
 }

@@ -20,6 +20,7 @@ use super::owners::{Owners, Statement};
 use super::referent::Referent;
 use super::types::{Context, Scope};
 use super::unit::TranslationUnit;
+use crate::base::memo::Memo;
 use crate::snapshot::{Entity, Outline};
 use crate::syntax::body::{Expression, Role, Site};
 use crate::syntax::facts::{Flag, Kind, Span};
@@ -58,9 +59,15 @@ struct OpenCode<'a> {
     start: Option<usize>,
     text: &'a str,
     tokens: OnceCell<Tokens<'a>>,
+    /// By a macro's name, what its arguments name where it makes members of them, each with its offset.
+    members: Memo<String, Rc<[(u32, Verdict)]>>,
 }
 
-impl OpenCode<'_> {
+impl<'a> OpenCode<'a> {
+    fn new(resolver: Resolver<'a>, start: Option<usize>, text: &'a str) -> Self {
+        Self { resolver, start, text, tokens: OnceCell::new(), members: Memo::default() }
+    }
+
     /// Offsets are those of its own text.
     fn site_at(&self, offset: usize) -> Option<&Site> {
         let body = self.resolver.body;
@@ -143,12 +150,7 @@ impl<'a> FileClassifier<'a> {
             let code = owner.as_ref().zip(body.as_ref()).and_then(|(owner, body)| {
                 let range = owner.code?.range();
                 let resolver = Resolver::new(&self.unit, owner, body);
-                Some(OpenCode {
-                    resolver,
-                    start: Some(range.start),
-                    text: self.text.get(range)?,
-                    tokens: OnceCell::new(),
-                })
+                Some(OpenCode::new(resolver, Some(range.start), self.text.get(range)?))
             });
             run.iter().for_each(|(_, word)| visit(word, code.as_ref()));
         }
@@ -230,7 +232,7 @@ impl<'a> FileClassifier<'a> {
         if by_site.is_none() && resolver.body.local_words.binary_search(&offset).is_ok() {
             let place = if may_be_argument { code.name_at(start) } else { None };
             return place
-                .map(|it| self.unit.as_macro_argument(&it, Verdict::default()))
+                .map(|it| self.as_argument(&it, code, offset, Verdict::default()))
                 .unwrap_or_default();
         }
         let is_settled = |it: &Verdict| {
@@ -272,7 +274,7 @@ impl<'a> FileClassifier<'a> {
         verdict.is_scope_known = matches!(verdict.referent, Referent::NotFound)
             && !resolver.has_hidden_scope()
             && !place.name.is_macro_argument(place.tokens);
-        self.unit.with_typedef(self.unit.as_macro_argument(&place, verdict), &place.name.slot)
+        self.unit.with_typedef(self.as_argument(&place, code, offset, verdict), &place.name.slot)
     }
 
     /// The lexer follows one arm of an `#if` whose brackets do not pair. A word in another has only its line to go by.

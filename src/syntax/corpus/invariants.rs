@@ -4,11 +4,11 @@ use std::cell::RefCell;
 
 use crate::syntax::body::Body;
 use crate::syntax::damage::Damage;
-use crate::syntax::facts::{Facts, Kind};
+use crate::syntax::facts::Facts;
 use crate::syntax::lex::{TokenKind, Zones, tokenize};
 use crate::syntax::prescan::Rendered;
 use crate::syntax::written::{Head, Path, WrittenName};
-use crate::syntax::{Dialect, MacroRules, Parsed, Queries, Reader, body};
+use crate::syntax::{Dialect, MacroRules, Parsed, Queries, Reader};
 
 fn with_reader<T>(work: impl FnOnce(&mut Reader, &MacroRules) -> T) -> T {
     thread_local! {
