@@ -83,8 +83,9 @@ impl Search<'_> {
                 if self.library.settings().forces(name) {
                     self.add_consulters(SETTINGS)?;
                 }
+                let sighted = self.consulters(SETTINGS)?;
                 for file in self.includers_of_name(name)? {
-                    self.files.insert(file);
+                    self.files.extend(sighted.binary_search(&file).is_ok().then_some(file));
                     let moved = self.moved.entry(file).or_default();
                     moved.names.insert(name.clone());
                     moved.beyond.extend(includes.iter().cloned());
@@ -98,11 +99,13 @@ impl Search<'_> {
         self.library.files_named(path.name()).iter().find(|it| it.1 == *path).map(|it| it.0)
     }
 
-    fn add_consulters(&mut self, word: &str) -> Result<()> {
+    fn consulters(&self, word: &str) -> Result<Vec<FileId>> {
         self.library.count_read();
-        self.files.extend(
-            self.library.sources.files_with_words(&as_consulted(word))?.unwrap_or_default(),
-        );
+        Ok(self.library.sources.files_with_words(&as_consulted(word))?.unwrap_or_default())
+    }
+
+    fn add_consulters(&mut self, word: &str) -> Result<()> {
+        self.files.extend(self.consulters(word)?);
         Ok(())
     }
 

@@ -59,6 +59,11 @@ pub fn find<'a>(
         {
             continue;
         }
+        if !cue.excerpt.is_empty() && !may_lead(cue, vantage) {
+            // An export macro leads every declaration of a header.
+            passed.insert((cue.name, cue.role));
+            continue;
+        }
         let (text, table) = (text(), table());
         let within =
             table.offset(line, cue.column) as usize..table.start(cue.lines.end_line + 1) as usize;
@@ -95,13 +100,21 @@ pub fn find<'a>(
         if matters(&mut call, cue.role, vantage.dialect) {
             last_end = end;
             found.calls.push(call);
-        } else if cue.role == CueRole::Leader && found.marks.last().is_none_or(|it| it.0 != lines) {
-            // An export macro leads every declaration of a header.
-            passed.insert((cue.name, cue.role));
         }
     }
     drop_plain_groups(&mut found.calls);
     found
+}
+
+/// Judges by the signature, which spares reading the file.
+fn may_lead(cue: &Cue, vantage: &Vantage) -> bool {
+    let is_more = |it: Expansion| {
+        it.tokens.iter().any(|it| it.text.starts_with('$'))
+            || ends_something(&without_annotations(it.tokens))
+    };
+    vantage
+        .expansions(cue.excerpt, 0, cue.lines.start_line, true)
+        .map_or(true, |all| all.into_iter().any(is_more))
 }
 
 /// A macro in a body may be what closes it, so a call that leaves a brace open is expanded in full.

@@ -10,7 +10,7 @@ use super::ranking::SETTINGS;
 use crate::base::memo::Memo;
 use crate::project::RelativePath;
 use crate::store::FileId;
-use crate::syntax::expand::{Cue, CueRole, Definition, Macros, Usage, cues, holds};
+use crate::syntax::expand::{Definition, Macros, Usage, holds};
 use crate::syntax::facts::{Conditions, Declaration, Facts, Flag, IncludeKind, Kind};
 use crate::syntax::has_header_name;
 
@@ -118,19 +118,8 @@ impl Library<'_> {
                 .into_iter()
                 .next()
                 .unwrap_or_default();
-            let last_placed =
-                alone.includes.iter().rfind(|it| it.is_placed).map_or(0, |it| it.line);
-            let may_open_scope = |cue: &Cue| {
-                cue.lines.start_line < last_placed
-                    && (cue.role == CueRole::Call || !self.definers(cue.name).is_empty())
-            };
-            let is_plain = context.hosts.is_empty()
-                && !cues(&alone, &source.reading.dialect).iter().any(may_open_scope);
-            let facts = if is_plain {
-                alone
-            } else {
-                self.derive_within(&source, &alone, || Some(&text), depth).applied_to(alone)
-            };
+            let facts =
+                self.derive_within(&source, &alone, || Some(&text), depth).applied_to(alone);
             Some(Rc::new(Host {
                 macros: Rc::new(FileMacros::of(&facts, facts.declarations.iter())),
                 facts,

@@ -19,6 +19,8 @@ use crate::syntax::{Dialect, Reader};
 /// The facts of this many files are kept, since a header's macros are asked for one after another.
 const MOST_OPEN_FILES: usize = 256;
 
+type OpenFile = Rc<(RelativePath, Facts<Declarations>)>;
+
 /// A file that leaves a macro defined.
 #[derive(Clone)]
 pub struct Definer {
@@ -31,7 +33,7 @@ pub struct Library<'a> {
     pub(super) sources: &'a dyn Sources,
     definers: Memo<String, Rc<[Definer]>>,
     no_definers: Rc<[Definer]>,
-    open: Memo<FileId, Option<Rc<(RelativePath, Facts<Declarations>)>>>,
+    open: Memo<FileId, Option<OpenFile>>,
     /// By a macro's name, a set of flags, and how deep conditions are followed.
     pub(super) ranked: Memo<(String, Option<usize>, usize), Rc<Ranked>>,
     pub(super) edges: Memo<FileId, Rc<[FileId]>>,
@@ -134,7 +136,7 @@ impl<'a> Library<'a> {
         })
     }
 
-    fn open(&self, file: FileId) -> Option<Rc<(RelativePath, Facts<Declarations>)>> {
+    fn open(&self, file: FileId) -> Option<OpenFile> {
         if self.open.count() > MOST_OPEN_FILES {
             self.open.clear();
         }

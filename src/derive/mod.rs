@@ -73,6 +73,16 @@ impl Library<'_> {
         let table = LazyCell::new(|| LineTable::new(text()));
         let mut cues = cues(alone, dialect);
         cues.sort_by_key(|cue| (cue.lines.start_line, cue.column));
+        if depth > 0 {
+            // Of a host, only the scopes of its includes matter.
+            let last_placed =
+                alone.includes.iter().rfind(|it| it.is_placed).map_or(0, |it| it.line);
+            let opens_none = cues.iter().all(|it| {
+                it.lines.start_line > last_placed
+                    || it.role == CueRole::Scope && self.definers(it.name).is_empty()
+            });
+            cues.retain(|_| !opens_none);
+        }
         let own = Rc::new(FileMacros::of(alone, alone.declarations.iter()));
         let has_content = !cues.is_empty()
             || !alone.diagnostics.is_empty()

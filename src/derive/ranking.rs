@@ -13,7 +13,7 @@ use crate::syntax::has_unit_name;
 /// A condition names macros that have conditions of their own. They are followed so far.
 pub(super) const DEEPEST: usize = 3;
 
-/// The word that a derivation consults if the build settings may change it.
+/// The word that a derivation consults if the build settings may change it, as they may whenever it follows includes.
 pub(super) const SETTINGS: &str = "cppidx_build_settings";
 
 #[derive(Default)]

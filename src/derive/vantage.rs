@@ -4,8 +4,6 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use foldhash::HashSet;
-
 use super::file_macros::{Alternative, FileMacros};
 use super::library::{Definer, Library};
 use super::ranking::{DEEPEST, SETTINGS};
@@ -14,6 +12,7 @@ use crate::base::memo::Memo;
 use crate::project::{BuildFlags, RelativePath};
 use crate::store::FileId;
 use crate::syntax::expand::{Definition, Expander, Expansion, Macros, Runaway, Usage};
+use crate::syntax::heuristics::keywords::is_reserved;
 use crate::syntax::limits::expansion_work;
 use crate::syntax::{Dialect, has_unit_name};
 
@@ -42,7 +41,7 @@ pub struct Vantage<'a> {
     flags: OnceCell<Option<&'a BuildFlags>>,
     /// Nothing for a name that is never expanded.
     names: Memo<String, Option<Rc<Known>>>,
-    consulted: RefCell<HashSet<String>>,
+    consulted: RefCell<Vec<String>>,
     work_done: Cell<usize>,
     /// The macros in the bodies of the functions that a call makes are left as they are.
     pub(super) spares_bodies: Cell<bool>,
@@ -69,6 +68,10 @@ impl Macros for Choice<'_, '_> {
         let all = self.vantage.definitions(name, self.line, usage.is_called, must_be_macro)?;
         self.most_definitions.update(|most| most.max(all.len()));
         all.get(self.variant).or(all.first()).cloned()
+    }
+
+    fn may_define(&self, name: &str) -> bool {
+        name == "__LINE__" || self.vantage.known(name).is_some()
     }
 }
 
@@ -104,11 +107,23 @@ impl<'a> Vantage<'a> {
 
     /// Quick, and true for any name that has a definition at some line.
     pub fn may_be_macro(&self, name: &str) -> bool {
-        self.own.has(name)
-            || self.hosts.iter().any(|(host, _)| host.has(name))
+        self.is_near(name)
             || self.dialect.describes(name).is_some()
             || !self.library.definers(name).is_empty()
             || self.flags().is_some_and(|it| it.definition(name).is_some())
+    }
+
+    fn is_near(&self, name: &str) -> bool {
+        self.own.has(name) || self.hosts.iter().any(|(host, _)| host.has(name))
+    }
+
+    fn known(&self, name: &str) -> Option<Rc<Known>> {
+        self.names.get(name, || {
+            let is_word = !is_reserved(name);
+            self.consulted.borrow_mut().extend(is_word.then(|| name.into()));
+            (is_word && self.may_be_macro(name) && self.dialect.may_expand(name))
+                .then(|| Rc::new(Known { is_near: self.is_near(name), ..Known::default() }))
+        })
     }
 
     pub fn is_macro(&self, name: &str, line: u32, is_called: bool, must_be_macro: bool) -> bool {
@@ -171,10 +186,7 @@ impl<'a> Vantage<'a> {
         is_called: bool,
         must_be_macro: bool,
     ) -> Option<Choices> {
-        let known = self.names.get(name, || {
-            let is_near = self.own.has(name) || self.hosts.iter().any(|(host, _)| host.has(name));
-            self.dialect.may_expand(name).then(|| Rc::new(Known { is_near, ..Known::default() }))
-        })?;
+        let known = self.known(name)?;
         let mut near = if known.is_near { self.own.at(name, line) } else { Vec::new() };
         for (host, line) in self.hosts.iter().filter(|_| known.is_near) {
             if near.iter().all(|it| it.is_default_of(name)) {
@@ -202,8 +214,7 @@ impl<'a> Vantage<'a> {
         if let Some(described) = self.dialect.describes(name) {
             return Some(described.clone()).into_iter().filter(fits).collect();
         }
-        let consult = |word: &str| _ = self.consulted.borrow_mut().insert(word.into());
-        consult(name);
+        let consult = |word: &str| self.consulted.borrow_mut().push(word.into());
         if let Some(given) = self.flags().and_then(|it| it.definition(name)) {
             return Some(given).into_iter().filter(fits).collect();
         }
@@ -253,7 +264,9 @@ fn distinct<'a>(
     for Alternative { definition, .. } in alternatives {
         if (is_called || !definition.is_function_like())
             && all.len() < 4 * MOST_VARIANTS
-            && !all.iter().any(|it| it.is_same(definition))
+            && !all.iter().any(|it| {
+                it.is_same(definition) || it.is_annotation() && definition.is_annotation()
+            })
         {
             all.push(definition.clone());
         }

@@ -150,11 +150,9 @@ impl Project {
             };
             let mut edit = store.edit()?;
             edit.take_stale();
-            let mut write = |path: &_, record: Option<FileRecord>| {
-                Ok(match record {
-                    Some(record) => edit.put(record).map(drop)?,
-                    None => edit.remove(path)?,
-                })
+            let mut write = |path: &_, record: Option<FileRecord>| match record {
+                Some(record) => Ok(edit.put(record).map(drop)?),
+                None => Ok(edit.remove(path)?),
             };
             if is_hasty || paths.len() <= super::update::FEW_FILES {
                 let mut own = (library, None);

@@ -1,6 +1,7 @@
 //! Every question that can be asked of the index, as a typed function.
 
 mod changes;
+mod derived;
 mod lookup;
 pub mod orientation;
 mod relations;

@@ -418,12 +418,8 @@ TEST(A, Unrelated) {}
 ";
     let (_sandbox, mut server) = serve(&[("a.cc", source)]);
     let arguments = json!({"symbolId": server.symbol_id("target"), "testsOnly": true});
-    let expected = [
-        "Base.Own",
-        "Derived.Inherited? virtual_dispatch",
-        "A.Variable? address_taken",
-        "A.Macro? macro_body",
-    ];
+    let expected =
+        ["A.Macro", "Base.Own", "Derived.Inherited? virtual_dispatch", "A.Variable? address_taken"];
     assert_eq!(callers(&mut server, arguments), expected);
 }
 

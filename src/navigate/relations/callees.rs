@@ -57,7 +57,7 @@ impl CalleeLevel {
     fn add_calls_of(&mut self, view: &View, function: &Entity) -> Result<()> {
         let graph = view.body_graph(function)?;
         let through_macros = view.calls_through_macros(function)?;
-        let is_macro = |call: &Reference| through_macros.macros.iter().any(|it| *it == call.text);
+        let is_macro = |call: &Reference| through_macros.macros.contains(&call.text);
         for call in graph.calls.into_iter().filter(|it| !is_macro(it)).chain(through_macros.calls) {
             let pointer =
                 graph.pointers.iter().find(|it| it.line == call.line && it.text == call.text);

@@ -342,6 +342,8 @@ pub(super) fn leads_from(catalog: &Catalog, found: &Use) -> Vec<Lead> {
             }
         }
         Kind::Field => {}
+        // The calls of a macro that names a function are among its uses already.
+        Kind::Macro if found.used.kind.is_callable() || found.used.kind.is_data() => {}
         // A macro may be redefined, and a table only holds a function.
         Kind::Macro => leads.push(lead(user, Some(Doubt::InMacro), false)),
         kind if kind.is_data() => leads.push(lead(user, Some(Doubt::AddressTaken), false)),

@@ -5,7 +5,6 @@ mod carriers;
 mod chains;
 mod export;
 mod finder;
-mod frameworks;
 mod hierarchy;
 mod incoming;
 mod local_classes;

@@ -25,15 +25,15 @@ impl FileClassifier<'_> {
                 _ if self.declared_at(word).is_some() => Instances::default(),
                 _ if self.zone(word) == Zone::Definition => Instances::unknown(),
                 Some(code) if template.kind.is_callable() => {
-                    code.site_at(word.start).map_or_else(Instances::unknown, |site| {
+                    code.site_at(code.own_offset(word)).map_or_else(Instances::unknown, |site| {
                         code.resolver.instances_called(site, template)
                     })
                 }
-                Some(code) => self.class_instance(code.name_at(word.start), template),
+                Some(code) => self.class_instance(code.name_at(code.own_offset(word)), template),
                 None if template.kind.is_callable() => Instances::unknown(),
                 None => {
                     let (tokens, statement, head) = self.head_at(word);
-                    let enclosing = statement.enclosing.map(|index| self.file.decl(index));
+                    let enclosing = self.enclosing(statement, word);
                     self.class_instance(
                         self.place_in_head(word, tokens, enclosing.as_ref(), head.as_ref()),
                         template,

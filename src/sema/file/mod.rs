@@ -68,6 +68,10 @@ impl<'a> OpenCode<'a> {
         Self { resolver, start, text, tokens: OnceCell::new(), members: Memo::default() }
     }
 
+    fn own_offset(&self, word: &Range<usize>) -> usize {
+        word.start - self.start.unwrap_or(0)
+    }
+
     /// Offsets are those of its own text.
     fn site_at(&self, offset: usize) -> Option<&Site> {
         let body = self.resolver.body;
@@ -221,7 +225,7 @@ impl<'a> FileClassifier<'a> {
     }
 
     fn in_code(&self, word: &Range<usize>, code: &OpenCode) -> Verdict {
-        let start = word.start - code.start.unwrap_or(0);
+        let start = code.own_offset(word);
         let (resolver, name, offset) =
             (&code.resolver, &code.text[start..start + word.len()], start as u32);
         if let Some(overridden) = resolver.overridden_by_local(offset) {

@@ -30,6 +30,8 @@ pub struct Cue<'a> {
     /// The word is the first of its spelling at or after this column of the first line.
     pub lines: Lines,
     pub column: u32,
+    /// The head from the word on, if a signature shows that.
+    pub excerpt: &'a str,
 }
 
 /// In no order. Nothing is looked up, so most of them are no macros.
@@ -37,7 +39,13 @@ pub fn cues<'a>(facts: &'a Facts, dialect: &Dialect) -> Vec<Cue<'a>> {
     let rules = &dialect.macros;
     let calls = facts.mentions.macro_calls.iter();
     let mut all: Vec<Cue> = calls
-        .map(|it| Cue { name: &it.name, role: CueRole::Call, lines: it.lines, column: it.column })
+        .map(|it| Cue {
+            name: &it.name,
+            role: CueRole::Call,
+            lines: it.lines,
+            column: it.column,
+            excerpt: "",
+        })
         .collect();
     for include in facts.includes.iter().filter(|it| it.kind == IncludeKind::Macro) {
         let lines = Lines::new(include.line, include.line);
@@ -46,6 +54,7 @@ pub fn cues<'a>(facts: &'a Facts, dialect: &Dialect) -> Vec<Cue<'a>> {
             role: CueRole::Include,
             lines,
             column: 1,
+            excerpt: "",
         });
     }
     let is_enumerator =
@@ -57,6 +66,7 @@ pub fn cues<'a>(facts: &'a Facts, dialect: &Dialect) -> Vec<Cue<'a>> {
             role,
             lines: Lines::new(line, line),
             column: declaration.name_offset.column,
+            excerpt: "",
         };
         match declaration.kind {
             Kind::Macro | Kind::Test => {}
@@ -122,6 +132,7 @@ fn add_cues_of<'a>(declaration: &'a Declaration, rules: &MacroRules, all: &mut V
         role,
         lines: Lines::new(line, line),
         column: name_offset.column,
+        excerpt: "",
     }));
 
     let in_head = |name, role| Cue {
@@ -129,6 +140,7 @@ fn add_cues_of<'a>(declaration: &'a Declaration, rules: &MacroRules, all: &mut V
         role,
         lines: Lines::new(declaration.lines.start_line, line),
         column: 1,
+        excerpt: "",
     };
     if declaration.has(Flag::Qualified) {
         let mut scopes = before;
@@ -139,7 +151,9 @@ fn add_cues_of<'a>(declaration: &'a Declaration, rules: &MacroRules, all: &mut V
         }
     }
     let leader = first_word(before);
-    all.extend(is_capitals(leader).then(|| in_head(leader, CueRole::Leader)));
+    all.extend(
+        is_capitals(leader).then(|| Cue { excerpt: signature, ..in_head(leader, CueRole::Leader) }),
+    );
 }
 
 fn first_word(text: &str) -> &str {

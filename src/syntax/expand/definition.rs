@@ -1,6 +1,7 @@
 //! One `#define`, ready to be substituted.
 
 use super::lexeme::{Lexeme, lexemes, spell};
+use crate::syntax::heuristics::keywords::{Keyword, keyword};
 use crate::syntax::lex::TokenKind;
 
 #[derive(Debug)]
@@ -40,18 +41,39 @@ impl Definition {
         spell(&self.body.iter().map(|it| it.0.clone()).collect::<Vec<_>>())
     }
 
+    /// Whether it is at most attributes and specifiers, which change nothing that is declared.
+    pub fn is_annotation(&self) -> bool {
+        let mut depth = 0;
+        self.body.iter().all(|(token, _)| {
+            depth += i32::from(matches!(&*token.text, "(" | "["))
+                - i32::from(matches!(&*token.text, ")" | "]"));
+            let is_word_of_one = matches!(
+                &*token.text,
+                ")" | "]"
+                    | "_Pragma"
+                    | "__pragma"
+                    | "inline"
+                    | "__inline"
+                    | "__forceinline"
+                    | "constexpr"
+                    | "constinit"
+            ) || keyword(&token.text) == Some(Keyword::Attribute);
+            is_word_of_one || depth > 0 && self.body[0].0.text != "("
+        })
+    }
+
     pub fn is_function_like(&self) -> bool {
         self.parameter_count.is_some()
     }
 
     /// Whether they differ at most in the names of their parameters and in spaces.
     pub fn is_same(&self, other: &Self) -> bool {
-        let is_same_token =
-            |(ours, theirs): (&(Lexeme, Option<usize>), &(Lexeme, Option<usize>))| {
-                ours.1 == theirs.1 && (ours.1.is_some() || ours.0.text == theirs.0.text)
-            };
+        let is_same_token = |at: usize| {
+            let (ours, theirs) = (&self.body[at], &other.body[at]);
+            ours.1 == theirs.1 && (ours.1.is_some() || ours.0.text == theirs.0.text)
+        };
         (self.parameter_count, self.is_variadic, self.body.len())
             == (other.parameter_count, other.is_variadic, other.body.len())
-            && self.body.iter().zip(&other.body).all(is_same_token)
+            && (0..self.body.len()).all(is_same_token)
     }
 }

@@ -15,6 +15,11 @@ use crate::syntax::limits::{EXPANSION_DEPTH, EXPANSION_WORK};
 pub trait Macros {
     /// Never a function-like one for a word that is not called.
     fn definition(&self, name: &str, usage: Usage) -> Option<Arc<Definition>>;
+
+    /// False only if the name has no definition in any usage.
+    fn may_define(&self, _name: &str) -> bool {
+        true
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -170,6 +175,10 @@ impl<'a> Expander<'a> {
         }
     }
 
+    fn may_replace(&self, token: &Lexeme) -> bool {
+        token.is_word() && !token.is_painted && self.macros.may_define(&token.text)
+    }
+
     fn spend(&mut self, work: usize) -> Result<(), Runaway> {
         let left = self.work_left.checked_sub(work);
         self.work_left = left.unwrap_or(0);
@@ -247,7 +256,8 @@ impl<'a> Expander<'a> {
         }
         self.next(input);
         let mut take = |pair: &[usize]| {
-            let written = (pair[0] + 1..pair[1]).filter_map(|_| self.next(input)).collect();
+            let mut written = Vec::with_capacity(pair[1] - pair[0] - 1);
+            written.extend((pair[0] + 1..pair[1]).filter_map(|_| self.next(input)));
             self.next(input);
             Argument { written, expanded: OnceCell::new() }
         };
@@ -260,6 +270,8 @@ impl<'a> Expander<'a> {
             return Ok(known);
         } else if self.depth == EXPANSION_DEPTH {
             return Err(Runaway);
+        } else if !argument.written.iter().any(|it| self.may_replace(it)) {
+            return Ok(&argument.written);
         }
         self.depth += 1;
         let tokens = self.expand(argument.written.clone())?;
@@ -281,11 +293,21 @@ impl<'a> Expander<'a> {
         let is_whole = body.len() == definition.body.len();
         let is_optional =
             |at| is_whole && variable.is_some() && text(at) == "__VA_OPT__" && text(at + 1) == "(";
-        let mut output = Vec::<Lexeme>::with_capacity(body.len());
+        self.spend(body.len())?;
+        let mut output = Vec::<Lexeme>::with_capacity(body.len() + 8);
         let (mut at, mut is_pasting, mut owes_space) = (0, false, false);
         while at < body.len() {
             if text(at) == "##" && at > 0 && at + 1 < body.len() {
                 (is_pasting, at) = (true, at + 1);
+                continue;
+            }
+            // Most tokens are simply copied.
+            if let ((token, None), false) =
+                (&body[at], is_pasting || text(at).starts_with(['#', '_']))
+            {
+                let is_spaced = std::mem::take(&mut owes_space) || token.is_spaced;
+                output.push(Lexeme { is_spaced, ..token.clone() });
+                at += 1;
                 continue;
             }
             let is_string = text(at) == "#"
@@ -316,15 +338,18 @@ impl<'a> Expander<'a> {
                 run.push(Lexeme::new("", TokenKind::Other));
             }
             // GNU's `, ## __VA_ARGS__` drops the comma when the variable arguments are left out.
-            let is_after_comma = is_pasting
-                && variable.is_some()
-                && body[start].1 == variable
-                && text(at - 2) == ",";
-            if is_after_comma
-                && (arguments.len() <= variable.unwrap_or(0)
-                    || variable == Some(0) && run[0].text.is_empty())
+            let pastes_variable = is_pasting && variable.is_some() && body[start].1 == variable;
+            let is_after_comma = pastes_variable && text(at - 2) == ",";
+            let is_left_out = || {
+                arguments.len() <= variable.unwrap_or(0)
+                    || variable == Some(0) && run[0].text.is_empty()
+            };
+            if pastes_variable
+                && is_left_out()
+                && let Some(comma) =
+                    output.iter_mut().rfind(|it| !it.text.is_empty()).filter(|it| it.text == ",")
             {
-                output.pop();
+                *comma = Lexeme::new("", TokenKind::Other);
             }
             owes_space |= body[at].0.is_spaced && !is_pasting;
             if is_pasting

@@ -4,11 +4,13 @@ use super::lexeme::{Lexeme, after_group};
 use crate::syntax::lex::TokenKind;
 use crate::syntax::limits::EXPANSION_DEPTH;
 
+type Operator = fn(&[Lexeme]) -> Vec<Lexeme>;
+
 /// Replaces each operator and its operand. Other words that start with `$` are left for the caller.
 pub fn apply(tokens: &[Lexeme], depth: usize) -> Vec<Lexeme> {
     let (mut output, mut at) = (Vec::with_capacity(tokens.len()), 0);
     while let Some(word) = tokens.get(at) {
-        let operator: Option<fn(&[Lexeme]) -> Vec<Lexeme>> = match &*word.text {
+        let operator: Option<Operator> = match &*word.text {
             "$unparen" => Some(unparen),
             "$list" => Some(list),
             "$result" => Some(|tokens| tokens[..last_group(tokens)].to_vec()),

@@ -14,7 +14,7 @@ const JOINING_WORDS: &[&str] = &["CAT", "JOIN", "PASTE", "GLUE"];
 /// Each has some text of its own and a `*`.
 pub fn pasted_patterns(definition: &Declaration) -> Vec<String> {
     let replacement = definition.replacement();
-    if !replacement.contains("##") && !(replacement.contains(',') && is_joining(replacement)) {
+    if !(replacement.contains("##") || replacement.contains(',') && is_joining(replacement)) {
         return Vec::new();
     }
     let (parameters, tokens) =

@@ -15,6 +15,7 @@ use crate::syntax::facts::{Kind, Lines, Parts, Using, split_scope};
 
 /// Deeper declarations are indented no further.
 const DEEPEST: usize = 20;
+const MOST_IN_A_NOTE: usize = 10;
 /// The row of a macro call names so many of the things that it makes.
 const MOST_MADE_NAMES: usize = 60;
 
@@ -46,27 +47,17 @@ pub fn run(view: &View, arguments: &OutlineArguments) -> Result<Answer> {
     {
         return Ok(module);
     } else if !has_line && subject::is_path(view, query)? {
-        return Ok(subject::indexed_file(view, query)?.map_or_else(
-            |instead| instead,
-            |outline| {
-                let title = format!(
-                    "{}: {}",
-                    outline.file.path,
-                    counted(outline.file.lines as usize, "line")
-                );
-                let mut answer = fitted(title, &|in_full| nested(&outline, None, in_full));
-                let mut damaged: Vec<_> =
-                    outline.facts.diagnostics.iter().filter_map(|it| it.lines.map(span)).collect();
-                if damaged.len() > 10 {
-                    damaged.splice(10.., ["and more".into()]);
-                }
-                answer.notes.extend(
-                    (!damaged.is_empty())
-                        .then(|| format!("Could not be parsed: lines {}", damaged.join(", "))),
-                );
-                answer
-            },
-        ));
+        let outline = match subject::indexed_file(view, query)? {
+            Ok(outline) => outline,
+            Err(instead) => return Ok(instead),
+        };
+        let title =
+            format!("{}: {}", outline.file.path, counted(outline.file.lines as usize, "line"));
+        let mut answer = fitted(title, &|in_full| nested(&outline, None, in_full));
+        let damaged = outline.facts.diagnostics.iter().filter_map(|it| it.lines.map(span));
+        answer.notes.extend(listing("Could not be parsed: lines", damaged.collect()));
+        answer.notes.extend(unknown_macros(view, &outline, Lines::new(1, u32::MAX))?);
+        return Ok(answer);
     }
     let subject =
         match subject::subject(view, query, "class, enum or namespace", Kind::has_members)? {
@@ -102,11 +93,30 @@ pub fn run(view: &View, arguments: &OutlineArguments) -> Result<Answer> {
             })
         }
     };
+    for class in subject.symbols.iter().map(Symbol::main).filter(|it| it.kind != Kind::Namespace) {
+        answer.notes.extend(unknown_macros(view, &class.outline, class.lines)?);
+    }
     answer.notes.extend(subject.note);
     if view.is_module(query)? {
         answer.notes.push(format!("\"module {query}\" outlines the module of this name."));
     }
     Ok(answer)
+}
+
+fn listing(heading: &str, mut items: Vec<String>) -> Option<String> {
+    if items.len() > MOST_IN_A_NOTE {
+        items.splice(MOST_IN_A_NOTE.., ["and more".into()]);
+    }
+    (!items.is_empty()).then(|| format!("{heading} {}", items.join(", ")))
+}
+
+/// Each macro is named once, with its first line.
+fn unknown_macros(view: &View, outline: &Arc<Outline>, lines: Lines) -> Result<Option<String>> {
+    let (mut calls, mut seen) =
+        (view.unknown_macro_calls(outline, lines)?, foldhash::HashSet::default());
+    calls.retain(|it| seen.insert(it.name.clone()));
+    let named = calls.iter().map(|it| format!("{}:{}", it.name, it.lines.start_line));
+    Ok(listing("Macros from outside may declare more:", named.collect()))
 }
 
 /// Forward declarations and include guards say nothing about a file.

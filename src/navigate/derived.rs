@@ -1,9 +1,13 @@
-//! What build settings and the descriptions of frameworks say of a declaration.
+//! What macros, lists and build settings say of a declaration, and where that is unknown.
+
+use std::sync::Arc;
 
 use anyhow::Result;
+use foldhash::HashSet;
 
-use crate::navigate::{Entity, Symbol, View};
+use crate::navigate::{Entity, Outline, Symbol, View};
 use crate::sema::Catalog;
+use crate::syntax::facts::{Kind, Lines, Mention};
 
 impl View<'_> {
     pub fn is_test(&self, function: Option<&Entity>) -> Result<bool> {
@@ -31,6 +35,27 @@ impl View<'_> {
                 .iter()
                 .map(|it| it.entity.clone())
                 .collect())
+        })
+    }
+
+    /// The macro calls among those lines that may declare something, and have neither a definition nor a description.
+    pub fn unknown_macro_calls(
+        &self,
+        outline: &Arc<Outline>,
+        lines: Lines,
+    ) -> Result<Vec<Mention>> {
+        let dialect = &outline.reading.dialect;
+        let starts: HashSet<u32> = outline.entities().map(|it| it.lines.start_line).collect();
+        Catalog::ask(self, |catalog| {
+            let mut calls = outline.facts.macro_calls();
+            calls.retain(|it| {
+                lines.contains(it.lines)
+                    && !starts.contains(&it.lines.start_line)
+                    && dialect.may_expand(&it.name)
+                    && dialect.describes(&it.name).is_none()
+                    && !catalog.has(&it.name, Kind::Macro)
+            });
+            Ok(calls)
         })
     }
 
