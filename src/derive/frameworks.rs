@@ -17,9 +17,11 @@ const MOST_BASES: usize = 64;
 pub enum Mark {
     /// The next declaration runs the methods that have its name with one of these endings.
     Runs(Vec<String>),
+    /// The next declaration is also called by its name with one of these prefixes.
+    CalledAs(Vec<String>),
     /// What the call declares is a test.
     Test,
-    /// The private methods of this class are tests.
+    /// The private slots of this class are tests.
     TestsIn(String),
 }
 
@@ -52,6 +54,7 @@ pub(super) fn take_marks(
             "$property" => call.is_property = true,
             "$test" => marks.push((call.lines, Mark::Test)),
             "$runs" => marks.push((call.lines, Mark::Runs(words()))),
+            "$called_as" => marks.push((call.lines, Mark::CalledAs(words()))),
             "$tests_in" => {
                 marks.extend(words().pop().map(|class| (call.lines, Mark::TestsIn(class))))
             }
@@ -84,12 +87,15 @@ pub(super) fn apply_marks(facts: &mut Facts, marks: &[(Lines, Mark)]) {
             (Mark::Runs(endings), Some(method)) => {
                 method.derived.get_or_insert_default().companions.clone_from(endings)
             }
+            (Mark::CalledAs(prefixes), Some(method)) => {
+                method.derived.get_or_insert_default().call_prefixes.clone_from(prefixes)
+            }
             (Mark::Test, Some(method)) => method.flags.insert(Flag::Test),
             (Mark::TestsIn(class), _) => {
                 let is_slot = |it: &&mut Declaration| {
                     split_scope(&scopes[it.scope as usize]).1 == class
                         && it.kind.is_callable()
-                        && (it.has(Flag::Private) || it.has(Flag::Qualified))
+                        && (it.has(Flag::Slot) || it.has(Flag::Qualified))
                         && it.text_of(&it.parts.parameters) == "()"
                         && it.text_of(&it.parts.written_type).trim() == "void"
                 };

@@ -43,9 +43,6 @@ pub trait FileNames {
             None => target.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'),
         };
         let settings = self.build_settings();
-        if is_system && !settings.has_include_paths() {
-            return Vec::new();
-        }
         let named = self.files_named(target.rsplit('/').next().unwrap_or_default());
         if let [only @ (_, path)] = &*named
             && path.as_str() == target
@@ -57,12 +54,19 @@ pub trait FileNames {
         let beside = || RelativePath::parse(&format!("{}/{target}", from.parent()));
         let (beside, end) =
             (is_quoted.then(beside).flatten(), target.trim_start_matches(['.', '/']));
+        let is_absolute = target.starts_with('/') || target.contains(":/");
         let nearness = |path: &RelativePath| {
             let whole = path.as_str().as_bytes();
             let (before, own) = whole.split_at(whole.len().saturating_sub(end.len()));
             let by_name = match before.last() {
                 _ if path == from => return None,
                 _ if Some(path) == beside.as_ref() => return Some((usize::MAX, 0)),
+                // Generated files, such as those of a unity build, name their sources in full.
+                _ if is_absolute
+                    && target.strip_suffix(path.as_str()).is_some_and(|it| it.ends_with('/')) =>
+                {
+                    return Some((0, whole.len()));
+                }
                 _ if !own.eq_ignore_ascii_case(end.as_bytes()) => return None,
                 None => usize::MAX,
                 Some(b'/') => from.shared_folders(path),
@@ -70,7 +74,7 @@ pub trait FileNames {
             };
             let by_flags =
                 settings.precedence(from, path.as_str().get(..before.len().saturating_sub(1))?);
-            (by_flags > 0 || !is_system).then_some((by_flags, by_name))
+            (by_flags > 0 || !is_system || path.is_in_further_root()).then_some((by_flags, by_name))
         };
         let mut ranked: Vec<_> =
             named.iter().filter_map(|it| nearness(&it.1).map(|rank| (it.clone(), rank))).collect();

@@ -17,7 +17,9 @@ use crate::syntax::limits::expansion_work;
 use crate::syntax::{Dialect, has_unit_name};
 
 /// A call is expanded with so many of the definitions that `#if` chooses between.
-const MOST_VARIANTS: usize = 4;
+const MOST_VARIANTS: usize = 8;
+/// With more combinations of several macros' definitions, only the first ones go together, then the second ones, and so on.
+const MOST_COMBINATIONS: usize = 4;
 
 /// The likeliest first.
 type Choices = Rc<[Arc<Definition>]>;
@@ -43,6 +45,8 @@ pub struct Vantage<'a> {
     names: Memo<String, Option<Rc<Known>>>,
     consulted: RefCell<Vec<String>>,
     work_done: Cell<usize>,
+    /// The budget grows with it.
+    text_length: usize,
     /// The macros in the bodies of the functions that a call makes are left as they are.
     pub(super) spares_bodies: Cell<bool>,
 }
@@ -53,9 +57,15 @@ struct Choice<'a, 'v> {
     line: u32,
     /// The outermost word stands where only a macro can.
     must_be_macro: bool,
-    /// Which of its definitions each macro has.
     variant: usize,
-    most_definitions: Cell<usize>,
+    /// The macros with several definitions that the call's variants have met, each with their count.
+    forks: &'a RefCell<Vec<(String, usize)>>,
+}
+
+fn combinations(forks: &[(String, usize)]) -> Option<usize> {
+    forks
+        .iter()
+        .try_fold(1, |product, it| Some(product * it.1).filter(|it| *it <= MOST_COMBINATIONS))
 }
 
 impl Macros for Choice<'_, '_> {
@@ -66,8 +76,18 @@ impl Macros for Choice<'_, '_> {
         // What stands in capitals before `(` in a macro's text is another macro.
         let must_be_macro = if usage.is_outermost { self.must_be_macro } else { usage.is_called };
         let all = self.vantage.definitions(name, self.line, usage.is_called, must_be_macro)?;
-        self.most_definitions.update(|most| most.max(all.len()));
-        all.get(self.variant).or(all.first()).cloned()
+        if all.len() == 1 {
+            return all.first().cloned();
+        }
+        let mut forks = self.forks.borrow_mut();
+        let fork = forks.iter().position(|it| it.0 == name).unwrap_or_else(|| {
+            forks.push((name.into(), all.len()));
+            forks.len() - 1
+        });
+        let earlier = combinations(&forks).and_then(|_| combinations(&forks[..fork]));
+        all.get(earlier.map_or(self.variant, |it| self.variant / it % all.len()))
+            .or(all.first())
+            .cloned()
     }
 
     fn may_define(&self, name: &str) -> bool {
@@ -97,8 +117,14 @@ impl<'a> Vantage<'a> {
             names,
             consulted,
             work_done,
+            text_length: 0,
             spares_bodies,
         }
+    }
+
+    /// For expansions in pieces of a file of that length.
+    pub fn for_text_of(self, text_length: usize) -> Self {
+        Self { text_length, ..self }
     }
 
     pub(super) fn into_consulted(self) -> impl Iterator<Item = String> {
@@ -139,17 +165,12 @@ impl<'a> Vantage<'a> {
         must_be_macro: bool,
     ) -> Result<Vec<Expansion>, Runaway> {
         let (mut all, mut variant, mut count) = (Vec::<Expansion>::new(), 0, 1);
+        let forks = &RefCell::default();
         while variant < count.min(MOST_VARIANTS) {
-            if self.work_done.get() > expansion_work(text.len()) {
+            if self.work_done.get() > expansion_work(text.len().max(self.text_length)) {
                 return Err(Runaway);
             }
-            let choice = Choice {
-                vantage: self,
-                line,
-                must_be_macro,
-                variant,
-                most_definitions: Cell::new(1),
-            };
+            let choice = Choice { vantage: self, line, must_be_macro, variant, forks };
             let mut expander = Expander::new(&choice);
             expander.spares_bodies = self.spares_bodies.get();
             let expansion = expander.call_at(text, start);
@@ -169,7 +190,11 @@ impl<'a> Vantage<'a> {
                 Err(runaway) if variant == 0 => return Err(runaway),
                 Err(_) => break,
             }
-            (variant, count) = (variant + 1, count.max(choice.most_definitions.get()));
+            let forks = forks.borrow();
+            (variant, count) = (
+                variant + 1,
+                combinations(&forks).or(forks.iter().map(|it| it.1).max()).unwrap_or(1),
+            );
         }
         Ok(all)
     }
@@ -193,9 +218,14 @@ impl<'a> Vantage<'a> {
                 near = Some(host.at(name, *line)).filter(|it| !it.is_empty()).unwrap_or(near);
             }
         }
-        let found = if near.is_empty() {
+        let elsewhere = |must_be_macro: bool| {
             let slot = &known.elsewhere[usize::from(is_called)][usize::from(must_be_macro)];
             slot.get_or_init(|| self.elsewhere(name, is_called, must_be_macro)).clone()
+        };
+        let found = if near.is_empty() {
+            elsewhere(must_be_macro)
+        } else if near.iter().all(|it| it.is_default_of(name)) && !elsewhere(false).is_empty() {
+            elsewhere(false)
         } else if let [only] = &near[..] {
             distinct([only], is_called)
         } else {
@@ -263,7 +293,7 @@ fn distinct<'a>(
     let mut all = Vec::<Arc<Definition>>::new();
     for Alternative { definition, .. } in alternatives {
         if (is_called || !definition.is_function_like())
-            && all.len() < 4 * MOST_VARIANTS
+            && all.len() < MOST_VARIANTS
             && !all.iter().any(|it| {
                 it.is_same(definition) || it.is_annotation() && definition.is_annotation()
             })

@@ -16,8 +16,8 @@ use crate::base::files::replace_file;
 use crate::base::notice::notice;
 use crate::derive::{Indexed, Library};
 use crate::project::{
-    BuildOptions, BuildSettings, Discovery, Observer, OptionChanges, RelativePath, SettingsNote,
-    SourceFile, Twins,
+    BuildOptions, BuildSettings, Discovery, Observer, OptionChanges, RelativePath, SettingsInputs,
+    SettingsNote, SourceFile, Twins,
 };
 use crate::store::{FileRecord, Pointer, ReadTransaction, Stale, Store, Summary};
 use crate::syntax::{Reader, Reuse};
@@ -263,14 +263,19 @@ impl Project {
         store: &Store,
         discovery: &Discovery,
         scope: &UpdateScope,
+        observer: &dyn Observer,
     ) -> Result<(Arc<BuildSettings>, Option<SettingsNote>)> {
         let is_whole = match scope {
             UpdateScope::Everything => true,
             UpdateScope::Paths(paths) => outermost(paths).iter().any(RelativePath::is_root),
         };
         let note = store.summary()?.build_settings;
+        let stored = || store.build_settings().unwrap_or_default();
+        let is_current = |inputs: &SettingsInputs| {
+            inputs.gave(&note) && note.has_responses_of(stored, &self.root, observer)
+        };
         if let Some(inputs) =
-            is_whole.then(|| discovery.settings_inputs()).filter(|it| !it.gave(&note))
+            is_whole.then(|| discovery.settings_inputs()).filter(|it| !is_current(it))
         {
             let (settings, note) = inputs.load(&self.root);
             return Ok((Arc::new(settings), Some(note)));
@@ -298,7 +303,7 @@ impl Project {
         let scope = if is_rediscovery { &UpdateScope::Everything } else { &request.scope };
         let problems = self.root.mount(&options.further_roots);
         let discovery = Discovery::new(&self.root, &options).observed_by(observer).with_stamps();
-        let (settings, mut note) = self.settings_for(store, &discovery, scope)?;
+        let (settings, mut note) = self.settings_for(store, &discovery, scope, observer)?;
         let mut plan =
             self.plan(store, &discovery.with_build_settings(settings.clone()), scope, request)?;
         if note.is_none()

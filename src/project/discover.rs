@@ -1,5 +1,6 @@
 //! Decides which files are the project's sources. A whole walk and a single path follow the same rules.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, DirEntry, FileType, Metadata};
 use std::path::Path;
@@ -255,7 +256,10 @@ impl<'a> Discovery<'a> {
         if matches!(path.name(), CONFIG_FILE | IGNORE_FILE | ".git") {
             return Some(path.parent());
         }
-        if query_folder::is_query_file(path.name().as_ref()) || path.name() == DATABASE_FILE {
+        if query_folder::is_query_file(path.name().as_ref())
+            || path.name() == DATABASE_FILE
+            || path.name().ends_with(".rsp")
+        {
             return Some(RelativePath::default());
         }
         // It may be the first or last sign of a build in a folder up to three levels up.
@@ -492,10 +496,11 @@ impl<'a> Discovery<'a> {
     /// Whether a folder that would be skipped leads to an include path, or lies in one that would be skipped too.
     fn may_hold_generated(&self, folder: &Folder, parent: &Folder) -> bool {
         let (all, own) = (self.build_settings.include_paths(), folder.path.as_str());
-        let leads_to_one = all
-            .range(format!("{own}/")..)
-            .next()
-            .is_some_and(|next| next.starts_with(&format!("{own}/")));
+        let inside = format!("{own}/");
+        let leads_into = |paths: &BTreeSet<String>| {
+            paths.range(inside.clone()..).next().is_some_and(|next| next.starts_with(&inside))
+        };
+        let leads_to_one = leads_into(all) || leads_into(self.build_settings.unity_files());
         all.contains(own)
             || leads_to_one
             || parent.generated_depth > 0
@@ -567,9 +572,12 @@ impl<'a> Discovery<'a> {
             };
             self.hidden_by_git(folder, folder.ignores.as_ref().is_some_and(is_ignored), path)
         };
-        let is_generated_header = || !has_unit_name(name) && self.is_on_include_path(folder);
+        let is_named_by_build = || match has_unit_name(name) {
+            true => self.build_settings.unity_files().contains(folder.path.child(name).as_str()),
+            false => self.is_on_include_path(folder),
+        };
         if folder.generated_depth > 0
-            && !(is_generated_header() && has_source_name(&folder.settings, name))
+            && !(is_named_by_build() && has_source_name(&folder.settings, name))
         {
             return;
         }
@@ -589,7 +597,7 @@ impl<'a> Discovery<'a> {
             && !sniff::is_source(&self.root.join(&path))
         {
             // Not a source, so not missed either.
-        } else if let Some(reason) = hidden(&path).filter(|_| !is_generated_header()) {
+        } else if let Some(reason) = hidden(&path).filter(|_| !is_named_by_build()) {
             found.skip(path, reason);
         } else {
             let stamp = self.takes_stamps.then(metadata).flatten().as_ref().map(Stamp::of);

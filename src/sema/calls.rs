@@ -197,6 +197,11 @@ impl Resolver<'_> {
                 return self.call_object(callee, ids);
             }
             Meaning::Values { found, is_doubtful } => (found, is_doubtful),
+            Meaning::Type(_, Naming::Unknown | Naming::NotFound)
+                if self.unit.is_through_base_alias(path, &self.context) =>
+            {
+                return Referent::Library.into();
+            }
             Meaning::Type(named, _) if named.is_unknown() && path.is_qualified() => {
                 return Referent::UnknownReceiver.into();
             }

@@ -2,6 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::ops::{Deref, Range};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -140,6 +141,8 @@ pub struct Catalog<'a> {
     pub snapshot: &'a Snapshot<'a>,
     pub(super) include_graph: OnceCell<Arc<IncludeGraph>>,
     pub library: Library<'a>,
+    /// The macros whose expansions have outgrown their budget.
+    pub runaways: RefCell<BTreeSet<String>>,
     /// The paths of the files that includes have led to, which spares asking the store.
     pub(super) paths: RefCell<HashMap<FileId, RelativePath>>,
     pub(super) symbols: SymbolMemos,
@@ -163,6 +166,7 @@ impl<'a> Catalog<'a> {
             snapshot,
             include_graph: OnceCell::new(),
             library: Library::new(snapshot),
+            runaways: RefCell::default(),
             paths: RefCell::default(),
             symbols: SymbolMemos::default(),
             instances: InstanceMemos::default(),

@@ -6,18 +6,23 @@ use super::catalog::{Catalog, Decl};
 use super::unit::TranslationUnit;
 use crate::snapshot::Entity;
 use crate::syntax::facts::{Flag, Kind};
+use crate::syntax::heuristics::conventions::QT_TEST_HEADERS;
 
 impl Catalog<'_> {
     pub fn is_test(&self, function: &Entity) -> bool {
-        if function.kind == Kind::Test
-            || !function.has(Flag::Qualified)
-            || !function.kind.is_callable()
-        {
-            return function.kind == Kind::Test || function.has(Flag::Test);
+        if !function.kind.is_callable() || function.kind == Kind::Test {
+            return function.kind == Kind::Test;
         }
-        // A definition outside its class does not show whether it is private.
         let first = self.first_declaration(&self.decl(function));
-        first.has(Flag::Test) || function.has(Flag::Test) && first.has(Flag::Private)
+        let includes_framework = |it: &Entity| {
+            it.outline.facts.includes.iter().any(|it| QT_TEST_HEADERS.contains(&it.file_name()))
+        };
+        let is_run =
+            function.has(Flag::Test) || includes_framework(function) || includes_framework(&first);
+        match first.has(Flag::Slot) {
+            true => is_run && first.has(Flag::Private) && first.head.parameters.is_empty(),
+            false => first.has(Flag::Test),
+        }
     }
 
     /// The methods that a call of this one runs, as `Fire_Implementation` is for `Fire`.

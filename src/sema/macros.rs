@@ -56,7 +56,7 @@ impl Resolver<'_> {
             } else {
                 used.name.clone()
             };
-            let all = vantage.expansions(&call, 0, line, true).unwrap_or_default();
+            let all = self.unit.expansions(vantage, &call, 0, line);
             all.iter().map(|it| spell(&it.tokens)).find(|it| may_declare(it)).unwrap_or_default()
         })
     }

@@ -14,6 +14,7 @@ mod declared;
 mod evaluate;
 mod file;
 mod fit;
+mod frameworks;
 mod implicit;
 mod include_graph;
 mod includes;

@@ -13,7 +13,9 @@ use crate::derive::{FileMacros, Vantage};
 use crate::snapshot::Outline;
 use crate::store::FileId;
 use crate::syntax::Dialect;
+use crate::syntax::expand::Expansion;
 use crate::syntax::facts::{Kind, UnitKind, Using};
+use crate::syntax::text::words::word_around;
 
 /// Lookups for one expression. Recursive templates and aliases would otherwise never end.
 const STEPS: u32 = 20_000;
@@ -97,14 +99,33 @@ impl<'a> TranslationUnit<'a> {
             Rc::new(FileMacros::of(&self.outline.facts, macros))
         });
         let sees = |file| self.sees(file);
-        look(&Vantage::new(
+        let vantage = Vantage::new(
             &self.catalog.library,
             &self.outline.file.path,
             self.dialect(),
             own.clone(),
             hosts,
             &sees,
-        ))
+        );
+        look(&vantage.for_text_of(self.outline.text().len()))
+    }
+
+    /// A macro that has outgrown its budget once is not tried again in this question.
+    pub(super) fn expansions(
+        &self,
+        vantage: &Vantage,
+        code: &str,
+        start: usize,
+        line: u32,
+    ) -> Vec<Expansion> {
+        let name = word_around(code, start).map_or("", |it| &code[it]);
+        let is_runaway = self.catalog.runaways.borrow().contains(name);
+        let expansions =
+            if is_runaway { Ok(Vec::new()) } else { vantage.expansions(code, start, line, true) };
+        expansions.unwrap_or_else(|_| {
+            self.catalog.runaways.borrow_mut().insert(name.into());
+            Vec::new()
+        })
     }
 
     pub(super) fn dialect(&self) -> &Dialect {

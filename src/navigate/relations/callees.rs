@@ -21,6 +21,8 @@ pub struct CalleeLevel {
     pub pointers: BTreeMap<String, Entity>,
     /// The calls, as written, of what is not in the project.
     pub outside: BTreeSet<String>,
+    /// The macros whose expansions outgrew their budget.
+    pub runaways: BTreeSet<String>,
     /// The limit kept some of the callers from being read, and no level follows.
     pub is_cut: bool,
 }
@@ -57,7 +59,11 @@ impl CalleeLevel {
     fn add_calls_of(&mut self, view: &View, function: &Entity) -> Result<()> {
         let graph = view.body_graph(function)?;
         let through_macros = view.calls_through_macros(function)?;
-        let is_macro = |call: &Reference| through_macros.macros.contains(&call.text);
+        self.runaways.extend(through_macros.runaways);
+        let is_macro = |call: &Reference| {
+            let name = call.text.split('(').next().unwrap_or_default();
+            through_macros.macros.iter().any(|it| it == name)
+        };
         for call in graph.calls.into_iter().filter(|it| !is_macro(it)).chain(through_macros.calls) {
             let pointer =
                 graph.pointers.iter().find(|it| it.line == call.line && it.text == call.text);

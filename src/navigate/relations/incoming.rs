@@ -201,14 +201,14 @@ impl Finder<'_> {
         Ok(found)
     }
 
-    fn sought(&self, overloads: &[&Entity]) -> Vec<Sought> {
+    pub(super) fn sought(&self, overloads: &[&Entity]) -> Vec<Sought> {
         let decls: Vec<Rc<Decl>> = overloads.iter().map(|it| self.catalog.decl(it)).collect();
         let together: Rc<[Rc<Decl>]> =
             decls.iter().flat_map(|it| self.catalog.declarations_of(it)).collect();
         decls.into_iter().map(|decl| Sought::new(self.catalog, decl, together.clone())).collect()
     }
 
-    fn direct(
+    pub(super) fn direct(
         &mut self,
         subjects: &[Sought],
         files: &FileFilter,
@@ -220,14 +220,7 @@ impl Finder<'_> {
             (uses, account) = (spelled.0, Some(spelled.1));
             uses.extend(self.through_macros(subjects, &uses, files)?);
         }
-        if let Some(runner) = self.catalog.runner_of(&subjects[0].decl) {
-            let calls = self.direct(&self.sought(&[&runner]), files, false)?.0.into_iter();
-            uses.extend(calls.map(|it| Use {
-                way: Way::Unspelled,
-                used: subjects[0].decl.entity.clone(),
-                ..it
-            }));
-        }
+        uses.extend(self.by_other_names(&subjects[0], files)?);
         if subjects[0].has_unspelled_calls() {
             uses.extend(self.unspelled(subjects, files)?);
         }

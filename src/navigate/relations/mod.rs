@@ -12,6 +12,7 @@ mod mentions;
 mod other_files;
 mod outgoing;
 mod pasting;
+mod stand_ins;
 mod through_macros;
 mod unspelled;
 

@@ -66,6 +66,8 @@ pub struct MacroCalls {
     pub macros: Vec<String>,
     /// Each at the line of its macro.
     pub calls: Vec<Reference>,
+    /// The macros whose expansions outgrew their budget.
+    pub runaways: Vec<String>,
 }
 
 /// A call as it is exported: with the declaration that lookup finds, and no candidates.
@@ -195,6 +197,7 @@ impl View<'_> {
                 })
             };
             Ok(MacroCalls {
+                runaways: catalog.runaways.take().into_iter().collect(),
                 macros,
                 calls: occurrences.into_iter().filter_map(reference).collect(),
             })

@@ -14,47 +14,68 @@ use crate::sema::FileClassifier;
 use crate::store::FileId;
 use crate::syntax::expand::{callees_with_argument, unspelled_parts};
 use crate::syntax::facts::Kind;
-use crate::syntax::text::words::has_word;
+use crate::syntax::text::words::{has_word, starts_hump};
 
 /// Of more files than this, only those that also name a pasting macro are read.
 const FEW_FILES: usize = 200;
 /// So many files may give one part as an argument.
 const MOST_SUPPLIERS: usize = 100;
-/// A name is split at so many of its underscores, for macros that paste two arguments together.
-const MOST_SPLITS: usize = 6;
+/// A name is split at so many of its humps, for macros that paste two arguments together, if few files hold both halves.
+const MOST_SPLITS: usize = 8;
+const FEW_WITH_HALVES: usize = 40;
+const MOST_PASTINGS: usize = 2;
 
 impl Finder<'_> {
     pub(super) fn leads_by_pasting(&mut self, subject: &Entity) -> Result<Leads> {
         let (snapshot, name, mut leads) =
             (self.catalog.snapshot, subject.name.as_str(), Leads::default());
         let mut pasters_by_part: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
-        for paste in snapshot.pastes_of(name)? {
-            let parts = unspelled_parts(&paste.pattern, name).unwrap_or_default();
-            let longest = parts
-                .into_iter()
-                .filter(|it| !it.starts_with(|first: char| first.is_ascii_digit()))
-                .max_by_key(|it| it.len());
-            match longest {
-                Some(part) => _ = pasters_by_part.entry(part).or_default().insert(paste.name),
-                // The word filter knows no numbers.
-                None if paste.pattern.len() * 2 > name.len() => _ = leads.macros.insert(paste.name),
-                None => {}
+        // A part may be pasted together in turn.
+        let mut wholes = vec![(name, MOST_PASTINGS)];
+        while let Some((whole, pastings)) = wholes.pop() {
+            for paste in snapshot.pastes_of(whole)? {
+                let parts = unspelled_parts(&paste.pattern, whole).unwrap_or_default().into_iter();
+                let longest = parts
+                    .filter(|it| !it.starts_with(|first: char| first.is_ascii_digit()))
+                    .max_by_key(|it| it.len());
+                match longest {
+                    Some(part) => {
+                        wholes.extend(
+                            (pastings > 1 && !pasters_by_part.contains_key(part))
+                                .then_some((part, pastings - 1)),
+                        );
+                        pasters_by_part.entry(part).or_default().insert(paste.name);
+                    }
+                    // The word filter knows no numbers.
+                    None if paste.pattern.len() * 2 > name.len() => {
+                        _ = leads.macros.insert(paste.name)
+                    }
+                    None => {}
+                }
             }
         }
         for (part, pasters) in &pasters_by_part {
-            let files = self.narrowed(self.files_with(&[part])?, pasters)?;
-            self.add_suppliers(&mut leads, files, part, name, pasters)?;
+            let paths = self.paths_of(self.narrowed(self.files_with(&[part])?, pasters)?)?;
+            let suppliers = holding(snapshot.root, paths, |text| {
+                callees_with_argument(text, part).next().is_some()
+            });
+            self.add_suppliers(&mut leads, suppliers, part, name, pasters)?;
         }
-        let edges = name
-            .match_indices('_')
-            .map(|it| it.0)
-            .filter(|&at| at > 0 && at + 1 < name.len())
-            .take(MOST_SPLITS);
-        for at in edges {
-            for (half, other) in [name.split_at(at + 1), (&name[at..], &name[..at])] {
-                let files = self.files_with(&[half, other])?.into_iter().take(FEW_FILES).collect();
-                self.add_suppliers(&mut leads, files, half, name, &BTreeSet::new())?;
-            }
+        let bytes = name.as_bytes();
+        let edges = (1..name.len()).filter(|&at| {
+            name.is_char_boundary(at) && (bytes[at] == b'_' || starts_hump(bytes, at))
+        });
+        for (half, other) in edges.take(MOST_SPLITS).map(|at| name.split_at(at)) {
+            let files = Some(self.files_with(&[half, other])?)
+                .filter(|it| it.len() <= FEW_WITH_HALVES)
+                .unwrap_or_default();
+            let is_pair = |text: &str| {
+                callees_with_argument(text, half).any(|(_, at)| {
+                    text[at + half.len()..].trim_start_matches([',', ' ']).starts_with(other)
+                })
+            };
+            let pairs = holding(snapshot.root, self.paths_of(files)?, is_pair);
+            self.add_suppliers(&mut leads, pairs, half, name, &BTreeSet::new())?;
         }
         Ok(leads)
     }
@@ -74,19 +95,16 @@ impl Finder<'_> {
         files.into_iter().filter_map(|it| self.catalog.snapshot.path(it).transpose()).collect()
     }
 
-    /// Follows the macro calls among `files` that have `part` as an argument.
+    /// Follows the macro calls among `suppliers` that have `part` as an argument.
     fn add_suppliers(
         &mut self,
         leads: &mut Leads,
-        files: Vec<FileId>,
+        suppliers: Vec<RelativePath>,
         part: &str,
         name: &str,
         pasters: &BTreeSet<String>,
     ) -> Result<()> {
         let (catalog, snapshot) = (self.catalog, self.catalog.snapshot);
-        let suppliers = holding(snapshot.root, self.paths_of(files)?, |text| {
-            callees_with_argument(text, part).next().is_some()
-        });
         let mut followed = 0;
         for path in suppliers {
             let Some(outline) = snapshot.outline_with_text(&path)? else { continue };

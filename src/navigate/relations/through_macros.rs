@@ -1,6 +1,7 @@
 //! Finds the uses that only the expansion of a macro shows: those of a name that a `#define` spells, or pastes together.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use anyhow::Result;
 use foldhash::HashSet;
@@ -8,10 +9,12 @@ use foldhash::HashSet;
 use super::finder::{BATCH, Finder, closest, use_of};
 use super::incoming::{Use, Way};
 use super::mentions::{Coverage, Gap};
-use crate::navigate::FileFilter;
+use crate::derive::may_be_guest;
+use crate::navigate::{FileFilter, Outline};
 use crate::project::RelativePath;
 use crate::sema::{FileClassifier, Judgement, Sought, code_of};
 use crate::store::FileId;
+use crate::syntax::expand::callees_with_argument;
 use crate::syntax::facts::Kind;
 use crate::syntax::text::buckets::{Case, required_words};
 use crate::syntax::text::words::has_word;
@@ -50,6 +53,18 @@ impl Finder<'_> {
             .filter(|it| is_value && it.kind == Kind::Macro);
         leads.macros.extend(spellers.map(|it| it.name.clone()));
         self.add_wrappers(&mut leads.macros)?;
+        let made = subjects
+            .iter()
+            .flat_map(|it| &it.declarations)
+            .filter(|it| it.made().is_some())
+            .map(|it| &it.outline);
+        let mut seen = HashSet::default();
+        for file in made
+            .chain(spelled.iter().filter(|it| it.user.is_none()).map(|it| &it.position.file))
+            .filter(|it| seen.insert(it.file.id))
+        {
+            self.add_list(&mut leads, file, &first.name)?;
+        }
 
         // What it lacks is no lack in the list of the name's occurrences.
         let mut aside = Finder::new(self.catalog);
@@ -86,10 +101,25 @@ impl Finder<'_> {
                 }
             }
         }
-        if aside.coverage.is_cut() {
+        let line = |it: &Use| (it.position.file.file.id, it.position.line);
+        let listed: HashSet<_> =
+            spelled.iter().filter(|it| it.user.is_none() && !it.is_possible()).map(line).collect();
+        uses.retain(|it| !listed.contains(&line(it)));
+        if aside.coverage.is_cut() || !self.catalog.runaways.borrow().is_empty() {
             self.coverage.note(Gap::Macros);
         }
         Ok(uses)
+    }
+
+    /// A list that spells the name may be included in bodies too.
+    fn add_list(&self, leads: &mut Leads, file: &Arc<Outline>, name: &str) -> Result<()> {
+        let is_list = may_be_guest(&file.file.path, file.facts.is_guarded)
+            && !self.catalog.library.includes_of_guest(&file.file.path).is_empty();
+        if let (true, Some(list)) = (is_list, self.catalog.snapshot.with_text(file)?) {
+            leads.callees.extend(callees_with_argument(list.text(), name).map(|it| it.0.into()));
+            leads.paths.insert(list.file.path.clone());
+        }
+        Ok(())
     }
 
     /// In rising order.

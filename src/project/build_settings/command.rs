@@ -5,6 +5,8 @@ use std::path::Path;
 use super::BuildFlags;
 use crate::project::RelativePath;
 
+/// A reserved name, whose value no condition can tell.
+const UNKNOWN: &str = "__version";
 /// Response files may name others.
 const DEEPEST: usize = 4;
 
@@ -41,16 +43,19 @@ pub trait Places {
     fn inside(&self, path: &str) -> Option<RelativePath>;
     /// The text of a response file, if that lies in the project.
     fn response(&self, path: &str) -> Option<String>;
+    fn has_file(&self, path: &RelativePath) -> bool;
 }
 
-/// Splits at spaces outside quotes. A backslash escapes only a quote or a space, since Windows paths are full of them.
+/// Splits at spaces outside quotes. Windows paths are full of backslashes, so one escapes only a quote, a bracket, or a space in a word without others.
 pub fn words(command: &str) -> Vec<String> {
     let (mut all, mut word, mut quote) = (Vec::new(), None::<String>, None);
     let mut letters = command.chars().peekable();
     while let Some(letter) = letters.next() {
         match letter {
-            '\\' if let Some(next) =
-                letters.next_if(|it| matches!(it, '"' | '\'' | ' ' | '(' | ')')) =>
+            '\\' if let Some(next) = letters.next_if(|it| {
+                matches!(it, '"' | '\'' | '(' | ')')
+                    || *it == ' ' && !word.as_ref().is_some_and(|it| it.contains('\\'))
+            }) =>
             {
                 word.get_or_insert_default().push(next)
             }
@@ -99,11 +104,13 @@ pub fn flags_of(arguments: &[String], file: &RelativePath, places: &dyn Places) 
             }
             Switch::Forced => {
                 let is_path = value.starts_with(['/', '.']) || value.contains(':');
-                let inside =
-                    places.inside(value).filter(|_| is_path || places.response(value).is_some());
+                let inside = places.inside(value).filter(|it| is_path || places.has_file(it));
                 flags
                     .forced_includes
                     .push(inside.map_or_else(|| value.replace('\\', "/"), |it| it.to_string()));
+            }
+            Switch::Define if is_msvc && !value.contains('=') => {
+                flags.define(&value.replacen('#', "=", 1))
             }
             Switch::Define => flags.define(value),
             Switch::Undefine => drop(flags.defines.insert(value.into(), None)),
@@ -127,6 +134,9 @@ fn add_with_responses(
             .and_then(|it| places.response(it))
         {
             Some(text) => add_with_responses(all, &words(&text), places, depth + 1),
+            None if let Some(list) = argument.strip_prefix("-Wp,") => {
+                all.extend(list.split(',').map(str::to_owned))
+            }
             None => all.push(argument.clone()),
         }
     }
@@ -145,9 +155,11 @@ fn predefined(arguments: &[String], is_msvc: bool, file: &RelativePath) -> Build
             .any(|it| it.to_lowercase().contains(word))
     };
     let is_windows = is_msvc || says("mingw") || says("windows") || says(".exe");
-    for (name, value, is_defined) in
-        [("_WIN32", "1", is_windows), ("_MSC_VER", "1930", is_msvc), ("__GNUC__", "12", !is_msvc)]
-    {
+    for (name, value, is_defined) in [
+        ("_WIN32", "1", is_windows),
+        ("_MSC_VER", UNKNOWN, is_msvc),
+        ("__GNUC__", UNKNOWN, !is_msvc),
+    ] {
         flags.defines.insert(name.into(), is_defined.then(|| (String::new(), value.into())));
     }
     let others: &[&str] =

@@ -1,5 +1,7 @@
 //! Finds `compile_commands.json`, and reads it together with the root's configuration.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::hash::BuildHasher;
 use std::io::BufReader;
@@ -109,6 +111,7 @@ impl SettingsInputs {
                 Ok(read) => {
                     (settings, note.database) = (read, Some(name));
                     note.check_units(&settings, root);
+                    note.responses = settings.digest_of_responses(root, &());
                 }
                 Err(error) => note.problems.push(format!("{name} is not used: {error:#}")),
             }
@@ -202,6 +205,7 @@ struct WorkingFolder<'a> {
     path: PathBuf,
     /// Every entry names the same few folders.
     known: &'a Memo<PathBuf, Option<RelativePath>>,
+    response_files: &'a RefCell<BTreeSet<RelativePath>>,
 }
 
 impl Places for WorkingFolder<'_> {
@@ -211,7 +215,35 @@ impl Places for WorkingFolder<'_> {
     }
 
     fn response(&self, path: &str) -> Option<String> {
-        Some(decode(self.root.read(&self.inside(path)?).ok()?.bytes, None).ok()?.text)
+        let path = self.inside(path)?;
+        self.response_files.borrow_mut().insert(path.clone());
+        self.text_of(&path)
+    }
+
+    fn has_file(&self, path: &RelativePath) -> bool {
+        self.root.holds_file(path)
+    }
+}
+
+impl WorkingFolder<'_> {
+    fn text_of(&self, path: &RelativePath) -> Option<String> {
+        Some(decode(self.root.read(path).ok()?.bytes, None).ok()?.text)
+    }
+
+    /// The sources that a generated file of a unity build includes. Any other generated file has none.
+    fn sources_in(&self, generated: &RelativePath) -> Vec<RelativePath> {
+        let is_unity = ["unity", "unified", "jumbo"]
+            .iter()
+            .any(|it| generated.name().to_lowercase().contains(it));
+        let text = is_unity.then(|| self.text_of(generated)).flatten().unwrap_or_default();
+        let targets = text.lines().filter_map(|it| {
+            it.strip_prefix("#include")?.trim().strip_prefix(['"', '<'])?.strip_suffix(['"', '>'])
+        });
+        targets
+            .filter_map(|it| {
+                self.root.below(&normalized(&self.root.join(&generated.parent()).join(it)))
+            })
+            .collect()
     }
 }
 
@@ -241,19 +273,23 @@ fn read_database(root: &Root, path: &Path) -> Result<BuildSettings> {
         (BuildSettings::default(), HashMap::default(), Memo::default());
     let (mut outside, own) =
         (None, root.below(&path.with_file_name("")).filter(|it| !it.is_root()));
+    let response_files = RefCell::default();
     let add = |entry: Entry| {
         let folder = WorkingFolder {
             root,
             path: path.with_file_name(entry.directory.replace('\\', "/")),
             known: &known,
+            response_files: &response_files,
         };
         let Some(unit) = folder.inside(&entry.file) else { return outside = Some(entry.file) };
-        // What lies in the build's own folder is generated.
-        if own.as_ref().is_some_and(|own| {
+        let is_generated = own.as_ref().is_some_and(|own| {
             own.shared_folders(&unit) == own.parts().count() && own.parts().any(is_for_builds)
-        }) {
+        });
+        let units = if is_generated { folder.sources_in(&unit) } else { vec![unit.clone()] };
+        if units.is_empty() {
             return;
         }
+        settings.unity_files.extend(is_generated.then(|| unit.to_string()));
         let arguments =
             entry.arguments.unwrap_or_else(|| words(&entry.command.unwrap_or_default()));
         let number =
@@ -261,7 +297,7 @@ fn read_database(root: &Root, path: &Path) -> Result<BuildSettings> {
                 settings.flags.push(BuildFlags { number: settings.flags.len(), ..flags.clone() });
                 settings.flags.len() as u32 - 1
             });
-        settings.units.push((unit, number));
+        settings.units.extend(units.into_iter().map(|it| (it, number)));
     };
     let text =
         BufReader::new(encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file));
@@ -269,6 +305,7 @@ fn read_database(root: &Root, path: &Path) -> Result<BuildSettings> {
     if let (true, Some(example)) = (settings.units.is_empty(), outside) {
         anyhow::bail!("it names no file of this tree, but {example}; generate it again here");
     }
+    settings.response_files = response_files.into_inner();
     settings.units.sort_by(|a, b| a.0.cmp(&b.0));
     settings.units.dedup_by(|a, b| a.0 == b.0);
     Ok(settings)

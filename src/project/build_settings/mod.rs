@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::{RelativePath, Root};
+use super::{Observer, RelativePath, Root};
 use crate::syntax::expand::Definition;
 
 pub use database::{DATABASE_FILE, SettingsInputs};
@@ -19,6 +19,10 @@ pub struct BuildSettings {
     units: Vec<(RelativePath, u32)>,
     /// With no units, the configuration's own.
     flags: Vec<BuildFlags>,
+    /// The sources that the build generates to include others.
+    unity_files: BTreeSet<String>,
+    /// The files from which commands take more flags.
+    response_files: BTreeSet<RelativePath>,
     #[serde(skip)]
     all_include_paths: OnceLock<BTreeSet<String>>,
 }
@@ -40,6 +44,8 @@ pub struct BuildFlags {
 pub struct SettingsNote {
     /// Changes with the inputs. 0 if there are none.
     pub inputs: u64,
+    /// Changes with the response files. 0 if there are none.
+    responses: u64,
     /// Changes with the settings. 0 if there are none.
     pub digest: u64,
     /// The database that was read, as the user would name it.
@@ -50,6 +56,16 @@ pub struct SettingsNote {
 }
 
 impl SettingsNote {
+    /// Whether the response files are as they were when `settings` were read.
+    pub fn has_responses_of(
+        &self,
+        settings: impl FnOnce() -> Arc<BuildSettings>,
+        root: &Root,
+        observer: &dyn Observer,
+    ) -> bool {
+        self.responses == 0 || self.responses == settings().digest_of_responses(root, observer)
+    }
+
     pub fn check_units(&mut self, settings: &BuildSettings, root: &Root) {
         self.missing = (
             settings.units.iter().filter(|it| !root.join(&it.0).exists()).count(),
@@ -107,6 +123,18 @@ impl BuildSettings {
         self.all_include_paths.get_or_init(|| {
             self.flags.iter().flat_map(|it| &it.include_paths).map(|it| it.to_string()).collect()
         })
+    }
+
+    pub fn unity_files(&self) -> &BTreeSet<String> {
+        &self.unity_files
+    }
+
+    fn digest_of_responses(&self, root: &Root, observer: &dyn Observer) -> u64 {
+        let digest = |path: &RelativePath| {
+            observer.setting_file(&root.join(path));
+            xxhash_rust::xxh3::xxh3_64(&root.read(path).map(|it| it.bytes).unwrap_or_default())
+        };
+        self.response_files.iter().map(digest).fold(0, |all: u64, it| all.rotate_left(1) ^ it)
     }
 
     pub fn has_include_paths(&self) -> bool {

@@ -12,7 +12,7 @@ use crate::sema::names::Surroundings;
 use crate::sema::referent::Referent;
 use crate::snapshot::Entity;
 use crate::syntax::expand::{Expansion, Lexeme, Origin, Rewritten};
-use crate::syntax::facts::{Kind, Span};
+use crate::syntax::facts::{Kind, Lines, Span};
 use crate::syntax::lex::{Token, TokenKind, Zone, plain_tokens};
 use crate::syntax::text::words::{has_word, whole_places_of};
 
@@ -42,6 +42,8 @@ enum Home {
     File(usize, Zone),
     /// The call at this offset makes it.
     Made(usize),
+    /// It is the whole file, which others include.
+    List,
 }
 
 impl FileClassifier<'_> {
@@ -68,15 +70,8 @@ impl FileClassifier<'_> {
             }
         });
         for context in contexts.iter().filter(|it| it.is_in_code) {
-            let search = |vantage: &Vantage| {
-                self.calls_in(
-                    self.text,
-                    Home::File(0, Zone::Code),
-                    Search { vantage, is_macro, is_sought },
-                )
-            };
             found.extend(
-                self.in_host(context, &self.unit.expanding(&context.macros, search), name)
+                self.in_host(context, &self.calls_of_list(context, is_macro, is_sought), name)
                     .unwrap_or_default(),
             );
         }
@@ -115,15 +110,39 @@ impl FileClassifier<'_> {
                 Search { vantage, is_macro: &|it| vantage.may_be_macro(it), is_sought },
             )
         });
-        let made = calls
+        let names = |calls: &[Call]| {
+            let made = calls
+                .iter()
+                .flat_map(|it| &it.tokens)
+                .filter(|it| it.offset.is_none() && is_sought(it));
+            made.map(|it| it.text.to_string()).collect::<BTreeSet<String>>()
+        };
+        let mut each: Vec<Occurrence> =
+            names(&calls).iter().flat_map(|name| self.in_own_code(owner, &calls, name)).collect();
+        let catalog = self.unit.catalog;
+        for list in catalog
+            .lists_in(&self.file.decl(owner.index))
             .iter()
-            .flat_map(|it| &it.tokens)
-            .filter(|it| it.offset.is_none() && is_sought(it));
-        let each = made
-            .map(|it| &*it.text)
-            .collect::<BTreeSet<&str>>()
-            .into_iter()
-            .flat_map(|name| self.in_own_code(owner, &calls, name));
+            .filter_map(|it| catalog.or_note(catalog.snapshot.with_text(&it.outline)))
+        {
+            let guest = FileClassifier::new(catalog, &list);
+            for context in catalog.library.contexts_of(&list.file.path, list.facts.is_guarded) {
+                let line = context.macros[0].1;
+                if context.hosts[0] == self.outline.file.id
+                    && owner.lines.contains(Lines::new(line, line))
+                {
+                    let calls = guest.calls_of_list(&context, &|_| true, is_sought);
+                    let found = names(&calls)
+                        .into_iter()
+                        .filter_map(|name| guest.in_host(&context, &calls, &name))
+                        .flatten();
+                    each.extend(
+                        found
+                            .map(|it| Occurrence { offset: self.table.start(line) as usize, ..it }),
+                    );
+                }
+            }
+        }
         let is_call = |it: &Occurrence| {
             it.verdict.access == Access::Call
                 && it.verdict.referent.candidates().iter().all(|it| it.decl.kind.is_callable())
@@ -131,7 +150,7 @@ impl FileClassifier<'_> {
         let name_of = |call: &Call| {
             code[call.span.clone()].split(['(', ' ']).next().unwrap_or_default().to_owned()
         };
-        (calls.iter().map(name_of).collect(), each.filter(is_call).collect())
+        (calls.iter().map(name_of).collect(), each.into_iter().filter(is_call).collect())
     }
 
     /// `verdict` is what lookup makes of the word at `offset` of the code. If a macro puts it after `.` or `::` and
@@ -219,6 +238,7 @@ impl FileClassifier<'_> {
         let in_file = |start: usize| match home {
             Home::File(base, _) => base + start,
             Home::Made(offset) => offset,
+            Home::List => start,
         };
         for word in plain_tokens(code) {
             match word.kind {
@@ -246,15 +266,19 @@ impl FileClassifier<'_> {
                 {
                     continue;
                 }
+                Home::List if self.zones().at(word.span()) != Zone::Code => continue,
                 // A macro's body may name one that is defined after it.
                 Home::File(_, Zone::Definition) => u32::MAX,
                 _ => self.table.line(in_file(word.start as usize) as u32),
             };
             let call_at = |word: Token| {
                 let start = word.start as usize;
-                let all = search.vantage.expansions(code, start, line, true).unwrap_or_default();
+                let all = self.unit.expansions(search.vantage, code, start, line);
                 let has_it = |it: &Expansion| {
-                    it.tokens.iter().any(|it| it.offset.is_none() && (search.is_sought)(it))
+                    it.tokens.iter().any(|it| {
+                        (it.offset.is_none() || matches!(home, Home::List))
+                            && (search.is_sought)(it)
+                    })
                 };
                 let is_conditional = !all.iter().all(has_it);
                 let Expansion { tokens, end } = all.into_iter().find(has_it)?;
@@ -282,6 +306,20 @@ impl FileClassifier<'_> {
             _ => None,
         };
         self.in_rewritten(owner, with_calls(code, calls), calls, made_at, name)
+    }
+
+    /// The arguments count too, since each place that includes the list gives them another meaning.
+    fn calls_of_list(
+        &self,
+        context: &Context,
+        is_macro: &dyn Fn(&str) -> bool,
+        is_sought: &dyn Fn(&Lexeme) -> bool,
+    ) -> Vec<Call> {
+        let mut calls = self.unit.expanding(&context.macros, |vantage| {
+            self.calls_in(self.text, Home::List, Search { vantage, is_macro, is_sought })
+        });
+        calls.iter_mut().flat_map(|it| &mut it.tokens).for_each(|it| it.offset = None);
+        calls
     }
 
     /// For a list that another file includes in a table or a body.

@@ -263,6 +263,9 @@ impl<'a> FileClassifier<'a> {
                 }
             });
         };
+        if let Some(connected) = resolver.named_in_connection(&place) {
+            return connected;
+        }
         let mut verdict = match (by_site, &place.name.slot) {
             (Some(verdict), Slot::Member) if verdict.spelling == Spelling::Plain => {
                 self.unit.classify_written(&place)

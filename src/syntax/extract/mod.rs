@@ -96,6 +96,7 @@ struct Surrounding {
     is_in_unnamed_namespace: bool,
     /// Nothing for public members, and outside classes.
     access: Option<Flag>,
+    is_among_slots: bool,
     /// The index of the declaration of the innermost class, if that has a name.
     class: Option<usize>,
     /// The first token of the `export`, `template` or `friend` that wraps the match.
@@ -143,6 +144,7 @@ impl Surrounding {
         is_friend: false,
         is_in_unnamed_namespace: false,
         access: None,
+        is_among_slots: false,
         class: None,
         wrapper: None,
         template: None,
@@ -151,7 +153,14 @@ impl Surrounding {
 
     /// The context between the braces of a match.
     fn inside(self) -> Self {
-        Self { wrapper: None, template: None, statement: None, is_friend: false, ..self }
+        Self {
+            wrapper: None,
+            template: None,
+            statement: None,
+            is_friend: false,
+            is_among_slots: false,
+            ..self
+        }
     }
 
     fn is_in_class(&self) -> bool {
@@ -342,6 +351,7 @@ impl Extractor<'_> {
             flags.insert(Flag::Friend);
         } else if context.is_in_class() {
             flags = context.access.into_iter().chain([Flag::InClass]).collect();
+            flags.insert_if(Flag::Slot, context.is_among_slots);
         }
         flags.insert_if(Flag::InUnnamedNamespace, context.is_in_unnamed_namespace);
         if context.template.is_some() {
@@ -358,11 +368,14 @@ impl Extractor<'_> {
         self.facts.declarations.last_mut().expect("one was just added")
     }
 
-    /// Nothing if the tokens hold no word, and so can call and access nothing.
+    /// Nothing if the tokens hold no word and no include, and so can call and access nothing.
     fn code(&self, found: &Match, tokens: RangeInclusive<usize>) -> Option<Code> {
-        tokens.clone().find(|&index| self.tokens.kind(index) == TokenKind::Word)?;
+        let has_word = tokens.clone().any(|index| self.tokens.kind(index) == TokenKind::Word);
         let (Span { start, end }, own) =
             (self.tokens.span(tokens), self.tokens[*self.extent(found).start()].start);
+        if !has_word && !self.tokens.source.get(start as usize..end as usize)?.contains("include") {
+            return None;
+        }
         let before = self.tokens.source.as_bytes().get(own as usize..start as usize)?;
         let line_offset = if before.len() < 512 {
             memchr::memchr_iter(b'\n', before).count() as u32

@@ -2,6 +2,7 @@
 
 use super::Extractor;
 use crate::syntax::facts::{Flag, Mention};
+use crate::syntax::heuristics::conventions::SLOT_LABELS;
 use crate::syntax::parse::matches::Match;
 
 impl Extractor<'_> {
@@ -15,7 +16,10 @@ impl Extractor<'_> {
 
     /// The label holds until the next one, or the end of its class.
     pub(super) fn access(&mut self, found: &Match) -> Option<()> {
-        self.context.access = self.parsed.first_piece(found.node).text(self.tokens).parse().ok();
+        let label = self.parsed.first_piece(found.node);
+        self.context.access = label.text(self.tokens).parse().ok();
+        self.context.is_among_slots =
+            SLOT_LABELS.contains(&self.tokens.text(label.token as usize + 1));
         Some(())
     }
 

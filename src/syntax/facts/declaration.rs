@@ -42,6 +42,8 @@ pub struct Derived {
     pub kept_id: Option<u64>,
     /// A call of it runs the methods that have its name with one of these endings.
     pub companions: Vec<String>,
+    /// Code may also call it as a static method that has one of these before its name.
+    pub call_prefixes: Vec<String>,
 }
 
 /// The macro call that makes a declaration.

@@ -36,6 +36,8 @@ pub enum Flag {
     Test,
     /// It is a framework's property, which C++ code cannot name.
     Property,
+    /// It is declared under one of Qt's labels for slots.
+    Slot,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

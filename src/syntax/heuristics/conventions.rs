@@ -141,3 +141,9 @@ pub fn has_fixture(name: &str) -> bool {
 
 /// Qt's labels that make the members after them public.
 pub const PUBLIC_LABELS: &[&str] = &["signals", "Q_SIGNALS"];
+
+/// Qt's words after an access label.
+pub const SLOT_LABELS: &[&str] = &["slots", "Q_SLOTS"];
+
+/// In a file that includes one of these, private slots are tests, however they are run.
+pub const QT_TEST_HEADERS: &[&str] = &["QTest", "QtTest", "qtest.h"];

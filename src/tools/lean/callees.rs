@@ -26,6 +26,12 @@ pub fn callees(view: &View, subject: &Subject, depth: u32, files: &FileFilter) -
         if distance == 1 {
             list_others(&mut answer, &level);
         }
+        answer.notes.extend(
+            level
+                .runaways
+                .iter()
+                .map(|it| format!("Not followed: {it}, whose expansion outgrew its budget.")),
+        );
         if level.is_cut {
             answer
                 .notes

@@ -133,7 +133,7 @@ fn row(view: &View, symbol: &Symbol, tells_conditions: bool) -> Row {
         let separator = if index == 0 { "" } else { ", " };
         row = row.with(Style::Number, format!("{separator}{}", span(declaration.lines)));
         let condition =
-            view.condition_of(declaration).filter(|it| tells_conditions || it.1 == Some(false));
+            view.condition_of(declaration).filter(|it| tells_conditions || it.1.is_some());
         row = row.under(condition.filter(|_| symbol.declarations.len() <= MOST_CONDITIONS));
     }
     row.with(Style::Number, " ").declaring(first, &symbol.name()).with_maker(first)

@@ -230,7 +230,7 @@ impl Selection {
         for declaration in by_file.iter().flatten() {
             self.add_condition(
                 declaration,
-                view.condition_of(declaration).filter(|it| tells_conditions || it.1 == Some(false)),
+                view.condition_of(declaration).filter(|it| tells_conditions || it.1.is_some()),
             );
         }
         self.titles.push(title);

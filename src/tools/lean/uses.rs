@@ -80,7 +80,13 @@ pub fn uses(
         )
     });
     uses.dedup_by_key(|it| {
-        (section(it), it.position.path().clone(), it.position.line, it.position.column)
+        (
+            section(it),
+            it.position.path().clone(),
+            it.position.line,
+            it.position.column,
+            it.user.as_ref().map(Entity::id),
+        )
     });
     let mut answer = Answer { is_miss: uses.is_empty(), ..Answer::new(title(subject, &uses)) };
     answer.notes = shortfall(&coverage);
@@ -172,7 +178,7 @@ fn add_sections(answer: &mut Answer, uses: &[Use], subject: Kind, needs_heading:
             let table = LineTable::new(in_file[0].position.file.text());
             let is_one_row = |a: &Use, b: &Use| {
                 a.position.line == b.position.line
-                    && a.user.as_ref().map(|it| it.index) == b.user.as_ref().map(|it| it.index)
+                    && a.user.as_ref().map(Entity::id) == b.user.as_ref().map(Entity::id)
             };
             for on_line in in_file.chunk_by(is_one_row) {
                 let first = &on_line[0];
