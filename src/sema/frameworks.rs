@@ -5,7 +5,7 @@ use super::evaluate::Resolver;
 use super::lookup::Query;
 use super::names::Surroundings;
 use super::referent::Referent;
-use super::types::{Context, Meaning, Naming};
+use super::types::{Base, Context, Meaning, Naming};
 use super::unit::TranslationUnit;
 use crate::syntax::body::Expression;
 use crate::syntax::heuristics::conventions::NAMING_MACROS;
@@ -31,7 +31,10 @@ impl Resolver<'_> {
         })?;
         let class = match before.last()? {
             signal if is_naming(signal) => self.unit.owner(self.owner)?,
-            object => self.type_of(*object).class()?.clone(),
+            object => match self.type_of(*object).base {
+                Base::Class(class) => class,
+                _ => return None,
+            },
         };
         let Meaning::Values { mut found, is_doubtful: false } =
             self.unit.in_class(&class, Query::value(tokens.text(word)))?
