@@ -7,6 +7,7 @@ mod corpus;
 mod export;
 mod file;
 mod flags;
+mod grep_habits;
 mod hook;
 mod http;
 mod location;

@@ -4,11 +4,12 @@ use std::io::{IsTerminal, Read, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, Subcommand};
 use serde_json::{Map, Value};
 
+use super::grep_habits::GrepHabits;
 use super::location::{Location, refuse_unmeant_root};
 use super::output;
 use crate::index::{Choice, Session, Sessions, Sweeping};
@@ -18,10 +19,18 @@ use crate::tools::lean::{self, Answer, Style};
 use crate::tools::{Form, Parameter, Tool};
 
 const PREFIX: &str = "cpp_";
+const GREP: &str = "cpp_grep";
 const CALLERS_ALIAS: &str = "refs";
 /// As in grep.
-const SHORT_FLAGS: [(&str, char); 5] =
-    [("word", 'w'), ("ignoreCase", 'i'), ("context", 'C'), ("regex", 'E'), ("depth", 'd')];
+const SHORT_FLAGS: [(&str, char); 7] = [
+    ("after", 'A'),
+    ("before", 'B'),
+    ("word", 'w'),
+    ("ignoreCase", 'i'),
+    ("context", 'C'),
+    ("regex", 'E'),
+    ("depth", 'd'),
+];
 /// Their query may be a path, which in a terminal starts from the current folder.
 const TAKE_PATHS: [&str; 6] =
     ["cpp_overview", "cpp_show", "cpp_outline", "cpp_callers", "cpp_hierarchy", "cpp_deps"];
@@ -30,6 +39,7 @@ pub struct Question {
     tool: &'static Tool<Answer>,
     query: Vec<String>,
     arguments: Map<String, Value>,
+    habits: Option<GrepHabits>,
     terminal: Terminal,
 }
 
@@ -82,11 +92,22 @@ fn argument(parameter: &Parameter) -> Arg {
     }
 }
 
+fn with_grep_habits(command: clap::Command) -> clap::Command {
+    GrepHabits::augment_args(command)
+        .mut_arg("query", |it| it.required(false).required_unless_present("patterns"))
+        .mut_arg("regex", |it| it.short_alias('P').alias("extended-regexp"))
+        .mut_arg("word", |it| it.alias("word-regexp"))
+        .mut_arg("before", |it| it.alias("before-context").help("Lines before each hit"))
+        .mut_arg("after", |it| it.alias("after-context").help("Lines after each hit"))
+        .mut_arg("list", |it| it.help("What to list"))
+}
+
 impl Subcommand for Question {
     fn augment_subcommands(command: clap::Command) -> clap::Command {
         command.subcommands(lean::TOOLS.iter().map(|tool| {
             let own = clap::Command::new(command_name(tool)).args(tool.parameters().map(argument));
             let own = own.visible_aliases((tool.name == "cpp_callers").then_some(CALLERS_ALIAS));
+            let own = if tool.name == GREP { with_grep_habits(own) } else { own };
             Terminal::augment_args(own).about(tool.description.trim_end_matches('.'))
         }))
     }
@@ -122,6 +143,9 @@ impl FromArgMatches for Question {
             tool,
             query: texts("query").collect(),
             arguments,
+            habits: (tool.name == GREP)
+                .then(|| GrepHabits::from_arg_matches(matches))
+                .transpose()?,
             terminal: Terminal::from_arg_matches(matches)?,
         })
     }
@@ -138,9 +162,10 @@ impl Question {
         refuse_unmeant_root(&project, self.terminal.location.root.is_some(), "--root")?;
         let session = Session::new(project, Sweeping::Patiently, OptionChanges::default());
         let sessions = Sessions::new(session.clone(), Choice::Askers, None);
-        self.anchor_paths(&sessions);
+        self.anchor_paths(&sessions)?;
         let query = self.query_text(&sessions)?;
         self.arguments.insert("query".into(), query.into());
+        self.habits.iter().for_each(|habits| habits.apply(&mut self.arguments));
         if session.stored_summary().is_none() {
             output::with_progress(true, &session.progress, || session.ensure_index())?;
         }
@@ -163,7 +188,7 @@ impl Question {
     }
 
     /// `--path ./a` starts from the current folder, and grep takes paths after the text, as rg does.
-    fn anchor_paths(&mut self, sessions: &Sessions) {
+    fn anchor_paths(&mut self, sessions: &Sessions) -> Result<()> {
         let anchored = |path: &str| {
             let found = as_tools_spell(path, sessions)?;
             let is_folder = std::path::Path::new(path).is_dir() && !found.ends_with('/');
@@ -176,16 +201,24 @@ impl Question {
             found.map_or_else(|| rule.into(), |found| rule.replacen(path, &found, 1))
         };
         let mut rules: Vec<String> = given.split_terminator(',').map(rule).collect();
-        while self.tool.name == "cpp_grep"
-            && let [_, .., last] = &self.query[..]
-            && let Some(path) = anchored(last)
+        let Some(habits) = &self.habits else {
+            self.arguments
+                .extend((!rules.is_empty()).then(|| ("path".into(), rules.join(",").into())));
+            return Ok(());
+        };
+        let mut places = Vec::new();
+        while self.query.len() > usize::from(!habits.has_query())
+            && let Some(path) = self.query.last().and_then(|last| anchored(last))
         {
-            rules.push(path);
+            places.push(path);
             self.query.pop();
         }
-        if !rules.is_empty() {
-            self.arguments.insert("path".into(), rules.join(",").into());
+        if let (true, Some(last)) = (habits.has_query(), self.query.last()) {
+            bail!("{last} is no file or folder of the project");
         }
+        rules.extend(habits.path_rules(&places));
+        self.arguments.extend((!rules.is_empty()).then(|| ("path".into(), rules.join(",").into())));
+        Ok(())
     }
 
     fn query_text(&self, sessions: &Sessions) -> Result<String> {

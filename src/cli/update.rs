@@ -58,6 +58,7 @@ impl Update {
             if paths.is_empty() { UpdateScope::Everything } else { UpdateScope::Paths(paths) };
         let (known_files_only, force, dry_run) = (self.known_files_only, self.force, self.dry_run);
         let request = UpdateRequest {
+            sources_only: false,
             is_hasty: matches!(scope, UpdateScope::Paths(_)),
             scope,
             options: self.discovery.changes(&project.root)?,

@@ -10,8 +10,13 @@ use super::locks::lock::{Lock, PATIENCE, Purpose};
 use super::records::json_files::SNAPSHOT_FILES;
 use super::{Project, Stopwatch, Timing, pipeline, read_document};
 use crate::base::notice::notice;
-use crate::project::{BuildOptions, Discovery, RelativePath};
+use crate::project::{BuildOptions, Discovery, RelativePath, SourceFile};
 use crate::store::{BulkWriter, StoreError, Summary};
+use crate::syntax::text::grams::{CommonGrams, distinct_grams};
+
+/// These take a few hundredths of a second.
+const MOST_SAMPLED_FILES: usize = 1000;
+const MOST_SAMPLED_BYTES: usize = 64 << 10;
 
 /// How far a build has come, for another thread to show.
 #[derive(Default)]
@@ -76,6 +81,7 @@ impl Project {
         let (settings, build_settings) = discovery.settings_inputs().load(&self.root);
         build_settings.problems().for_each(notice);
         let settings = Arc::new(settings);
+        let discovery = discovery.with_other_files(self.folder.path());
         let mut found =
             discovery.with_build_settings(settings.clone()).find(&RelativePath::default());
         found.warnings.sort();
@@ -86,14 +92,20 @@ impl Project {
         progress.begin(files.len());
         let mut summary = Summary::new(self.root.path().into(), options.clone());
         summary.build_settings = build_settings;
-        let mut writer = BulkWriter::new(&self.folder, summary)?;
-        pipeline::parse_all(self, options, &files, |_, record| {
+        let common = self.common_grams(&files);
+        let mut writer = BulkWriter::new(&self.folder, summary, &common)?;
+        pipeline::parse_all(self, options, &common, &files, |_, record| {
             progress.advance();
             Ok(record.map_or(Ok(()), |record| writer.add(record))?)
         })?;
         let documents: Vec<_> =
             found.documents.par_iter().filter_map(|path| read_document(&self.root, path)).collect();
         documents.iter().try_for_each(|row| writer.add_document(row))?;
+        let others: Vec<_> = found.others.into_iter().map(|(file, _)| file).collect();
+        self.read_other_files(&others, &common, false, |_, record| {
+            Ok(record.map_or(Ok(()), |record| writer.add_other(record))?)
+        })?;
+        drop(others);
         stopwatch.lap("parse");
         let writer = self.derive_build(writer, &files, options, &settings)?;
         drop(files);
@@ -104,6 +116,20 @@ impl Project {
         self.note_check();
         stopwatch.lap("snapshots");
         Ok(stopwatch.timings)
+    }
+
+    /// Learns them from the start of some of the sources.
+    fn common_grams(&self, sources: &[SourceFile]) -> CommonGrams {
+        let sample: Vec<_> =
+            sources.iter().step_by((sources.len() / MOST_SAMPLED_FILES).max(8)).collect();
+        let grams_of = |source: &&SourceFile| {
+            let bytes =
+                self.root.read_discovered(&source.path).map(|it| it.bytes).unwrap_or_default();
+            distinct_grams(&bytes[..bytes.len().min(MOST_SAMPLED_BYTES)])
+        };
+        let mut grams: Vec<_> = sample.par_iter().flat_map_iter(grams_of).collect();
+        grams.par_sort_unstable();
+        CommonGrams::among(&grams, sample.len())
     }
 
     /// A root that has gone away must not pass for an empty project.

@@ -94,10 +94,11 @@ impl Project {
         }
         let facts = derivation.applied_to(alone);
         let record = FileRecord::new(
-            FileRow::new(source, file.key, file.stamp, file.hash, &facts),
+            FileRow::new(source, file.key, file.stamp, file.hash, &facts, file.is_generated),
             &facts,
             "",
             Vec::new(),
+            Default::default(),
         );
         Ok(Derived::Facts(Box::new((file, record))))
     }
@@ -135,6 +136,7 @@ impl Project {
                 self.build_holding(lock, &summary.options, progress)?;
                 continue;
             }
+            let common = store.common_grams()?;
             let derive = |(library, slot): &mut (Library, Option<Reader>), path: &_| {
                 let source = SourceFile {
                     reading: discovery.reading(path, &mut Vec::new()),
@@ -146,7 +148,9 @@ impl Project {
                 };
                 let mut scanned = Scanned::new(&self.root, &source, self.root.read(path), read);
                 scanned.iter_mut().for_each(|it| _ = it.derive(&source, library));
-                library.check().map(|()| scanned.map(|it| it.record(&source, &summary.options)))
+                library
+                    .check()
+                    .map(|()| scanned.map(|it| it.record(&source, &summary.options, &common)))
             };
             let mut edit = store.edit()?;
             edit.take_stale();

@@ -3,6 +3,7 @@
 mod build;
 mod derivation;
 mod locks;
+mod other_files;
 mod pipeline;
 mod plan;
 pub mod records;
@@ -22,6 +23,7 @@ use serde::Serialize;
 
 pub use build::Progress;
 pub use locks::lock::{PortLock, Purpose};
+pub use other_files::OtherChanges;
 pub use plan::{DocumentChange, UpdateScope};
 pub use records::json_files::{
     DIAGNOSTICS_FILE, DiagnosticRecord, FileRecord, MANIFEST_FILE, MODULE_MAP_FILE, MODULES_FILE,

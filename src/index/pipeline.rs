@@ -9,6 +9,7 @@ use super::{Project, Scanned};
 use crate::project::{BuildOptions, SourceFile};
 use crate::store::FileRecord;
 use crate::syntax::Reader;
+use crate::syntax::text::grams::CommonGrams;
 
 /// Enough to ride out a slow write, few enough to bound memory.
 const RECORDS_IN_FLIGHT: usize = 256;
@@ -17,6 +18,7 @@ const RECORDS_IN_FLIGHT: usize = 256;
 pub fn parse_all(
     project: &Project,
     options: &BuildOptions,
+    common: &CommonGrams,
     files: &[SourceFile],
     write: impl FnMut(&SourceFile, Option<FileRecord>) -> Result<()>,
 ) -> Result<()> {
@@ -26,7 +28,7 @@ pub fn parse_all(
             let dialect = &source.reading.dialect;
             Reader::kept_in(slot, dialect.queries()).read(text, &dialect.macros)
         });
-        Ok(scanned.map(|scanned| scanned.record(source, options)))
+        Ok(scanned.map(|scanned| scanned.record(source, options, common)))
     };
     in_order(project.threads(), files, || None, parse, write)
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{Project, UpdateRequest, read_document};
+use super::{OtherChanges, Project, UpdateRequest, read_document};
 use crate::base::hash::sha256;
 use crate::project::{
     BuildSettings, Discovered, Discovery, ReadError, RelativePath, SettingsNote, Skipped,
@@ -35,6 +35,7 @@ pub struct Plan {
     pub unchanged: usize,
     /// In no order.
     pub documents: Vec<DocumentChange>,
+    pub others: OtherChanges,
     /// The paths below which discovery ran, and what it skipped there.
     pub walked: Vec<RelativePath>,
     pub skipped: Vec<Skipped>,
@@ -153,6 +154,10 @@ impl Project {
         let metadata = metadata.filter(|_| self.root.respelt(&path).is_none());
         let is_settled_file = metadata.as_ref().is_some_and(|metadata| metadata.is_file())
             && !Discovery::depends_on_contents(path.name());
+        let is_known_other = || -> Result<bool> {
+            let is_listed = store.other_files_within(&path)?.iter().any(|it| it.path == path);
+            Ok(is_listed && !discovery.has_source_name(&path))
+        };
         match (store.file_at(&path)?, metadata) {
             (_, Some(_)) if Discovery::has_document_name(&path) => {
                 self.compare(store, discovery, &path, plan, known)?
@@ -167,11 +172,12 @@ impl Project {
             (_, None) => {
                 plan.deleted.extend(store.files_within(&path)?);
                 self.recheck_documents(store, &path, plan)?;
+                plan.others.add(&self.root, store, &path, Vec::new())?;
                 plan.walked.push(path);
             }
-            (None, Some(metadata)) if metadata.is_file() && !discovery.has_source_name(&path) => {
-                plan.deleted.extend(store.files_within(&path)?);
-                self.recheck_documents(store, &path, plan)?;
+            (None, _) if is_settled_file && is_known_other()? => {
+                let reading = discovery.reading(&path, &mut plan.warnings);
+                plan.others.changed.push(SourceFile { path, reading });
             }
             _ => self.compare(store, discovery, &path, plan, known)?,
         }
@@ -221,8 +227,11 @@ impl Project {
         } else {
             (found, stored) = (discovery.find(folder), store.stamps(folder));
         }
-        let (Discovered { files, documents, mut skipped, mut warnings }, mut stored) =
+        let (Discovered { files, documents, others, mut skipped, mut warnings }, mut stored) =
             (found, stored?);
+        if discovery.finds_other_files() {
+            plan.others.add(&self.root, store, folder, others)?;
+        }
         for (source, now) in files {
             match stored.take(&source.path) {
                 Some((_, stamp, reading))

@@ -4,10 +4,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::base::hash::sha256;
 use crate::derive::{Derivation, Library};
-use crate::project::{BuildOptions, Contents, Decoded, ReadError, Root, SourceFile, Stamp, decode};
+use crate::project::{
+    BuildOptions, Contents, Decoded, ReadError, Root, SourceFile, Stamp, decode, looks_generated,
+};
 use crate::store::{FileKey, FileRecord, FileRow};
 use crate::syntax::expand::cues;
 use crate::syntax::facts::{Diagnostic, DiagnosticCode, Facts};
+use crate::syntax::text::grams::{CommonGrams, GramFilter};
 
 pub struct Scanned {
     pub stamp: Stamp,
@@ -87,11 +90,30 @@ impl Scanned {
 
     pub fn row(&self, source: &SourceFile, options: &BuildOptions) -> FileRow {
         let key = FileKey::of(&source.path, options.case_insensitive_paths);
-        FileRow::new(source, key, self.stamp, self.hash(), &self.facts)
+        FileRow::new(
+            source,
+            key,
+            self.stamp,
+            self.hash(),
+            &self.facts,
+            looks_generated(self.text()),
+        )
     }
 
-    pub(super) fn record(&self, source: &SourceFile, options: &BuildOptions) -> FileRecord {
-        FileRecord::new(self.row(source, options), &self.facts, self.text(), self.cues.clone())
+    pub(super) fn record(
+        &self,
+        source: &SourceFile,
+        options: &BuildOptions,
+        common: &CommonGrams,
+    ) -> FileRecord {
+        let grams = GramFilter::of(self.text(), common);
+        FileRecord::new(
+            self.row(source, options),
+            &self.facts,
+            self.text(),
+            self.cues.clone(),
+            grams,
+        )
     }
 }
 

@@ -33,6 +33,8 @@ pub struct UpdateRequest {
     pub options: OptionChanges,
     /// New files are not looked for.
     pub known_files_only: bool,
+    /// Files that are not sources are not compared. There may be far more of them, and few questions need them.
+    pub sources_only: bool,
     pub force: bool,
     pub dry_run: bool,
     /// What the changes mean for many other files is left to the next writer or question.
@@ -302,7 +304,11 @@ impl Project {
             options != store.pointer.options && matches!(request.scope, UpdateScope::Paths(_));
         let scope = if is_rediscovery { &UpdateScope::Everything } else { &request.scope };
         let problems = self.root.mount(&options.further_roots);
-        let discovery = Discovery::new(&self.root, &options).observed_by(observer).with_stamps();
+        let mut discovery =
+            Discovery::new(&self.root, &options).observed_by(observer).with_stamps();
+        if !request.sources_only {
+            discovery = discovery.with_other_files(self.folder.path());
+        }
         let (settings, mut note) = self.settings_for(store, &discovery, scope, observer)?;
         let mut plan =
             self.plan(store, &discovery.with_build_settings(settings.clone()), scope, request)?;
@@ -357,6 +363,11 @@ impl Project {
             .iter()
             .try_for_each(|it| edit.replace_document(it.old.as_ref(), it.new.as_ref()))?;
         edit.replace_skipped(&plan.walked, &plan.skipped)?;
+        let common = store.common_grams()?;
+        plan.others.gone.iter().try_for_each(|path| edit.replace_other(path, None))?;
+        self.read_other_files(&plan.others.changed, &common, true, |file, record| {
+            Ok(edit.replace_other(&file.path, record)?)
+        })?;
         let sources = [plan.added, plan.modified].concat();
         progress.begin(sources.len());
         let mut write = |source: &SourceFile, record: Option<FileRecord>, is_derived: bool| {
@@ -371,7 +382,7 @@ impl Project {
             Ok(())
         };
         if sources.len() > FEW_FILES {
-            pipeline::parse_all(self, options, &sources, |source, record| {
+            pipeline::parse_all(self, options, &common, &sources, |source, record| {
                 let is_derived = record.as_ref().is_none_or(|it| it.cues.is_empty())
                     && store.hosts(source.path.name())?.is_empty();
                 write(source, record, is_derived)
@@ -395,7 +406,11 @@ impl Project {
                     });
                 let is_derived = scanned.as_mut().is_none_or(|it| it.derive(source, &library));
                 library.check()?;
-                write(source, scanned.map(|scanned| scanned.record(source, options)), is_derived)?;
+                write(
+                    source,
+                    scanned.map(|scanned| scanned.record(source, options, &common)),
+                    is_derived,
+                )?;
             }
             report.incremental_aggregation_timings.push(Timing::new("parse", parsing));
         }

@@ -4,11 +4,14 @@ mod changes;
 mod derived;
 mod lookup;
 pub mod orientation;
+mod plain_words;
+mod ranking;
 mod relations;
 mod search;
 mod structure;
 mod symbols;
 mod text;
+mod traces;
 mod view;
 
 pub use crate::sema::{
@@ -17,7 +20,7 @@ pub use crate::sema::{
 };
 pub use crate::snapshot::{Entity, Outline};
 pub use changes::{ChangedLine, Comparison, FileChange, Hunk, Leftovers, Stage, SymbolEdit, hunks};
-pub use lookup::{Place, SymbolMatch, Tier, Wanted, Whereabouts};
+pub use lookup::{Phrasing, Place, SymbolMatch, Tier, Wanted, Whereabouts};
 pub use relations::{
     BodyGraph, CallRow, CalleeLevel, Chains, Coverage, Gap, LocalRelative, MOST_BODIES, OtherFiles,
     Position, Reference, ReferenceRow, Relative, Target, Totals, Use, UseSearch, Uses, Way,
@@ -30,9 +33,11 @@ pub use search::{FileFilter, NameSearch, Order, Sort, in_container};
 pub use structure::dependencies::{Dependency, Direction};
 pub use structure::modules::Window;
 pub use structure::position::Relation;
+pub use structure::spread::spread;
 pub use structure::survey::{Size, Survey};
 pub use text::TextScope;
-pub use text::frames::Frame;
+pub use text::census::{Census, FileHits};
 pub use text::glob::Glob;
-pub use text::pattern::Pattern;
+pub use text::pattern::{Pattern, Syntax};
+pub use traces::{Frame, Inexact};
 pub use view::View;

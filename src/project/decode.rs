@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::ReadError;
 
 /// How much of a file is looked at to tell binary data and UTF-16 from other text.
-const SAMPLE_BYTES: usize = 8192;
+pub(super) const SAMPLE_BYTES: usize = 8192;
 
 pub struct Decoded {
     pub text: String,

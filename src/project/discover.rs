@@ -57,6 +57,8 @@ pub struct Discovered {
     pub files: Vec<(SourceFile, Option<Stamp>)>,
     /// Those that may be orientation documents, going by their names.
     pub documents: Vec<RelativePath>,
+    /// The files that are neither sources nor hidden, if those were asked for.
+    pub others: Vec<(SourceFile, Option<Stamp>)>,
     pub skipped: Vec<Skipped>,
     /// Problems in configuration files.
     pub warnings: Vec<String>,
@@ -69,6 +71,7 @@ impl Discovered {
         }
         self.files.append(&mut other.files);
         self.documents.append(&mut other.documents);
+        self.others.append(&mut other.others);
         self.skipped.append(&mut other.skipped);
         self.warnings.append(&mut other.warnings);
         self
@@ -111,6 +114,8 @@ pub struct Discovery<'a> {
     top: OnceLock<(Folder, Vec<String>)>,
     observer: &'a dyn Observer,
     takes_stamps: bool,
+    /// Set if files that are not sources are wanted. Those of the index itself are not.
+    index_folder: Option<&'a Path>,
     build_settings: Arc<BuildSettings>,
 }
 
@@ -149,6 +154,7 @@ impl<'a> Discovery<'a> {
             top: OnceLock::new(),
             observer: &(),
             takes_stamps: false,
+            index_folder: None,
             build_settings: Arc::default(),
         }
     }
@@ -156,6 +162,14 @@ impl<'a> Discovery<'a> {
     /// A stamp costs less while its folder is open.
     pub fn with_stamps(self) -> Self {
         Self { takes_stamps: true, ..self }
+    }
+
+    pub fn with_other_files(self, index_folder: &'a Path) -> Self {
+        Self { index_folder: Some(index_folder), ..self }
+    }
+
+    pub fn finds_other_files(&self) -> bool {
+        self.index_folder.is_some()
     }
 
     /// Headers on their include paths are sources, though git ignores them.
@@ -584,7 +598,13 @@ impl<'a> Discovery<'a> {
         if kind.is_file() && may_be_document(&folder.path, name) {
             found.documents.extend(Some(folder.path.child(name)).filter(|it| hidden(it).is_none()));
         }
-        if !has_source_name(&folder.settings, name) && !is_linked_folder() {
+        let is_source = has_source_name(&folder.settings, name)
+            && (!kind.is_file()
+                || !Self::depends_on_contents(name)
+                || folder.settings.lists_extension(name)
+                || sniff::is_source(&self.root.join(&folder.path.child(name))));
+        let is_other = !is_source && kind.is_file() && self.wants_other(folder, name);
+        if !is_source && !is_other && !is_linked_folder() {
             return;
         }
         let path = folder.path.child(name);
@@ -592,19 +612,22 @@ impl<'a> Discovery<'a> {
             found.skip(path, SkipReason::SymbolicLink);
         } else if !kind.is_file() {
             found.skip(path, SkipReason::NotARegularFile);
-        } else if Self::depends_on_contents(name)
-            && !folder.settings.lists_extension(name)
-            && !sniff::is_source(&self.root.join(&path))
-        {
-            // Not a source, so not missed either.
-        } else if let Some(reason) = hidden(&path).filter(|_| !is_named_by_build()) {
-            found.skip(path, reason);
+        } else if let Some(reason) = hidden(&path).filter(|_| is_other || !is_named_by_build()) {
+            // Only a source is missed.
+            found.skipped.extend(is_source.then_some(Skipped { path, reason }));
         } else {
             let stamp = self.takes_stamps.then(metadata).flatten().as_ref().map(Stamp::of);
-            found
-                .files
-                .push((SourceFile { path, reading: folder.settings.reading.clone() }, stamp));
+            let list = if is_source { &mut found.files } else { &mut found.others };
+            list.push((SourceFile { path, reading: folder.settings.reading.clone() }, stamp));
         }
+    }
+
+    fn wants_other(&self, folder: &Folder, name: &str) -> bool {
+        let is_outside = |index: &Path| !self.root.join(&folder.path).starts_with(index);
+        !name.starts_with('.')
+            && folder.generated_depth == 0
+            && self.index_folder.is_some_and(is_outside)
+            && !folder.path.is_in_further_root()
     }
 
     /// Neither an ignore rule nor a built-in name hides what git tracks.

@@ -28,7 +28,7 @@ pub use git::{
 pub use home::{application_data, folder_in, home, variable};
 pub use mounts::{Delivery, delivery_in};
 pub use options::{BuildOptions, OptionChanges};
-pub use origin::Origin;
+pub use origin::{Origin, looks_generated};
 pub use path::{RelativePath, Root, compare_in_any_case};
 pub use query_folder::{fit_for_index, is_query_file, load_queries};
 pub use read::{

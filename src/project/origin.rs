@@ -1,5 +1,8 @@
-//! Whose code a file is, going by its path alone.
+//! Whose code a file is, going by its path and by what its opening comment says.
 
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
 use serde::Serialize;
 
 use super::RelativePath;
@@ -44,18 +47,60 @@ const TEST_WORDS: &[&str] = &[
     "mock",
     "mocks",
 ];
+const GENERATED_PARTS: &[&str] =
+    &["amalgamated", "amalgamation", "single_include/", "single-header/", "single_header/"];
 /// `db_test_util.h` is for tests, and `hit_test_result.h` is not.
 const HELPER_WORDS: &[&str] = &["util", "utils", "helper", "helpers", "base", "support", "common"];
 
 /// In the order of ranking.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
     Project,
+    /// A program wrote it, or merged it from other files.
+    Generated,
     Test,
     Vendored,
     /// In a further root.
     External,
+}
+
+impl Origin {
+    pub fn with_contents(self, is_generated: bool) -> Self {
+        if is_generated { self.max(Self::Generated) } else { self }
+    }
+}
+
+/// Whether the text opens with a generator's notice.
+pub fn looks_generated(text: &str) -> bool {
+    /// It may follow a licence.
+    const SAMPLE_BYTES: usize = 2500;
+    // The first is quick to compile and to run, and rules out nearly all files.
+    static HINT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("enerated|ENERATED|malgamat|MALGAMAT").expect("the pattern is valid")
+    });
+    static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
+        let notices = [
+            r"@generated",
+            r"(this|the following) (\w+ )?(file|header|code|source) (is|was|has been) (\w+[ -]?)?(generated|amalgamat)",
+            r"^[ \t/*#!-]*(note:|warning:)? *(auto\w*[ -]?|machine[ -]|code |file )?generated( \w+)?( (by|from|with|using) |[:.,!]| -|$)",
+            r"^[ \t/*#!-]*amalgamated ",
+        ];
+        Regex::new(&format!("(?im-u){}", notices.join("|"))).expect("the pattern is valid")
+    });
+    let sample = &text.as_bytes()[..text.len().min(SAMPLE_BYTES)];
+    if !HINT.is_match(sample) {
+        return false;
+    }
+    // What follows the first code describes that code.
+    let is_code =
+        |line: &&[u8]| line.trim_ascii_end().ends_with(b"{") || line.starts_with(b"#include");
+    let opening = sample.split_inclusive(|&byte| byte == b'\n').take_while(|line| !is_code(line));
+    let opening = &sample[..opening.map(<[u8]>::len).sum()];
+    // A line that goes on from the one before it may start with any word.
+    NOTICE
+        .find_iter(opening)
+        .any(|it| !it.as_bytes().trim_ascii_start().starts_with(b"// generated"))
 }
 
 impl RelativePath {
@@ -80,6 +125,10 @@ impl RelativePath {
             Origin::Vendored
         } else if self.parts().any(is_test) {
             Origin::Test
+        } else if self.name().contains(".pb.")
+            || GENERATED_PARTS.iter().any(|it| self.as_str().contains(it))
+        {
+            Origin::Generated
         } else {
             Origin::Project
         }

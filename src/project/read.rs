@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use super::decode::{SAMPLE_BYTES, decode};
 use super::plain_lines::plain_lines;
 use super::{RelativePath, Root};
 
@@ -208,6 +209,20 @@ impl Root {
         read_regular_file(&self.join(path))
     }
 
+    /// For a discovered file. It reads only the start, which tells a binary file of any size.
+    pub fn text_size(&self, path: &RelativePath) -> Result<u64, ReadError> {
+        let (file, metadata) = open_regular_file(&self.join(path))?;
+        let mut start = Vec::with_capacity(SAMPLE_BYTES);
+        file.take(SAMPLE_BYTES as u64).read_to_end(&mut start)?;
+        decode(start, None)?;
+        if metadata.len() > LARGEST_FILE { Err(ReadError::TooLarge) } else { Ok(metadata.len()) }
+    }
+
+    /// Whether a discovered file may be text, and is too large to read or is refused by the system.
+    pub fn is_unreadable_text(&self, path: &RelativePath) -> bool {
+        matches!(self.text_size(path), Err(ReadError::TooLarge | ReadError::Other(_)))
+    }
+
     /// Nothing if the path is gone or no longer a regular file.
     pub fn stamp(&self, path: &RelativePath) -> Option<Stamp> {
         fs::symlink_metadata(self.join(path))
@@ -218,6 +233,7 @@ impl Root {
 }
 
 /// Reads as [`Root::read`] does, but resolves a folder's links only once for files that come in a row.
+#[derive(Clone)]
 pub struct FolderReader<'a> {
     root: &'a Root,
     checked: RelativePath,
@@ -238,17 +254,33 @@ impl<'a> FolderReader<'a> {
     }
 }
 
-fn read_regular_file(path: &Path) -> Result<Contents, ReadError> {
-    // Checked before opening, because opening a pipe blocks.
-    let metadata = fs::symlink_metadata(path)?;
-    if !metadata.is_file() {
+/// It follows no link at the end of the path, and does not wait for a pipe's writer.
+fn open_regular_file(path: &Path) -> Result<(File, Metadata), ReadError> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        libc::O_NOFOLLOW | libc::O_NONBLOCK | libc::O_NOCTTY,
+    );
+    let is_irregular = || fs::symlink_metadata(path).is_ok_and(|it| !it.is_file());
+    if !cfg!(unix) && is_irregular() {
         return Err(ReadError::NotAFile);
-    } else if metadata.len() > LARGEST_FILE {
+    }
+    let opened = options.read(true).open(path);
+    let file =
+        opened.map_err(|error| if is_irregular() { ReadError::NotAFile } else { error.into() })?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() { Ok((file, metadata)) } else { Err(ReadError::NotAFile) }
+}
+
+fn read_regular_file(path: &Path) -> Result<Contents, ReadError> {
+    let (file, metadata) = open_regular_file(path)?;
+    if metadata.len() > LARGEST_FILE {
         return Err(ReadError::TooLarge);
     }
     let stamp = Stamp::of(&metadata);
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
+    file.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > LARGEST_FILE {
         Err(ReadError::TooLarge)
     } else {

@@ -1,13 +1,14 @@
-//! Which files there are, and which of them may hold a word.
+//! Which files there are, and which of them may hold a word or any other text.
 
 use anyhow::Result;
 
 use super::Snapshot;
 use crate::base::mutex::locked;
 use crate::project::RelativePath;
-use crate::store::{FileId, FileKey, FileRow};
+use crate::store::{FileId, FileKey, FileRow, FileSet};
 use crate::syntax::facts::Links;
-use crate::syntax::text::buckets::Buckets;
+use crate::syntax::text::buckets::{Buckets, Prominence};
+use crate::syntax::text::grams::{CommonGrams, Literals};
 
 impl Snapshot<'_> {
     /// Puts the changed files that `belongs` takes in place of their stored selves, in path order.
@@ -47,6 +48,26 @@ impl Snapshot<'_> {
         let path = self.state.store().path(id)?;
         locked(&self.names).paths.extend(path.clone().map(|path| (id, path)));
         Ok(path)
+    }
+
+    /// Of those that are not gone, in no order.
+    pub fn paths_of(&self, files: &[FileId]) -> Result<Vec<RelativePath>> {
+        // One pass through the table is quicker than a search for each of many.
+        if files.len() as u64 * 8 < self.summary.counts.files {
+            return files.iter().filter_map(|&file| self.path(file).transpose()).collect();
+        }
+        let mut wanted = FileSet::default();
+        files.iter().for_each(|&file| wanted.insert(file));
+        let all = self.files_where(|_| true)?.into_iter();
+        Ok(all.filter(|(id, _)| wanted.contains(*id)).map(|(_, path)| path).collect())
+    }
+
+    /// Without a check against the disk. Nothing if the file is known to be gone.
+    pub fn file_row(&self, id: FileId) -> Result<Option<FileRow>> {
+        if let Some(changed) = self.overlay().file(id) {
+            return Ok(changed.outline.as_ref().map(|it| it.file.clone()));
+        }
+        Ok(self.state.store().file(id)?)
     }
 
     pub(super) fn id_at(&self, path: &RelativePath) -> Result<Option<FileId>> {
@@ -120,5 +141,41 @@ impl Snapshot<'_> {
         }
         files.sort();
         Ok(Some(files))
+    }
+
+    /// Like [`Self::files_with_words`], by the n-gram filter.
+    pub fn files_holding(&self, literals: &Literals) -> Result<Option<Vec<FileId>>> {
+        let grams = literals.grams(self.common_grams()?);
+        if grams.is_nothing() {
+            return Ok(None);
+        }
+        let mut files = self.state.store().files_with_grams(&grams)?;
+        files.extend(self.overlay().outlines().map(|it| it.file.id));
+        files.sort();
+        files.dedup();
+        Ok(Some(files))
+    }
+
+    pub(super) fn common_grams(&self) -> Result<&CommonGrams> {
+        if let Some(known) = self.common_grams.get() {
+            return Ok(known);
+        }
+        let common = self.state.store().common_grams()?;
+        Ok(self.common_grams.get_or_init(|| common))
+    }
+
+    /// For each term, the files that have it, in no order.
+    pub fn files_with_terms(&self, terms: &[Buckets]) -> Result<Vec<Vec<(FileId, Prominence)>>> {
+        let stored = self.state.store().files_with_terms(terms)?;
+        let overlay = self.overlay();
+        let merged = |(term, mut files): (&Buckets, Vec<(FileId, u32)>)| {
+            files.retain(|(id, _)| !overlay.replaces(*id));
+            for changed in overlay.files.values() {
+                let bucket = term.clone().find(|it| changed.buckets.binary_search(it).is_ok());
+                files.extend(bucket.map(|bucket| (changed.id, bucket)));
+            }
+            files.into_iter().map(|(id, bucket)| (id, Prominence::in_bucket(bucket))).collect()
+        };
+        Ok(terms.iter().zip(stored).map(merged).collect())
     }
 }

@@ -11,6 +11,7 @@ mod loading;
 pub mod memory;
 mod modules;
 mod names;
+mod other_files;
 mod outline;
 mod overlay;
 mod recent;
@@ -25,10 +26,11 @@ pub use outline::{Entity, Outline};
 use crate::base::hash::{hex, sha256};
 use crate::base::mutex::locked;
 use crate::derive::Library;
-use crate::index::{DocumentChange, Freshness};
+use crate::index::Freshness;
 use crate::project::{Discovery, Reading, RelativePath, Root, Skipped};
 use crate::store::{DocumentRow, FileId, ReadTransaction, Summary};
 use crate::syntax::Reader;
+use crate::syntax::text::grams::CommonGrams;
 use links::SymbolicLinks;
 use overlay::Overlay;
 
@@ -36,7 +38,9 @@ pub struct Snapshot<'a> {
     pub root: &'a Root,
     pub summary: Summary,
     state: &'a ReadTransaction,
-    unwritten_documents: &'a [DocumentChange],
+    freshness: &'a Freshness,
+    common_grams: OnceLock<CommonGrams>,
+    other_differences: OnceLock<other_files::Differences>,
     overlay: Mutex<Overlay>,
     links: OnceLock<SymbolicLinks>,
     names: Mutex<names::KnownNames>,
@@ -60,7 +64,9 @@ impl<'a> Snapshot<'a> {
             root,
             summary: state.store().summary()?,
             state,
-            unwritten_documents: &freshness.unwritten_documents,
+            freshness,
+            common_grams: OnceLock::new(),
+            other_differences: OnceLock::new(),
             overlay: Mutex::default(),
             links: OnceLock::new(),
             names: Mutex::default(),
@@ -118,7 +124,7 @@ impl<'a> Snapshot<'a> {
 
     pub fn orientation_documents(&self) -> Result<Vec<DocumentRow>> {
         let mut rows = self.state.store().orientation_documents()?;
-        for change in self.unwritten_documents {
+        for change in &self.freshness.unwritten_documents {
             rows.retain(|row| change.old.as_ref().is_none_or(|old| old.path != row.path));
             rows.extend(change.new.clone());
         }

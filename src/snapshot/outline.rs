@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
-use crate::project::{Reading, RelativePath};
+use crate::project::{Origin, Reading, RelativePath};
 use crate::store::{Declarations, EntityId, FileRow, Tags, tag};
 use crate::syntax::Dialect;
 use crate::syntax::facts::{Declaration, Facts, Kind};
@@ -67,6 +67,10 @@ impl Entity {
 
     pub fn path(&self) -> &RelativePath {
         &self.outline.file.path
+    }
+
+    pub fn origin(&self) -> Origin {
+        self.outline.file.origin()
     }
 
     /// Gives `look` its kind, scope and name, which is quicker than decoding it.

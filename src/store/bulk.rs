@@ -7,17 +7,19 @@ use rayon::prelude::*;
 use rusqlite::{Connection, params};
 
 use super::folder::{FORMAT, NewGeneration};
+use super::grams::{self, GramWriter, Shelf};
 use super::interner::{Interner, Strings};
 use super::name_pages::NamePages;
 use super::names::{self, Posting, ScopeId};
 use super::words::SegmentWriter;
 use super::{
-    Definers, DocumentRow, FileId, FileRecord, FileRow, FileSet, IndexFolder, Names, Pointer,
-    ReadTransaction, Result, Store, StoreError, Summary, files, modules,
+    Definers, DocumentRow, FileId, FileRecord, FileRow, FileSet, IndexFolder, Names, OtherRecord,
+    Pointer, ReadTransaction, Result, Store, StoreError, Summary, files, modules,
 };
 use crate::base::memo::Memo;
 use crate::project::{BuildSettings, Skipped};
 use crate::syntax::facts::Kind;
+use crate::syntax::text::grams::CommonGrams;
 
 pub struct BulkWriter {
     connection: Connection,
@@ -25,6 +27,8 @@ pub struct BulkWriter {
     generation: NewGeneration,
     summary: Summary,
     words: SegmentWriter,
+    grams: GramWriter,
+    other_grams: GramWriter,
     scopes: Interner,
     names: Interner,
     postings: Vec<(u32, Posting)>,
@@ -61,7 +65,7 @@ impl DerivedWriter<'_> {
 
 impl BulkWriter {
     /// The caller holds the write lock until [`finish`](Self::finish) returns.
-    pub fn new(folder: &IndexFolder, summary: Summary) -> Result<Self> {
+    pub fn new(folder: &IndexFolder, summary: Summary, common: &CommonGrams) -> Result<Self> {
         let generation = NewGeneration::in_folder(folder);
         let connection = Connection::open(generation.path())?;
         // A page is one disk block, so that SQLite notices a lost one.
@@ -71,6 +75,7 @@ impl BulkWriter {
              PRAGMA cache_size = -4096; PRAGMA user_version = {FORMAT}; BEGIN; {}",
             include_str!("schema.sql")
         ))?;
+        grams::write_common(&connection, common)?;
         let mut scopes = Interner::default();
         scopes.intern("");
         Ok(Self {
@@ -78,6 +83,8 @@ impl BulkWriter {
             generation,
             summary,
             words: SegmentWriter::new(),
+            grams: GramWriter::new(Shelf::Sources),
+            other_grams: GramWriter::new(Shelf::Others),
             scopes,
             names: Interner::default(),
             postings: Vec::new(),
@@ -101,7 +108,12 @@ impl BulkWriter {
             .filter(|it| it.2 == Some(Kind::Macro))
             .for_each(|(name, ..)| self.definers.add(name, file));
         self.add_names(file, &record.names);
+        self.grams.add(&self.connection, file.0, &record.grams)?;
         self.words.add(&self.connection, file, record.buckets.into_iter())
+    }
+
+    pub fn add_other(&mut self, record: OtherRecord) -> Result<()> {
+        self.other_grams.add(&self.connection, record.file.write(&self.connection)?, &record.grams)
     }
 
     fn add_names(&mut self, file: FileId, names: &Names) {
@@ -128,6 +140,9 @@ impl BulkWriter {
         ) -> std::result::Result<(), E>,
     ) -> std::result::Result<Self, E> {
         self.words.flush(&self.connection)?;
+        for grams in [&mut self.grams, &mut self.other_grams] {
+            grams.flush(&self.connection)?;
+        }
         super::settings::write(&self.connection, settings, &self.summary.build_settings)?;
         let definers = std::mem::take(&mut self.definers).sorted();
         self.connection

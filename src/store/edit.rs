@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::{Transaction, TransactionBehavior, params};
 
+use super::grams::Shelf;
 use super::names::{self, Posting};
 use super::record::Names;
 use super::{
-    DocumentRow, FileId, FileRecord, FileRow, MacroRows, Result, Stale, Store, Summary, files,
-    modules, words,
+    DocumentRow, FileId, FileRecord, FileRow, MacroRows, OtherRecord, Result, Stale, Store,
+    Summary, files, modules, other_files, words,
 };
 use crate::project::{
     BuildOptions, BuildSettings, RelativePath, Root, SettingsNote, Skipped, Stamp,
@@ -87,6 +88,7 @@ impl Edit<'_> {
             self.summary.links_written = None;
         }
         words::write_recent(&self.transaction, id, record.buckets)?;
+        Shelf::Sources.write_recent(&self.transaction, id.0, record.grams)?;
         Ok(old_facts.is_none_or(|old_facts| old_facts.structure() != new_facts.structure()))
     }
 
@@ -96,11 +98,9 @@ impl Edit<'_> {
         self.replace_names(file.id, &Names::of(&facts), &Names::default())?;
         MacroRows::of(&facts).delete(&self.transaction, file.id)?;
         self.summary.stale.extend(Stale::between(path, Some(&facts), None));
-        for delete in [
-            "DELETE FROM files WHERE id = ?",
-            "DELETE FROM facts WHERE file = ?",
-            "DELETE FROM recent_words WHERE file = ?",
-        ] {
+        words::forget(&self.transaction, file.id)?;
+        Shelf::Sources.forget_recent(&self.transaction, file.id.0)?;
+        for delete in ["DELETE FROM files WHERE id = ?", "DELETE FROM facts WHERE file = ?"] {
             self.transaction.prepare_cached(delete)?.execute([file.id.0])?;
         }
         modules::delete_imports(&self.transaction, path)?;
@@ -108,6 +108,19 @@ impl Edit<'_> {
         self.summary.links_written = None;
         self.note(Some(&file), None);
         Ok(())
+    }
+
+    /// Without a record, the file is gone.
+    pub fn replace_other(
+        &mut self,
+        path: &RelativePath,
+        record: Option<OtherRecord>,
+    ) -> Result<()> {
+        self.is_changed = true;
+        let Some(OtherRecord { file, grams }) = record else {
+            return other_files::remove(&self.transaction, path);
+        };
+        Shelf::Others.write_recent(&self.transaction, file.write(&self.transaction)?, grams)
     }
 
     /// Either side is absent for a file that comes or goes.
@@ -192,6 +205,8 @@ impl Edit<'_> {
             self.summary.count_modules(&self.transaction)?;
         }
         if self.is_changed {
+            Shelf::Others.file_recent(&self.transaction)?;
+            Shelf::Sources.file_recent(&self.transaction)?;
             self.summary.refiled += words::file_recent(&self.transaction)?;
             self.summary.write(&self.transaction)?;
         }

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::packed::Packed;
 use super::{Declarations, FileKey, Result, Store, StoreError};
-use crate::project::{RelativePath, SkipReason, Skipped, SourceFile, Stamp};
+use crate::project::{Origin, RelativePath, SkipReason, Skipped, SourceFile, Stamp};
 use crate::syntax::facts::{Facts, Links, UnitKind};
 
 /// Private to one generation of the index. Those that its build gave are in path order.
@@ -56,9 +56,11 @@ pub struct FileRow {
     pub symbols: u32,
     pub data: u32,
     pub diagnostics: u32,
+    /// Its opening comment says that a program wrote it.
+    pub is_generated: bool,
 }
 
-const COLUMNS: &str = "id, path, key, stamp, reading, hash, lines, tokens, unit_kind, module, includes, symbols, data, diagnostics";
+const COLUMNS: &str = "id, path, key, stamp, reading, hash, lines, tokens, unit_kind, module, includes, symbols, data, diagnostics, is_generated";
 
 impl FileRow {
     /// It has no id until it is written.
@@ -68,6 +70,7 @@ impl FileRow {
         stamp: Stamp,
         hash: Option<[u8; 32]>,
         facts: &Facts,
+        is_generated: bool,
     ) -> Self {
         let data = facts.data().count() as u32;
         Self {
@@ -85,7 +88,12 @@ impl FileRow {
             symbols: facts.declarations.len() as u32 - data,
             data,
             diagnostics: facts.diagnostics.len() as u32,
+            is_generated,
         }
+    }
+
+    pub fn origin(&self) -> Origin {
+        self.path.origin().with_contents(self.is_generated)
     }
 
     fn from_row(row: &Row) -> rusqlite::Result<Self> {
@@ -108,6 +116,7 @@ impl FileRow {
             symbols: row.get(11)?,
             data: row.get(12)?,
             diagnostics: row.get(13)?,
+            is_generated: row.get(14)?,
         })
     }
 
@@ -119,7 +128,7 @@ impl FileRow {
         packed: &[u8],
     ) -> Result<FileId> {
         let insert = "INSERT OR REPLACE INTO files (id, path, key, stamp, reading, hash, lines, tokens, unit_kind, \
-                      module, includes, symbols, data, diagnostics, name) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+                      module, includes, symbols, data, diagnostics, is_generated, name) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         let (path, unit_kind): (_, &str) = (self.path.as_str(), self.unit_kind.into());
         let id = connection.prepare_cached(insert)?.insert(params![
             id.map(|id| id.0),
@@ -136,6 +145,7 @@ impl FileRow {
             self.symbols,
             self.data,
             self.diagnostics,
+            self.is_generated,
             self.path.name(),
         ])?;
         connection

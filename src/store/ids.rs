@@ -1,5 +1,7 @@
 //! The ids that clients see. They are derived, never stored.
 
+use std::cell::RefCell;
+
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::base::hash::{hex, sha256};
@@ -62,7 +64,18 @@ impl EntityId {
         let Declaration { kind, name, twin, .. } = declaration;
         let [path, word, scope, name, identity] =
             [path.as_str(), kind.name(), scope, name, declaration.identity()].map(str::as_bytes);
-        xxh3_64(&[path, word, scope, name, identity, &twin.to_le_bytes()].join(&0)) >> 8
+        thread_local! {
+            static JOINED: RefCell<Vec<u8>> = RefCell::default();
+        }
+        JOINED.with_borrow_mut(|joined| {
+            joined.clear();
+            for part in [path, word, scope, name, identity] {
+                joined.extend_from_slice(part);
+                joined.push(0);
+            }
+            joined.extend(twin.to_le_bytes());
+            xxh3_64(joined) >> 8
+        })
     }
 
     pub fn tag(self) -> super::Tag {

@@ -6,6 +6,7 @@ mod documents;
 mod edit;
 mod files;
 mod folder;
+mod grams;
 mod ids;
 mod interner;
 mod macros;
@@ -13,6 +14,7 @@ mod modules;
 mod name_pages;
 mod names;
 mod numbers;
+mod other_files;
 mod packed;
 mod reading;
 mod record;
@@ -38,6 +40,7 @@ pub use macros::{Definers, MacroRows, Paste};
 pub use modules::ImportRow;
 pub use name_pages::{NameFilter, Sieve};
 pub use names::{Posting, ScopeId};
+pub use other_files::{Content, OtherFile, OtherRecord};
 pub use packed::{Brief, Declarations, Tag, Tags, tag};
 pub use reading::ReadTransaction;
 pub use record::{FileRecord, Names, buckets_of};
@@ -154,6 +157,10 @@ impl Store {
             Self { connection, pointer, is_frozen, path: path.into(), identity: identity_of(path) };
         store.summary()?;
         Ok(store)
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
     }
 
     /// A second connection, which sees only what is committed.

@@ -6,6 +6,7 @@ use super::packed::{Packed, pack};
 use super::{FileRow, ImportRow, MacroRows, Result};
 use crate::syntax::facts::{Facts, Kind, split_scope};
 use crate::syntax::text::buckets::WordSet;
+use crate::syntax::text::grams::GramFilter;
 
 pub struct FileRecord {
     pub file: FileRow,
@@ -13,6 +14,7 @@ pub struct FileRecord {
     pub(super) names: Names,
     pub(super) imports: Vec<ImportRow>,
     pub(super) buckets: Vec<u32>,
+    pub(super) grams: GramFilter,
     pub(super) macro_rows: MacroRows,
     /// The words that may be macros which change what it declares.
     pub cues: Vec<String>,
@@ -27,7 +29,13 @@ pub fn buckets_of(text: &str, facts: &Facts, cues: &[String]) -> Vec<u32> {
 }
 
 impl FileRecord {
-    pub fn new(file: FileRow, facts: &Facts, text: &str, cues: Vec<String>) -> Self {
+    pub fn new(
+        file: FileRow,
+        facts: &Facts,
+        text: &str,
+        cues: Vec<String>,
+        grams: GramFilter,
+    ) -> Self {
         let (buckets, macro_rows) = (buckets_of(text, facts, &cues), MacroRows::of(facts));
         let imports = ImportRow::all_of(&file, facts);
         Self {
@@ -36,6 +44,7 @@ impl FileRecord {
             names: Names::of(facts),
             imports,
             buckets,
+            grams,
             macro_rows,
             cues,
         }

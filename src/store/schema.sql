@@ -21,7 +21,8 @@ CREATE TABLE files (
     includes INTEGER NOT NULL,
     symbols INTEGER NOT NULL,
     data INTEGER NOT NULL,
-    diagnostics INTEGER NOT NULL
+    diagnostics INTEGER NOT NULL,
+    is_generated INTEGER NOT NULL
 );
 
 -- All that a file says, compressed.
@@ -48,6 +49,24 @@ CREATE TABLE words (id INTEGER PRIMARY KEY, postings BLOB NOT NULL);
 
 -- The sorted buckets of files updated since the last segment was written.
 CREATE TABLE recent_words (file INTEGER PRIMARY KEY, buckets BLOB NOT NULL);
+
+-- For each file that was updated or removed, the first segment whose postings of it hold.
+CREATE TABLE refiled (file INTEGER PRIMARY KEY, segment INTEGER NOT NULL);
+
+-- The n-gram filters: the slices of a segment of files; whole ones of updated files; and one row of the grams that all leave out.
+CREATE TABLE grams (id INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
+CREATE TABLE recent_grams (id INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
+CREATE TABLE common_grams (grams BLOB NOT NULL);
+
+-- The project's files that are not sources.
+CREATE TABLE other_files (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    path TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL COLLATE NOCASE,
+    stamp INTEGER NOT NULL,
+    reading INTEGER NOT NULL,
+    content INTEGER NOT NULL
+);
 
 -- For each include whose place may matter, the name of the file that it gives.
 CREATE TABLE hosts (name TEXT NOT NULL COLLATE NOCASE, file INTEGER NOT NULL, PRIMARY KEY (name, file)) WITHOUT ROWID;

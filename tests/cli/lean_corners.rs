@@ -80,8 +80,10 @@ fn the_parts_of_a_search_of_many_files_add_up_although_its_rows_are_not_all_coun
     }
     assert_eq!(lines.len(), 600);
     assert_eq!(lines.iter().collect::<std::collections::HashSet<_>>().len(), 600);
-    assert_eq!((bounds[0], bounds[bounds.len() - 1]), ((1456, true), (1800, false)));
-    assert!(sandbox.run("grep touch").contains(" of 1456+; offset "));
+    // Each file has a row for itself and one for its hit, and those that were listed one for the function.
+    assert!((1201..1800).contains(&bounds[0].0) && bounds[0].1);
+    assert_eq!(bounds[bounds.len() - 1], (1800, false));
+    assert!(sandbox.run("grep touch").contains(&format!(" of {}+; offset ", bounds[0].0)));
 }
 
 #[test]

@@ -32,6 +32,7 @@ mod sandbox;
 mod search;
 mod server;
 mod setup;
+mod text_search;
 mod tools;
 mod town;
 mod update;

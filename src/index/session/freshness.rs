@@ -29,6 +29,8 @@ pub struct Freshness {
     /// Changed, but not yet in the index.
     pub unwritten: Vec<RelativePath>,
     pub unwritten_documents: Vec<DocumentChange>,
+    /// Only the sources were compared with the tree. A question that needs the other files compares those itself.
+    pub is_of_sources_only: bool,
     pub gap: Option<Gap>,
 }
 
@@ -111,7 +113,7 @@ impl Session {
     ) -> Result<Option<Freshness>> {
         match (gap, self.sweeping) {
             (Gap::Unwritten { .. }, _) => Ok(None),
-            (_, Sweeping::Patiently) => self.sweep(slot, &mut None).map(Some),
+            (_, Sweeping::Patiently) => self.sweep(slot, false, &mut None).map(Some),
             (Gap::UnsureEvents { .. }, _) => self.sweep_up_to(MOST_FILES_TO_SWEEP, slot),
             (Gap::Unchecked { .. }, _) => Ok(None),
         }
@@ -131,7 +133,7 @@ impl Session {
         if Some(began) < last.none_before {
             return Ok(None);
         }
-        let freshness = self.sweep(slot, &mut last.none_before)?;
+        let freshness = self.sweep(slot, true, &mut last.none_before)?;
         last.outcome = Some((began, freshness.clone()));
         Ok(Some(freshness))
     }
@@ -139,14 +141,17 @@ impl Session {
     fn sweep(
         &self,
         slot: &mut Option<Store>,
+        sources_only: bool,
         none_before: &mut Option<Instant>,
     ) -> Result<Freshness> {
         cancel::check()?;
         let project = &self.project;
         let (store, start) = (project.current_store(slot)?, Instant::now());
-        let (plan, ..) =
-            store.snapshot(|| project.plan_update(store, &UpdateRequest::default(), &()))?;
-        let has_changes = plan.changed_paths().next().is_some() || !plan.documents.is_empty();
+        let request = UpdateRequest { sources_only, ..UpdateRequest::default() };
+        let (plan, ..) = store.snapshot(|| project.plan_update(store, &request, &()))?;
+        let has_changes = plan.changed_paths().next().is_some()
+            || !plan.documents.is_empty()
+            || !plan.others.is_empty();
         if start.elapsed() > SLOW_SWEEP && !has_changes && plan.restamped.is_empty() {
             // As on a network drive.
             *none_before = Some(Instant::now() + start.elapsed() * 10);
@@ -157,7 +162,7 @@ impl Session {
             && plan.restamped.len() < 16
             && plan.has_same_skipped(store)?
         {
-            return Ok(Freshness::default());
+            return Ok(Freshness { is_of_sources_only: sources_only, ..Freshness::default() });
         }
         match self.write_changes(slot) {
             Ok(()) => Ok(Freshness::default()),
@@ -182,5 +187,5 @@ impl Session {
 
 fn unwritten(plan: Plan, cause: &anyhow::Error) -> Freshness {
     let freshness = Freshness::from(Backlog::of(&plan, &format!("{cause:#}")));
-    Freshness { unwritten_documents: plan.documents, ..freshness }
+    Freshness { unwritten_documents: plan.documents, is_of_sources_only: true, ..freshness }
 }

@@ -187,6 +187,7 @@ impl Session {
         };
         let is_same = second.unwritten.is_empty()
             && second.unwritten_documents.is_empty()
+            && !second.is_of_sources_only
             && Some(self.project.current_store(slot)?.summary()?.written) == written;
         let answer = if is_same { answer } else { run(slot, &second)?.0 };
         Ok(Answered { answer, gap: second.gap })

@@ -369,8 +369,8 @@ impl<'a> Owner<'a> {
             let (plan, ..) =
                 store.snapshot(|| self.project.plan_update(store, &request, &self.watches)).ok()?;
             let backlog = Backlog::of(&plan, &cause);
-            let lacks_documents = matches!(backlog, Backlog::Few(_)) && !plan.documents.is_empty();
-            (!lacks_documents).then_some(backlog)
+            let are_all_sources = plan.documents.is_empty() && plan.others.is_empty();
+            (are_all_sources || !matches!(backlog, Backlog::Few(_))).then_some(backlog)
         };
         let planned = known.unwrap_or_else(plan);
         self.planned.insert(planned).clone()

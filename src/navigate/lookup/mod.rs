@@ -2,6 +2,7 @@
 
 mod miss;
 mod paths;
+mod phrasing;
 mod respell;
 mod signature;
 mod words;
@@ -10,6 +11,7 @@ use anyhow::Result;
 
 pub use miss::Whereabouts;
 pub use paths::Place;
+pub use phrasing::Phrasing;
 
 use super::search::Matches;
 use super::search::collect::Collector;
@@ -73,15 +75,35 @@ impl std::ops::Deref for SymbolMatch {
 impl View<'_> {
     /// By the first tier that finds anything. The total counts declarations beyond those ranked.
     pub fn matches(&self, query: &str, wanted: &Wanted) -> Result<(Tier, Page<SymbolMatch>)> {
-        let named = self.named(query, wanted)?;
+        let is_sentence = Phrasing::of(query) == Phrasing::Sentence;
+        let mut named = self.named(query, wanted)?;
+        // A test's name may be a sentence. So may a pasted head seem, but a word before a remark in brackets is no name.
+        if is_sentence && query.contains(" (") {
+            named.items.retain(|it| {
+                query.contains(&format!("{}(", it.main().name)) || it.main().name.contains(' ')
+            });
+        }
         if !named.items.is_empty() {
             return Ok((Tier::Name, named));
         }
         let name = AskedName::new(query);
-        if query.contains(['*', '?']) && !is_operator_name(name.last_part()) {
+        if !is_sentence && query.contains(['*', '?']) && !is_operator_name(name.last_part()) {
             return Ok((Tier::Name, self.by_glob(query, wanted)?));
         }
         let Some(words) = Words::new(query) else { return Ok((Tier::Name, named)) };
+        if is_sentence {
+            // Each word must start a hump of the name itself: `the` is also in `GetHeader`.
+            let fit = |_: &str, name: &str| words.fit("", name).filter(|fit| fit.0 == 0);
+            let admits = |name: &str, _| fit("", name).is_some();
+            let filter = NameFilter {
+                sieve: words.sieve(),
+                ..NameFilter::holding(&[words.longest()], &admits)
+            };
+            return Ok((
+                Tier::Words,
+                self.by_parts(self.names_matching(&filter)?, false, fit, wanted)?,
+            ));
+        }
         let fit = |scope: &str, name: &str| words.fit(scope, name);
         let mut filter = NameFilter::holding(&[words.longest()], &|_, _| true);
         if wanted.is_anything() && !words.are_several() {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 
-use crate::navigate::View;
+use crate::navigate::{FileFilter, View};
 use crate::project::RelativePath;
 use crate::syntax::facts::Lines;
 
@@ -36,13 +36,37 @@ impl<'a> Place<'a> {
 }
 
 impl View<'_> {
-    /// The file that `name` is the path of, or else the indexed ones whose path ends in it.
+    /// The file that `name` is the path of, or else those whose path ends in it.
     pub fn files_meant(&self, name: &str) -> Result<Vec<RelativePath>> {
         if let Some(path) = self.path_on_disk(name)? {
             return Ok(vec![path]);
         }
-        let ends = self.files_sharing_end(name)?;
-        Ok(ends.into_iter().filter(|(_, is_whole)| *is_whole).map(|(path, _)| path).collect())
+        let ends = self.files_sharing_end(name)?.into_iter().filter(|(_, is_whole)| *is_whole);
+        let sources: Vec<_> = ends.map(|(path, _)| path).collect();
+        let may_be_other = sources.is_empty() && name.contains('.') && !name.contains(['*', '?']);
+        if may_be_other { self.files_ending_in(name, &FileFilter::All) } else { Ok(sources) }
+    }
+
+    /// Sources and other files whose path is `pattern` or ends in it, the project's own first. It may be a glob.
+    pub fn files_ending_in(&self, pattern: &str, filter: &FileFilter) -> Result<Vec<RelativePath>> {
+        let (Ok(whole), Ok(end)) =
+            (self.path_glob(pattern), self.path_glob(&format!("*/{pattern}")))
+        else {
+            return Ok(Vec::new());
+        };
+        let fits = |path: &str| whole.matches(path) || end.matches(path);
+        let name = pattern
+            .rsplit(['/', '\\'])
+            .next()
+            .filter(|it| it.is_ascii() && !it.contains(['*', '?', '[']));
+        let mut paths = match name {
+            Some(name) => self.files_named(name)?.into_iter().map(|(_, path)| path).collect(),
+            None => self.paths_where(fits)?,
+        };
+        paths.extend(self.other_files_named(name)?);
+        paths.retain(|path| fits(path.as_str()) && filter.accepts(path));
+        paths.sort_by_cached_key(|path| (path.origin(), path.clone()));
+        Ok(paths)
     }
 
     /// The indexed files whose paths have the longest end in common with `name`, and for each

@@ -82,6 +82,11 @@ impl Words {
         self.words.iter().max_by_key(|word| word.len()).map_or("", String::as_str)
     }
 
+    /// Holds for every name that has all the words.
+    pub fn sieve(&self) -> Sieve {
+        Sieve::All(self.words.iter().map(|word| Sieve::holding(word)).collect())
+    }
+
     /// Every word is in the name or its scope, and one in the name. A word that starts a hump is better.
     pub fn fit(&self, scope: &str, name: &str) -> Option<Closeness> {
         let (own, others): (Vec<_>, Vec<_>) =

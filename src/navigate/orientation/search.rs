@@ -5,9 +5,10 @@ use serde::Serialize;
 
 use super::fields::field_text;
 use crate::index::records::orientation::{DocumentBrief, Node};
+use crate::navigate::ranking::{Bm25, Counts, is_stop_word};
 
-const K1: f64 = 1.2;
-const B: f64 = 0.75;
+/// The contract gives these, and the scores that they lead to.
+const BM25: Bm25 = Bm25 { k1: 1.2, b: 0.75 };
 
 /// In alphabetical order, which is that of `matchFields`.
 const WEIGHTS: [(&str, f64); 12] = [
@@ -24,9 +25,6 @@ const WEIGHTS: [(&str, f64); 12] = [
     ("title", 4.0),
     ("useWhen", 2.2),
 ];
-
-const STOP_WORDS: &str = "a an and are as at be by can do does for from how in into is it look of on or \
-    should that the this to was what when where which who why with would";
 
 /// The distinct words of a text, in order.
 #[derive(Default)]
@@ -56,7 +54,7 @@ impl Terms {
         let words = text.split(|letter| !belongs(letter)).map(|run| run.trim_end_matches(ends));
         for word in words.filter(|word| !word.is_empty() && seen.insert(*word)) {
             terms.original.push(word.into());
-            if STOP_WORDS.split(' ').any(|stop| stop == word) {
+            if is_stop_word(word) {
                 terms.stop_words.push(word.into());
             } else if !matches!(word.as_bytes(), [b'a'..=b'z' | b'#' | b'+']) {
                 terms.used.push(word.into());
@@ -119,24 +117,19 @@ pub fn search<'a>(nodes: &'a [Node], query: &str) -> (Terms, Vec<NodeMatch<'a>>)
 
 fn rank<'a>(nodes: &'a [Node], terms: &[String], wording: Wording) -> Vec<NodeMatch<'a>> {
     let bags: Vec<Bag> = nodes.iter().map(|node| Bag::of(node, wording)).collect();
-    let total = bags.len() as f64;
-    let average_length = bags.iter().map(Bag::length).sum::<f64>() / total;
-    let rarity = |term: &String| {
-        let holders = bags.iter().filter(|bag| bag.frequency(term) > 0.0).count() as f64;
-        (1.0 + (total - holders + 0.5) / (holders + 0.5)).ln()
+    let mut terms: Vec<&str> = terms.iter().map(String::as_str).collect();
+    terms.sort_unstable();
+    let terms = || terms.iter().copied();
+    let count = |bag: &Bag| Counts {
+        frequencies: terms().map(|term| bag.frequency(term)).collect(),
+        length: bag.length(),
     };
-    let mut rarities: Vec<(&str, f64)> = terms.iter().map(|it| (it.as_str(), rarity(it))).collect();
-    rarities.sort_by_key(|(term, _)| *term);
-    let terms = || rarities.iter().map(|(term, _)| *term);
-    let judge = |(node, bag): (&'a Node, &Bag)| {
+    let counts: Vec<Counts> = bags.iter().map(count).collect();
+    let scores = BM25.scores(&counts.iter().collect::<Vec<_>>(), counts.len());
+    let judge = |((node, bag), score): ((&'a Node, &Bag), f64)| {
         let matched_terms: Vec<_> =
             terms().filter(|term| bag.frequency(term) > 0.0).map(String::from).collect();
         matched_terms.first()?;
-        let damping = K1 * (1.0 - B + B * bag.length() / average_length);
-        let gain = |(term, rarity): &(&str, f64)| {
-            let frequency = bag.frequency(term);
-            rarity * frequency * (K1 + 1.0) / (frequency + damping)
-        };
         let fields = || bag.0.iter().zip(WEIGHTS);
         let full = fields().filter(|(words, _)| terms().all(|term| words.contains(term)));
         let bonus: f64 = full.map(|(_, (_, weight))| 1.25 * weight).sum();
@@ -144,7 +137,7 @@ fn rank<'a>(nodes: &'a [Node], terms: &[String], wording: Wording) -> Vec<NodeMa
         let anti_match_terms: Vec<_> =
             terms().filter(|term| unwanted.contains(*term)).map(String::from).collect();
         let penalty = (1.0 - 0.15 * anti_match_terms.len() as f64).max(0.25);
-        let score = (rarities.iter().map(gain).sum::<f64>() + bonus) * penalty;
+        let score = (score + bonus) * penalty;
         let hit = fields().filter(|(words, _)| terms().any(|term| words.contains(term)));
         Some(NodeMatch {
             node: &node.brief,
@@ -155,7 +148,8 @@ fn rank<'a>(nodes: &'a [Node], terms: &[String], wording: Wording) -> Vec<NodeMa
             match_fields: hit.map(|(_, (name, _))| name).collect(),
         })
     };
-    let mut matches: Vec<NodeMatch> = nodes.iter().zip(&bags).filter_map(judge).collect();
+    let mut matches: Vec<NodeMatch> =
+        nodes.iter().zip(&bags).zip(scores).filter_map(judge).collect();
     matches.sort_by(|a, b| {
         b.score.total_cmp(&a.score).then_with(|| a.node.folder.cmp(&b.node.folder))
     });

@@ -4,4 +4,5 @@ pub mod dependencies;
 pub mod files;
 pub mod modules;
 pub mod position;
+pub mod spread;
 pub mod survey;

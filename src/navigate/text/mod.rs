@@ -1,7 +1,9 @@
-//! Line-by-line search of the files' text, narrowed by the word filter.
+//! Line-by-line search of the files' text, narrowed by the word filter and the n-gram filter.
 
-pub mod frames;
+pub mod census;
 pub mod glob;
+mod literals;
+mod messages;
 pub mod pattern;
 
 use std::sync::Arc;
@@ -10,13 +12,15 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{FileFilter, Outline, Pattern, View};
-use crate::project::{Discovery, FolderReader, RelativePath, decode_lazily};
+use crate::project::{BuildOptions, Discovery, FolderReader, RelativePath, Root, decode_lazily};
 use crate::syntax::facts::Lines;
 use crate::syntax::limits::CUT_MARK;
 use pattern::Hit;
 
 /// Files searched in parallel before the limit is checked again.
 const BATCH: std::ops::RangeInclusive<usize> = 128..=8192;
+/// Reading so many is quicker than a look at the n-gram filter.
+const FEW_FILES: usize = 200;
 
 /// More than any reply shows of a line, starting near `column` if that would be cut off, and where that is in it.
 fn part_around(line: &str, column: usize) -> (String, usize) {
@@ -50,16 +54,21 @@ pub struct TextMatch {
 }
 
 impl TextMatch {
-    fn new(path: &RelativePath, text: &str, hit: Hit, context: u32) -> Self {
+    fn new(
+        path: &RelativePath,
+        text: &str,
+        hit: Hit,
+        [lines_before, lines_after]: [u32; 2],
+    ) -> Self {
         let Hit { line, start, column } = hit;
         let (before, after) = (text[..start].split_terminator('\n'), &text[start..]);
         let around = |line: &str| part_around(line, 0).0;
-        let mut lines: Vec<_> = before.rev().take(context as usize).map(around).collect();
+        let mut lines: Vec<_> = before.rev().take(lines_before as usize).map(around).collect();
         lines.reverse();
         let (first, mut after) = (line - lines.len() as u32, after.split_terminator('\n'));
         let (own, column) = part_around(after.next().unwrap_or_default(), column);
         lines.push(own);
-        lines.extend(after.take(context as usize).map(around));
+        lines.extend(after.take(lines_after as usize).map(around));
         let context = Lines::new(first, first + lines.len() as u32 - 1);
         Self { path: path.clone(), line, column, context, lines }
     }
@@ -69,7 +78,7 @@ impl TextMatch {
 pub struct TextMatches {
     /// By path, then line.
     pub matches: Vec<TextMatch>,
-    /// The files in scope, whether they were read or ruled out by the word filter.
+    /// The files in scope, whether they were read or ruled out by a filter.
     pub searched_files: usize,
     pub read_files: usize,
     pub is_cut: bool,
@@ -80,7 +89,7 @@ impl TextMatches {
         let room = limit - self.matches.len();
         self.is_cut |= hits.len() > room;
         let kept = hits.into_iter().take(room);
-        self.matches.extend(kept.map(|hit| TextMatch::new(path, text, hit, context)));
+        self.matches.extend(kept.map(|hit| TextMatch::new(path, text, hit, [context; 2])));
     }
 
     /// Twice as far as before, unless the limit seems nearer than that.
@@ -107,27 +116,26 @@ impl View<'_> {
             }
             TextScope::Files(filter) | TextScope::Ranked(filter) => filter,
         };
-        let mut paths;
-        (paths, found.searched_files) = self.candidates(pattern, filter)?;
+        let (mut paths, is_all) = self.sources_to_read(pattern, filter)?;
+        found.searched_files = match filter {
+            _ if is_all => paths.len(),
+            FileFilter::All => self.summary.counts.files as usize,
+            _ => self.sources_in(filter)?.len(),
+        };
         if matches!(scope, TextScope::Ranked(_)) {
             paths.par_sort_by_cached_key(RelativePath::origin);
         }
-        let (root, options) = (self.root, &self.summary.options);
-        let in_file = |reader: &mut FolderReader, path| -> Result<Option<(String, Vec<Hit>)>> {
-            let code_page =
-                || Discovery::new(root, options).reading(path, &mut Vec::new()).encoding;
-            let read = reader.read(path).and_then(|bytes| decode_lazily(bytes, code_page));
-            let Ok(decoded) = read else { return Ok(None) };
-            let hits = pattern.lines(&decoded.text, Lines::new(1, u32::MAX), limit + 1)?;
-            Ok((!hits.is_empty()).then_some((decoded.text, hits)))
+        let in_file = |reader: &mut TextReader, path| -> Result<Option<(String, Vec<Hit>)>> {
+            let Some(text) = reader.read(path) else { return Ok(None) };
+            let hits = pattern.lines(&text, Lines::new(1, u32::MAX), limit + 1)?;
+            Ok((!hits.is_empty()).then_some((text, hits)))
         };
         while found.read_files < paths.len() && !found.is_cut {
             crate::base::cancel::check()?;
             let rest = &paths[found.read_files..];
             let batch = &rest[..found.next_batch(limit).min(rest.len())];
             found.read_files += batch.len();
-            let per_file =
-                batch.par_iter().with_max_len(32).map_init(|| FolderReader::new(root), in_file);
+            let per_file = batch.par_iter().with_max_len(32).map_with(self.text_reader(), in_file);
             for (path, read) in batch.iter().zip(per_file.collect::<Result<Vec<_>>>()?) {
                 if let Some((text, hits)) = read {
                     found.add(path, &text, hits, context, limit);
@@ -137,30 +145,62 @@ impl View<'_> {
         Ok(found)
     }
 
-    /// The files to read, in path order, and how many are in scope.
-    fn candidates(
+    /// In path order, and whether no filter could narrow them.
+    fn sources_to_read(
         &self,
         pattern: &Pattern,
         filter: &FileFilter,
-    ) -> Result<(Vec<RelativePath>, usize)> {
-        let is_all = matches!(filter, FileFilter::All);
-        let accepts = |path: &str| {
-            is_all || RelativePath::from_stored(path.into()).is_some_and(|it| filter.accepts(&it))
-        };
-        let Some(files) = self.files_with_words(&pattern.words)? else {
-            let paths = self.paths_where(accepts)?;
-            let count = paths.len();
-            return Ok((paths, count));
-        };
-        let holders = files.into_iter().filter_map(|file| self.path(file).transpose());
-        let mut paths = holders.collect::<Result<Vec<_>>>()?;
-        paths.retain(|path| accepts(path.as_str()));
+    ) -> Result<(Vec<RelativePath>, bool)> {
+        let mut files = self.files_with_words(&pattern.words)?;
+        if files.as_ref().is_none_or(|files| files.len() > FEW_FILES)
+            && let Some(mut holders) = self.files_holding(&pattern.literals)?
+        {
+            holders.retain(|file| {
+                files.as_ref().is_none_or(|files| files.binary_search(file).is_ok())
+            });
+            files = Some(holders);
+        }
+        let Some(files) = files else { return Ok((self.sources_in(filter)?, true)) };
+        let mut paths = self.paths_of(&files)?;
+        paths.retain(|path| filter.accepts(path));
         paths.sort();
-        let in_scope = if !is_all {
-            self.paths_where(accepts)?.len()
-        } else {
-            self.summary.counts.files as usize
-        };
-        Ok((paths, in_scope))
+        Ok((paths, false))
+    }
+
+    fn sources_in(&self, filter: &FileFilter) -> Result<Vec<RelativePath>> {
+        let mut paths = self.paths_where(|_| true)?;
+        paths.retain(|path| filter.accepts(path));
+        Ok(paths)
+    }
+
+    /// Whether any file that a search may read passes the filter.
+    pub fn has_file_in(&self, filter: &FileFilter) -> Result<bool> {
+        Ok(!self.sources_in(filter)?.is_empty()
+            || self.other_files_named(None)?.iter().any(|path| filter.accepts(path)))
+    }
+
+    fn text_reader(&self) -> TextReader<'_> {
+        TextReader {
+            root: self.root,
+            options: &self.summary.options,
+            folder: FolderReader::new(self.root),
+        }
+    }
+}
+
+/// Reads files as they are now, without their facts.
+#[derive(Clone)]
+struct TextReader<'a> {
+    root: &'a Root,
+    options: &'a BuildOptions,
+    folder: FolderReader<'a>,
+}
+
+impl TextReader<'_> {
+    /// Nothing if it is gone, or is not text.
+    fn read(&mut self, path: &RelativePath) -> Option<String> {
+        let code_page =
+            || Discovery::new(self.root, self.options).reading(path, &mut Vec::new()).encoding;
+        Some(self.folder.read(path).and_then(|bytes| decode_lazily(bytes, code_page)).ok()?.text)
     }
 }

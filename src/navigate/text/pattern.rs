@@ -1,16 +1,44 @@
-//! What a text search looks for: a literal, or a regular expression in Python's dialect.
+//! What a text search looks for: a literal, or a regular expression.
 
 use anyhow::{Result, anyhow};
-use memchr::{memchr_iter, memrchr};
+use memchr::{memchr, memchr_iter, memrchr};
 use regex::{Regex, RegexBuilder};
 
+use super::literals;
 use crate::syntax::facts::Lines;
 use crate::syntax::text::buckets::{Buckets, Case, required_words};
+use crate::syntax::text::grams::Literals;
+use crate::syntax::text::lines::line_start;
 
 pub struct Pattern {
     engine: Engine,
     /// Any text that matches has these.
     pub words: Vec<Buckets>,
+    pub literals: Literals,
+}
+
+/// A way to read a query.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Literal,
+    /// That of plain grep, in which `a\|b` is a choice and `(` is itself.
+    Basic,
+    Python,
+}
+
+impl Syntax {
+    /// The likeliest first. Whoever is used to rg or grep writes a regular expression without saying so.
+    pub fn likely(query: &str, is_called_regex: bool) -> Vec<Self> {
+        let signs = ["|", "\\", ".*", ".+", "^", "$", "]+", "]*", "[^", "-9]", "-z]", "-Z]"];
+        let is_basic = query.contains(r"\|");
+        let mut all = vec![if is_called_regex { Self::Python } else { Self::Literal }];
+        all.extend(is_basic.then_some(Self::Basic));
+        if !is_called_regex && signs.iter().any(|it| query.contains(it)) {
+            all.push(Self::Python);
+            all.extend((!is_basic && query.contains(['(', '{', '+', '?'])).then_some(Self::Basic));
+        }
+        all
+    }
 }
 
 pub struct Hit {
@@ -28,6 +56,23 @@ enum Engine {
 }
 
 impl Pattern {
+    pub fn new(
+        query: &str,
+        syntax: Syntax,
+        is_case_sensitive: bool,
+        is_whole_word: bool,
+    ) -> Result<Self> {
+        let source = match syntax {
+            Syntax::Literal => return Self::literal(query, is_case_sensitive, is_whole_word),
+            Syntax::Basic => &from_basic(query),
+            Syntax::Python => query,
+        };
+        match is_whole_word {
+            true => Self::regex(&format!(r"\b(?:{source})\b"), is_case_sensitive),
+            false => Self::regex(source, is_case_sensitive),
+        }
+    }
+
     pub fn literal(text: &str, is_case_sensitive: bool, is_whole_word: bool) -> Result<Self> {
         // Unicode folding would let `k` match the Kelvin sign, which the word filter knows nothing of.
         let letters =
@@ -40,7 +85,14 @@ impl Pattern {
         let source = format!("(?-u){before}{}{after}", letters.collect::<String>());
         let regex = RegexBuilder::new(&source).case_insensitive(!is_case_sensitive).build()?;
         let case = if is_case_sensitive { Case::Exact } else { Case::Any };
-        Ok(Self { engine: Engine::Whole(regex), words: required_words(text, is_whole_word, case) })
+        // The filter knows the cases of ASCII only, and no gram spans a line's end.
+        let filed = |byte: u8| if is_case_sensitive || byte.is_ascii() { byte } else { b'\n' };
+        let literals = Literals::One(text.bytes().map(filed).collect());
+        Ok(Self {
+            engine: Engine::Whole(regex),
+            words: required_words(text, is_whole_word, case),
+            literals,
+        })
     }
 
     /// In the dialect of Python's `re`.
@@ -64,36 +116,73 @@ impl Pattern {
                 )
             }
         };
-        Ok(Self { engine, words: Vec::new() })
+        Ok(Self {
+            engine,
+            words: Vec::new(),
+            literals: literals::of_regex(&source, is_case_sensitive),
+        })
     }
 
     /// Up to `most` matching lines within `span`.
     pub fn lines(&self, text: &str, span: Lines, most: usize) -> Result<Vec<Hit>> {
-        let (mut found, mut at, mut number) = (Vec::new(), 0, 1);
-        // Every line that starts up to here must be tried.
+        let (mut found, mut counted, mut line) =
+            (Vec::new(), line_start(text, span.start_line), span.start_line);
+        let end = span.end_line.checked_add(1).map_or(text.len(), |next| line_start(text, next));
+        self.for_each_line(&text[..end.max(counted)], counted, |start, column| {
+            line +=
+                memchr_iter(b'\n', &text.as_bytes()[std::mem::replace(&mut counted, start)..start])
+                    .count() as u32;
+            found.push(Hit { line, start, column });
+            found.len() < most
+        })?;
+        Ok(found)
+    }
+
+    /// How many lines match.
+    pub fn count(&self, text: &str) -> Result<usize> {
+        let mut count = 0;
+        self.for_each_line(text, 0, |_, _| {
+            count += 1;
+            true
+        })?;
+        Ok(count)
+    }
+
+    /// From the line that starts at `at`. `found` gets the start of a line and the match's column, and says whether to go on.
+    fn for_each_line(
+        &self,
+        text: &str,
+        mut at: usize,
+        mut found: impl FnMut(usize, usize) -> bool,
+    ) -> Result<()> {
+        let bytes = text.as_bytes();
+        let end_of_line =
+            |from: usize| memchr(b'\n', &bytes[from..]).map_or(bytes.len(), |end| from + end);
+        // A match that spans lines is none, but each line that starts up to its end must be tried alone.
         let mut suspect_until = matches!(self.engine, Engine::ByLine(_)).then_some(text.len());
-        while at < text.len() && number <= span.end_line && found.len() < most {
+        while at < text.len() {
+            let (end, column);
             if let Engine::Whole(regex) = &self.engine
                 && suspect_until.is_none_or(|end| end < at)
             {
                 let Some(next) = regex.find_at(text, at) else { break };
-                let passed = &text.as_bytes()[at..next.start()];
-                number += memchr_iter(b'\n', passed).count() as u32;
-                at += memrchr(b'\n', passed).map_or(0, |end| end + 1);
-                suspect_until = Some(next.end());
-                continue;
+                at += memrchr(b'\n', &bytes[at..next.start()]).map_or(0, |end| end + 1);
+                end = end_of_line(next.start());
+                if next.end() > end || at == text.len() {
+                    suspect_until = Some(next.end());
+                    continue;
+                }
+                column = Some(next.start() - at);
+            } else {
+                end = end_of_line(at);
+                column = self.column(&text[at..end])?;
             }
-            let line = text[at..].split('\n').next().unwrap_or_default();
-            if number >= span.start_line {
-                found.extend(self.column(line)?.map(|column| Hit {
-                    line: number,
-                    start: at,
-                    column,
-                }));
+            if column.is_some_and(|column| !found(at, column)) {
+                break;
             }
-            (at, number) = (at + line.len() + 1, number + 1);
+            at = end + 1;
         }
-        Ok(found)
+        Ok(())
     }
 
     fn column(&self, line: &str) -> Result<Option<usize>> {
@@ -105,6 +194,20 @@ impl Pattern {
             },
         }
     }
+}
+
+/// In grep's basic syntax, some signs are operators only after a backslash.
+fn from_basic(source: &str) -> String {
+    static PIECE: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
+        Regex::new(r"\[\^?\]?(\[:\w+:\]|[^\]])*\]|\\.|[|(){}+?]").expect("the pattern is valid")
+    });
+    let swapped = |found: &regex::Captures| match &found[0] {
+        r"\<" | r"\>" => r"\b".into(),
+        operator @ (r"\|" | r"\(" | r"\)" | r"\{" | r"\}" | r"\+" | r"\?") => operator[1..].into(),
+        sign if sign.len() == 1 => format!(r"\{sign}"),
+        other => other.to_owned(),
+    };
+    PIECE.replace_all(source, swapped).into_owned()
 }
 
 /// Rewrites what Python reads differently: some escapes and flags, a `{` that starts no count, and

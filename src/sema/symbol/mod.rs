@@ -54,7 +54,7 @@ impl Symbol {
 
     pub fn origin(&self) -> Origin {
         let floor = if self.main().kind == Kind::Test { Origin::Test } else { Origin::Project };
-        self.declarations.iter().map(|it| it.path().origin()).min().unwrap_or(floor).max(floor)
+        self.declarations.iter().map(|it| it.origin()).min().unwrap_or(floor).max(floor)
     }
 }
 
@@ -131,7 +131,7 @@ impl Catalog<'_> {
         if !all.iter().any(|it| it.is(decl)) {
             all.push(decl.clone());
         }
-        let order = |it: &Decl| (it.path().origin(), !super::unit::is_for_other_files(it));
+        let order = |it: &Decl| (it.origin(), !super::unit::is_for_other_files(it));
         all.sort_by(|a, b| {
             let by_role = (a.is_definition(), !a.has(Flag::InClass))
                 .cmp(&(b.is_definition(), !b.has(Flag::InClass)));
@@ -175,12 +175,7 @@ impl Catalog<'_> {
     /// The distinct symbols among `found`, each with the value of one of its declarations there.
     pub fn symbols_among<T>(&self, mut found: Vec<(T, Entity)>) -> Vec<(T, Symbol)> {
         found.sort_by_cached_key(|(_, it)| {
-            (
-                it.kind.is_forward_declaration(),
-                it.is_definition(),
-                it.path().origin(),
-                it.path().clone(),
-            )
+            (it.kind.is_forward_declaration(), it.is_definition(), it.origin(), it.path().clone())
         });
         let mut symbols: Vec<(T, Symbol)> = Vec::new();
         let (mut taken, mut named_scopes) = (HashMap::default(), HashSet::default());

@@ -16,7 +16,7 @@ use crate::syntax::prescan::{Enclosure, Piece, PieceText, Rendered, Unit};
 use crate::syntax::{Parsed, Reader};
 
 /// Longer shapes rarely come again.
-const LONGEST_KEPT: usize = 200;
+const LONGEST_KEPT: usize = 600;
 const MOST_KEPT: usize = 20_000;
 /// Ends each piece of a shape. No UTF-8 holds it.
 const END: u8 = 0xFF;
@@ -132,7 +132,11 @@ impl Reader {
             let own = all.iter().filter(|found| found.node.first.piece > 0);
             own.map(|found| found.moved(|piece| piece - 1)).collect::<Arc<_>>()
         });
-        if !keeps_names && shape.len() <= LONGEST_KEPT && known.len() < MOST_KEPT {
+        if !keeps_names && shape.len() <= LONGEST_KEPT {
+            // The next folders have shapes of their own.
+            if known.len() == MOST_KEPT {
+                known.clear();
+            }
             known.insert(shape.as_slice().into(), found.clone());
         }
         found

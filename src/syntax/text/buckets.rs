@@ -1,12 +1,17 @@
-//! Every word of a file, comments and strings too, as buckets for the word filter.
+//! Every word of a file, comments and strings too, and every term of those words, as buckets for the word filter.
 
 use std::ops::RangeInclusive;
 
+use strum::VariantArray;
+
+use super::terms::{Stems, Term, parts};
 use super::words::is_word_byte;
 use crate::syntax::facts::{Declaration, Facts};
 
 /// Chromium's 47 million word-file pairs come to 45 for each bucket.
-pub const BUCKET_BITS: u32 = 20;
+const WORD_BITS: u32 = 20;
+/// The upper half of the buckets is for terms.
+pub const BUCKET_BITS: u32 = WORD_BITS + 1;
 
 /// The low bits of a bucket are the case of a word's first two letters, which keeps `Cleanup` and
 /// `THE` apart from prose. The others are the same in any case.
@@ -33,7 +38,7 @@ pub fn required_words(part: &str, is_whole: bool, case: Case) -> Vec<Buckets> {
 
 /// One bit for each byte that `test` takes.
 #[inline(always)]
-fn bits(chunk: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
+pub(super) fn bits(chunk: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
     let mut flags = [0; 64];
     flags.iter_mut().zip(chunk).for_each(|(flag, &byte)| *flag = u8::from(test(byte)));
     let gather =
@@ -53,15 +58,20 @@ fn bucket(text: &[u8], length: usize) -> u32 {
         |hash: u64, more: u64| (hash.rotate_left(29) ^ more).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     let last = (length - 1) / 8 * 8;
     let hash = (0..last / 8).fold(0, |hash, at| mix(hash, eight(at * 8)));
-    let hash = mix(mix(hash, eight(last) << (8 * (last + 8 - length))), 0) >> (64 - BUCKET_BITS);
+    let hash = mix(mix(hash, eight(last) << (8 * (last + 8 - length))), 0) >> (64 - WORD_BITS);
     let case = text[0] >> 5 & 1 | text[usize::from(length > 1)] >> 4 & 2;
     hash as u32 & !CASE_BITS | u32::from(case)
 }
 
-/// Calls `found` with the bucket of each word. Numbers are left out: tables hold millions.
+fn for_each_bucket(text: &str, mut found: impl FnMut(u32)) {
+    for_each_word(text, |rest, length| found(bucket(rest, length)));
+}
+
+/// Calls `found` with the text from each word on, and the word's length. Numbers are left out: tables hold millions.
 ///
 /// It finds the words of 64 bytes at once, since a branch at each end of a word is mispredicted.
-fn for_each_bucket(text: &str, mut found: impl FnMut(u32)) {
+#[inline(always)]
+pub fn for_each_word<'a>(text: &'a str, mut found: impl FnMut(&'a [u8], usize)) {
     let (text, mut carried) = (text.as_bytes(), 0);
     let (chunks, rest) = text.as_chunks::<64>();
     let last = std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
@@ -76,7 +86,7 @@ fn for_each_bucket(text: &str, mut found: impl FnMut(u32)) {
             if at + length == 64 {
                 length += word[length..].iter().take_while(|&&byte| is_word_byte(byte)).count();
             }
-            found(bucket(word, length));
+            found(word, length);
             starts &= starts - 1;
         }
     }
@@ -100,29 +110,141 @@ fn consulted(bucket: u32) -> u32 {
     bucket ^ 0x3C3C3
 }
 
+/// How much a file has to do with a term. It is in the low bits of the term's bucket.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, VariantArray)]
+pub enum Prominence {
+    InOneWord,
+    InFewWords,
+    InManyWords,
+    /// The name of a function or a type that the file defines has it.
+    InDefinedName,
+}
+
+impl Prominence {
+    pub fn in_bucket(bucket: u32) -> Self {
+        Self::VARIANTS[(bucket & CASE_BITS) as usize]
+    }
+}
+
+pub fn term_buckets(term: Term) -> Buckets {
+    let first = 1 << WORD_BITS | term.0 >> (32 - WORD_BITS) & !CASE_BITS;
+    first..=first | CASE_BITS
+}
+
+/// Counts the distinct words of a file that have each term.
+struct TermCounts {
+    stems: Stems,
+    /// Splitting a word takes far longer than a look at what it gave in an earlier file.
+    split: Vec<SplitWord>,
+    /// By the slot of a term, which is its bucket without the prominence.
+    counts: Vec<u8>,
+    found: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct SplitWord {
+    check: u32,
+    length: u32,
+    slots: [u32; 6],
+}
+
+impl TermCounts {
+    const IN_DEFINED_NAME: u8 = u8::MAX;
+    /// A longer word is encoded data.
+    const LONGEST_WORD: usize = 120;
+    const SPLIT_WORDS: usize = 1 << 14;
+
+    fn new() -> Self {
+        let split = vec![SplitWord::default(); Self::SPLIT_WORDS];
+        Self {
+            stems: Stems::default(),
+            split,
+            counts: vec![0; 1 << (WORD_BITS - 2)],
+            found: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, word: &[u8], change: impl Fn(u8) -> u8) {
+        let mut count = |slot: u32| {
+            let count = &mut self.counts[slot as usize];
+            self.found.extend((*count == 0).then_some(slot));
+            *count = change(*count);
+        };
+        let hash = xxhash_rust::xxh3::xxh3_64(word);
+        let (known, check) =
+            (&mut self.split[hash as usize % Self::SPLIT_WORDS], (hash >> 32) as u32 | 1);
+        if known.check == check {
+            known.slots[..known.length as usize].iter().copied().for_each(count);
+        } else if word.len() <= Self::LONGEST_WORD {
+            let mut split = SplitWord { check, ..SplitWord::default() };
+            for part in
+                parts(word).filter(|part| part.len() > 1 && !word[part.start].is_ascii_digit())
+            {
+                let slot = self.stems.term(&word[part]).0 >> (34 - WORD_BITS);
+                count(slot);
+                split.slots.get_mut(split.length as usize).into_iter().for_each(|it| *it = slot);
+                split.length += 1;
+            }
+            if split.length as usize <= split.slots.len() {
+                *known = split;
+            }
+        }
+    }
+
+    fn drain(&mut self) -> impl Iterator<Item = u32> {
+        self.found.drain(..).map(|slot| {
+            let prominence = match std::mem::take(&mut self.counts[slot as usize]) {
+                1 => Prominence::InOneWord,
+                2..=3 => Prominence::InFewWords,
+                Self::IN_DEFINED_NAME => Prominence::InDefinedName,
+                _ => Prominence::InManyWords,
+            };
+            1 << WORD_BITS | slot << 2 | prominence as u32
+        })
+    }
+}
+
 /// Finds the distinct buckets of one file after another.
 pub struct WordSet {
     seen: Vec<u64>,
+    terms: TermCounts,
 }
 
 impl Default for WordSet {
     fn default() -> Self {
-        Self { seen: vec![0; 1 << (BUCKET_BITS - 6)] }
+        Self { seen: vec![0; 1 << (WORD_BITS - 6)], terms: TermCounts::new() }
     }
 }
 
 impl WordSet {
     /// `cues` are the words that may be macros which matter to the file.
     pub fn buckets(&mut self, text: &str, facts: &Facts, cues: &[String]) -> Vec<u32> {
-        let mut buckets = Vec::new();
-        let mut add = |bucket: u32| {
+        let mut buckets = Vec::with_capacity((text.len() / 16).min(4096));
+        let mut add_new = |bucket: u32| {
             let (slot, bit) = (&mut self.seen[bucket as usize >> 6], 1 << (bucket & 63));
-            if *slot & bit == 0 {
+            let is_new = *slot & bit == 0;
+            if is_new {
                 *slot |= bit;
                 buckets.push(bucket);
             }
+            is_new
         };
-        for_each_bucket(text, &mut add);
+        let mut distinct = Vec::with_capacity((text.len() / 32).min(4096));
+        for_each_word(text, |rest, length| {
+            if add_new(bucket(rest, length)) {
+                distinct.push(&rest[..length]);
+            }
+        });
+        distinct.into_iter().for_each(|word| self.terms.add(word, |count| (count + 1).min(4)));
+        // The facts that a derivation gives come without the text, whose terms are filed already.
+        let written =
+            facts.declarations.iter().filter(|it| !text.is_empty() && it.made().is_none());
+        for declaration in
+            written.filter(|it| it.kind.is_function_definition() || it.kind.is_class())
+        {
+            self.terms.add(declaration.name.as_bytes(), |_| TermCounts::IN_DEFINED_NAME);
+        }
+        let mut add = |bucket: u32| _ = add_new(bucket);
         for bases in facts.declarations.iter().flat_map(Declaration::built_on) {
             for_each_bucket(bases, |bucket| add(as_base(bucket)));
         }
@@ -139,6 +261,7 @@ impl WordSet {
         for &bucket in &buckets {
             self.seen[bucket as usize >> 6] = 0;
         }
+        buckets.extend(self.terms.drain());
         buckets
     }
 }

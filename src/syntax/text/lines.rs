@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::buckets::bits;
 use crate::syntax::facts::{Lines, Span};
 
 pub struct LineTable<'a> {
@@ -15,7 +16,7 @@ impl<'a> LineTable<'a> {
     pub fn new(text: &'a str) -> Self {
         let mut starts = Vec::with_capacity(text.len() / 32 + 1);
         starts.push(0);
-        starts.extend(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1));
+        for_each_line_end(text.as_bytes(), |at| starts.push(at as u32 + 1));
         // A final newline ends the last line; it does not start another.
         if starts.last() == Some(&(text.len() as u32)) {
             starts.pop();
@@ -94,4 +95,18 @@ pub fn line_start(text: &str, line: u32) -> usize {
         }
     }
     start
+}
+
+/// Lines of code are so short that a search for each end would mostly be starting and stopping.
+#[inline(always)]
+fn for_each_line_end(text: &[u8], mut found: impl FnMut(usize)) {
+    let (chunks, rest) = text.as_chunks::<64>();
+    let last = std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
+    for (number, chunk) in chunks.iter().chain([&last]).enumerate() {
+        let mut ends = bits(chunk, |byte| byte == b'\n');
+        while ends != 0 {
+            found(number * 64 + ends.trailing_zeros() as usize);
+            ends &= ends - 1;
+        }
+    }
 }

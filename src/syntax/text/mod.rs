@@ -2,5 +2,8 @@
 
 pub mod buckets;
 pub mod comments;
+pub mod grams;
 pub mod lines;
+pub mod messages;
+pub mod terms;
 pub mod words;

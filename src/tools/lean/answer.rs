@@ -113,10 +113,15 @@ impl Row {
     }
 
     pub fn file(depth: usize, path: &RelativePath) -> Self {
+        Self::file_of(depth, path, path.origin())
+    }
+
+    /// For a file whose contents are known, which may show that it is generated.
+    pub fn file_of(depth: usize, path: &RelativePath, origin: Origin) -> Self {
         Self::new(RowRole::File, depth)
             .at(path, None)
             .with(Style::Path, path.as_str())
-            .marked(path.origin())
+            .marked(origin)
     }
 
     /// With no text yet.
@@ -185,6 +190,7 @@ impl Row {
     pub fn marked(self, origin: Origin) -> Self {
         match origin {
             Origin::Project => self,
+            Origin::Generated => self.remark("generated"),
             Origin::Test => self.remark("test"),
             Origin::Vendored => self.remark("vendored"),
             Origin::External => self.remark("external"),
@@ -315,6 +321,11 @@ impl<'a> Listing<'a> {
         Self { rows, depth, path: None, owner: None }
     }
 
+    pub fn enter_file(&mut self, path: &RelativePath, origin: Origin) {
+        self.rows.push(Row::file_of(self.depth, path, origin));
+        (self.path, self.owner) = (Some(path.clone()), None);
+    }
+
     /// `describe` may add to the row of a new owner. Returns the depth of the lines to come.
     pub fn enter(
         &mut self,
@@ -322,9 +333,8 @@ impl<'a> Listing<'a> {
         owner: Option<&Entity>,
         describe: impl FnOnce(Row) -> Row,
     ) -> usize {
-        if self.path.replace(path.clone()).as_ref() != Some(path) {
-            self.rows.push(Row::file(self.depth, path));
-            self.owner = None;
+        if self.path.as_ref() != Some(path) {
+            self.enter_file(path, owner.map_or_else(|| path.origin(), Entity::origin));
         }
         let previous = std::mem::replace(&mut self.owner, owner.cloned());
         if let Some(owner) = owner.filter(|owner| !previous.is_some_and(|it| it.is(owner))) {

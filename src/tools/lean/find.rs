@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::answer::{Answer, Row, RowRole, Style, counted, span};
-use super::modules;
+use super::sheet::Budget;
 use super::subject::{names_with_several_conditions, path_filter, unknown_name};
-use crate::navigate::{Symbol, SymbolMatch, Tier, View, Wanted};
-use crate::project::RelativePath;
+use super::{modules, plain_words};
+use crate::navigate::{Phrasing, Symbol, SymbolMatch, Tier, View, Wanted};
+use crate::project::{Origin, RelativePath};
 use crate::syntax::facts::{Kind, Using};
 
 /// A row with more declarations would not fit a reply with their conditions. `show` gives those.
@@ -19,6 +20,8 @@ pub struct FindArguments {
     query: String,
     kind: Option<String>,
     path: Option<String>,
+    #[serde(flatten)]
+    budget: Budget,
 }
 
 pub fn run(view: &View, arguments: &FindArguments) -> Result<Answer> {
@@ -27,7 +30,9 @@ pub fn run(view: &View, arguments: &FindArguments) -> Result<Answer> {
         kinds: kinds(arguments.kind.as_deref().unwrap_or_default())?,
         files: path_filter(view, arguments.path.as_deref())?,
     };
-    if let Some(files) = files(view, query, &wanted)? {
+    if is_source_name(view, query)
+        && let Some(files) = files(view, query, &wanted)?
+    {
         return Ok(files);
     }
     let (tier, found) = view.matches(query, &wanted)?;
@@ -37,6 +42,32 @@ pub fn run(view: &View, arguments: &FindArguments) -> Result<Answer> {
         && let Some(module) = modules::if_meant(view, query, modules::summary)?
     {
         return Ok(module);
+    }
+    // A part of a name is a better guess than a file, unless the query can only be a file's name.
+    let may_be_file =
+        query.contains(['.', '/', '\\']) || found.items.is_empty() || tier == Tier::Humps;
+    if !is_a_symbols_name
+        && may_be_file
+        && let Some(files) = files(view, query, &wanted)?
+    {
+        return Ok(files);
+    }
+    // Words spell the humps of a long name by chance, and a test's name may have all of them.
+    let is_weak = match tier {
+        Tier::Name => found.items.is_empty(),
+        Tier::Words => {
+            found.items.iter().all(|it| it.origin() != Origin::Project)
+                && Phrasing::of(query) == Phrasing::Sentence
+        }
+        Tier::Humps => {
+            found.items.is_empty() || query.split_whitespace().all(|word| word.len() > 2)
+        }
+    };
+    if is_weak
+        && Phrasing::of(query) != Phrasing::Code
+        && let Some(answer) = plain_words::answer(view, query, &wanted, arguments.budget)?
+    {
+        return Ok(answer);
     }
     if found.items.is_empty() {
         return miss(view, query, arguments.kind.is_some() || arguments.path.is_some());
@@ -61,11 +92,8 @@ pub fn run(view: &View, arguments: &FindArguments) -> Result<Answer> {
             None => groups.push((paths, vec![&symbol.symbol])),
         }
     }
-    for (mut paths, symbols) in groups {
-        paths.dedup();
-        let names = paths.iter().map(|path| path.as_str()).collect::<Vec<_>>().join(", ");
-        let files = paths.iter().fold(Row::new(RowRole::File, 0), |row, path| row.at(path, None));
-        answer.rows.push(files.with(Style::Path, names).marked(paths[0].origin()));
+    for (_, symbols) in groups {
+        answer.rows.push(files_row(symbols[0]));
         answer
             .rows
             .extend(symbols.into_iter().map(|it| row(view, it, conditional.contains(&it.name()))));
@@ -109,23 +137,34 @@ fn add_modules(
     Ok(())
 }
 
-/// For a query that ends like a source's name.
-fn files(view: &View, query: &str, wanted: &Wanted) -> Result<Option<Answer>> {
+/// Whether the query ends like a source's name. A test's name has a dot too.
+fn is_source_name(view: &View, query: &str) -> bool {
     let extension =
         query.rsplit_once('.').and_then(|(_, it)| RelativePath::parse(&format!("a.{it}")));
-    if !wanted.kinds.is_empty() || !extension.is_some_and(|it| view.source_names()(&it)) {
+    extension.is_some_and(|it| view.source_names()(&it))
+}
+
+/// Any files whose path ends in the query, which may be a glob.
+fn files(view: &View, query: &str, wanted: &Wanted) -> Result<Option<Answer>> {
+    if !wanted.kinds.is_empty() {
         return Ok(None);
     }
-    let (whole, end) = (view.path_glob(query)?, view.path_glob(&format!("*/{query}"))?);
-    let mut paths = view.paths_where(|path| whole.matches(path) || end.matches(path))?;
-    paths.retain(|path| wanted.files.accepts(path));
-    paths.sort_by_cached_key(RelativePath::origin);
+    let paths = view.files_ending_in(query, &wanted.files)?;
     let rows = paths.iter().map(|path| Row::file(0, path)).collect();
     Ok((!paths.is_empty()).then(|| Answer { rows, ..Answer::new(counted(paths.len(), "file")) }))
 }
 
+/// The files of its declarations.
+pub fn files_row(symbol: &Symbol) -> Row {
+    let mut paths: Vec<_> = symbol.declarations.iter().map(|it| it.path()).collect();
+    paths.dedup();
+    let names = paths.iter().map(|path| path.as_str()).collect::<Vec<_>>().join(", ");
+    let files = paths.iter().fold(Row::new(RowRole::File, 0), |row, path| row.at(path, None));
+    files.with(Style::Path, names).marked(symbol.declarations[0].origin())
+}
+
 /// With `tells_conditions`, each declaration's lines are followed by its `#if` condition.
-fn row(view: &View, symbol: &Symbol, tells_conditions: bool) -> Row {
+pub fn row(view: &View, symbol: &Symbol, tells_conditions: bool) -> Row {
     let (first, others) = (&symbol.declarations[0], &symbol.declarations[1..]);
     let mut row =
         others.iter().fold(Row::symbol(1, first), |row, it| row.at(it.path(), Some(it.lines)));

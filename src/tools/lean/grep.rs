@@ -3,16 +3,26 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::answer::{Answer, Listing, Row, RowRole, counted, excerpt};
+use super::answer::{Answer, Listing, Row, RowRole, Style, counted, excerpt};
+use super::locate::list_place;
 use super::sheet::{Budget, is_full};
+use super::spread::spread_notes;
 use super::subject::{path_filter, tell_whereabouts};
-use crate::navigate::{Pattern, TextScope, View};
+use crate::navigate::{Census, FileFilter, FileHits, Inexact, Pattern, Syntax, View};
+use crate::project::Origin;
 
-const MOST_HITS: usize = 5000;
-/// Naming what a hit is in takes its file's facts. So many files are done before a look at the budget.
-const FILES_AT_ONCE: usize = 256;
+/// Later ones are counted, and no offset reaches them.
+const MOST_LISTED_HITS: usize = 50_000;
 /// A hint is not worth reading a huge tree twice.
 const MOST_FILES_FOR_A_HINT: usize = 20_000;
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum List {
+    Lines,
+    Files,
+    Counts,
+}
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,67 +32,131 @@ pub struct GrepArguments {
     word: bool,
     ignore_case: bool,
     context: u32,
+    before: u32,
+    after: u32,
+    list: List,
     path: Option<String>,
     #[serde(flatten)]
     budget: Budget,
 }
 
+impl GrepArguments {
+    /// The ways to read the query that are valid, the likeliest first.
+    fn readings(&self, is_case_sensitive: bool) -> Result<(Vec<Syntax>, Vec<Pattern>)> {
+        let compile =
+            |syntax| Ok((syntax, Pattern::new(&self.query, syntax, is_case_sensitive, self.word)?));
+        let compiled = Syntax::likely(&self.query, self.regex).into_iter().map(compile);
+        let (valid, mut errors): (Vec<Result<_>>, Vec<_>) = compiled.partition(Result::is_ok);
+        let any = if valid.is_empty() { vec![errors.remove(0)] } else { valid };
+        any.into_iter().collect()
+    }
+}
+
 pub fn run(view: &View, arguments: &GrepArguments) -> Result<Answer> {
-    let (query, is_word) = (&arguments.query, arguments.word);
-    let (is_exact, context) = (!arguments.ignore_case, arguments.context);
-    let compile = |is_regex: bool, is_exact| match is_regex {
-        true if is_word => Pattern::regex(&format!(r"\b(?:{query})\b"), is_exact),
-        true => Pattern::regex(query, is_exact),
-        false => Pattern::literal(query, is_exact, is_word),
-    };
-    let scope = TextScope::Ranked(path_filter(view, arguments.path.as_deref())?);
-    let search = |pattern: &Pattern| view.search_text(pattern, &scope, context, MOST_HITS);
-    let mut is_regex = arguments.regex;
-    let mut pattern = compile(is_regex, is_exact)?;
-    let (mut found, mut how) = (search(&pattern)?, "");
-    // Whoever is used to rg writes a regular expression without saying so.
-    let looks_like_regex = !is_regex
-        && ["|", "\\", ".*", ".+", "^", "$", "]+", "]*", "[^", "-9]", "-z]", "-Z]"]
-            .iter()
-            .any(|it| query.contains(it));
-    if let Some(regex) =
-        compile(true, is_exact).ok().filter(|_| found.matches.is_empty() && looks_like_regex)
+    let filter = path_filter(view, arguments.path.as_deref())?;
+    let (syntaxes, patterns) = arguments.readings(!arguments.ignore_case)?;
+    let census = view.census(&patterns, &filter)?;
+    // A translation or a test may hold a message whole that the source has in pieces.
+    let is_in_own_source =
+        census.files.first().is_some_and(|it| it.is_source && it.origin == Origin::Project);
+    let mut printers = match is_in_own_source
+        || syntaxes[census.pattern] != Syntax::Literal
+        || arguments.list != List::Lines
     {
-        (found, how) = (search(&regex)?, ", as a regular expression");
-        (pattern, is_regex) = (regex, true);
+        true => Vec::new(),
+        false => view.printers_of(&arguments.query, &filter)?,
+    };
+    printers.retain(|(path, _)| census.files.iter().all(|it| it.path != *path));
+    if census.files.is_empty() && printers.is_empty() {
+        return miss(view, arguments, &filter, &census, &patterns);
     }
-    if found.searched_files == 0 && arguments.path.is_some() {
-        return Ok(Answer::miss("path fits no indexed source, and no other file is searched"));
-    } else if found.matches.is_empty() {
-        let mut answer = Answer::miss(format!(
-            "No hit for \"{}\" in {}; documents and build files are not searched",
-            excerpt(query, 0),
-            counted(found.searched_files, "source file")
-        ));
-        let near = (is_exact && found.read_files <= MOST_FILES_FOR_A_HINT)
-            .then(|| view.search_text(&compile(is_regex, false)?, &scope, 0, 1))
-            .transpose()?;
-        let near = near.and_then(|mut near| near.matches.pop());
-        answer.notes.extend(
-            near.map(|hit| format!("ignoreCase finds some, first at {}:{}.", hit.path, hit.line)),
-        );
-        tell_whereabouts(&mut answer, view.whereabouts(&pattern)?);
-        return Ok(answer);
+    let hits = census.files.iter().map(|it| it.count).sum();
+    let mut answer =
+        Answer::new(format!("{} in {}", counted(hits, "hit"), counted(census.files.len(), "file")));
+    answer.title += match syntaxes[census.pattern] {
+        Syntax::Basic => ", as grep's regular expression",
+        Syntax::Python if !arguments.regex => ", as a regular expression",
+        _ => "",
+    };
+    if !printers.is_empty() {
+        answer.title += &format!("; {} may print it", counted(printers.len(), "statement"));
     }
-    let files: Vec<_> = found.matches.chunk_by(|a, b| a.path == b.path).collect();
-    let over = if found.is_cut { "Over " } else { "" };
-    let mut answer = Answer::new(format!(
-        "{over}{} in {}{how}",
-        counted(found.matches.len(), "hit"),
-        counted(files.len(), "file")
-    ));
     let mut listing = Listing::new(&mut answer.rows, 0);
-    for (done, hits) in files.iter().enumerate() {
-        if done.is_multiple_of(FILES_AT_ONCE) && is_full(listing.rows(), arguments.budget) {
-            answer.unmade_rows = files[done..].iter().map(|hits| 1 + hits.len()).sum();
+    for (path, line) in &printers {
+        list_place(
+            view,
+            &mut listing,
+            path,
+            *line,
+            Some(Inexact::PrintsMessage),
+            arguments.context,
+        )?;
+    }
+    match arguments.list {
+        List::Lines => {
+            list_lines(view, &mut answer, &census, &patterns[census.pattern], arguments)?
+        }
+        list => list_files(&mut answer, &census, list, arguments.budget),
+    }
+    if arguments.budget.is_first_part() && is_full(&answer.rows, arguments.budget) {
+        answer
+            .notes
+            .extend(spread_notes(census.files.iter().map(|it| (&it.path, it.count)).collect()));
+    }
+    let mut unread = view.unread_other_files()?;
+    unread.retain(|path| filter.accepts(path));
+    if let Some(first) = unread.first() {
+        answer.notes.push(format!(
+            "Not searched, as too large or unreadable: {}, such as {first}.",
+            counted(unread.len(), "file")
+        ));
+    }
+    Ok(answer)
+}
+
+fn file_row(file: &FileHits) -> Row {
+    Row::file_of(0, &file.path, file.origin)
+}
+
+fn list_files(answer: &mut Answer, census: &Census, list: List, budget: Budget) {
+    let made = census.files.len().min(budget.most_rows());
+    answer.rows.extend(census.files[..made].iter().map(|file| match list {
+        List::Counts => file_row(file).with(Style::Plain, format!(": {}", file.count)),
+        _ => file_row(file),
+    }));
+    answer.unmade_rows = census.files.len() - made;
+}
+
+fn list_lines(
+    view: &View,
+    answer: &mut Answer,
+    census: &Census,
+    pattern: &Pattern,
+    arguments: &GrepArguments,
+) -> Result<()> {
+    let context = [arguments.before, arguments.after].map(|lines| lines.max(arguments.context));
+    let (mut listing, mut listed, mut checked_rows) = (Listing::new(&mut answer.rows, 0), 0, 0);
+    for (done, file) in census.files.iter().enumerate() {
+        // A look at the budget takes as long as the rows are many.
+        if listing.rows().len() > checked_rows + checked_rows / 8 {
+            checked_rows = listing.rows().len();
+            if is_full(listing.rows(), arguments.budget) {
+                answer.unmade_rows +=
+                    census.files[done..].iter().map(|it| 1 + it.count).sum::<usize>();
+                break;
+            }
+        }
+        if listed == MOST_LISTED_HITS {
             break;
         }
-        let (outline, mut next) = (view.outline_at(&hits[0].path)?, 0);
+        let most = (MOST_LISTED_HITS - listed).min(arguments.budget.most_rows());
+        let hits = view.hits_in(&file.path, pattern, context, most)?;
+        listed += hits.len();
+        if listed < MOST_LISTED_HITS && hits.len() == most {
+            answer.unmade_rows += file.count.saturating_sub(most);
+        }
+        let (outline, mut next) = (view.outline_at(&file.path)?, 0);
+        listing.enter_file(&file.path, file.origin);
         for (index, hit) in hits.iter().enumerate() {
             let owner = outline.as_ref().and_then(|outline| outline.owner_of(hit.line));
             let depth = listing.enter(&hit.path, owner.as_ref(), |row| row);
@@ -90,7 +164,7 @@ pub fn run(view: &View, arguments: &GrepArguments) -> Result<Answer> {
             for (line, text) in
                 (hit.context.start_line..).zip(&hit.lines).filter(|(line, _)| own.contains(line))
             {
-                let shown = if context == 0 { text.trim_start() } else { text };
+                let shown = if context == [0, 0] { text.trim_start() } else { text };
                 let (role, column) = if line == hit.line {
                     (RowRole::Source, hit.column)
                 } else {
@@ -108,5 +182,45 @@ pub fn run(view: &View, arguments: &GrepArguments) -> Result<Answer> {
             }
         }
     }
+    if listed == MOST_LISTED_HITS {
+        answer.notes.push(format!(
+            "Only the first {MOST_LISTED_HITS} hits are listed; narrow the search by path."
+        ));
+    }
+    Ok(())
+}
+
+fn miss(
+    view: &View,
+    arguments: &GrepArguments,
+    filter: &FileFilter,
+    census: &Census,
+    patterns: &[Pattern],
+) -> Result<Answer> {
+    if arguments.path.is_some() && !view.has_file_in(filter)? {
+        return Ok(Answer::miss(
+            "path fits no file that is searched; hidden and ignored ones are not",
+        ));
+    }
+    let mut answer = Answer::miss(format!(
+        "No hit for \"{}\" in the sources or any other text file{}; hidden and ignored files are not searched",
+        excerpt(&arguments.query, 0),
+        if arguments.path.is_some() { " of that path" } else { "" }
+    ));
+    if !arguments.ignore_case && census.read_files <= MOST_FILES_FOR_A_HINT {
+        let (_, patterns) = arguments.readings(false)?;
+        let near = view.census(&patterns, filter)?;
+        for file in near.files.iter().take(1) {
+            let first = view.hits_in(&file.path, &patterns[near.pattern], [0, 0], 1)?;
+            answer.notes.extend(
+                first.iter().map(|hit| {
+                    format!("ignoreCase finds some, first at {}:{}.", hit.path, hit.line)
+                }),
+            );
+        }
+    }
+    let mut whereabouts = view.whereabouts(&patterns[patterns.len() - 1])?;
+    whereabouts.unsearched.extend(view.unread_other_files()?);
+    tell_whereabouts(&mut answer, whereabouts);
     Ok(answer)
 }

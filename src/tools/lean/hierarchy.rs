@@ -127,7 +127,7 @@ impl Tree<'_> {
             return self.rows.extend(Row::more(level.len(), 0));
         }
         level.sort_by_cached_key(|it| {
-            (it.entity.path().origin(), it.entity.path().clone(), it.entity.lines)
+            (it.entity.origin(), it.entity.path().clone(), it.entity.lines)
         });
         for Relative { entity, .. } in level {
             let name = entity.qualified_name();

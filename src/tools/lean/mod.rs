@@ -14,9 +14,11 @@ mod locate;
 mod modules;
 mod outline;
 mod overview;
+mod plain_words;
 mod reaching_tests;
 mod sheet;
 mod show;
+mod spread;
 mod subject;
 mod uses;
 
@@ -57,10 +59,10 @@ pub const TOOLS: &[Tool<Answer>] = &[
     },
     Tool {
         name: "cpp_find",
-        description: "Where is it? Functions, types, data, macros and tests by name, declaration and definition together.",
+        description: "Where is it? Functions, types, data, macros, tests and files by name, or code by what it does.",
         parameters: &[
             &[
-                query("Name, Class::name, glob, words, or humps such as MRFW"),
+                query("Name, Class::name, glob, humps such as MRFW, or plain words"),
                 Parameter::text(
                     "kind",
                     "class, enum, alias, function, data, macro, test or namespace; commas join",
@@ -93,14 +95,17 @@ pub const TOOLS: &[Tool<Answer>] = &[
     },
     Tool {
         name: "cpp_grep",
-        description: "Search the text of the sources. Hits are grouped under the symbols that hold them.",
+        description: "Search the sources, then all other text files. Hits stand under their symbols. A printed message finds its statement.",
         parameters: &[
             &[
                 query("Text"),
                 Parameter::flag("regex", false, "Take the query as a regular expression"),
-                Parameter::flag("word", false, "Whole words only; by far the fastest"),
+                Parameter::flag("word", false, "Whole words only"),
                 Parameter::flag("ignoreCase", false, "Match in any case"),
                 Parameter::count("context", 0, [0, 20], "Lines around each hit"),
+                Parameter::count("before", 0, [0, 20], ""),
+                Parameter::count("after", 0, [0, 20], ""),
+                Parameter::choice("list", &["lines", "files", "counts"], ""),
                 PATH,
             ],
             BUDGET,
@@ -171,15 +176,10 @@ pub const TOOLS: &[Tool<Answer>] = &[
     },
     Tool {
         name: "cpp_locate",
-        description: "Turn compiler errors or a stack trace into the symbol and source line of each place. Paths may be another machine's.",
+        description: "Turn errors, a stack trace, a profile or a log into the symbol and source line of each place. Paths may be another machine's.",
         parameters: &[
             &[
-                Parameter::paste(
-                    "query",
-                    "Output of gcc, clang, MSVC, a sanitizer, gdb or Visual Studio",
-                )
-                .required()
-                .with_foreign_paths(),
+                Parameter::paste("query", "The output, as it is").required().with_foreign_paths(),
                 Parameter::count("context", 0, [0, 20], "Lines around each place"),
             ],
             BUDGET,

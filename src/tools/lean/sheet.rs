@@ -19,6 +19,17 @@ pub struct Budget {
     offset: usize,
 }
 
+impl Budget {
+    pub fn is_first_part(self) -> bool {
+        self.offset == 0
+    }
+
+    /// So many rows fill the reply, however short they are.
+    pub fn most_rows(self) -> usize {
+        self.offset.saturating_add(self.max_bytes / 2 + 1)
+    }
+}
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Sheet {

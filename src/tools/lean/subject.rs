@@ -10,7 +10,7 @@ use super::answer::{Answer, Row, RowRole, Style, counted, excerpt, span, tidy};
 use crate::navigate::{
     Entity, FileFilter, Outline, Place, Symbol, SymbolMatch, View, Wanted, Whereabouts,
 };
-use crate::project::RelativePath;
+use crate::project::{Origin, RelativePath};
 use crate::syntax::facts::{HeadText, Kind};
 
 const LONGEST_QUERY: usize = 4096;
@@ -92,11 +92,13 @@ pub fn subject(
         choices.rows.extend(all.iter().map(|symbol| choice(0, symbol)));
         return Ok(Err(choices));
     }
-    let named = others
-        .items
-        .iter()
-        .take(MOST_OTHERS)
-        .map(|it| format!("{} {}", it.name(), place(it.main())));
+    // The path of a copy would draw an edit to the wrong file.
+    let is_copy =
+        |it: &SymbolMatch| it.origin() == Origin::Generated && it.name() == symbols[0].name();
+    let named = others.items.iter().take(MOST_OTHERS).map(|it| match is_copy(it) {
+        true => "a generated copy, which find lists".into(),
+        false => format!("{} {}", it.name(), place(it.main())),
+    });
     let more = others.total.checked_sub(MOST_OTHERS + 1).map(|more| format!("{} more", more + 1));
     let note = (others.total > 0).then(|| {
         format!("Also of this name: {}", named.chain(more).collect::<Vec<_>>().join(", "))

@@ -73,7 +73,7 @@ pub fn uses(
     uses.sort_by_cached_key(|it| {
         (
             section(it),
-            it.position.path().origin(),
+            it.position.file.file.origin(),
             it.position.path().clone(),
             it.position.line,
             it.position.column,
@@ -134,7 +134,7 @@ pub fn uses(
         );
         answer.rows.extend(Row::more(account.strings.len(), most).map(Row::inline));
         let found = view.in_other_files(&main.name, main.path())?;
-        if account.totals.certain == 0 && found.cut_at.is_some() {
+        if account.totals.certain == 0 && found.is_cut {
             answer
                 .notes
                 .push("Of the files that are no sources, only the nearest were searched.".into());
