@@ -14,6 +14,7 @@ mod scale;
 mod text;
 mod totals;
 mod update;
+mod whole;
 mod work_tree;
 mod worst;
 
@@ -52,6 +53,8 @@ enum Benchmark {
     Scale { file: PathBuf, tree: PathBuf },
     /// Callers, with nothing cached
     Callers { tree: PathBuf },
+    /// All uses of a name and whole hierarchies, against rg
+    Whole { tree: PathBuf },
     /// The totals of occurrences for 500 names, against rg
     Totals { tree: PathBuf },
     /// The module tools, on a generated project
@@ -74,6 +77,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Limits => limits::bench(),
         Benchmark::Scale { file, tree } => scale::bench(&file, &tree),
         Benchmark::Callers { tree } => callers::bench(&tree),
+        Benchmark::Whole { tree } => whole::bench(&tree),
         Benchmark::Totals { tree } => totals::bench(&tree),
         Benchmark::Modules => modules::bench(),
         Benchmark::Clients { tree } => clients::bench(&tree),

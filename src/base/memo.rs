@@ -41,6 +41,10 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         self.0.borrow().len()
     }
 
+    pub fn remove(&self, key: &K) {
+        self.0.borrow_mut().remove(key);
+    }
+
     pub fn clear(&self) {
         self.0.borrow_mut().clear();
     }

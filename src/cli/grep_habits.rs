@@ -17,10 +17,10 @@ pub struct GrepHabits {
     /// Never take the query as a regular expression
     #[arg(short = 'F', long, conflicts_with = "regex")]
     fixed_strings: bool,
-    /// Only files that end in this glob
+    /// Only files whose name fits this glob
     #[arg(short = 'g', long, visible_alias = "include", value_name = "GLOB")]
     glob: Vec<String>,
-    /// No files that end in this glob
+    /// No files whose name fits this glob
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
     /// No files in a folder of this name
@@ -29,6 +29,14 @@ pub struct GrepHabits {
     /// What these ask for is always done.
     #[arg(short = 'r', short_aliases = ['R', 'n', 'H', 'I', 's'], long = "recursive", aliases = ["line-number", "with-filename", "no-heading"], hide = true, action = ArgAction::Count)]
     _implied: u8,
+}
+
+/// `*.{h,cc}` is `*.h` and `*.cc`.
+fn alternatives(glob: &str) -> Vec<String> {
+    let parts =
+        glob.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
+    let Some((before, (choices, after))) = parts else { return vec![glob.into()] };
+    choices.split(',').map(|choice| format!("{before}{choice}{after}")).collect()
 }
 
 impl GrepHabits {
@@ -40,22 +48,29 @@ impl GrepHabits {
     /// `places` are the files and folders after the query. A file must lie in one, and fit a glob too.
     pub fn path_rules(&self, places: &[String]) -> Vec<String> {
         let (negated, globs): (Vec<_>, Vec<_>) =
-            self.glob.iter().cloned().partition(|it| it.starts_with('!'));
+            self.glob.iter().flat_map(|it| alternatives(it)).partition(|it| it.starts_with('!'));
+        // A glob is for the whole of a file's name.
+        let below =
+            |folder: &str, glob: &str| [format!("{folder}{glob}"), format!("{folder}*/{glob}")];
         let within = |place: &String| match place.ends_with('/') && !globs.is_empty() {
-            true => globs.iter().map(|glob| format!("{place}*{glob}")).collect(),
+            true => globs.iter().flat_map(|glob| below(place, glob)).collect(),
             false => vec![place.clone()],
         };
-        let included = if places.is_empty() {
-            globs.clone()
-        } else {
-            places.iter().flat_map(within).collect()
+        let included: Vec<_> = match places {
+            [] => globs.iter().flat_map(|glob| below("./", glob)).collect(),
+            _ => places.iter().flat_map(within).collect(),
         };
-        let excluded = self.exclude.iter().map(|glob| format!("!{glob}"));
+        let unwanted = self
+            .exclude
+            .iter()
+            .flat_map(|it| alternatives(it))
+            .chain(negated.iter().map(|it| it[1..].to_owned()));
+        let excluded = unwanted.flat_map(|glob| below("!./", &glob));
         let folders = self
             .exclude_dir
             .iter()
             .flat_map(|name| [format!("!./{name}/"), format!("!*/{name}/*")]);
-        included.into_iter().chain(negated).chain(excluded).chain(folders).collect()
+        included.into_iter().chain(excluded).chain(folders).collect()
     }
 
     pub fn apply(&self, arguments: &mut Map<String, Value>) {

@@ -210,10 +210,17 @@ impl Question {
         while self.query.len() > usize::from(!habits.has_query())
             && let Some(path) = self.query.last().and_then(|last| anchored(last))
         {
-            places.push(path);
+            places.push(path.replace('[', "[[]"));
             self.query.pop();
         }
-        if let (true, Some(last)) = (habits.has_query(), self.query.last()) {
+        let is_path = |word: &String| {
+            std::path::Path::new(word).parent().is_some_and(|it| it.is_dir()) && word.contains('.')
+        };
+        if let Some(last) = self
+            .query
+            .last()
+            .filter(|last| habits.has_query() || self.query.len() > 1 && is_path(last))
+        {
             bail!("{last} is no file or folder of the project");
         }
         rules.extend(habits.path_rules(&places));

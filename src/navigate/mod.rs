@@ -21,6 +21,7 @@ pub use crate::sema::{
 pub use crate::snapshot::{Entity, Outline};
 pub use changes::{ChangedLine, Comparison, FileChange, Hunk, Leftovers, Stage, SymbolEdit, hunks};
 pub use lookup::{Phrasing, Place, SymbolMatch, Tier, Wanted, Whereabouts};
+pub use plain_words::WordMatch;
 pub use relations::{
     BodyGraph, CallRow, CalleeLevel, Chains, Coverage, Gap, LocalRelative, MOST_BODIES, OtherFiles,
     Position, Reference, ReferenceRow, Relative, Target, Totals, Use, UseSearch, Uses, Way,

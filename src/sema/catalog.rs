@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::bodies::{body_of, code_of};
-use super::include_graph::IncludeGraph;
+use super::include_graph::{IncludeGraph, SharedNode};
 use super::instances::InstanceMemos;
 use super::signatures::spelling_hash;
 use super::symbol::{Linkage, SymbolMemos};
@@ -23,6 +23,7 @@ use crate::snapshot::{Entity, Outline, Snapshot};
 use crate::store::{FileId, Posting, ScopeId, Tag, tag};
 use crate::syntax::body::Body;
 use crate::syntax::facts::{Flag, Kind, split_scope};
+use crate::syntax::has_unit_name;
 use crate::syntax::written::Head;
 
 /// A declaration with its head read.
@@ -140,6 +141,8 @@ impl CatalogFile {
 pub struct Catalog<'a> {
     pub snapshot: &'a Snapshot<'a>,
     pub(super) include_graph: OnceCell<Arc<IncludeGraph>>,
+    /// The nodes of that graph which this thread has met, to be had without its lock.
+    pub(super) nodes: RefCell<HashMap<FileId, Rc<SharedNode>>>,
     pub library: Library<'a>,
     /// The macros whose expansions have outgrown their budget.
     pub runaways: RefCell<BTreeSet<String>>,
@@ -148,6 +151,8 @@ pub struct Catalog<'a> {
     pub(super) symbols: SymbolMemos,
     pub(super) instances: InstanceMemos,
     bodies: Memo<(FileId, usize), Option<Arc<Body>>>,
+    /// By the name of a macro, those of its definitions that may declare a local.
+    pub(super) declaring_texts: Memo<String, Rc<str>>,
     namespaces: Memo<String, Option<Rc<Decl>>>,
     files: Memo<FileId, Option<Rc<CatalogFile>>>,
     postings: Memo<String, Arc<[Posting]>>,
@@ -165,12 +170,14 @@ impl<'a> Catalog<'a> {
         let catalog = Self {
             snapshot,
             include_graph: OnceCell::new(),
+            nodes: RefCell::default(),
             library: Library::new(snapshot),
             runaways: RefCell::default(),
             paths: RefCell::default(),
             symbols: SymbolMemos::default(),
             instances: InstanceMemos::default(),
             bodies: Memo::default(),
+            declaring_texts: Memo::default(),
             namespaces: Memo::default(),
             files: Memo::default(),
             postings: Memo::default(),
@@ -326,6 +333,14 @@ impl<'a> Catalog<'a> {
     /// Keeps memory flat in a question that reads every file.
     pub fn forget_bodies(&self) {
         self.bodies.clear();
+    }
+
+    /// Keeps memory flat in a search of thousands of files. A header is likely to be needed again.
+    pub fn forget_source(&self, outline: &Outline) {
+        self.forget_bodies();
+        if has_unit_name(outline.file.path.name()) {
+            self.files.remove(&outline.file.id);
+        }
     }
 
     pub fn body(&self, decl: &Decl) -> Option<Arc<Body>> {

@@ -1,6 +1,7 @@
 //! What each file can see through its includes and imports. The closures outlive a question, and are kept until a
 //! file comes, goes or changes what it includes.
 
+use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
@@ -9,13 +10,13 @@ use super::catalog::Catalog;
 use crate::base::mutex::locked;
 use crate::derive::{FileNames, headers, may_be_guest};
 use crate::project::RelativePath;
-use crate::store::FileId;
+use crate::store::{FileId, FileSet, Tag, tag};
 use crate::syntax::facts::{ImportKind, Links, UnitKind, Using};
 
 /// A graph with more files is started afresh. Each takes about 200 bytes.
-const MOST_NODES: usize = 60_000;
-/// The closures that are kept hold at most this many files and usings in all, at about 16 bytes each.
-const MOST_CLOSURE_ENTRIES: usize = 500_000;
+const MOST_NODES: usize = 100_000;
+/// So many closures are kept. In a tree of 200,000 files each takes about 40 KB.
+const MOST_CLOSURES: usize = 500;
 /// A file sees what so many of its hosts do, and their hosts up to so many levels.
 const MOST_HOSTS: usize = 8;
 const MOST_HOSTS_ABOVE: usize = 3;
@@ -28,20 +29,22 @@ static KEPT: Mutex<Vec<(u64, Arc<IncludeGraph>)>> = Mutex::new(Vec::new());
 #[derive(Default)]
 pub struct IncludeGraph {
     nodes: Mutex<HashMap<FileId, Arc<Node>>>,
-    closures: Mutex<Closures>,
-}
-
-#[derive(Default)]
-struct Closures {
-    by_file: HashMap<FileId, Arc<Closure>>,
-    entries: usize,
+    closures: Mutex<HashMap<FileId, Arc<Closure>>>,
 }
 
 #[derive(Default)]
 struct Node {
     edges: Vec<(FileId, Edge)>,
-    /// Each with the name of its scope. Their lines may be out of date.
-    usings: Vec<(String, Arc<Using>)>,
+    usings: Vec<Arc<ScopeUsings>>,
+}
+
+pub struct SharedNode(Arc<Node>);
+
+/// Those of one file in one scope. Their lines may be out of date.
+struct ScopeUsings {
+    scope: String,
+    tag: Tag,
+    usings: Vec<Using>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,9 +70,27 @@ pub enum Visibility {
 /// All that one file includes and imports, at any distance, itself included.
 #[derive(Default)]
 pub struct Closure {
-    pub files: HashMap<FileId, Visibility>,
-    /// The using-declarations and directives of those files, by scope.
-    pub usings: HashMap<String, Vec<Arc<Using>>>,
+    files: FileSet,
+    /// Those of `files` that are not wholly visible, which only modules bring about.
+    limited: HashMap<FileId, Visibility>,
+    /// The using-declarations and directives of those files, by the tags of their scopes.
+    usings: Vec<(Tag, Arc<ScopeUsings>)>,
+}
+
+impl Closure {
+    pub fn visibility(&self, file: FileId) -> Option<Visibility> {
+        self.files
+            .contains(file)
+            .then(|| self.limited.get(&file).copied().unwrap_or(Visibility::Whole))
+    }
+
+    pub fn usings(&self, scope: &str) -> impl Iterator<Item = &Using> {
+        let own = tag(scope);
+        let later = &self.usings[self.usings.partition_point(|it| it.0 < own)..];
+        let in_scope: Vec<_> =
+            later.iter().take_while(|it| it.0 == own).filter(|it| it.1.scope == scope).collect();
+        in_scope.into_iter().flat_map(|it| &it.1.usings)
+    }
 }
 
 impl Visibility {
@@ -110,45 +131,45 @@ impl Catalog<'_> {
     }
 
     pub(super) fn closure(&self, file: FileId) -> Arc<Closure> {
-        if let Some(known) = locked(&self.graph().closures).by_file.get(&file) {
+        if let Some(known) = locked(&self.graph().closures).get(&file) {
             return known.clone();
         }
-        let (mut closure, mut entries) = (Closure::default(), 0);
+        let mut closure = Closure::default();
         let mut pending = vec![(file, Visibility::Whole)];
         let hosts = self.add_surroundings(file, &mut pending, MOST_HOSTS_ABOVE);
         let mut hosts = hosts.into_iter().map(|host| (host, Visibility::Whole, false));
         while let Some((id, visibility, is_followed)) =
             pending.pop().map(|it| (it.0, it.1, true)).or_else(|| hosts.next())
         {
-            if closure.files.get(&id).is_some_and(|known| *known >= visibility) {
+            if closure.visibility(id) >= Some(visibility) {
                 continue;
             }
-            let node = self.node(id);
+            let node = &self.node(id).0;
+            let edges = node
+                .edges
+                .iter()
+                .filter(|_| is_followed)
+                .map(|&(file, edge)| (file, visibility.through(edge)));
             pending.extend(
-                node.edges
-                    .iter()
-                    .filter(|_| is_followed)
-                    .map(|&(file, edge)| (file, visibility.through(edge))),
+                edges.filter(|&(file, visibility)| closure.visibility(file) < Some(visibility)),
             );
-            if closure.files.insert(id, visibility).is_some() {
-                continue;
+            if visibility < Visibility::Whole {
+                closure.limited.insert(id, visibility);
+            } else if !closure.limited.is_empty() {
+                closure.limited.remove(&id);
             }
-            entries += 1 + node.usings.len();
-            for (scope, using) in &node.usings {
-                match closure.usings.get_mut(scope) {
-                    Some(usings) => usings.push(using.clone()),
-                    None => drop(closure.usings.insert(scope.clone(), vec![using.clone()])),
-                }
+            if closure.files.add_new(id) {
+                closure.usings.extend(node.usings.iter().map(|it| (it.tag, it.clone())));
             }
         }
+        closure.usings.sort_by_key(|it| it.0);
         let closure = Arc::new(closure);
         if self.may_keep() {
             let mut closures = locked(&self.graph().closures);
-            if closures.entries > MOST_CLOSURE_ENTRIES {
-                *closures = Closures::default();
+            if closures.len() >= MOST_CLOSURES {
+                closures.clear();
             }
-            closures.entries += entries;
-            closures.by_file.insert(file, closure.clone());
+            closures.insert(file, closure.clone());
         }
         closure
     }
@@ -182,7 +203,17 @@ impl Catalog<'_> {
         hosts
     }
 
-    fn node(&self, id: FileId) -> Arc<Node> {
+    /// Counting references to what threads share is slow, so each thread counts its own.
+    fn node(&self, id: FileId) -> Rc<SharedNode> {
+        let known = self.nodes.borrow().get(&id).cloned();
+        known.unwrap_or_else(|| {
+            let node = Rc::new(SharedNode(self.shared_node(id)));
+            self.nodes.borrow_mut().insert(id, node.clone());
+            node
+        })
+    }
+
+    fn shared_node(&self, id: FileId) -> Arc<Node> {
         if let Some(known) = locked(&self.graph().nodes).get(&id) {
             return known.clone();
         }
@@ -192,12 +223,16 @@ impl Catalog<'_> {
         };
         let Some(links) = self.or_note(self.snapshot.links(id)) else { return Arc::default() };
         let edges = self.edges(&path, &links);
-        let usings = links
-            .usings
-            .into_iter()
-            .map(|it| (links.scopes[it.scope as usize].clone(), Arc::new(it)))
-            .collect();
-        let node = Arc::new(Node { edges, usings });
+        let mut usings = links.usings;
+        usings.sort_by_key(|it| it.scope);
+        let of_scope = |usings: &[Using]| {
+            let scope = links.scopes[usings[0].scope as usize].clone();
+            Arc::new(ScopeUsings { tag: tag(&scope), scope, usings: usings.to_vec() })
+        };
+        let node = Arc::new(Node {
+            edges,
+            usings: usings.chunk_by(|a, b| a.scope == b.scope).map(of_scope).collect(),
+        });
         if self.may_keep() {
             locked(&self.graph().nodes).insert(id, node.clone());
         }

@@ -2,14 +2,45 @@
 
 use super::evaluate::Resolver;
 use super::types::Type;
+use super::unit::TranslationUnit;
 use crate::syntax::body::{Body, Expression, Id, MacroUse};
 use crate::syntax::expand::spell;
+use crate::syntax::facts::Kind;
 use crate::syntax::text::words::has_word;
 use crate::syntax::written::Path;
 use std::rc::Rc;
 
 /// So many macro uses at the start of a body, and again before a name, may have declared that name.
 const NEAR_MACROS: usize = 8;
+
+impl TranslationUnit<'_> {
+    /// The texts of all its definitions that may declare a local, which is quicker than choosing among them.
+    pub(super) fn declaring_texts(&self, name: &str) -> Rc<str> {
+        if let Some(described) = self.dialect().describes(name) {
+            return described.replacement().into();
+        }
+        self.catalog.declaring_texts.get(name, || {
+            let definitions =
+                self.catalog.declared(None, name, usize::MAX, |_, kind| kind == Kind::Macro);
+            let texts: Vec<_> = definitions
+                .iter()
+                .map(|it| it.replacement())
+                .filter(|it| may_declare(it))
+                .collect();
+            texts.join(" ").into()
+        })
+    }
+
+    /// Its text, if it may declare a local.
+    fn declaring_macro(&self, name: &str) -> Option<Rc<str>> {
+        self.declaring_macros.get(name, || {
+            let described = self.dialect().describes(name).map(|it| it.replacement());
+            let code =
+                described.or_else(|| Some(self.macros(name).first()?.replacement().into()))?;
+            may_declare(&code).then(|| code.into())
+        })
+    }
+}
 
 impl Resolver<'_> {
     /// A local that a macro earlier in the block declares, as `Q_D(Widget)` does `d`.
@@ -23,7 +54,7 @@ impl Resolver<'_> {
         let near = (0..just_before.start.min(NEAR_MACROS)).chain(just_before).rev();
         let uses = near.map(|index| (&self.body.macros[index], &self.macro_locals[index]));
         uses.filter(|(used, _)| used.reach.contains(&at)).find_map(|(used, locals)| {
-            let code = self.declaring_macro(&used.name)?;
+            let code = self.unit.declaring_macro(&used.name)?;
             let name = path.last();
             if !has_word(&code, name)
                 && !code.contains("##")
@@ -61,15 +92,6 @@ impl Resolver<'_> {
         })
     }
 
-    fn declaring_macro(&self, name: &str) -> Option<Rc<str>> {
-        self.unit.declaring_macros.get(name, || {
-            let described = self.unit.dialect().describes(name).map(|it| it.replacement());
-            let code =
-                described.or_else(|| Some(self.unit.macros(name).first()?.replacement().into()))?;
-            may_declare(&code).then(|| code.into())
-        })
-    }
-
     /// Whether one of the body's first macros may declare a type of this name.
     pub(super) fn may_macro_declare(&self, name: &str) -> bool {
         let mut definitions = self
@@ -77,7 +99,7 @@ impl Resolver<'_> {
             .macros
             .iter()
             .take(NEAR_MACROS)
-            .filter_map(|used| self.declaring_macro(&used.name));
+            .filter_map(|used| self.unit.declaring_macro(&used.name));
         definitions.any(|code| {
             has_word(&code, name) && ["using", "typedef"].iter().any(|word| has_word(&code, word))
         })

@@ -31,6 +31,7 @@ mod operators;
 mod overload;
 mod overrides;
 mod owners;
+mod plain_bases;
 mod referent;
 mod scopes;
 mod signatures;

@@ -133,11 +133,11 @@ impl<'a> TranslationUnit<'a> {
     }
 
     pub(super) fn sees(&self, file: FileId) -> bool {
-        self.closure().files.contains_key(&file)
+        self.closure().visibility(file).is_some()
     }
 
     pub(super) fn usings(&self, scope: &str) -> impl Iterator<Item = &Using> {
-        self.closure().usings.get(scope).into_iter().flatten().map(Arc::as_ref)
+        self.closure().usings(scope)
     }
 
     pub(super) fn declared(
@@ -149,10 +149,10 @@ impl<'a> TranslationUnit<'a> {
     ) -> Vec<Rc<Decl>> {
         let is_near = |file, kind| accepts(kind) && (reach == Reach::Anywhere || self.sees(file));
         let mut found = self.catalog.declared(scope, name, MOST_FILES, is_near);
-        found.retain(|decl| match (reach, self.closure().files.get(&decl.file)) {
+        found.retain(|decl| match (reach, self.closure().visibility(decl.file)) {
             (_, Some(Visibility::Whole)) | (Reach::Included, _) => true,
             (Reach::Nameable, visibility) => {
-                decl.exported && visibility == Some(&Visibility::Exports)
+                decl.exported && visibility == Some(Visibility::Exports)
             }
             (Reach::Anywhere, _) => is_for_other_files(decl),
         });

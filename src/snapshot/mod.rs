@@ -118,6 +118,17 @@ impl<'a> Snapshot<'a> {
         )
     }
 
+    /// Two snapshots with the same value serve the same. Nothing unless a watcher vouches for the index as it is.
+    pub fn state(&self) -> Option<u64> {
+        let Freshness { unwritten_documents, gap, is_of_sources_only, .. } = self.freshness;
+        let is_vouched = gap.is_none()
+            && !is_of_sources_only
+            && unwritten_documents.is_empty()
+            && self.overlay().files.is_empty();
+        let includes = self.include_state().ok().flatten().filter(|_| is_vouched)?;
+        Some(includes ^ self.summary.written)
+    }
+
     pub fn skipped(&self) -> Result<Vec<Skipped>> {
         Ok(self.state.store().skipped()?)
     }

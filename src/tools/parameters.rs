@@ -23,6 +23,8 @@ pub struct Parameter {
     is_refused: bool,
     /// The schema gives the default, but the tool is told when the argument was left out.
     is_unfilled: bool,
+    /// In bytes, for a text.
+    longest: usize,
     paths: Option<Paths>,
 }
 
@@ -81,6 +83,7 @@ impl Parameter {
             is_required: false,
             is_refused: false,
             is_unfilled: false,
+            longest: LONGEST_TEXT,
             paths: None,
         }
     }
@@ -176,6 +179,11 @@ impl Parameter {
     }
 
     /// For a default that depends on other arguments. The tool's field is an `Option`.
+    /// For a list that a shell has expanded.
+    pub const fn long(self) -> Self {
+        Self { longest: LONGEST_PASTE, ..self }
+    }
+
     pub const fn unfilled(self) -> Self {
         Self { is_unfilled: true, ..self }
     }
@@ -238,8 +246,9 @@ impl Parameter {
         let text = |value: &Value, choices: &[&str]| {
             let text = value.as_str().with_context(|| format!("{name} must be a string"))?;
             ensure!(
-                text.len() <= LONGEST_TEXT,
-                "{name} is longer than the limit of {LONGEST_TEXT} bytes"
+                text.len() <= self.longest,
+                "{name} is longer than the limit of {} bytes",
+                self.longest
             );
             ensure!(
                 choices.is_empty() || choices.contains(&text),

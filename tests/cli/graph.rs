@@ -267,13 +267,14 @@ fn a_common_name_says_how_much_was_searched() {
         ("z/near.cc", "#include \"a.h\"\nvoid Near() { Log(); }"),
     ]);
     (0..1600).for_each(|number| sandbox.write(&format!("{number}.cc"), "// Log"));
+    sandbox.write("flood.cc", "// Log\n".repeat(70_000));
     let mut server = Server::start(&sandbox, "");
     let arguments = json!({"symbolId": server.symbol_id("Log")});
     let reply = server.json("get_call_xrefs_to", arguments);
     let search = &reply["search"];
     assert_eq!(
         (&search["complete"], &search["searchedFiles"], &search["candidateFiles"]),
-        (&json!(false), &json!(1500), &json!(1602))
+        (&json!(false), &json!(1602), &json!(1603))
     );
     assert_eq!(strings(&reply["edges"], "fromName"), ["Near"]);
 }

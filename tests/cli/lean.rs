@@ -320,7 +320,11 @@ fn a_search_at_its_limit_says_how_far_it_came_and_a_path_narrows_it() {
     }
     sandbox.write("z/last.cc", "#include \"a.h\"\nvoid Last() { Hub(); }\n");
     assert!(sandbox.run("callers Leaf --depth 2").contains("Incomplete beyond depth 1:"));
-    assert!(text(&sandbox.output("callers Hub").stdout).contains("before 3 of 1503 files"));
+    let whole = sandbox.run("callers Hub");
+    assert!(whole.contains("2:void Last()") && !whole.contains("Incomplete"), "{whole}");
+    sandbox.write("many/flood.cc", "// Hub\n".repeat(70_000));
+    let cut = sandbox.run("callers Hub");
+    assert!(cut.contains("before 1 of 1504 files") && cut.contains("6000 unchecked"), "{cut}");
     let narrowed = sandbox.run("callers Hub --path z/");
     assert!(narrowed.contains("2:void Last()") && !narrowed.contains("Incomplete"), "{narrowed}");
 }

@@ -59,11 +59,12 @@ fn searches(piece: &str, other: &str) -> Vec<(serde_json::Value, String, bool)> 
     let (plain, other) = (regex::escape(piece), regex::escape(other));
     let (start, end) = piece.split_at(piece.floor_char_boundary(piece.len() / 2));
     let (start, end) = (regex::escape(start), regex::escape(end));
+    let edges = if piece.is_ascii() { "?-u" } else { "?u" };
     let mut all = vec![
         (json!({"query": piece}), plain.clone(), false),
         (
             json!({"query": piece, "word": true}),
-            format!(r"(?-u:\b{{start-half}}){plain}(?-u:\b{{end-half}})"),
+            format!(r"({edges}:\b{{start-half}}){plain}({edges}:\b{{end-half}})"),
             false,
         ),
     ];

@@ -13,7 +13,8 @@ pub struct Impact {
     pub users: Vec<Use>,
     /// The uses in tests, at any depth.
     pub tests: Vec<Use>,
-    pub searched_files: usize,
+    /// In files of a usual size.
+    pub effort: usize,
     pub is_cut: bool,
 }
 
@@ -34,7 +35,7 @@ impl View<'_> {
         }
         let mut impact = Impact::default();
         for search in searches {
-            impact.searched_files += search.coverage.searched_files();
+            impact.effort += search.coverage.effort();
             impact.is_cut |= search.coverage.is_cut();
             for found in search.uses {
                 let is_likely = found.depth == 1 || found.doubt <= Some(Doubt::InMacro);

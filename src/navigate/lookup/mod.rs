@@ -77,11 +77,9 @@ impl View<'_> {
     pub fn matches(&self, query: &str, wanted: &Wanted) -> Result<(Tier, Page<SymbolMatch>)> {
         let is_sentence = Phrasing::of(query) == Phrasing::Sentence;
         let mut named = self.named(query, wanted)?;
-        // A test's name may be a sentence. So may a pasted head seem, but a word before a remark in brackets is no name.
-        if is_sentence && query.contains(" (") {
-            named.items.retain(|it| {
-                query.contains(&format!("{}(", it.main().name)) || it.main().name.contains(' ')
-            });
+        // A test's name may be a sentence, and a pasted head may seem one. Any other sentence only mentions a name.
+        if is_sentence && !phrasing::may_be_head(query) {
+            named.items.retain(|it| it.main().name.contains(' '));
         }
         if !named.items.is_empty() {
             return Ok((Tier::Name, named));

@@ -45,6 +45,23 @@ impl Phrasing {
     }
 }
 
+/// Whether the text up to its first parenthesis is a type and a name, and no English word follows the last.
+pub fn may_be_head(query: &str) -> bool {
+    let (Some((before, _)), Some((_, after))) = (query.split_once('('), query.rsplit_once(')'))
+    else {
+        return false;
+    };
+    let is_english = |word: &&str| {
+        word.bytes().all(|it| it.is_ascii_lowercase())
+            && !WORDS_OF_A_HEAD.split(' ').any(|it| it == *word)
+    };
+    let leading = before.rsplit_once(' ').map_or("", |it| it.0);
+    !before.ends_with(' ')
+        && !leading.split(' ').any(is_stop_word)
+        && leading.split_whitespace().filter(is_english).count() < 2
+        && after.split_whitespace().filter(is_english).count() < 2
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -170,6 +170,10 @@ impl View<'_> {
             .iter()
             .map(|it| it.candidates.first().map_or(0.0, |it| standing(it.entity.origin())))
             .collect();
+        // A bug's description starts with what to do, and its words are spread over a long function. A helper's are in its name.
+        let name_weight =
+            if question.is_task { NAME_SHARE_WEIGHT } else { 2.0 * NAME_SHARE_WEIGHT };
+        let length_weight = if question.is_task { LENGTH_WEIGHT } else { LENGTH_WEIGHT * 0.6 };
         let total = |((file, candidate), score): ((usize, &'a Candidate), f64)| {
             let summarised =
                 plain().map(|(number, it)| it.1 * candidate.summary[number].min(1.0)).sum::<f64>()
@@ -181,9 +185,9 @@ impl View<'_> {
             };
             let score = score
                 + FILE_WEIGHT * file_scores[file]
-                + NAME_SHARE_WEIGHT * candidate.name_share
+                + name_weight * candidate.name_share
                 + SUMMARY_WEIGHT * summarised.powi(3)
-                + LENGTH_WEIGHT * f64::from(lines.min(MOST_COUNTED_LINES)).ln();
+                + length_weight * f64::from(lines.min(MOST_COUNTED_LINES)).ln();
             let standing = if candidate.kind == Kind::Test {
                 standings[file].min(standing(Origin::Test))
             } else {

@@ -9,8 +9,9 @@ use crate::syntax::text::terms::{Stems, Term, parts};
 /// The words of a longer question are not all looked for.
 pub const MOST_WORDS: usize = 24;
 /// They say what to do with the code, or nothing, and seldom what the code is.
-const WEAK_WORDS: &str = "add after allow also before being but code correctly don fix function has have if instead its make \
-    more no not now only properly some than their then they use we while you";
+const WEAK_WORDS: &str = "add after allow also before being but class code correctly don fix function has have if instead its make \
+    more no not now only properly some than their then they use we whether while you";
+const TASK_WORDS: &str = "allow avoid broken bug crash crashes doesn don fails fix improve instead not prevent should support when wrong";
 /// Code and prose say the same with any word of one group.
 const SYNONYMS: &str = "remove delete erase,create make new,show display visible,hide hidden invisible,close exit quit shutdown,\
     start begin launch startup,stop abort cancel,error fail failure,save store write persist,load read,update refresh reload,\
@@ -18,7 +19,7 @@ const SYNONYMS: &str = "remove delete erase,create make new,show display visible
     directory folder dir,size length len,position pos location,initialize init setup,message msg,parameter param argument arg,\
     application app,database db,button btn,number num count,string str text,convert translate conversion,click press,\
     mouse pointer,key keyboard,free release destroy,previous prev,temporary temp tmp,source src,destination dest dst,buffer buf,\
-    index idx,command cmd,window wnd,context ctx,image img,maximum max,minimum min,color colour,hexadecimal hex,character char,attribute attr,reference ref,allocate alloc";
+    index idx,command cmd,window wnd,context ctx,image img,maximum max,minimum min,color colour,hexadecimal hex,character char,attribute attr,reference ref,allocate alloc,calculate compute calc,format fmt,second sec,equal eq,compare cmp,address addr,url uri";
 const SHORTEST_ABBREVIATION: usize = 4;
 
 /// What a weak word, or two words joined, counts for against a plain one.
@@ -40,6 +41,8 @@ pub struct Asked {
 pub struct Question {
     pub asked: Vec<Asked>,
     pub is_cut: bool,
+    /// It reads as a change to be made, or a fault, and not as what some code does.
+    pub is_task: bool,
     /// What each term counts for: an index into `asked`, and a share of one occurrence.
     meanings: HashMap<Term, Vec<(usize, f32)>>,
     /// By the first two letters of a part. Most parts are passed over without being stemmed.
@@ -58,6 +61,14 @@ fn start_of(part: &[u8]) -> usize {
     usize::from(part[0] & 31) << 5 | usize::from(part.get(1).map_or(0, |second| second & 31))
 }
 
+/// A title starts with a capital, and a task has a word for the change or for what is wrong.
+fn is_task(text: &str, words: &[Vec<String>]) -> bool {
+    let is_one_of = |list: &str, word: &Vec<String>| list.split(' ').any(|it| *word == [it]);
+    let is_title = text.starts_with(char::is_uppercase)
+        && !words.first().is_some_and(|it| is_one_of("how what where which who", it));
+    is_title || text.contains(": ") || words.iter().any(|word| is_one_of(TASK_WORDS, word))
+}
+
 impl Question {
     pub fn new(text: &str) -> Self {
         let mut words: Vec<Vec<String>> = Vec::new();
@@ -70,6 +81,7 @@ impl Question {
         let mut question = Self {
             asked: Vec::new(),
             is_cut: false,
+            is_task: is_task(text, &words),
             meanings: HashMap::default(),
             may_start: vec![false; 1024],
         };

@@ -33,10 +33,10 @@ pub struct Shortlist {
 
 fn strength(prominence: Prominence) -> f64 {
     match prominence {
-        Prominence::InOneWord => 0.5,
-        Prominence::InFewWords => 0.7,
-        Prominence::InManyWords => 0.85,
-        Prominence::InDefinedName => 1.2,
+        Prominence::OneWord => 0.5,
+        Prominence::FewWords => 0.7,
+        Prominence::ManyWords => 0.85,
+        Prominence::DefinedName => 1.2,
     }
 }
 
@@ -56,7 +56,7 @@ impl View<'_> {
                         split
                             .into_iter()
                             .filter(|it| !known.contains(it))
-                            .map(|it| (it, Prominence::InOneWord)),
+                            .map(|it| (it, Prominence::OneWord)),
                     );
                 }
             }

@@ -1,21 +1,21 @@
 //! Finds the uses of a name: the word filter gives the files, and each whole-word occurrence in them is classified.
 //! So every occurrence is accounted for.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
+use foldhash::HashSet;
 use serde::Serialize;
 
 use super::incoming::{Use, Way};
 use super::mentions::{Coverage, count_in};
 use super::outgoing::{Reference, Target, among};
+use super::sweep::sweep;
 use crate::base::memo::Memo;
 use crate::navigate::{Entity, FileFilter, Outline};
 use crate::project::RelativePath;
 use crate::sema::{Catalog, Doubt, FileClassifier, Judgement, Occurrence, Sought, code_of};
 use crate::syntax::lex::Zone;
-use crate::syntax::text::words::{has_word, whole_places_of};
 
 /// Files whose bodies are parsed in parallel before they are resolved.
 pub(super) const BATCH: usize = 64;
@@ -123,42 +123,53 @@ impl<'a> Finder<'a> {
         let name = first.name.as_str();
         let mut paths = self.coverage.mentions(snapshot, &[name], false, first.path())?;
         paths.retain(|path| files.accepts(path));
-        let (mut uses, mut account, mut refused) = (Vec::new(), Account::default(), Vec::new());
-        for batch in paths.chunks(BATCH) {
-            crate::base::cancel::check()?;
-            let mut outlines = Vec::new();
-            for path in batch {
-                match self.open(path) {
-                    Some(outline) if has_word(outline.text(), name) => outlines.push(outline),
-                    None if self.coverage.has_refused(path) => refused.push(path.clone()),
-                    _ => {}
-                }
+        let (admitted, most_work) = self.coverage.admit_to_sweep(&paths, counts_all);
+        let swept = sweep(self.catalog, subjects, &admitted, most_work)?;
+        let (mut uses, mut account) = (Vec::new(), Account::default());
+        let done: HashSet<&RelativePath> = admitted.iter().take(swept.len()).collect();
+        let refused: Vec<_> = paths.iter().filter(|path| !done.contains(path)).cloned().collect();
+        refused.iter().for_each(|path| self.coverage.refuse(path));
+        for (path, in_file) in admitted.iter().zip(swept) {
+            self.coverage.charge_sweep(in_file.work, counts_all);
+            if in_file.account.totals.unchecked > 0 {
+                self.coverage.refuse(path);
             }
-            let entities = outlines.iter().flat_map(|it| it.entities());
-            self.prepare(
-                &entities
-                    .filter(|it| has_word(code_of(it, it.outline.text()), name))
-                    .collect::<Vec<_>>(),
-            );
-            for outline in &outlines {
-                let words: Vec<Range<usize>> =
-                    whole_places_of(outline.text(), name).map(|at| at..at + name.len()).collect();
-                let classifier = FileClassifier::new(self.catalog, outline);
-                for occurrence in classifier.classify(&words) {
-                    uses.extend(account.enter(occurrence, subjects, &classifier));
-                }
-            }
+            uses.extend(in_file.uses);
+            account.add(in_file.account);
         }
         if counts_all {
-            account.totals.unchecked = count_in(snapshot.root, &refused, name)?;
+            account.totals.unchecked += count_in(snapshot.root, &refused, name)?;
         }
         Ok((uses, account))
     }
 }
 
 impl Account {
+    fn add(&mut self, other: Self) {
+        let Totals {
+            declarations,
+            certain,
+            possible,
+            overrides,
+            other: namesakes,
+            text,
+            unchecked,
+        } = other.totals;
+        self.totals.declarations += declarations;
+        self.totals.certain += certain;
+        self.totals.possible += possible;
+        self.totals.overrides += overrides;
+        self.totals.other += namesakes;
+        self.totals.text += text;
+        self.totals.unchecked += unchecked;
+        self.declarations.extend(other.declarations);
+        self.overrides.extend(other.overrides);
+        self.strings.extend(other.strings);
+        self.texts.extend(other.texts.into_iter().take(MOST_TEXTS - self.texts.len()));
+    }
+
     /// Counts the occurrence, and returns it if it is a use.
-    fn enter(
+    pub(super) fn enter(
         &mut self,
         occurrence: Occurrence,
         subjects: &[Sought],

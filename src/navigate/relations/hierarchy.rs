@@ -11,7 +11,7 @@ use super::mentions::Coverage;
 use crate::navigate::{Entity, View};
 use crate::project::RelativePath;
 use crate::sema::{Catalog, Decl, TranslationUnit};
-use crate::syntax::facts::Kind;
+use crate::syntax::facts::{Flag, Kind};
 use crate::syntax::text::words::has_word;
 use crate::syntax::written::{Path, WrittenType};
 
@@ -50,7 +50,8 @@ impl View<'_> {
     /// Each that names it directly is reached through itself.
     pub fn hierarchy_of_outside_base(&self, name: &str) -> Result<Hierarchy> {
         Catalog::ask(self, |catalog| {
-            let mut hierarchy = Hierarchy::default();
+            let mut hierarchy =
+                Hierarchy { coverage: Coverage::for_hierarchy(), ..Hierarchy::default() };
             let direct = naming_outside_base(catalog, Path::parse(name), &mut hierarchy.coverage)?;
             let mut seen: HashSet<_> = direct.iter().map(|it| it.entity.id()).collect();
             for class in &direct {
@@ -89,7 +90,7 @@ fn bases_of(catalog: &Catalog, subject: &Rc<Decl>) -> Vec<Relative> {
 }
 
 fn of_class(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
-    let mut coverage = Coverage::default();
+    let mut coverage = Coverage::for_hierarchy();
     let below = derived(catalog, subject, &mut coverage)?;
     let outside_bases =
         TranslationUnit::of(catalog, subject).outside_bases(subject).map(Into::into).collect();
@@ -111,6 +112,7 @@ pub(super) fn derived(
     while !coverage.is_cut()
         && let Some((depth, base)) = pending.get(next).cloned()
     {
+        crate::base::cancel::check()?;
         for (distance, subclass) in subclasses(catalog, &base, coverage)? {
             if seen.insert(subclass.key()) {
                 below.push(relative(&subclass, &base, depth + distance));
@@ -131,7 +133,11 @@ fn visit_built_on(
     coverage: &mut Coverage,
     mut visit: impl FnMut(Vec<Rc<Decl>>),
 ) -> Result<()> {
-    let spells_it = |it: &Entity| it.built_on().any(|bases| has_word(bases, name));
+    let may_be_built_on =
+        |kind: Kind, _: &str, _: &str| kind.is_class() || kind.is_alias() || kind == Kind::Macro;
+    let spells_it = |it: &Entity| {
+        it.glance(may_be_built_on) && it.built_on().any(|bases| has_word(bases, name))
+    };
     let paths = coverage.mentions(catalog.snapshot, &[name], true, near)?;
     for path in paths.iter().filter(|path| coverage.admit(path)) {
         if let Some(outline) = catalog.snapshot.outline_at(path)? {
@@ -148,6 +154,9 @@ fn subclasses(
     coverage: &mut Coverage,
 ) -> Result<Vec<(usize, Rc<Decl>)>> {
     let (mut subclasses, mut names, mut next) = (Vec::new(), vec![base.name.clone()], 0);
+    if base.has(Flag::Final) {
+        return Ok(subclasses);
+    }
     while let Some(name) = names.get(next).cloned() {
         visit_built_on(catalog, &name, base.path(), coverage, |in_file| {
             let unit = OnceCell::new();
@@ -156,6 +165,11 @@ fn subclasses(
                 if decl.kind.is_class() && !decl.bases().any(|it| has_word(it, &name)) {
                     // The name is the default of a parameter that it derives from.
                     names.extend(Some(decl.name.clone()).filter(|it| !names.contains(it)));
+                } else if decl.kind.is_class()
+                    && name == base.name
+                    && let Some(derives) = catalog.plainly_derives(&decl, base)
+                {
+                    subclasses.extend(derives.then_some((1, decl)));
                 } else if decl.kind.is_class() {
                     subclasses.extend(
                         distance_to(unit(), &decl, base).map(|distance| (distance, decl.clone())),
@@ -233,7 +247,8 @@ fn of_method(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
             None => relative(upper, subject, 1),
         });
     }
-    let mut hierarchy = Hierarchy { above, ..Hierarchy::default() };
+    let mut hierarchy =
+        Hierarchy { above, coverage: Coverage::for_hierarchy(), ..Hierarchy::default() };
     let is_virtual = !overridden.is_empty() || own.iter().any(|it| it.head.is_virtual);
     let (Some(class), true) = (unit.owner(subject), is_virtual) else {
         return Ok(hierarchy);

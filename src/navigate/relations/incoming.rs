@@ -30,16 +30,19 @@ pub struct UseSearch {
     pub tests_only: bool,
     /// Passes over the reads of a field or a variable.
     pub writes_only: bool,
+    /// The direct uses are all that is asked for, and may take several seconds.
+    pub is_thorough: bool,
 }
 
 impl UseSearch {
     pub fn to_depth(depth: u32) -> Self {
-        Self { depth, tests_only: false, writes_only: false }
+        Self { depth, tests_only: false, writes_only: false, is_thorough: false }
     }
 
     /// Unless a depth is given, tests are looked for far away.
     pub fn new(depth: Option<u32>, tests_only: bool) -> Self {
-        Self { tests_only, ..Self::to_depth(depth.unwrap_or(if tests_only { 20 } else { 1 })) }
+        let depth = depth.unwrap_or(if tests_only { 20 } else { 1 });
+        Self { tests_only, is_thorough: depth == 1, ..Self::to_depth(depth) }
     }
 }
 
@@ -113,6 +116,9 @@ impl View<'_> {
     ) -> Result<Uses> {
         Catalog::ask(self, |catalog| {
             let mut finder = Finder::new(catalog);
+            if search.is_thorough {
+                finder.coverage = Coverage::thorough();
+            }
             let mut found = finder.levels(subjects, search, files, |_| false)?;
             if search.depth > 0 && !search.tests_only && !search.writes_only {
                 for subject in subjects {
@@ -202,10 +208,7 @@ impl Finder<'_> {
     }
 
     pub(super) fn sought(&self, overloads: &[&Entity]) -> Vec<Sought> {
-        let decls: Vec<Rc<Decl>> = overloads.iter().map(|it| self.catalog.decl(it)).collect();
-        let together: Rc<[Rc<Decl>]> =
-            decls.iter().flat_map(|it| self.catalog.declarations_of(it)).collect();
-        decls.into_iter().map(|decl| Sought::new(self.catalog, decl, together.clone())).collect()
+        sought(self.catalog, overloads)
     }
 
     pub(super) fn direct(
@@ -306,6 +309,13 @@ impl Finder<'_> {
         }
         Ok(switches)
     }
+}
+
+pub(super) fn sought(catalog: &Catalog, overloads: &[&Entity]) -> Vec<Sought> {
+    let decls: Vec<Rc<Decl>> = overloads.iter().map(|it| catalog.decl(it)).collect();
+    let together: Rc<[Rc<Decl>]> =
+        decls.iter().flat_map(|it| catalog.declarations_of(it)).collect();
+    decls.into_iter().map(|decl| Sought::new(catalog, decl, together.clone())).collect()
 }
 
 pub(super) fn leads_from(catalog: &Catalog, found: &Use) -> Vec<Lead> {

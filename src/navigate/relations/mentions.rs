@@ -23,6 +23,10 @@ const MOST_CANDIDATES: usize = 100_000;
 /// A body that is met again is resolved again, but not parsed.
 const REPEAT_DISCOUNT: usize = 8;
 
+/// For the occurrences of the subject's own name, in a search that is for nothing else. It comes to about eight seconds on two cores.
+const MOST_SWEPT_WORK: usize = 24 << 20;
+const MOST_SWEPT_FILES: usize = 16_000;
+
 const COUNTED_AT_ONCE: usize = 8192;
 
 /// A rare word may share its bucket with a common one. So many candidates are read first, which is
@@ -85,6 +89,10 @@ pub enum Gap {
 #[derive(Debug, Default)]
 pub struct Coverage {
     admitted: HashSet<RelativePath>,
+    /// Searched on a budget of their own.
+    swept: HashSet<RelativePath>,
+    is_thorough: bool,
+    reads_heads_only: bool,
     /// Not searched for at least one of the names.
     refused: HashSet<RelativePath>,
     visits: usize,
@@ -101,6 +109,16 @@ pub struct Coverage {
 }
 
 impl Coverage {
+    /// For a search whose answer is the direct uses, all of them.
+    pub(super) fn thorough() -> Self {
+        Self { is_thorough: true, ..Self::default() }
+    }
+
+    /// A search that parses few bodies may open many more files.
+    pub(super) fn for_hierarchy() -> Self {
+        Self { reads_heads_only: true, ..Self::default() }
+    }
+
     /// For a search that only adds to an answer.
     pub(super) fn for_a_glance() -> Self {
         Self { halvings: 3, ..Self::default() }
@@ -117,11 +135,16 @@ impl Coverage {
 
     /// Those that may mention a name that was searched for.
     pub fn candidate_files(&self) -> usize {
-        self.admitted.union(&self.refused).count()
+        self.searched_files() + self.refused.len()
     }
 
     pub fn searched_files(&self) -> usize {
-        self.admitted.difference(&self.refused).count()
+        self.admitted.union(&self.swept).filter(|it| !self.refused.contains(it)).count()
+    }
+
+    /// How many files of a usual size the search took as long as.
+    pub fn effort(&self) -> usize {
+        self.searched_files().max(self.code_bytes / 1000)
     }
 
     pub fn is_complete(&self) -> bool {
@@ -135,8 +158,29 @@ impl Coverage {
         }
     }
 
-    pub(super) fn has_refused(&self, path: &RelativePath) -> bool {
-        self.refused.contains(path)
+    pub(super) fn refuse(&mut self, path: &RelativePath) {
+        self.refused.insert(path.clone());
+    }
+
+    /// Those of `paths` whose occurrences of a name may be classified, and with how much work.
+    pub(super) fn admit_to_sweep(
+        &mut self,
+        paths: &[RelativePath],
+        is_subject: bool,
+    ) -> (Vec<RelativePath>, usize) {
+        if self.is_thorough && is_subject {
+            let admitted = paths[..paths.len().min(MOST_SWEPT_FILES)].to_vec();
+            self.swept.extend(admitted.iter().cloned());
+            return (admitted, MOST_SWEPT_WORK);
+        }
+        let admitted = paths.iter().filter(|path| self.admit(path)).cloned().collect();
+        (admitted, self.share(MOST_CODE_BYTES).saturating_sub(self.code_bytes))
+    }
+
+    pub(super) fn charge_sweep(&mut self, work: usize, is_subject: bool) {
+        if !(self.is_thorough && is_subject) {
+            self.code_bytes += work;
+        }
     }
 
     pub(super) fn end_level(&mut self) {
@@ -166,8 +210,9 @@ impl Coverage {
 
     /// Counts a candidate, and says whether the budget allows to search it.
     pub(super) fn admit(&mut self, path: &RelativePath) -> bool {
-        let has_room = (self.admitted.len() < self.share(MOST_FILES)
-            || self.admitted.contains(path))
+        let most_files =
+            if self.reads_heads_only { MOST_SWEPT_FILES } else { self.share(MOST_FILES) };
+        let has_room = (self.admitted.len() < most_files || self.admitted.contains(path))
             && self.has_work_left();
         self.visits += usize::from(has_room);
         if has_room { &mut self.admitted } else { &mut self.refused }.insert(path.clone());

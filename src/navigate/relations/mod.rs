@@ -13,6 +13,7 @@ mod other_files;
 mod outgoing;
 mod pasting;
 mod stand_ins;
+mod sweep;
 mod through_macros;
 mod unspelled;
 

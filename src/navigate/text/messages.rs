@@ -33,7 +33,7 @@ impl View<'_> {
                 .map(|it| (it.matched, path.clone(), table.line(it.offset)))
                 .collect::<Vec<_>>()
         };
-        let paths = self.likeliest_printers(message.text(), filter)?;
+        let paths = self.likeliest_printers(text, filter)?;
         let mut found: Vec<_> =
             paths.par_iter().map_with(self.text_reader(), in_file).flatten_iter().collect();
         // A test may spell the whole message out, and must not hide the statement that fills it in.
@@ -62,7 +62,7 @@ impl View<'_> {
             let weight = rarity(files.len() as f64, self.summary.counts.files as f64);
             files.into_iter().for_each(|file| *scores.entry(file).or_default() += weight);
         };
-        for word in required_words(message, true, Case::Exact).into_iter().take(MOST_WORDS) {
+        for word in required_words(message, true, Case::Any).into_iter().take(MOST_WORDS) {
             credit(self.files_with_words(&[word])?);
         }
         let words: Vec<&str> =

@@ -10,6 +10,8 @@ use crate::syntax::text::buckets::{Buckets, Case, required_words};
 use crate::syntax::text::grams::Literals;
 use crate::syntax::text::lines::line_start;
 
+const WORD_EDGES: [&str; 2] = [r"\b{start-half}", r"\b{end-half}"];
+
 pub struct Pattern {
     engine: Engine,
     /// Any text that matches has these.
@@ -29,8 +31,8 @@ pub enum Syntax {
 impl Syntax {
     /// The likeliest first. Whoever is used to rg or grep writes a regular expression without saying so.
     pub fn likely(query: &str, is_called_regex: bool) -> Vec<Self> {
-        let signs = ["|", "\\", ".*", ".+", "^", "$", "]+", "]*", "[^", "-9]", "-z]", "-Z]"];
-        let is_basic = query.contains(r"\|");
+        let signs = ["|", "\\", ".*", ".+", "^", "$", "]", "?"];
+        let is_basic = [r"\|", r"\<", r"\>"].iter().any(|it| query.contains(it));
         let mut all = vec![if is_called_regex { Self::Python } else { Self::Literal }];
         all.extend(is_basic.then_some(Self::Basic));
         if !is_called_regex && signs.iter().any(|it| query.contains(it)) {
@@ -68,9 +70,17 @@ impl Pattern {
             Syntax::Python => query,
         };
         match is_whole_word {
-            true => Self::regex(&format!(r"\b(?:{source})\b"), is_case_sensitive),
+            true => Self::of_regex(
+                &format!("{}(?:{}){}", WORD_EDGES[0], from_python(source), WORD_EDGES[1]),
+                is_case_sensitive,
+            ),
             false => Self::regex(source, is_case_sensitive),
         }
+    }
+
+    /// As `a || b` does, if it is taken for a regular expression.
+    pub fn matches_any_line(&self) -> bool {
+        ["", "\u{1}"].iter().all(|line| self.column(line).is_ok_and(|it| it.is_some()))
     }
 
     pub fn literal(text: &str, is_case_sensitive: bool, is_whole_word: bool) -> Result<Self> {
@@ -80,8 +90,12 @@ impl Pattern {
                 escaped if letter.is_ascii() => escaped,
                 escaped => format!("(?u:{escaped})"),
             });
-        let (before, after) =
-            if is_whole_word { (r"\b{start-half}", r"\b{end-half}") } else { ("", "") };
+        // The edges of ASCII words are far quicker to find.
+        let [before, after] = WORD_EDGES.map(|edge| match is_whole_word {
+            true if text.is_ascii() => edge.to_owned(),
+            true => format!("(?u:{edge})"),
+            false => String::new(),
+        });
         let source = format!("(?-u){before}{}{after}", letters.collect::<String>());
         let regex = RegexBuilder::new(&source).case_insensitive(!is_case_sensitive).build()?;
         let case = if is_case_sensitive { Case::Exact } else { Case::Any };
@@ -97,15 +111,16 @@ impl Pattern {
 
     /// In the dialect of Python's `re`.
     pub fn regex(source: &str, is_case_sensitive: bool) -> Result<Self> {
-        let source = from_python(source);
-        let whole = RegexBuilder::new(&source)
-            .case_insensitive(!is_case_sensitive)
-            .multi_line(true)
-            .build();
+        Self::of_regex(&from_python(source), is_case_sensitive)
+    }
+
+    fn of_regex(source: &str, is_case_sensitive: bool) -> Result<Self> {
+        let whole =
+            RegexBuilder::new(source).case_insensitive(!is_case_sensitive).multi_line(true).build();
         let engine = match whole {
             Ok(regex) if !source.contains(r"\A") && !source.contains(r"\z") => Engine::Whole(regex),
             _ => {
-                let regex = fancy_regex::RegexBuilder::new(&source)
+                let regex = fancy_regex::RegexBuilder::new(source)
                     .case_insensitive(!is_case_sensitive)
                     .backtrack_limit(100_000)
                     .build();
@@ -119,7 +134,7 @@ impl Pattern {
         Ok(Self {
             engine,
             words: Vec::new(),
-            literals: literals::of_regex(&source, is_case_sensitive),
+            literals: literals::of_regex(source, is_case_sensitive),
         })
     }
 
@@ -199,11 +214,15 @@ impl Pattern {
 /// In grep's basic syntax, some signs are operators only after a backslash.
 fn from_basic(source: &str) -> String {
     static PIECE: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
-        Regex::new(r"\[\^?\]?(\[:\w+:\]|[^\]])*\]|\\.|[|(){}+?]").expect("the pattern is valid")
+        Regex::new(r"\[\^?\]?(\[:\w+:\]|[^\]])*\]|(^|\\[|(])\*|\\.|[|(){}+?]")
+            .expect("the pattern is valid")
     });
     let swapped = |found: &regex::Captures| match &found[0] {
         r"\<" | r"\>" => r"\b".into(),
         operator @ (r"\|" | r"\(" | r"\)" | r"\{" | r"\}" | r"\+" | r"\?") => operator[1..].into(),
+        // A star with nothing to repeat is itself.
+        r"\|*" => r"|\*".into(),
+        r"\(*" => r"(\*".into(),
         sign if sign.len() == 1 => format!(r"\{sign}"),
         other => other.to_owned(),
     };
@@ -214,7 +233,7 @@ fn from_basic(source: &str) -> String {
 /// the characters that are plain in its classes.
 fn from_python(source: &str) -> String {
     static PIECE: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
-        let pieces = r"\\[pPxu]\{[^}]*\}|\\0[0-7]{0,2}|\\[1-3][0-7]{2}|\\.|\{\d+(,\d*)?\}|\{,\d+\}|\(\?[aiLmsux]+\)|.";
+        let pieces = r"\[:[a-z]+:\]\]?|\\[pPxu]\{[^}]*\}|\\0[0-7]{0,2}|\\[1-3][0-7]{2}|\\.|\{\d+(,\d*)?\}|\{,\d+\}|\(\?[aiLmsux]+\)|.";
         Regex::new(&format!("(?s){pieces}")).expect("the pattern is valid")
     });
     // Where the members of the open class start.
@@ -244,6 +263,7 @@ fn from_python(source: &str) -> String {
                 Some(rewritten.len())
             }
             ("]", Some(_)) if !is_first => None,
+            _ if piece.ends_with(":]]") => None,
             _ => class,
         };
     }

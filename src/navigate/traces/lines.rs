@@ -67,7 +67,11 @@ static FORMS: LazyLock<Vec<Form>> = LazyLock::new(|| {
         form(Frame, false, r"\s\[[.kgu]\] "),
         form(Frame, false, r"frame #\d+:( 0x[[:xdigit:]]+)? [^`]+`"),
         // Visual Studio and WinDbg.
-        form(Frame, false, r"\w!(?<name>[\w`~])"),
+        form(
+            Frame,
+            false,
+            r#"^[^"]*?(\.(exe|dll|so|dylib|sys)|^[\s>]*\w+|[[:xdigit:]]\s+\w+|\]\s+\w+)!(?<name>[\w`~])"#,
+        ),
         // `backtrace_symbols`, which has no name for a function that is not exported.
         form(Frame, false, r"[\w.]\((?<name>[^()].*)?\+(0x)?[[:xdigit:]]+\) ?\[0x"),
         // gdb, the sanitizers, systemd and Boost, and then glog and Abseil.
@@ -75,6 +79,7 @@ static FORMS: LazyLock<Vec<Form>> = LazyLock::new(|| {
         form(Frame, false, r"(^|[\s>])(#\d+:?\s\s+|\d+# )"),
         form(Frame, false, r"@ +0x[[:xdigit:]]+\s+((\d+|\(unknown\))\s+)?"),
         form(Frame, true, r"(^|[\s>])# ?\d+:?\s+"),
+        form(Frame, false, r"\b0x[[:xdigit:]]{8,}\s+(?<name>0x[[:xdigit:]]+ \+ \d)"),
         // macOS, `perf script`, and whatever else puts a name after an address.
         form(
             Frame,
@@ -89,12 +94,37 @@ static FORMS: LazyLock<Vec<Form>> = LazyLock::new(|| {
                 r"(^|[\s|>+-])(({number}){{2,}}|\(?\d[\d.,]*\s?(%|[mun]?s)\)?{gap}|\d+[.,][\d,]+{gap}|^[\s+!:|]*\d+ )(([^\s:]+\.\w+|\?\?\?):)?(?<name>[A-Za-z_(][^;{{]*(\{{lambda.*)?$)"
             ),
         ),
-        // A name alone, as in Chromium's traces on Windows.
-        form(Frame, true, r"^[\s>*-]*(at )?(?<name>\w+(<.*>)?::[^;={}]*$)"),
+        // A name alone, as in perf's call graphs and Chromium's traces on Windows.
+        form(Frame, true, r"(^[\s>*|-]*(at )?|^\S*\d\S*\s+)(?<name>\w+(<.*>)?::[^;={}]*$)"),
+        form(Frame, true, r"^[\s|]{6,}(---)?(?<name>[A-Za-z_]\w*$)"),
     ]
 });
 
-pub fn mention_in(written: &str) -> Option<Mention> {
+/// What stands before a second symbol of a line: the one that refers to the first, is inlined in it, or is thrown.
+static SECOND: LazyLock<Regex> = LazyLock::new(|| {
+    let before = r#"(: |:)(in )?function [`‘']?|referenced in function "?|\.o(bj)?\)?:\((\.\w|)|\[inlined\] |an instance of '"#;
+    Regex::new(before).expect("the pattern is valid")
+});
+
+pub fn mentions_in(written: &str) -> Vec<Mention> {
+    static FOLDED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^\S+;\S.*\S \d+$").expect("the pattern is valid"));
+    let frame = |text: &str| {
+        Some(Mention { role: Role::Frame, name: Some(TracedName::parse(text)?), line: None })
+    };
+    let text = demangled(written);
+    if FOLDED.is_match(&text) {
+        return text.split(';').filter_map(frame).collect();
+    }
+    // After an object's name, a dot starts a section and no symbol.
+    let seconds = SECOND.find_iter(&text).filter(|it| !it.as_str().contains("(."));
+    mention_in(written)
+        .into_iter()
+        .chain(seconds.filter_map(|it| frame(&text[it.end()..])))
+        .collect()
+}
+
+fn mention_in(written: &str) -> Option<Mention> {
     static LINE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\sLine ([0-9]{1,9})\b").expect("the pattern is valid"));
     let text = demangled(written);

@@ -13,8 +13,8 @@ use regex::Regex;
 
 use super::{FileFilter, View};
 use crate::project::RelativePath;
-use lines::{Mention, Role, mention_in};
-use places::{name_of, places_in};
+use lines::{Mention, Role, mentions_in};
+use places::{is_in_system_library, name_of, places_in};
 
 const MOST_PLACES: usize = 500;
 /// Each line that may be a message costs a search of the project.
@@ -125,44 +125,50 @@ impl<'a> TraceReader<'a> {
                 None => {}
             }
         }
-        let mention = mention_in(&text[..text.floor_char_boundary(LONGEST_FRAME)]);
-        match mention {
-            Some(Mention { role: Role::Frame, .. }) | None if has_own_place => {}
-            Some(Mention { name: None, .. }) => {
-                self.trace.nameless += usize::from(foreign.is_empty())
+        let mentions = mentions_in(&text[..text.floor_char_boundary(LONGEST_FRAME)]);
+        if mentions.is_empty() && !has_own_place {
+            self.prose.push((self.trace.frames.len(), text));
+        }
+        for mention in mentions.into_iter().filter(|it| it.role != Role::Frame || !has_own_place) {
+            self.trace.nameless += usize::from(mention.name.is_none() && foreign.is_empty());
+            // A library's function may have the bare name of one of ours.
+            let is_in_library = !foreign.is_empty() || is_in_system_library(text);
+            if let Some(name) = self.read_mention(&mention, &files_without_line, is_in_library)?
+                && (foreign.is_empty() || mention.role != Role::Frame)
+            {
+                self.trace.frames.push(Frame::Outside(name));
             }
-            Some(mention) => self.read_mention(mention, &files_without_line, &mut foreign)?,
-            None => self.prose.push((self.trace.frames.len(), text)),
         }
         self.trace.frames.extend(foreign);
         Ok(())
     }
 
-    /// `foreign` has the line's files that are not the project's. They stand for the frame, unless its function is the project's.
+    /// Returns its name if that is new, and is not the project's.
     fn read_mention(
         &mut self,
-        mention: Mention,
+        mention: &Mention,
         files: &[RelativePath],
-        foreign: &mut Vec<Frame>,
-    ) -> Result<()> {
-        let Some(traced) = &mention.name else { return Ok(()) };
-        if self.mentions.contains(&mention) || !self.takes_more() {
-            return Ok(());
+        is_in_library: bool,
+    ) -> Result<Option<String>> {
+        let Some(traced) = &mention.name else { return Ok(None) };
+        if self.mentions.contains(mention) || !self.takes_more() {
+            return Ok(None);
         }
-        // A library's function may have the bare name of one of ours.
-        let is_foreign =
-            mention.role == Role::Frame && !foreign.is_empty() && !traced.name.contains("::");
-        let frames = if is_foreign {
-            Vec::new()
-        } else {
-            self.view.frames_of_name(traced, mention.role, mention.line, files)?
-        };
-        if frames.is_empty() && (foreign.is_empty() || mention.role != Role::Frame) {
-            foreign.push(Frame::Outside(traced.name.clone()));
+        self.mentions.insert(mention.clone());
+        if is_in_library && mention.role == Role::Frame && !traced.name.contains("::") {
+            return Ok(Some(traced.name.clone()));
+        }
+        let frames = self.view.frames_of_name(traced, mention.role, mention.line, files)?;
+        let foreign = frames.is_empty().then(|| traced.name.clone());
+        // GNU ld names the function that it is in, and then that same one as a duplicate.
+        if let (Role::Duplicate, Some(Frame::At { doubt: Some(Inexact::NoLine), .. })) =
+            (mention.role, self.trace.frames.last())
+            && self.mentions.contains(&Mention { role: Role::Frame, ..mention.clone() })
+        {
+            self.trace.frames.pop();
         }
         self.trace.frames.extend(frames);
-        self.mentions.insert(mention);
-        Ok(())
+        Ok(foreign)
     }
 
     fn read_messages(&mut self) -> Result<()> {
@@ -195,6 +201,7 @@ impl<'a> TraceReader<'a> {
                     .collect(),
                 _ => vec![Frame::OneOf(printers)],
             };
+            let at = at.min(self.trace.frames.len());
             self.trace.frames.splice(at..at, frames);
         }
         Ok(())

@@ -55,7 +55,7 @@ impl TracedName {
         static NOISE: LazyLock<Regex> = LazyLock::new(|| {
             regex(concat!(
                 r"\[abi:\w+\]|(\(anonymous namespace\)|[`']anonymous[ -]namespace'|\{anonymous\}|<unnamed>|\bA0x[0-9a-f]{8})::",
-                r"|__declspec\(\w+\) ?|\[thunk\]:|\b(public|protected|private): |\bdecltype ?\([^()]*\) ",
+                r"|__declspec\(\w+\) ?|\[thunk\]:|\b(public|protected|private): ",
                 r"|^\{?((construction )?vtable|typeinfo( name)?|VTT|guard variable|TLS \w+ function) for ",
                 r"|^((non-)?virtual|covariant return) thunk to ",
             ))
@@ -67,6 +67,11 @@ impl TracedName {
         let text = WRAPPED.replace(&text, "");
         let (mut rest, mut words) = (text.trim_start_matches(['`', ' ']), 0);
         loop {
+            if let Some(operand) =
+                rest.strip_prefix("decltype").map(str::trim_start).filter(|it| it.starts_with('('))
+            {
+                rest = operand[closing(operand, b'(', b')')?..].trim_start_matches([' ', '*', '&']);
+            }
             let (name, after) = qualified_name(rest)?;
             words += 1;
             if let Some(next) = next_word_of_head(after) {
@@ -137,11 +142,14 @@ fn parameter_list(text: &str) -> Option<String> {
     (!list.contains('=')).then(|| list.replace(" __ptr64", "") + qualifier)
 }
 
-/// Where the bracket that `text` starts with has closed.
+/// Where the bracket that `text` starts with has closed. An angle within parentheses may be an operator.
 fn closing(text: &str, open: u8, close: u8) -> Option<usize> {
-    let mut depth = 0;
+    let (mut depth, mut parentheses) = (0, 0);
     let is_last = |byte: u8| {
-        depth += i32::from(byte == open) - i32::from(byte == close);
+        if open == b'(' || parentheses == 0 {
+            depth += i32::from(byte == open) - i32::from(byte == close);
+        }
+        parentheses += i32::from(byte == b'(') - i32::from(byte == b')');
         depth == 0
     };
     text.bytes().position(is_last).map(|at| at + 1)
@@ -170,6 +178,8 @@ mod tests {
             ),
             ("public: static int bake::Oven::count\" (", "bake::Oven::count"),
             ("non-virtual thunk to bake::Oven::~Oven()", "bake::Oven::~Oven()"),
+            ("decltype ((({parm#1}.size)())+(1)) bake::twice<int>(int) ()", "bake::twice(int)"),
+            ("std::enable_if<((3)>(0)), void>::type bake::rise<3>() ()", "bake::rise()"),
             ("stir.isra.0+0x1a (/opt/bakery)", "stir"),
             ("main /src/main.cc", "main"),
             ("_ZTVN4bake4OvenE", "bake::Oven"),

@@ -12,8 +12,15 @@ use crate::project::RelativePath;
 use crate::syntax::text::words::has_word;
 
 /// A path with one of these in it is a library's, even if the project has a file of that name.
-const SYSTEM_FOLDERS: [&str; 6] =
-    ["/usr/include/", "/usr/lib", "/include/c++/", "/tools/msvc/", "/windows kits/", ".sdk/"];
+const SYSTEM_FOLDERS: [&str; 7] = [
+    "/sysdeps/",
+    "/usr/include/",
+    "/usr/lib",
+    "/include/c++/",
+    "/tools/msvc/",
+    "/windows kits/",
+    ".sdk/",
+];
 const MOST_NAMESAKES: usize = 50;
 
 /// `a.cc:12`, `a.cc(12,5)`, `a.cc:line 12`, `a.cc, line 12` and `a.cc @ 12`. Only a drive has a colon in a path.
@@ -25,6 +32,12 @@ pub fn places_in(text: &str) -> impl Iterator<Item = (Range<usize>, u32)> {
     let places = PLACE
         .captures_iter(text)
         .filter_map(|found| Some((found.get(1)?.range(), found[2].parse().ok()?)));
+    let is_host = |path: &Range<usize>| {
+        let path = &text[path.clone()];
+        path.starts_with("//") && !path[2..].contains('/')
+            || [".com", ".org", ".net", ".io", ".local"].iter().any(|it| path.ends_with(it))
+    };
+    let places = places.filter(move |(path, _)| !is_host(path));
     // A version or a time is no file.
     places.filter(|(path, _)| {
         !name_of(&text[path.clone()]).bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
@@ -33,6 +46,13 @@ pub fn places_in(text: &str) -> impl Iterator<Item = (Range<usize>, u32)> {
 
 pub fn name_of(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
+/// Whether a frame names the C library, of whose functions a project may have copies.
+pub fn is_in_system_library(frame: &str) -> bool {
+    ["libc.so", "libc-2.", "libm.so", "libpthread", "libsystem_", "ucrtbase", "ntdll"]
+        .iter()
+        .any(|it| frame.contains(it))
 }
 
 fn is_system_path(text: &str, at: Range<usize>) -> bool {

@@ -5,11 +5,12 @@ mod expansions;
 mod instances;
 mod unspelled;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::bodies::body_of;
 use super::calls::Spelling;
 use super::catalog::{Catalog, CatalogFile, Decl};
 use super::classify::{Access, Verdict};
@@ -22,7 +23,7 @@ use super::types::{Context, Scope};
 use super::unit::TranslationUnit;
 use crate::base::memo::Memo;
 use crate::snapshot::{Entity, Outline};
-use crate::syntax::body::{Expression, Role, Site};
+use crate::syntax::body::{Expression, Role, Site, slice};
 use crate::syntax::facts::{Flag, Kind, Span};
 use crate::syntax::lex::{Tokens, Zone, Zones, tokenize};
 use crate::syntax::text::lines::LineTable;
@@ -50,6 +51,9 @@ pub struct FileClassifier<'a> {
     owners: OnceCell<Owners>,
     /// The tokens of the whole file, which only words outside code need.
     heads: OnceCell<(Tokens<'a>, Vec<Statement>)>,
+    /// Each body is parsed only as far as the words in it need.
+    slices_bodies: bool,
+    parsed_bytes: Cell<usize>,
 }
 
 /// The code of one declaration, read for the words in it.
@@ -108,7 +112,31 @@ impl<'a> FileClassifier<'a> {
             zones: OnceCell::new(),
             owners: OnceCell::new(),
             heads: OnceCell::new(),
+            slices_bodies: false,
+            parsed_bytes: Cell::new(0),
         }
+    }
+
+    /// Quicker where a body has few of the words to be classified, as in the search for one name.
+    pub fn for_few_words(catalog: &'a Catalog<'a>, outline: &'a Arc<Outline>) -> Self {
+        Self { slices_bodies: true, ..Self::new(catalog, outline) }
+    }
+
+    /// How much code it has read since the last call, without the white space.
+    pub fn take_parsed_bytes(&self) -> usize {
+        self.parsed_bytes.take()
+    }
+
+    /// The owner's code, without the statements that `words` do not depend on.
+    fn sliced_code<'w>(
+        &self,
+        owner: &Decl,
+        words: impl Iterator<Item = &'w Range<usize>>,
+    ) -> Option<String> {
+        let range = owner.code.filter(|_| self.slices_bodies && owner.kind.is_callable())?.range();
+        let offsets: Vec<u32> = words.map(|word| (word.start - range.start) as u32).collect();
+        let macro_text = |name: &str| self.unit.declaring_texts(name);
+        slice(self.text.get(range)?, &offsets, &owner.dialect().macros, &macro_text)
     }
 
     pub fn zones(&self) -> &Zones {
@@ -150,11 +178,18 @@ impl<'a> FileClassifier<'a> {
                 return;
             }
             let owner = run[0].0.map(|index| self.file.decl(index));
-            let body = owner.as_ref().and_then(|owner| self.unit.catalog.body(owner));
+            let sliced =
+                owner.as_ref().and_then(|owner| self.sliced_code(owner, run.iter().map(|it| it.1)));
+            let body = owner.as_ref().and_then(|owner| match &sliced {
+                Some(code) => Some(body_of(owner, code)),
+                None => self.unit.catalog.body(owner),
+            });
             let code = owner.as_ref().zip(body.as_ref()).and_then(|(owner, body)| {
                 let range = owner.code?.range();
-                let resolver = Resolver::new(&self.unit, owner, body);
-                Some(OpenCode::new(resolver, Some(range.start), self.text.get(range)?))
+                let text = sliced.as_deref().or(self.text.get(range.clone()))?;
+                self.parsed_bytes
+                    .update(|bytes| bytes + text.bytes().filter(|it| *it > b' ').count());
+                Some(OpenCode::new(Resolver::new(&self.unit, owner, body), Some(range.start), text))
             });
             run.iter().for_each(|(_, word)| visit(word, code.as_ref()));
         }

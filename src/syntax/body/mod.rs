@@ -6,9 +6,11 @@ mod expressions;
 mod locals;
 mod query;
 mod sites;
+mod slice;
 mod switches;
 mod thin;
 
+pub use slice::slice;
 use std::cell::RefCell;
 use std::ops::Range;
 

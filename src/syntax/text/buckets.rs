@@ -113,11 +113,11 @@ fn consulted(bucket: u32) -> u32 {
 /// How much a file has to do with a term. It is in the low bits of the term's bucket.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, VariantArray)]
 pub enum Prominence {
-    InOneWord,
-    InFewWords,
-    InManyWords,
+    OneWord,
+    FewWords,
+    ManyWords,
     /// The name of a function or a type that the file defines has it.
-    InDefinedName,
+    DefinedName,
 }
 
 impl Prominence {
@@ -194,10 +194,10 @@ impl TermCounts {
     fn drain(&mut self) -> impl Iterator<Item = u32> {
         self.found.drain(..).map(|slot| {
             let prominence = match std::mem::take(&mut self.counts[slot as usize]) {
-                1 => Prominence::InOneWord,
-                2..=3 => Prominence::InFewWords,
-                Self::IN_DEFINED_NAME => Prominence::InDefinedName,
-                _ => Prominence::InManyWords,
+                1 => Prominence::OneWord,
+                2..=3 => Prominence::FewWords,
+                Self::IN_DEFINED_NAME => Prominence::DefinedName,
+                _ => Prominence::ManyWords,
             };
             1 << WORD_BITS | slot << 2 | prominence as u32
         })

@@ -254,6 +254,7 @@ mod tests {
         let filter = GramFilter::of(&(0..5000).map(word).collect::<Vec<_>>().join("\n"), &common);
         let others = (5000..15_000).map(|it| Literals::One(word(it).into()).grams(&common));
         let admitted = others.filter(|it| admits(&filter, it)).count();
-        assert!(admitted < 500, "{admitted} of 10,000");
+        // Two grams have four bits, which are all set for 4.1% in the fullest filter. Another 1% share a gram with the text.
+        assert!(admitted < 600, "{admitted} of 10,000");
     }
 }

@@ -15,6 +15,7 @@ use crate::syntax::lex::{TokenKind, plain_tokens};
 const MOST_PIECES: usize = 48;
 /// Less text than this agrees by chance.
 const FEWEST_BYTES: usize = 10;
+const LONGEST_WORD: usize = 12;
 
 /// Those of printf, Qt, fmt, Abseil, Boost and `FormatMessage`, and the end of a line.
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
@@ -22,7 +23,7 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(forms).expect("the pattern is valid")
 });
 
-/// A line as a program printed it, or part of one.
+/// A line as a program printed it, or part of one. It is compared in lower case.
 pub struct Message(String);
 
 /// A statement that could print the message.
@@ -46,13 +47,9 @@ fn single_spaced(text: &str) -> String {
 impl Message {
     /// Nothing if it is too short to tell its source.
     pub fn new(text: &str) -> Option<Self> {
-        let text = single_spaced(text);
+        let text = single_spaced(text).to_ascii_lowercase();
         (text.len() >= FEWEST_BYTES && (text.contains(' ') || !text.is_ascii()))
             .then_some(Self(text))
-    }
-
-    pub fn text(&self) -> &str {
-        &self.0
     }
 
     pub fn printers(&self, source: &str) -> Vec<Printer> {
@@ -98,9 +95,12 @@ impl Message {
             matched * 5 >= length(&pieces[first..=last]) * 4 && matched * 2 >= length(pieces);
         let is_phrase =
             first < last || pieces[first].text.contains(' ') || !pieces[first].text.is_ascii();
-        let is_most_of_message = matched * 5 >= self.0.len() * 3;
-        let is_telling = is_most_of_message
-            || is_whole && (matched * 4 >= self.0.len() || matched >= 2 * FEWEST_BYTES);
+        // A value that was filled in is mostly one word, however long.
+        let size: usize =
+            self.0.split(' ').map(|word| word.len().min(LONGEST_WORD) + 1).sum::<usize>() - 1;
+        let is_most_of_message = matched * 5 >= size * 3;
+        let is_telling =
+            is_most_of_message || is_whole && (matched * 4 >= size || matched >= 2 * FEWEST_BYTES);
         (matched >= FEWEST_BYTES && is_phrase && is_telling)
             .then_some(Printer { offset: pieces[first].offset, matched })
     }
@@ -138,7 +138,7 @@ fn between_placeholders(run: Piece) -> Vec<Piece> {
     });
     let has_word = |text: &String| text.bytes().any(|byte| is_word_byte(byte) || !byte.is_ascii());
     text.split('\n')
-        .map(single_spaced)
+        .map(|piece| single_spaced(piece).to_ascii_lowercase())
         .filter(has_word)
         .map(|text| Piece { text, offset: run.offset })
         .collect()

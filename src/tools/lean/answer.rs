@@ -69,7 +69,7 @@ impl From<&Position> for RowPlace {
 }
 
 /// What only `--json` says of a name's occurrences.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Occurrences {
     #[serde(flatten)]
@@ -278,7 +278,7 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { ending })
 }
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Answer {
     /// The first line; it gives the total.
     pub title: String,

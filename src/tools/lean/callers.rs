@@ -25,6 +25,10 @@ pub struct CallersArguments {
 }
 
 pub fn run(view: &View, arguments: &CallersArguments) -> Result<Answer> {
+    super::recent::remembered(view, "callers", arguments, || answer(view, arguments))
+}
+
+fn answer(view: &View, arguments: &CallersArguments) -> Result<Answer> {
     let mut subject = match one_sort(view, arguments.query.trim(), arguments)? {
         Ok(subject) => subject,
         Err(instead) => return Ok(instead),

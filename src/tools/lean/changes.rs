@@ -173,7 +173,7 @@ impl Report<'_> {
             return Ok(());
         }
         let impact = self.view.impact(&symbol, self.depth, has_new_head)?;
-        self.searched += impact.searched_files;
+        self.searched += impact.effort;
         let name = |it: &Use| {
             let user = it.user.as_ref().map_or_else(
                 || format!("{}:{}", it.position.path(), it.position.line),

@@ -29,6 +29,10 @@ enum Sides {
 }
 
 pub fn run(view: &View, arguments: &DepsArguments) -> Result<Answer> {
+    super::recent::remembered(view, "deps", arguments, || answer(view, arguments))
+}
+
+fn answer(view: &View, arguments: &DepsArguments) -> Result<Answer> {
     let start = match start(view, arguments.query.trim())? {
         Ok(start) => start,
         Err(instead) => return Ok(instead),

@@ -14,6 +14,7 @@ use crate::syntax::facts::{Kind, Using};
 
 /// A row with more declarations would not fit a reply with their conditions. `show` gives those.
 const MOST_CONDITIONS: usize = 20;
+const FEW_MATCHES: usize = 8;
 
 #[derive(Deserialize, Serialize)]
 pub struct FindArguments {
@@ -63,8 +64,9 @@ pub fn run(view: &View, arguments: &FindArguments) -> Result<Answer> {
             found.items.is_empty() || query.split_whitespace().all(|word| word.len() > 2)
         }
     };
+    let is_plain = Phrasing::of(query) != Phrasing::Code;
     if is_weak
-        && Phrasing::of(query) != Phrasing::Code
+        && is_plain
         && let Some(answer) = plain_words::answer(view, query, &wanted, arguments.budget)?
     {
         return Ok(answer);
@@ -97,6 +99,14 @@ pub fn run(view: &View, arguments: &FindArguments) -> Result<Answer> {
         answer
             .rows
             .extend(symbols.into_iter().map(|it| row(view, it, conditional.contains(&it.name()))));
+    }
+    // So many words are likelier a description than the parts of one name.
+    if tier == Tier::Words
+        && is_plain
+        && found.items.len() < FEW_MATCHES
+        && query.split_whitespace().count() > 2
+    {
+        plain_words::add_more(view, &mut answer, query, &wanted, &found.items)?;
     }
     if is_a_symbols_name && view.summary.counts.modules > 0 {
         add_modules(view, &mut answer, query, &found.items, &wanted)?;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::answer::{Answer, Listing, Row, RowRole, Style, counted, excerpt};
 use super::locate::list_place;
 use super::sheet::{Budget, is_full};
-use super::spread::spread_notes;
+use super::spread::{file_note, folder_note};
 use super::subject::{path_filter, tell_whereabouts};
 use crate::navigate::{Census, FileFilter, FileHits, Inexact, Pattern, Syntax, View};
 use crate::project::Origin;
@@ -40,35 +40,62 @@ pub struct GrepArguments {
     budget: Budget,
 }
 
+/// The valid ways to read a query, the likeliest first.
+#[derive(Default)]
+struct Readings {
+    syntaxes: Vec<Syntax>,
+    patterns: Vec<Pattern>,
+    /// Why it is no regular expression, though it has grep's `\|`.
+    flaw: Option<String>,
+}
+
 impl GrepArguments {
-    /// The ways to read the query that are valid, the likeliest first.
-    fn readings(&self, is_case_sensitive: bool) -> Result<(Vec<Syntax>, Vec<Pattern>)> {
-        let compile =
-            |syntax| Ok((syntax, Pattern::new(&self.query, syntax, is_case_sensitive, self.word)?));
-        let compiled = Syntax::likely(&self.query, self.regex).into_iter().map(compile);
-        let (valid, mut errors): (Vec<Result<_>>, Vec<_>) = compiled.partition(Result::is_ok);
-        let any = if valid.is_empty() { vec![errors.remove(0)] } else { valid };
-        any.into_iter().collect()
+    fn readings(&self, is_case_sensitive: bool) -> Result<Readings> {
+        let (mut readings, mut first_error) = (Readings::default(), None);
+        for (number, syntax) in Syntax::likely(&self.query, self.regex).into_iter().enumerate() {
+            match Pattern::new(&self.query, syntax, is_case_sensitive, self.word) {
+                Ok(guess) if number > 0 && guess.matches_any_line() => {}
+                Ok(pattern) => {
+                    readings.syntaxes.push(syntax);
+                    readings.patterns.push(pattern);
+                }
+                Err(error) if number == 0 => first_error = Some(error),
+                Err(error) if syntax == Syntax::Basic && self.query.contains(r"\|") => {
+                    readings.flaw = Some(format!("It was not tried in grep's syntax: {error}."));
+                }
+                Err(_) => {}
+            }
+        }
+        match first_error {
+            Some(error) if readings.patterns.is_empty() => Err(error),
+            _ => Ok(readings),
+        }
     }
 }
 
 pub fn run(view: &View, arguments: &GrepArguments) -> Result<Answer> {
     let filter = path_filter(view, arguments.path.as_deref())?;
-    let (syntaxes, patterns) = arguments.readings(!arguments.ignore_case)?;
-    let census = view.census(&patterns, &filter)?;
+    let Readings { syntaxes, patterns, flaw } = arguments.readings(!arguments.ignore_case)?;
+    let mut census = view.census(&patterns, &filter)?;
     // A translation or a test may hold a message whole that the source has in pieces.
     let is_in_own_source =
         census.files.first().is_some_and(|it| it.is_source && it.origin == Origin::Project);
-    let mut printers = match is_in_own_source
-        || syntaxes[census.pattern] != Syntax::Literal
-        || arguments.list != List::Lines
-    {
-        true => Vec::new(),
-        false => view.printers_of(&arguments.query, &filter)?,
+    let is_guess = census.pattern > 0;
+    let may_be_message = match is_guess {
+        _ if arguments.word || arguments.list == List::Counts => false,
+        true => arguments.query.contains(" | ") || arguments.query.split(' ').count() > 5,
+        false => !is_in_own_source && (syntaxes[0] == Syntax::Literal || census.files.is_empty()),
     };
+    let mut printers =
+        if may_be_message { view.printers_of(&arguments.query, &filter)? } else { Vec::new() };
+    if is_guess && !printers.is_empty() && !arguments.query.contains(r"\|") {
+        census = Census::default();
+    }
     printers.retain(|(path, _)| census.files.iter().all(|it| it.path != *path));
     if census.files.is_empty() && printers.is_empty() {
-        return miss(view, arguments, &filter, &census, &patterns);
+        let mut answer = miss(view, arguments, &filter, &census, &patterns)?;
+        answer.notes.extend(flaw);
+        return Ok(answer);
     }
     let hits = census.files.iter().map(|it| it.count).sum();
     let mut answer =
@@ -78,6 +105,12 @@ pub fn run(view: &View, arguments: &GrepArguments) -> Result<Answer> {
         Syntax::Python if !arguments.regex => ", as a regular expression",
         _ => "",
     };
+    let has_operator = arguments.query.split("||").any(|it| it.contains('|'))
+        || arguments.query.ends_with('$')
+        || arguments.query.starts_with('^');
+    if !is_guess && syntaxes.len() > 1 && has_operator && !arguments.regex {
+        answer.notes.push("It was taken literally; regex may find more.".into());
+    }
     if !printers.is_empty() {
         answer.title += &format!("; {} may print it", counted(printers.len(), "statement"));
     }
@@ -99,9 +132,8 @@ pub fn run(view: &View, arguments: &GrepArguments) -> Result<Answer> {
         list => list_files(&mut answer, &census, list, arguments.budget),
     }
     if arguments.budget.is_first_part() && is_full(&answer.rows, arguments.budget) {
-        answer
-            .notes
-            .extend(spread_notes(census.files.iter().map(|it| (&it.path, it.count)).collect()));
+        let counts = || census.files.iter().map(|it| (&it.path, it.count));
+        answer.notes.extend(folder_note(counts()).into_iter().chain(file_note(counts())));
     }
     let mut unread = view.unread_other_files()?;
     unread.retain(|path| filter.accepts(path));
@@ -208,7 +240,7 @@ fn miss(
         if arguments.path.is_some() { " of that path" } else { "" }
     ));
     if !arguments.ignore_case && census.read_files <= MOST_FILES_FOR_A_HINT {
-        let (_, patterns) = arguments.readings(false)?;
+        let patterns = arguments.readings(false)?.patterns;
         let near = view.census(&patterns, filter)?;
         for file in near.files.iter().take(1) {
             let first = view.hits_in(&file.path, &patterns[near.pattern], [0, 0], 1)?;

@@ -16,6 +16,10 @@ use crate::syntax::facts::{Kind, Lines, split_scope};
 const DEEPEST: usize = 64;
 
 pub fn run(view: &View, arguments: &QueryArguments) -> Result<Answer> {
+    super::recent::remembered(view, "hierarchy", arguments, || answer(view, arguments))
+}
+
+fn answer(view: &View, arguments: &QueryArguments) -> Result<Answer> {
     let admits = |it: Kind| it.is_class() || it.is_alias() || it.is_callable() && it != Kind::Test;
     let query = arguments.query.trim();
     let mut subject = match subject::subject(view, query, "class or method", admits)? {

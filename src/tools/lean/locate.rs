@@ -71,7 +71,7 @@ fn remark(doubt: Inexact) -> &'static str {
         Inexact::NoLine => "the frame has no line",
         Inexact::OtherLine => "the frame's line is not in it",
         Inexact::OnlyDeclared => "it has no definition here",
-        Inexact::UnwrittenMember => "the class of a member that is not written out",
+        Inexact::UnwrittenMember => "its class; the member is not written out, or its name is cut",
         Inexact::NotLinked => "declares the name that was not linked",
         Inexact::LinkedTwice => "defines the name that was linked twice",
         Inexact::PrintsMessage => "may print the message",

@@ -16,6 +16,7 @@ mod outline;
 mod overview;
 mod plain_words;
 mod reaching_tests;
+mod recent;
 mod sheet;
 mod show;
 mod spread;
@@ -106,7 +107,7 @@ pub const TOOLS: &[Tool<Answer>] = &[
                 Parameter::count("before", 0, [0, 20], ""),
                 Parameter::count("after", 0, [0, 20], ""),
                 Parameter::choice("list", &["lines", "files", "counts"], ""),
-                PATH,
+                PATH.long(),
             ],
             BUDGET,
         ],

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::answer::{Answer, Row, RowRole, counted, excerpt};
 use super::find::{files_row, row};
 use super::sheet::Budget;
-use crate::navigate::{View, Wanted};
+use crate::navigate::{SymbolMatch, View, Wanted, WordMatch};
 use crate::syntax::text::lines::line_start;
 
 /// The default budget gives 15 matches, which fill about half of it. Later ones are seldom right.
@@ -32,8 +32,30 @@ pub fn answer(view: &View, query: &str, wanted: &Wanted, budget: Budget) -> Resu
     if found.is_question_cut {
         answer.notes.push("The question is long, and its last words were left out.".into());
     }
+    add_rows(view, &mut answer, &found.items);
+    Ok(Some(answer))
+}
+
+/// Follows the few `named` ones, whose names have all the words.
+pub fn add_more(
+    view: &View,
+    answer: &mut Answer,
+    query: &str,
+    wanted: &Wanted,
+    named: &[SymbolMatch],
+) -> Result<()> {
+    let mut found = view.by_plain_words(query, wanted, FEWEST_MATCHES * 2 / 3)?.items;
+    found.retain(|it| named.iter().all(|named| !named.has(it.symbol.main())));
+    answer
+        .rows
+        .extend((!found.is_empty()).then(|| Row::heading("The best others by plain words:")));
+    add_rows(view, answer, &found);
+    Ok(())
+}
+
+fn add_rows(view: &View, answer: &mut Answer, items: &[WordMatch]) {
     let mut last_paths = Vec::new();
-    for item in &found.items {
+    for item in items {
         let paths: Vec<_> = item.symbol.declarations.iter().map(|it| it.path()).collect();
         if paths != last_paths {
             answer.rows.push(files_row(&item.symbol));
@@ -52,5 +74,4 @@ pub fn answer(view: &View, query: &str, wanted: &Wanted, budget: Budget) -> Resu
             ));
         }
     }
-    Ok(Some(answer))
 }

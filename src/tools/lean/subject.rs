@@ -238,7 +238,8 @@ pub fn is_path(view: &View, query: &str) -> Result<bool> {
 
 /// The `path` argument.
 pub fn path_filter(view: &View, path: Option<&str>) -> Result<FileFilter> {
-    let mut rules = Vec::new();
+    let (mut rules, mut files) = (Vec::new(), HashSet::default());
+    let mut glob_bytes = 0;
     for rule in path.unwrap_or_default().split(',').map(str::trim).filter(|rule| !rule.is_empty()) {
         let pattern = rule.trim_start_matches('!');
         let holds_root = Path::new(pattern).has_root()
@@ -249,13 +250,25 @@ pub fn path_filter(view: &View, path: Option<&str>) -> Result<FileFilter> {
             if is_anchored { "" } else { "*" },
             if pattern.contains(['*', '?']) { "" } else { "*" },
         ];
+        // A shell's `*.h` gives hundreds of files, and a set is quicker than so many globs.
+        let file = RelativePath::parse(pattern)
+            .filter(|it| rule.starts_with("./") && view.root.holds_file(it));
+        if let Some(file) = file {
+            files.insert(file);
+            continue;
+        }
+        glob_bytes += rule.len();
+        anyhow::ensure!(
+            glob_bytes <= LONGEST_QUERY,
+            "path is longer than the limit of {LONGEST_QUERY} bytes"
+        );
         rules.push((
             rule.starts_with('!'),
             view.path_glob(&format!("{}{pattern}{}", ends[0], ends[1]))?,
         ));
     }
-    let admits_all = rules.iter().all(|(excludes, _)| *excludes);
-    Ok(match rules.is_empty() {
+    let admits_all = files.is_empty() && rules.iter().all(|(excludes, _)| *excludes);
+    Ok(match rules.is_empty() && files.is_empty() {
         true => FileFilter::All,
         false => FileFilter::by(move |path| {
             let fits = |side: bool| {
@@ -263,7 +276,7 @@ pub fn path_filter(view: &View, path: Option<&str>) -> Result<FileFilter> {
                     .iter()
                     .any(|(excludes, glob)| *excludes == side && glob.matches(path.as_str()))
             };
-            (admits_all || fits(false)) && !fits(true)
+            (admits_all || files.contains(path) || fits(false)) && !fits(true)
         }),
     })
 }

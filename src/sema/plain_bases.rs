@@ -1,0 +1,65 @@
+//! Settles a base by the name index alone, where no include could change what it means. Following the includes of
+//! each class with a base of some name would be most of the work for a large hierarchy.
+
+use super::catalog::{Catalog, Decl};
+use crate::store::FileId;
+use crate::syntax::facts::{Flag, Kind, qualify, split_scope};
+use crate::syntax::text::words::has_word;
+use crate::syntax::written::Path;
+
+impl Catalog<'_> {
+    /// Whether one of the bases of `class` that spell the name of `base` means it. Nothing if only lookup can tell.
+    pub fn plainly_derives(&self, class: &Decl, base: &Decl) -> Option<bool> {
+        if class.parts.template != Default::default() || base.parts.template != Default::default() {
+            return None;
+        }
+        let mut derives = false;
+        for (text, written) in class.bases().zip(&class.head.bases) {
+            if has_word(text, &base.name) {
+                let is_simple = |path: &&Path| {
+                    path.last() == base.name && path.parts.iter().all(|it| it.arguments.is_none())
+                };
+                derives |= self.plainly_means(class, written.path().filter(is_simple)?, base)?;
+            }
+        }
+        (class.bases().count() == class.head.bases.len()).then_some(derives)
+    }
+
+    fn plainly_means(&self, class: &Decl, path: &Path, base: &Decl) -> Option<bool> {
+        let types = |scope: Option<&str>, name: &str| -> Vec<(FileId, Kind)> {
+            let is_type = |kind: &Kind| {
+                kind.is_class()
+                    || kind.is_alias()
+                    || matches!(kind, Kind::Macro | Kind::NamespaceAlias)
+            };
+            self.places(scope, name)
+                .filter_map(|(file, kind)| Some((file, kind.filter(is_type)?)))
+                .collect()
+        };
+        let parts: Vec<&str> = path.parts.iter().map(|it| it.name.as_str()).collect();
+        let innermost = if path.is_global { "" } else { class.container() };
+        let scopes = std::iter::successors(Some(innermost), |it| {
+            (!it.is_empty()).then(|| split_scope(it).0)
+        });
+        // If two scopes have the first part, the includes say which is in sight.
+        let mut having = scopes.filter(|scope| self.places(Some(scope), parts[0]).next().is_some());
+        let (Some(scope), None) = (having.next(), having.next()) else { return None };
+        let name = qualify(scope, &parts.join("::")).into_owned();
+        let mut meant = types(Some(split_scope(&name).0), &base.name);
+        let is_own = meant.iter().any(|it| it.0 == class.file);
+        meant.retain(|it| !is_own || it.0 == class.file);
+
+        // A using-declaration, or a base of an enclosing class, could bring in a namesake of the first part.
+        let is_at_namespace_scope = !class.has(Flag::InClass) && !class.has(Flag::Qualified);
+        let has_no_rival = types(None, parts[0]).len() <= 1
+            || scope == innermost && (is_own || is_at_namespace_scope && parts.len() > 1);
+        if !has_no_rival || meant.is_empty() || meant.iter().any(|it| !it.1.is_class()) {
+            return None;
+        }
+        match meant[..] {
+            _ if name != base.qualified_name() => Some(false),
+            [(file, _)] if is_own || !base.has_internal_linkage() => Some(file == base.file),
+            _ => None,
+        }
+    }
+}
