@@ -11,6 +11,7 @@ mod modules;
 mod project;
 mod questions;
 mod scale;
+mod search;
 mod text;
 mod totals;
 mod update;
@@ -44,6 +45,8 @@ enum Benchmark {
     Lookups { tree: PathBuf },
     /// Text search against rg, and an update with nothing to do against find
     Text { tree: PathBuf },
+    /// Rare substrings and questions in plain words, against rg
+    Search { tree: PathBuf },
     /// Every tool with its worst arguments
     Worst { tree: PathBuf },
     /// Each limit from both sides, and files of 64 MiB, under a cap on memory and time
@@ -72,6 +75,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::WorkTree { tree } => work_tree::bench(&tree),
         Benchmark::Lookups { tree } => lookups::bench(&tree),
         Benchmark::Text { tree } => text::bench(&tree),
+        Benchmark::Search { tree } => search::bench(&tree),
         Benchmark::Worst { tree } => worst::bench(&tree),
         #[cfg(target_os = "linux")]
         Benchmark::Limits => limits::bench(),

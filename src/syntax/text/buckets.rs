@@ -155,7 +155,8 @@ impl TermCounts {
     const SPLIT_WORDS: usize = 1 << 14;
 
     fn new() -> Self {
-        let split = vec![SplitWord::default(); Self::SPLIT_WORDS];
+        // A hook reads one file, and would pay more for the memory than the cache saves.
+        let split = vec![SplitWord::default(); 64];
         Self {
             stems: Stems::default(),
             split,
@@ -170,9 +171,8 @@ impl TermCounts {
             self.found.extend((*count == 0).then_some(slot));
             *count = change(*count);
         };
-        let hash = xxhash_rust::xxh3::xxh3_64(word);
-        let (known, check) =
-            (&mut self.split[hash as usize % Self::SPLIT_WORDS], (hash >> 32) as u32 | 1);
+        let (hash, last) = (xxhash_rust::xxh3::xxh3_64(word), self.split.len() - 1);
+        let (known, check) = (&mut self.split[hash as usize & last], (hash >> 32) as u32 | 1);
         if known.check == check {
             known.slots[..known.length as usize].iter().copied().for_each(count);
         } else if word.len() <= Self::LONGEST_WORD {
@@ -192,6 +192,7 @@ impl TermCounts {
     }
 
     fn drain(&mut self) -> impl Iterator<Item = u32> {
+        self.split.resize((2 * self.split.len()).min(Self::SPLIT_WORDS), SplitWord::default());
         self.found.drain(..).map(|slot| {
             let prominence = match std::mem::take(&mut self.counts[slot as usize]) {
                 1 => Prominence::OneWord,

@@ -10,7 +10,7 @@ pub const SLICES: usize = 128;
 /// A filter starts with a bit or more for each byte of text.
 const BYTES_FOR_A_WIDTH: usize = 8 * SLICES;
 /// It is folded as long as no more than this share of its bits is then set.
-const FULLEST: f64 = 0.45;
+const FULLEST: f64 = 0.42;
 /// Widths are powers of two. A file with more than a million rare grams says "maybe" more often.
 const WIDEST_SLICE: usize = 4096;
 /// More grams of one literal would rule out no more files.
@@ -254,7 +254,7 @@ mod tests {
         let filter = GramFilter::of(&(0..5000).map(word).collect::<Vec<_>>().join("\n"), &common);
         let others = (5000..15_000).map(|it| Literals::One(word(it).into()).grams(&common));
         let admitted = others.filter(|it| admits(&filter, it)).count();
-        // Two grams have four bits, which are all set for 4.1% in the fullest filter. Another 1% share a gram with the text.
-        assert!(admitted < 600, "{admitted} of 10,000");
+        // Two grams have four bits, which are all set for 3.1% in the fullest filter. Another 1% share a gram with the text.
+        assert!(admitted < 520, "{admitted} of 10,000");
     }
 }

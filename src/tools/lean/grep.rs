@@ -78,12 +78,15 @@ pub fn run(view: &View, arguments: &GrepArguments) -> Result<Answer> {
     let Readings { syntaxes, patterns, flaw } = arguments.readings(!arguments.ignore_case)?;
     let mut census = view.census(&patterns, &filter)?;
     // A translation or a test may hold a message whole that the source has in pieces.
-    let is_in_own_source =
-        census.files.first().is_some_and(|it| it.is_source && it.origin == Origin::Project);
+    let is_long = arguments.query.split(' ').count() > 5;
+    let is_in_own_source = census
+        .files
+        .first()
+        .is_some_and(|it| it.is_source && (it.origin == Origin::Project || !is_long));
     let is_guess = census.pattern > 0;
     let may_be_message = match is_guess {
         _ if arguments.word || arguments.list == List::Counts => false,
-        true => arguments.query.contains(" | ") || arguments.query.split(' ').count() > 5,
+        true => arguments.query.contains(" | ") || is_long,
         false => !is_in_own_source && (syntaxes[0] == Syntax::Literal || census.files.is_empty()),
     };
     let mut printers =
