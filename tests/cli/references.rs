@@ -157,7 +157,7 @@ proptest! {
             sandbox.write(&format!("f{}/{number}.cc", number % 3), caller);
         }
         sandbox.run("build");
-        let mut server = crate::server::Server::start(&sandbox, "--tools lean");
+        let mut server = crate::server::Server::start(&sandbox, "--tools lean --root .");
         for (path, text) in edits {
             sandbox.write(path, text);
             for offset in [0, 50] {
