@@ -160,6 +160,10 @@ impl BuildSettings {
         }
     }
 
+    pub fn forces_any(&self) -> bool {
+        self.flags.iter().any(|it| !it.forced_includes.is_empty())
+    }
+
     /// Whether some file is made to include one of this name.
     pub fn forces(&self, name: &str) -> bool {
         let mut forced = self.flags.iter().flat_map(|it| &it.forced_includes);
