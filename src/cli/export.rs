@@ -18,7 +18,7 @@ use crate::store::Sorter;
 use crate::tools::record_json;
 
 /// Neighbouring files share what is looked up in their headers.
-const FILES_FOR_A_TASK: usize = 64;
+const FILES_FOR_A_TASK: usize = 128;
 
 #[derive(Args)]
 pub struct ExportCommand {
@@ -107,7 +107,7 @@ impl ExportCommand {
             })
         };
         output::file(&self.output, |output| {
-            for round in paths.chunks(FILES_FOR_A_TASK * 8 * rayon::current_num_threads()) {
+            for round in paths.chunks(FILES_FOR_A_TASK * 6 * rayon::current_num_threads()) {
                 for lines in round
                     .par_chunks(FILES_FOR_A_TASK)
                     .with_max_len(1)

@@ -20,6 +20,9 @@ pub struct GrepHabits {
     /// Only files whose name fits this glob
     #[arg(short = 'g', long, visible_alias = "include", value_name = "GLOB")]
     glob: Vec<String>,
+    /// Only files of this type, as rg names them
+    #[arg(short = 't', long = "type", value_name = "TYPE", value_parser = globs_of_type)]
+    types: Vec<Vec<String>>,
     /// No files whose name fits this glob
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
@@ -29,6 +32,12 @@ pub struct GrepHabits {
     /// What these ask for is always done.
     #[arg(short = 'r', short_aliases = ['R', 'n', 'H', 'I', 's'], long = "recursive", aliases = ["line-number", "with-filename", "no-heading"], hide = true, action = ArgAction::Count)]
     _implied: u8,
+}
+
+fn globs_of_type(name: &str) -> Result<Vec<String>, &'static str> {
+    let known = ignore::types::TypesBuilder::new().add_defaults().definitions();
+    let named = known.iter().find(|it| it.name() == name);
+    named.map(|it| it.globs().into()).ok_or("no such type; try cpp, c, cmake or --glob")
 }
 
 /// `*.{h,cc}` is `*.h` and `*.cc`.
@@ -47,8 +56,12 @@ impl GrepHabits {
 
     /// `places` are the files and folders after the query. A file must lie in one, and fit a glob too.
     pub fn path_rules(&self, places: &[String]) -> Vec<String> {
-        let (negated, globs): (Vec<_>, Vec<_>) =
-            self.glob.iter().flat_map(|it| alternatives(it)).partition(|it| it.starts_with('!'));
+        let (negated, globs): (Vec<_>, Vec<_>) = self
+            .glob
+            .iter()
+            .chain(self.types.iter().flatten())
+            .flat_map(|it| alternatives(it))
+            .partition(|it| it.starts_with('!'));
         // A glob is for the whole of a file's name.
         let below =
             |folder: &str, glob: &str| [format!("{folder}{glob}"), format!("{folder}*/{glob}")];

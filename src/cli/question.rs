@@ -201,29 +201,27 @@ impl Question {
             found.map_or_else(|| rule.into(), |found| rule.replacen(path, &found, 1))
         };
         let mut rules: Vec<String> = given.split_terminator(',').map(rule).collect();
-        let Some(habits) = &self.habits else {
-            self.arguments
-                .extend((!rules.is_empty()).then(|| ("path".into(), rules.join(",").into())));
-            return Ok(());
-        };
-        let mut places = Vec::new();
-        while self.query.len() > usize::from(!habits.has_query())
-            && let Some(path) = self.query.last().and_then(|last| anchored(last))
-        {
-            places.push(path.replace('[', "[[]"));
-            self.query.pop();
+        if let Some(habits) = &self.habits {
+            let mut places = Vec::new();
+            while self.query.len() > usize::from(!habits.has_query())
+                && let Some(path) = self.query.last().and_then(|last| anchored(last))
+            {
+                places.push(path.replace('[', "[[]"));
+                self.query.pop();
+            }
+            let is_path = |word: &String| {
+                std::path::Path::new(word).parent().is_some_and(|it| it.is_dir())
+                    && word.contains('.')
+            };
+            if let Some(last) = self
+                .query
+                .last()
+                .filter(|last| habits.has_query() || self.query.len() > 1 && is_path(last))
+            {
+                bail!("{last} is no file or folder of the project");
+            }
+            rules.extend(habits.path_rules(&places));
         }
-        let is_path = |word: &String| {
-            std::path::Path::new(word).parent().is_some_and(|it| it.is_dir()) && word.contains('.')
-        };
-        if let Some(last) = self
-            .query
-            .last()
-            .filter(|last| habits.has_query() || self.query.len() > 1 && is_path(last))
-        {
-            bail!("{last} is no file or folder of the project");
-        }
-        rules.extend(habits.path_rules(&places));
         self.arguments.extend((!rules.is_empty()).then(|| ("path".into(), rules.join(",").into())));
         Ok(())
     }

@@ -12,9 +12,11 @@ use crate::syntax::expand::Expansion;
 use crate::syntax::facts::{Facts, Import, ImportKind, Include, IncludeKind};
 
 /// A project may have files of these names, but `<name.h>` means the system's.
-const SYSTEM_HEADERS: &str = "assert complex ctype dirent errno fcntl fenv float inttypes io limits \
-    locale malloc math memory poll pthread sched semaphore setjmp signal stdarg stdbool stddef stdint \
-    stdio stdlib string strings time unistd wchar wctype windows";
+const SYSTEM_HEADERS: &str = "alloca assert complex ctype dirent dlfcn errno fcntl features fenv float inttypes io limits \
+    locale malloc math memory netdb poll pthread sched semaphore setjmp signal stdarg stdbool stddef stdint \
+    stdio stdlib string strings termios time unistd wchar wctype windows";
+/// A bare `<name.h>` that fits more files equally well, none of them near, means none of them.
+const MOST_FAR_NAMESAKES: usize = 4;
 
 pub trait FileNames {
     /// By the last part of the path, in any case.
@@ -85,6 +87,13 @@ pub trait FileNames {
         let best = ranked.iter().map(|(_, rank)| *rank).max();
         let mut seen = HashSet::default();
         ranked.retain(|((id, _), rank)| Some(*rank) == best && seen.insert(*id));
+        if !is_quoted
+            && !target.contains('/')
+            && best < Some((0, 2))
+            && ranked.len() > MOST_FAR_NAMESAKES
+        {
+            return Vec::new();
+        }
         ranked.into_iter().map(|(file, _)| file).collect()
     }
 

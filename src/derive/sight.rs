@@ -27,7 +27,11 @@ impl<F: FnOnce() -> RefCell<(FileSet, VecDeque<FileId>)>> Sight<'_, F> {
         while !seen.contains(file)
             && let Some(next) = pending.pop_front()
         {
-            pending.extend(self.library.edges(next).iter().filter(|it| seen.add_new(**it)));
+            let meet = |file: FileId| pending.extend(seen.add_new(file).then_some(file));
+            match self.library.sources.resolved_includes(next) {
+                Some(known) => known.iter().filter_map(|it| it.file()).for_each(meet),
+                None => self.library.edges(next).iter().copied().for_each(meet),
+            }
         }
         seen.contains(file)
     }

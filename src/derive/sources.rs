@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::project::{BuildSettings, Discovery, RelativePath, Root, SourceFile, decode};
-use crate::store::{Declarations, Definers, FileId, ReadTransaction};
+use crate::store::{Declarations, Definers, FileId, PerFile, ReadTransaction, Resolved};
 use crate::syntax::facts::{Facts, Links};
 use crate::syntax::text::buckets::Buckets;
 
@@ -17,6 +17,10 @@ pub trait Sources {
     /// For a file that has a path.
     fn facts(&self, file: FileId) -> Result<Facts<Declarations>>;
     fn links(&self, file: FileId) -> Result<Option<Links>>;
+    /// Where they are known without a look at the file.
+    fn resolved_includes(&self, _file: FileId) -> Option<&[Resolved]> {
+        None
+    }
     /// By the last part of the path, in any case.
     fn files_named(&self, name: &str) -> Result<Vec<(FileId, RelativePath)>>;
     /// The files that have a placed include of a file of this name.
@@ -32,13 +36,21 @@ pub struct Indexed<'a> {
     pub root: &'a Root,
     pub discovery: &'a Discovery<'a>,
     pub state: &'a ReadTransaction,
-    /// For an index whose names are not written yet.
-    pub definers: Option<&'a Definers>,
+    pub building: Option<Building<'a>>,
+}
+
+/// What a build knows, and has not written yet.
+#[derive(Clone, Copy)]
+pub struct Building<'a> {
+    pub definers: &'a Definers,
+    pub includes: &'a PerFile<Resolved>,
 }
 
 impl Sources for Indexed<'_> {
     fn definers(&self, name: &str) -> Result<Vec<FileId>> {
-        Ok(self.definers.map_or_else(|| self.state.store().definers(name), |it| Ok(it.of(name)))?)
+        Ok(self
+            .building
+            .map_or_else(|| self.state.store().definers(name), |it| Ok(it.definers.of(name)))?)
     }
 
     fn path(&self, file: FileId) -> Result<Option<RelativePath>> {
@@ -54,6 +66,10 @@ impl Sources for Indexed<'_> {
     fn links(&self, file: FileId) -> Result<Option<Links>> {
         let packed = self.state.store().packed(file)?;
         Ok(Some(packed.head()?))
+    }
+
+    fn resolved_includes(&self, file: FileId) -> Option<&[Resolved]> {
+        self.building?.includes.of(file).filter(|it| *it != [Resolved::UNKNOWN])
     }
 
     fn files_named(&self, name: &str) -> Result<Vec<(FileId, RelativePath)>> {

@@ -6,10 +6,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
+use super::includes::BuildIncludes;
 use super::locks::lock::{Lock, PATIENCE, Purpose};
 use super::records::json_files::SNAPSHOT_FILES;
 use super::{Project, Stopwatch, Timing, pipeline, read_document};
 use crate::base::notice::notice;
+use crate::derive::{Basis, IncludingFile};
 use crate::project::{BuildOptions, Discovery, RelativePath, SourceFile};
 use crate::store::{BulkWriter, StoreError, Summary};
 use crate::syntax::text::grams::{CommonGrams, distinct_grams};
@@ -93,10 +95,19 @@ impl Project {
         let mut summary = Summary::new(self.root.path().into(), options.clone());
         summary.build_settings = build_settings;
         let common = self.common_grams(&files);
-        let mut writer = BulkWriter::new(&self.folder, summary, &common)?;
-        pipeline::parse_all(self, options, &common, &files, |_, record| {
+        let basis = Basis::new(summary.build_settings.digest, &found.skipped);
+        let (mut writer, mut including) =
+            (BulkWriter::new(&self.folder, summary, &common)?, Vec::new());
+        pipeline::parse_all(self, options, &common, &files, |source, parsed| {
             progress.advance();
-            Ok(record.map_or(Ok(()), |record| writer.add(record))?)
+            if let Some((record, includes)) = parsed {
+                including.push(IncludingFile {
+                    id: writer.add(record)?,
+                    path: source.path.clone(),
+                    includes,
+                });
+            }
+            Ok(())
         })?;
         let documents: Vec<_> =
             found.documents.par_iter().filter_map(|path| read_document(&self.root, path)).collect();
@@ -107,7 +118,10 @@ impl Project {
         })?;
         drop(others);
         stopwatch.lap("parse");
-        let writer = self.derive_build(writer, &files, options, &settings)?;
+        let mut includes = BuildIncludes::of(including, &settings, &basis);
+        stopwatch.lap("includes");
+        let mut writer = self.derive_build(writer, &files, options, &settings, &mut includes)?;
+        writer.add_includes(&includes.into_table(), basis.digest())?;
         drop(files);
         stopwatch.lap("derive");
         writer.finish(&found.skipped)?;

@@ -2,13 +2,16 @@
 
 use anyhow::Result;
 
+use super::includes::BuildIncludes;
 use super::locks::lock::Lock;
 use super::scan::derived;
 use super::{Progress, Project, Scanned, pipeline};
 use crate::base::hash::sha256;
-use crate::derive::{Indexed, Library, affected};
+use crate::derive::{Building, Indexed, Library, WrittenIncludes, affected};
 use crate::project::{BuildOptions, BuildSettings, Discovery, SourceFile, decode};
-use crate::store::{BulkWriter, FileId, FileRecord, FileRow, ReadTransaction, Store, buckets_of};
+use crate::store::{
+    BulkWriter, FileId, FileRecord, FileRow, ReadTransaction, Store, Tag, buckets_of,
+};
 use crate::syntax::Reader;
 use crate::syntax::facts::Facts;
 
@@ -21,7 +24,8 @@ const MOST_NOTES: usize = 50_000;
 
 enum Derived {
     Words(Vec<u32>),
-    Facts(Box<(FileRow, FileRecord)>),
+    /// The file as it was, as it is, and the scopes in which it has a `using`.
+    Facts(Box<(FileRow, FileRecord, Vec<Tag>)>),
 }
 
 impl Project {
@@ -32,6 +36,7 @@ impl Project {
         sources: &[SourceFile],
         options: &BuildOptions,
         settings: &BuildSettings,
+        includes: &mut BuildIncludes,
     ) -> Result<BulkWriter> {
         let mut readings: Vec<_> = sources.iter().map(|it| &it.reading).collect();
         readings.sort_by_key(|it| std::sync::Arc::as_ptr(it));
@@ -45,7 +50,8 @@ impl Project {
         };
         let discovery = &Discovery::new(&self.root, options);
         writer.derive(settings, is_described, |state, definers, files, writer| {
-            let indexed = Indexed { root: &self.root, discovery, state, definers: Some(definers) };
+            let building = Some(Building { definers, includes: &includes.resolved });
+            let indexed = Indexed { root: &self.root, discovery, state, building };
             let derive = |library: &mut Library, &id: &FileId| {
                 let derived = self.derive_stored(library, state, sources, id)?;
                 library.check().map(|()| derived)
@@ -57,7 +63,10 @@ impl Project {
                 derive,
                 |&id, derived| match derived {
                     Derived::Words(buckets) => Ok(writer.add_words(id, buckets)?),
-                    Derived::Facts(both) => Ok(writer.replace(&both.0, both.1)?),
+                    Derived::Facts(all) => {
+                        includes.using_scopes.insert(id, all.2);
+                        Ok(writer.replace(&all.0, all.1)?)
+                    }
                 },
             )
         })
@@ -100,7 +109,8 @@ impl Project {
             Vec::new(),
             Default::default(),
         );
-        Ok(Derived::Facts(Box::new((file, record))))
+        let using_scopes = WrittenIncludes::of(&facts).using_scopes;
+        Ok(Derived::Facts(Box::new((file, record, using_scopes))))
     }
 
     /// Derives again what the index notes as stale. With `is_hasty`, only if that is quick; the notes then wait for the next writer.
@@ -121,7 +131,7 @@ impl Project {
                 &ReadTransaction::begin(store.reopen()?)?,
                 &Discovery::new(&self.root, &summary.options),
             );
-            let indexed = Indexed { root: &self.root, discovery, state, definers: None };
+            let indexed = Indexed { root: &self.root, discovery, state, building: None };
             let library = Library::reading_at_most(
                 &indexed,
                 if is_hasty { READS_IN_HASTE } else { usize::MAX },

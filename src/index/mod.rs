@@ -2,6 +2,7 @@
 
 mod build;
 mod derivation;
+mod includes;
 mod locks;
 mod other_files;
 mod pipeline;

@@ -6,6 +6,7 @@ use std::sync::mpsc::sync_channel;
 use anyhow::Result;
 
 use super::{Project, Scanned};
+use crate::derive::WrittenIncludes;
 use crate::project::{BuildOptions, SourceFile};
 use crate::store::FileRecord;
 use crate::syntax::Reader;
@@ -20,7 +21,7 @@ pub fn parse_all(
     options: &BuildOptions,
     common: &CommonGrams,
     files: &[SourceFile],
-    write: impl FnMut(&SourceFile, Option<FileRecord>) -> Result<()>,
+    write: impl FnMut(&SourceFile, Option<(FileRecord, WrittenIncludes)>) -> Result<()>,
 ) -> Result<()> {
     let parse = |slot: &mut Option<Reader>, source: &SourceFile| {
         let contents = project.root.read_discovered(&source.path);
@@ -28,7 +29,7 @@ pub fn parse_all(
             let dialect = &source.reading.dialect;
             Reader::kept_in(slot, dialect.queries()).read(text, &dialect.macros)
         });
-        Ok(scanned.map(|scanned| scanned.record(source, options, common)))
+        Ok(scanned.map(|it| (it.record(source, options, common), WrittenIncludes::of(&it.facts))))
     };
     in_order(project.threads(), files, || None, parse, write)
 }

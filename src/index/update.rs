@@ -20,6 +20,7 @@ use crate::project::{
     SettingsNote, SourceFile, Twins,
 };
 use crate::store::{FileRecord, Pointer, ReadTransaction, Stale, Store, Summary};
+use crate::syntax::text::grams::CommonGrams;
 use crate::syntax::{Reader, Reuse};
 
 /// Up to this many files are parsed on the calling thread, where their trees can be kept.
@@ -221,7 +222,8 @@ impl Project {
         let is_whole =
             matches!(request.scope, UpdateScope::Everything) && !request.known_files_only;
         if report.is_build_better(&summary, &options)
-            || is_whole && (summary.is_worn() || request.force)
+            || is_whole && request.force
+            || summary.is_worn() && !request.is_hasty && !request.known_files_only
         {
             self.build_holding(lock, &options, state.progress)?;
         } else {
@@ -233,6 +235,9 @@ impl Project {
                 self.folder.point_to(&pointer)?;
             }
             self.settle(lock, state.store, request.is_hasty, state.progress)?;
+            if !request.is_hasty {
+                super::includes::renew_if_outdated(self.current_store(state.store)?)?;
+            }
         }
         if is_whole {
             self.note_check();
@@ -363,7 +368,8 @@ impl Project {
             .iter()
             .try_for_each(|it| edit.replace_document(it.old.as_ref(), it.new.as_ref()))?;
         edit.replace_skipped(&plan.walked, &plan.skipped)?;
-        let common = store.common_grams()?;
+        let has_texts = plan.added.len() + plan.modified.len() + plan.others.changed.len() > 0;
+        let common = if has_texts { store.common_grams()? } else { CommonGrams::new(Vec::new()) };
         plan.others.gone.iter().try_for_each(|path| edit.replace_other(path, None))?;
         self.read_other_files(&plan.others.changed, &common, true, |file, record| {
             Ok(edit.replace_other(&file.path, record)?)
@@ -382,7 +388,8 @@ impl Project {
             Ok(())
         };
         if sources.len() > FEW_FILES {
-            pipeline::parse_all(self, options, &common, &sources, |source, record| {
+            pipeline::parse_all(self, options, &common, &sources, |source, parsed| {
+                let record = parsed.map(|(record, _)| record);
                 let is_derived = record.as_ref().is_none_or(|it| it.cues.is_empty())
                     && store.hosts(source.path.name())?.is_empty();
                 write(source, record, is_derived)
@@ -392,7 +399,7 @@ impl Project {
             // They are derived from the index as it was. What they change in it is noted, and settled afterwards.
             let (state, discovery) =
                 (&ReadTransaction::begin(store.reopen()?)?, &Discovery::new(&self.root, options));
-            let indexed = Indexed { root: &self.root, discovery, state, definers: None };
+            let indexed = Indexed { root: &self.root, discovery, state, building: None };
             let library = Library::reading_at_most(&indexed, READS_IN_HASTE);
             for source in &sources {
                 let reader = Reader::kept_in(&mut slot, source.reading.dialect.queries());

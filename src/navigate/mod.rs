@@ -2,6 +2,7 @@
 
 mod changes;
 mod derived;
+mod kept;
 mod lookup;
 pub mod orientation;
 mod plain_words;
@@ -20,6 +21,7 @@ pub use crate::sema::{
 };
 pub use crate::snapshot::{Entity, Outline};
 pub use changes::{ChangedLine, Comparison, FileChange, Hunk, Leftovers, Stage, SymbolEdit, hunks};
+pub use kept::Kept;
 pub use lookup::{Phrasing, Place, SymbolMatch, Tier, Wanted, Whereabouts};
 pub use plain_words::WordMatch;
 pub use relations::{
@@ -40,5 +42,6 @@ pub use text::TextScope;
 pub use text::census::{Census, FileHits};
 pub use text::glob::Glob;
 pub use text::pattern::{Pattern, Syntax};
+pub use text::question::{Readings, TextQuestion};
 pub use traces::{Frame, Inexact};
 pub use view::View;

@@ -4,10 +4,10 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use std::time::SystemTime;
 
 use foldhash::HashMap;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128_with_seed};
 
 use crate::base::mutex::locked;
-use crate::snapshot::Entity;
+use crate::snapshot::{Entity, Outline};
 use crate::store::EntityId;
 use crate::syntax::body::Body;
 use crate::syntax::facts::Declaration;
@@ -73,19 +73,28 @@ pub fn is_body_cached(function: &Entity) -> bool {
 }
 
 pub fn body_of(declaration: &Entity, code: &str) -> Arc<Body> {
-    let key = key(declaration, code);
-    let body = cached(key).unwrap_or_else(|| match code {
-        "" => Arc::default(),
-        _ => Arc::new(Body::of(declaration, code, declaration.dialect())),
-    });
+    kept(key(declaration, code), code.len() + declaration.signature.len(), || match code {
+        "" => Body::default(),
+        _ => Body::of(declaration, code, declaration.dialect()),
+    })
+}
+
+/// Statements that are no whole body, such as what a macro expands to in each of thousands of files.
+pub(super) fn statements_of(code: &str, file: &Outline) -> Arc<Body> {
+    let key = xxh3_128_with_seed(code.as_bytes(), !file.file.reading as u64);
+    kept(key, code.len(), || Body::of_statements(code, &file.reading.dialect))
+}
+
+fn kept(key: u128, bytes: usize, parse: impl FnOnce() -> Body) -> Arc<Body> {
+    let body = cached(key).unwrap_or_else(|| Arc::new(parse()));
     let mut cache = cache();
     if cache.recent_bytes > GENERATION_BYTES {
         let Cache { recent, mut graphs, .. } = std::mem::take(&mut *cache);
         graphs.retain(|key, _| recent.contains_key(key));
         *cache = Cache { older: recent, graphs, ..Cache::default() };
     }
-    if code.len() <= GENERATION_BYTES && cache.recent.insert(key, body.clone()).is_none() {
-        cache.recent_bytes += code.len() + declaration.signature.len();
+    if bytes <= GENERATION_BYTES && cache.recent.insert(key, body.clone()).is_none() {
+        cache.recent_bytes += bytes;
     }
     body
 }

@@ -8,18 +8,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::Result;
-use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::bodies::{body_of, code_of};
-use super::include_graph::{IncludeGraph, SharedNode};
+use super::include_graph::{IncludeGraph, Includers, Node, OwnUsings};
 use super::instances::InstanceMemos;
 use super::signatures::spelling_hash;
 use super::symbol::{Linkage, SymbolMemos};
 use crate::base::memo::Memo;
 use crate::derive::Library;
-use crate::project::RelativePath;
-use crate::snapshot::{Entity, Outline, Snapshot};
+use crate::snapshot::{Entity, KnownIncludes, Outline, Snapshot};
 use crate::store::{FileId, Posting, ScopeId, Tag, tag};
 use crate::syntax::body::Body;
 use crate::syntax::facts::{Flag, Kind, split_scope};
@@ -141,13 +139,15 @@ impl CatalogFile {
 pub struct Catalog<'a> {
     pub snapshot: &'a Snapshot<'a>,
     pub(super) include_graph: OnceCell<Arc<IncludeGraph>>,
-    /// The nodes of that graph which this thread has met, to be had without its lock.
-    pub(super) nodes: RefCell<HashMap<FileId, Rc<SharedNode>>>,
+    /// Used instead of that graph's, where this question has found that one to be out of date.
+    pub(super) own_includes: OnceCell<KnownIncludes>,
+    /// What this thread has met of that graph, to be had without its locks.
+    pub(super) nodes: Memo<FileId, Arc<Node>>,
+    pub(super) includers: OnceCell<Option<Arc<Includers>>>,
+    pub(super) usings: Memo<FileId, OwnUsings>,
     pub library: Library<'a>,
     /// The macros whose expansions have outgrown their budget.
     pub runaways: RefCell<BTreeSet<String>>,
-    /// The paths of the files that includes have led to, which spares asking the store.
-    pub(super) paths: RefCell<HashMap<FileId, RelativePath>>,
     pub(super) symbols: SymbolMemos,
     pub(super) instances: InstanceMemos,
     bodies: Memo<(FileId, usize), Option<Arc<Body>>>,
@@ -170,10 +170,12 @@ impl<'a> Catalog<'a> {
         let catalog = Self {
             snapshot,
             include_graph: OnceCell::new(),
-            nodes: RefCell::default(),
+            own_includes: OnceCell::new(),
+            nodes: Memo::default(),
+            includers: OnceCell::new(),
+            usings: Memo::default(),
             library: Library::new(snapshot),
             runaways: RefCell::default(),
-            paths: RefCell::default(),
             symbols: SymbolMemos::default(),
             instances: InstanceMemos::default(),
             bodies: Memo::default(),
@@ -285,6 +287,19 @@ impl<'a> Catalog<'a> {
         found
     }
 
+    /// The files whose classes declare a method of that name, in rising order.
+    pub fn files_with_method(&self, name: &str) -> Vec<FileId> {
+        let places = self.places(None, name).filter(|it| it.1.is_some_and(is_method));
+        BTreeSet::from_iter(places.map(|it| it.0)).into_iter().collect()
+    }
+
+    pub fn methods_in(&self, file: FileId, name: &str) -> Vec<Rc<Decl>> {
+        let named = self
+            .file(file)
+            .map(|it| it.named(None, name).filter(|it| is_method(it.kind)).collect());
+        named.unwrap_or_default()
+    }
+
     /// Those of the file's macros that are replaced by some word.
     pub fn macros_of(&self, file: FileId) -> Vec<Entity> {
         let all =
@@ -296,13 +311,13 @@ impl<'a> Catalog<'a> {
         self.places(None, name).any(|it| it.1 == Some(kind))
     }
 
-    pub fn has_method(&self, name: &str) -> bool {
-        self.places(None, name).any(|(_, kind)| kind.is_some_and(is_method))
+    /// How many declarations of that name `accepts` takes. Opens no file.
+    pub fn count_of(&self, name: &str, accepts: impl Fn(Kind) -> bool) -> usize {
+        self.places(None, name).filter(|it| it.1.is_some_and(&accepts)).count()
     }
 
-    /// As their classes declare them, by path.
-    pub fn methods_named(&self, name: &str) -> Vec<Rc<Decl>> {
-        self.declared(None, name, usize::MAX, |_, kind| is_method(kind))
+    pub fn has_method(&self, name: &str) -> bool {
+        self.places(None, name).any(|(_, kind)| kind.is_some_and(is_method))
     }
 
     /// One of the places that open the namespace, the same for every question.

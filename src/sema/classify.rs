@@ -165,11 +165,29 @@ impl Resolver<'_> {
 
     /// What the site's own name stands for.
     pub fn classify_name(&self, site: &Site) -> Verdict {
+        self.classify_name_among(site, |_| true)
+    }
+
+    /// A call of methods of which `matters` takes none is not narrowed to one overload, which spares typing its arguments.
+    pub(super) fn classify_name_among(
+        &self,
+        site: &Site,
+        matters: impl Fn(&Decl) -> bool,
+    ) -> Verdict {
         self.verdict(site, |resolver| {
             let named = resolver.referent(site.expression);
             let is_no_function =
                 named.candidates().first().is_some_and(|it| !it.decl.kind.is_callable());
-            if site.role != Role::Call || is_no_function || matches!(named, Referent::Nothing) {
+            let is_other_method = |it: &Found| it.scope.class().is_some() && !matters(&it.decl);
+            let are_other_methods =
+                matches!(&named, Referent::Resolved(_) | Referent::Ambiguous(_))
+                    && resolver.spelling(site.expression) == Spelling::Member
+                    && named.candidates().iter().all(is_other_method);
+            if site.role != Role::Call
+                || is_no_function
+                || are_other_methods
+                || matches!(named, Referent::Nothing)
+            {
                 return named;
             }
             match resolver.callee(site.expression) {

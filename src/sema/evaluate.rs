@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
+use super::bodies::statements_of;
 use super::calls::Evaluation;
 use super::catalog::Decl;
 use super::library::LibraryFamily;
@@ -244,9 +245,9 @@ impl<'a> Resolver<'a> {
 
     /// The type of an expression that is not part of this body.
     pub(super) fn value_of(&self, expression: &str, context: &Context) -> Option<Type> {
-        let body = Body::of_statements(
+        let body = statements_of(
             &format!("auto _ = {}", expression.trim_start().trim_start_matches('=')),
-            self.unit.dialect(),
+            &self.unit.outline,
         );
         let value = body.value()?;
         Some(self.inside(&body, context, |inner| inner.type_of(value)))

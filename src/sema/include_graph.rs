@@ -1,8 +1,9 @@
 //! What each file can see through its includes and imports. The closures outlive a question, and are kept until a
 //! file comes, goes or changes what it includes.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 
@@ -10,11 +11,14 @@ use super::catalog::Catalog;
 use crate::base::mutex::locked;
 use crate::derive::{FileNames, headers, may_be_guest};
 use crate::project::RelativePath;
-use crate::store::{FileId, FileSet, Tag, tag};
+use crate::snapshot::KnownIncludes;
+use crate::store::{FileId, FileSet, PerFile, Tag, tag};
 use crate::syntax::facts::{ImportKind, Links, UnitKind, Using};
 
-/// A graph with more files is started afresh. Each takes about 200 bytes.
+/// A graph that has looked at more files is started afresh. Each takes about 200 bytes.
 const MOST_NODES: usize = 100_000;
+/// Reading the includes of so many files takes a second or two.
+const MOST_OUTDATED: usize = 40_000;
 /// So many closures are kept. In a tree of 200,000 files each takes about 40 KB.
 const MOST_CLOSURES: usize = 500;
 /// A file sees what so many of its hosts do, and their hosts up to so many levels.
@@ -28,24 +32,38 @@ static KEPT: Mutex<Vec<(u64, Arc<IncludeGraph>)>> = Mutex::new(Vec::new());
 
 #[derive(Default)]
 pub struct IncludeGraph {
+    known: OnceLock<KnownIncludes>,
+    includers: OnceLock<Arc<Includers>>,
+    /// Of the files for which the table does not hold.
     nodes: Mutex<HashMap<FileId, Arc<Node>>>,
+    usings: Mutex<HashMap<FileId, Arc<Usings>>>,
     closures: Mutex<HashMap<FileId, Arc<Closure>>>,
 }
 
+/// For each file, those that include it.
+pub struct Includers {
+    known: PerFile<FileId>,
+    /// Those for which the table does not hold.
+    others: HashMap<FileId, Vec<FileId>>,
+}
+
+impl Includers {
+    pub fn of(&self, file: FileId) -> impl Iterator<Item = FileId> {
+        let known = self.known.of(file).unwrap_or_default();
+        known.iter().chain(self.others.get(&file).into_iter().flatten()).copied()
+    }
+}
+
 #[derive(Default)]
-struct Node {
+pub struct Node {
     edges: Vec<(FileId, Edge)>,
-    usings: Vec<Arc<ScopeUsings>>,
+    using_scopes: Vec<Tag>,
 }
 
-pub struct SharedNode(Arc<Node>);
-
-/// Those of one file in one scope. Their lines may be out of date.
-struct ScopeUsings {
-    scope: String,
-    tag: Tag,
-    usings: Vec<Using>,
-}
+/// Those of one file, by their scopes. Their lines may be out of date.
+type Usings = Vec<(String, Vec<Using>)>;
+/// The same for one thread, since counting references to what threads share is slow.
+pub type OwnUsings = Rc<[(String, Rc<[Using]>)]>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Edge {
@@ -73,23 +91,16 @@ pub struct Closure {
     files: FileSet,
     /// Those of `files` that are not wholly visible, which only modules bring about.
     limited: HashMap<FileId, Visibility>,
-    /// The using-declarations and directives of those files, by the tags of their scopes.
-    usings: Vec<(Tag, Arc<ScopeUsings>)>,
+    /// Those of `files` with a using-declaration or a directive, by the tags of its scope.
+    using_scopes: Vec<(Tag, FileId)>,
 }
 
 impl Closure {
     pub fn visibility(&self, file: FileId) -> Option<Visibility> {
-        self.files
-            .contains(file)
-            .then(|| self.limited.get(&file).copied().unwrap_or(Visibility::Whole))
-    }
-
-    pub fn usings(&self, scope: &str) -> impl Iterator<Item = &Using> {
-        let own = tag(scope);
-        let later = &self.usings[self.usings.partition_point(|it| it.0 < own)..];
-        let in_scope: Vec<_> =
-            later.iter().take_while(|it| it.0 == own).filter(|it| it.1.scope == scope).collect();
-        in_scope.into_iter().flat_map(|it| &it.1.usings)
+        self.files.contains(file).then(|| match self.limited.is_empty() {
+            true => Visibility::Whole,
+            false => self.limited.get(&file).copied().unwrap_or(Visibility::Whole),
+        })
     }
 }
 
@@ -108,7 +119,9 @@ impl IncludeGraph {
     fn kept_for(state: u64) -> Arc<Self> {
         let mut kept = locked(&KEPT);
         let known = kept.iter().position(|(known, _)| *known == state).map(|at| kept.remove(at).1);
-        let graph = known.filter(|it| locked(&it.nodes).len() <= MOST_NODES).unwrap_or_default();
+        let graph = known
+            .filter(|it| locked(&it.nodes).len() + locked(&it.usings).len() <= MOST_NODES)
+            .unwrap_or_default();
         kept.truncate(MOST_GRAPHS - 1);
         kept.insert(0, (state, graph.clone()));
         graph
@@ -130,11 +143,24 @@ impl Catalog<'_> {
         !(self.has_failed() || is_shared && self.snapshot.changes_links())
     }
 
+    fn known_includes(&self) -> &KnownIncludes {
+        let shared = &self.graph().known;
+        if let Some(known) = self.own_includes.get().or(shared.get()) {
+            return known;
+        }
+        let known = self.or_note(self.snapshot.known_includes());
+        if self.may_keep() {
+            shared.get_or_init(|| known)
+        } else {
+            self.own_includes.get_or_init(|| known)
+        }
+    }
+
     pub(super) fn closure(&self, file: FileId) -> Arc<Closure> {
         if let Some(known) = locked(&self.graph().closures).get(&file) {
             return known.clone();
         }
-        let mut closure = Closure::default();
+        let (mut closure, known) = (Closure::default(), self.known_includes());
         let mut pending = vec![(file, Visibility::Whole)];
         let hosts = self.add_surroundings(file, &mut pending, MOST_HOSTS_ABOVE);
         let mut hosts = hosts.into_iter().map(|host| (host, Visibility::Whole, false));
@@ -144,25 +170,30 @@ impl Catalog<'_> {
             if closure.visibility(id) >= Some(visibility) {
                 continue;
             }
-            let node = &self.node(id).0;
-            let edges = node
-                .edges
-                .iter()
-                .filter(|_| is_followed)
-                .map(|&(file, edge)| (file, visibility.through(edge)));
-            pending.extend(
-                edges.filter(|&(file, visibility)| closure.visibility(file) < Some(visibility)),
-            );
+            let mut follow = |file: FileId, edge: Edge| {
+                let visibility = visibility.through(edge);
+                if is_followed && closure.visibility(file) < Some(visibility) {
+                    pending.push((file, visibility));
+                }
+            };
+            let node;
+            let using_scopes = if let Some((includes, using_scopes)) = known.of(id) {
+                includes.iter().filter_map(|it| it.file()).for_each(|it| follow(it, Edge::Include));
+                using_scopes
+            } else {
+                node = self.node(id);
+                node.edges.iter().for_each(|&(file, edge)| follow(file, edge));
+                &node.using_scopes
+            };
             if visibility < Visibility::Whole {
                 closure.limited.insert(id, visibility);
             } else if !closure.limited.is_empty() {
                 closure.limited.remove(&id);
             }
             if closure.files.add_new(id) {
-                closure.usings.extend(node.usings.iter().map(|it| (it.tag, it.clone())));
+                closure.using_scopes.extend(using_scopes.iter().map(|tag| (*tag, id)));
             }
         }
-        closure.usings.sort_by_key(|it| it.0);
         let closure = Arc::new(closure);
         if self.may_keep() {
             let mut closures = locked(&self.graph().closures);
@@ -203,40 +234,86 @@ impl Catalog<'_> {
         hosts
     }
 
-    /// Counting references to what threads share is slow, so each thread counts its own.
-    fn node(&self, id: FileId) -> Rc<SharedNode> {
-        let known = self.nodes.borrow().get(&id).cloned();
-        known.unwrap_or_else(|| {
-            let node = Rc::new(SharedNode(self.shared_node(id)));
-            self.nodes.borrow_mut().insert(id, node.clone());
-            node
+    /// Works it out once for all the threads and questions that share the graph.
+    fn shared<T: Default>(
+        &self,
+        kept: &Mutex<HashMap<FileId, Arc<T>>>,
+        id: FileId,
+        of: impl FnOnce(&RelativePath, Links) -> T,
+    ) -> Arc<T> {
+        if let Some(known) = locked(kept).get(&id) {
+            return known.clone();
+        }
+        let linked = || {
+            Some((self.or_note(self.snapshot.path(id))?, self.or_note(self.snapshot.links(id))?))
+        };
+        let value = Arc::new(linked().map(|(path, links)| of(&path, links)).unwrap_or_default());
+        if self.may_keep() {
+            locked(kept).insert(id, value.clone());
+        }
+        value
+    }
+
+    fn node(&self, id: FileId) -> Arc<Node> {
+        self.nodes.get(&id, || {
+            self.shared(&self.graph().nodes, id, |path, links| {
+                let scopes = links.usings.iter().map(|it| tag(&links.scopes[it.scope as usize]));
+                Node {
+                    edges: self.edges(path, &links),
+                    using_scopes: BTreeSet::from_iter(scopes).into_iter().collect(),
+                }
+            })
         })
     }
 
-    fn shared_node(&self, id: FileId) -> Arc<Node> {
-        if let Some(known) = locked(&self.graph().nodes).get(&id) {
-            return known.clone();
-        }
-        let known = self.paths.borrow_mut().remove(&id);
-        let Some(path) = known.or_else(|| self.or_note(self.snapshot.path(id))) else {
-            return Arc::default();
+    /// The using-declarations and directives that the files of a closure have in a scope.
+    pub(super) fn usings_in(&self, closure: &Closure, scope: &str) -> Vec<Rc<[Using]>> {
+        let by_scope = |_: &RelativePath, mut links: Links| -> Usings {
+            links.usings.sort_by_key(|it| it.scope);
+            let runs = links.usings.chunk_by(|a, b| a.scope == b.scope);
+            runs.map(|run| (links.scopes[run[0].scope as usize].clone(), run.into())).collect()
         };
-        let Some(links) = self.or_note(self.snapshot.links(id)) else { return Arc::default() };
-        let edges = self.edges(&path, &links);
-        let mut usings = links.usings;
-        usings.sort_by_key(|it| it.scope);
-        let of_scope = |usings: &[Using]| {
-            let scope = links.scopes[usings[0].scope as usize].clone();
-            Arc::new(ScopeUsings { tag: tag(&scope), scope, usings: usings.to_vec() })
-        };
-        let node = Arc::new(Node {
-            edges,
-            usings: usings.chunk_by(|a, b| a.scope == b.scope).map(of_scope).collect(),
-        });
-        if self.may_keep() {
-            locked(&self.graph().nodes).insert(id, node.clone());
+        let (own, mut found) = (tag(scope), Vec::new());
+        for (_, file) in closure.using_scopes.iter().filter(|it| it.0 == own) {
+            let all = self.usings.get(file, || {
+                let shared = self.shared(&self.graph().usings, *file, by_scope);
+                shared.iter().map(|(scope, usings)| (scope.clone(), usings[..].into())).collect()
+            });
+            found.extend(all.iter().filter(|it| it.0 == scope).map(|it| it.1.clone()));
         }
-        node
+        found
+    }
+
+    /// Nothing if the table is outdated for too many files.
+    pub fn includers(&self) -> Option<Arc<Includers>> {
+        let invert = || {
+            let (known, mut others) = (self.known_includes(), HashMap::<_, Vec<_>>::default());
+            if known.outdated.iter().count() > MOST_OUTDATED {
+                return None;
+            }
+            for from in known.outdated.iter() {
+                let node = self.node(from);
+                let included = node.edges.iter().filter(|it| it.1 == Edge::Include);
+                included.for_each(|(to, _)| others.entry(*to).or_default().push(from));
+            }
+            let includers = Arc::new(Includers { known: known.inverted(), others });
+            Some(if self.may_keep() {
+                self.graph().includers.get_or_init(|| includers).clone()
+            } else {
+                includers
+            })
+        };
+        self.includers.get_or_init(|| self.graph().includers.get().cloned().or_else(invert)).clone()
+    }
+
+    /// The file and those that include it, at any distance.
+    pub fn all_includers(&self, file: FileId) -> Option<FileSet> {
+        let (includers, mut all, mut pending) = (self.includers()?, FileSet::default(), vec![file]);
+        all.insert(file);
+        while let Some(next) = pending.pop() {
+            pending.extend(includers.of(next).filter(|it| all.add_new(*it)));
+        }
+        Some(all)
     }
 
     fn edges(&self, path: &RelativePath, links: &Links) -> Vec<(FileId, Edge)> {
@@ -244,7 +321,6 @@ impl Catalog<'_> {
         for (target, is_quoted) in headers(&links.includes, &links.module.imports) {
             let files = self.included_files(path, target, is_quoted);
             edges.extend(files.iter().map(|(id, _)| (*id, Edge::Include)));
-            self.paths.borrow_mut().extend(files);
         }
         let mut add_module = |name: &str, edge: Edge| {
             let units = self.or_note(self.snapshot.units_of(name)).into_iter();

@@ -231,7 +231,9 @@ impl TranslationUnit<'_> {
     /// A common standard name under `using namespace std`, which a header elsewhere cannot be.
     fn is_from_std(&self, name: &str, context: &Context) -> bool {
         let has_directive = |scope: Scope| {
-            self.usings(scope.name()).any(|using| using.target.trim_start_matches(':') == "std")
+            self.usings(scope.name())
+                .iter()
+                .any(|using| using.target.trim_start_matches(':') == "std")
         };
         library::is_known(name) && context.scope.outwards().any(has_directive)
     }
@@ -328,7 +330,7 @@ impl TranslationUnit<'_> {
         self.directives.get(namespace, || {
             let mut found: Vec<Rc<str>> = Vec::new();
             let context = Context::at(Scope::Namespace(namespace.into()));
-            for using in self.usings(namespace) {
+            for using in self.usings(namespace).iter() {
                 // Each is looked up with the help of those before it.
                 self.directives.set(namespace.into(), found.as_slice().into());
                 let target = match using.kind {
@@ -374,8 +376,8 @@ impl TranslationUnit<'_> {
             self.declared(Some(namespace), query.name, query.reach, |kind| query.accepts(kind));
         decls.extend(self.enumerators(namespace, query));
         let mut meaning = self.choose(decls, &scope(), query);
-        let mut targets = Vec::new();
-        for using in self.usings(namespace).filter(|using| using.name == query.name) {
+        let (usings, mut targets) = (self.usings(namespace), Vec::new());
+        for using in usings.iter().filter(|using| using.name == query.name) {
             // `using a::b;` inside `a` itself adds nothing.
             let is_circular =
                 using.target.trim_start_matches(':') == qualify(namespace, query.name);

@@ -1,9 +1,10 @@
 //! The project's own macros, as far as they give an expression its type or declare a local.
 
+use super::bodies::statements_of;
 use super::evaluate::Resolver;
 use super::types::Type;
 use super::unit::TranslationUnit;
-use crate::syntax::body::{Body, Expression, Id, MacroUse};
+use crate::syntax::body::{Expression, Id, MacroUse};
 use crate::syntax::expand::spell;
 use crate::syntax::facts::Kind;
 use crate::syntax::text::words::has_word;
@@ -63,7 +64,7 @@ impl Resolver<'_> {
                 return None;
             }
             let declare = || {
-                let body = Body::of_statements(&self.expansion_of(used), self.unit.dialect());
+                let body = statements_of(&self.expansion_of(used), &self.unit.outline);
                 let each = |inner: &Resolver| {
                     body.locals
                         .iter()
@@ -129,7 +130,7 @@ impl Resolver<'_> {
         Some(self.unit.streams.get(&definition.name, || {
             self.unit.streams.set(definition.name.clone(), Type::default());
             let code = self.unit.catalog.code(&definition).unwrap_or_default();
-            let body = Body::of_statements(&format!("{code}\n<< 0"), definition.dialect());
+            let body = statements_of(&format!("{code}\n<< 0"), &definition.outline);
             let last = body.sites.last().map(|site| &body.expressions[site.expression]);
             let Some(Expression::Operator { symbol: "<<", operands }) = last else {
                 return Type::default();

@@ -70,6 +70,17 @@ impl Owners {
             .filter(|(code, _)| code.contains(&offset))
     }
 
+    /// The code that holds the offset, or else all the text between two pieces of code.
+    pub fn stretch_at(&self, offset: u32, text_length: usize) -> Range<usize> {
+        let next = self.codes.partition_point(|(code, _)| code.end <= offset);
+        let start = next.checked_sub(1).map_or(0, |last| self.codes[last].0.end as usize);
+        match self.codes.get(next) {
+            Some((code, _)) if code.start <= offset => code.start as usize..code.end as usize,
+            Some((code, _)) => start..code.start as usize,
+            None => start..text_length,
+        }
+    }
+
     /// The last declaration whose name starts at or before the offset, if that is a macro.
     pub fn macro_before(&self, offset: u32) -> Option<usize> {
         let &(_, index) = self.names_within(0..offset + 1).last()?;

@@ -8,7 +8,7 @@ use super::classify::{Access, Dispatch, Doubt, Verdict};
 use super::referent::Referent;
 use super::types::{Class, Found, Type};
 use super::unit::{TranslationUnit, is_for_other_files};
-use crate::syntax::facts::{Flag, Kind};
+use crate::syntax::facts::{Flag, Kind, split_scope};
 
 /// Anything whose uses are searched for.
 pub struct Sought {
@@ -68,6 +68,14 @@ impl Sought {
 
     pub fn overrides_something(&self) -> bool {
         !self.overridden.is_empty()
+    }
+
+    /// False if a call of the method, or of any overload of it, has nothing to do with this.
+    pub(super) fn may_concern(&self, method: &Decl) -> bool {
+        let class = split_scope(method.container()).1;
+        self.is_virtual()
+            || self.decl.kind == Kind::Macro
+            || self.declarations.iter().any(|it| split_scope(it.container()).1 == class)
     }
 
     /// `unit` is that of the place's file.

@@ -36,12 +36,23 @@ pub enum Reach {
     Anywhere,
 }
 
+/// File by file.
+#[derive(Clone)]
+pub(super) struct SeenUsings(Rc<[Rc<[Using]>]>);
+
+impl SeenUsings {
+    pub fn iter(&self) -> impl Iterator<Item = &Using> {
+        self.0.iter().flat_map(|it| it.iter())
+    }
+}
+
 pub struct TranslationUnit<'a> {
     pub catalog: &'a Catalog<'a>,
     pub(super) file: FileId,
     pub(super) outline: Arc<Outline>,
     /// Following every include is dear, and a file may name something only in a comment.
     closure: OnceCell<Arc<Closure>>,
+    usings: Memo<String, SeenUsings>,
     pub(super) directives: Memo<String, Rc<[Rc<str>]>>,
     pub(super) scopes: Memo<String, Scope>,
     pub(super) bases: Memo<(FileId, usize), Rc<[Type]>>,
@@ -69,6 +80,7 @@ impl<'a> TranslationUnit<'a> {
             file: outline.file.id,
             outline: outline.clone(),
             closure: OnceCell::new(),
+            usings: Memo::default(),
             directives: Memo::default(),
             scopes: Memo::default(),
             bases: Memo::default(),
@@ -136,8 +148,9 @@ impl<'a> TranslationUnit<'a> {
         self.closure().visibility(file).is_some()
     }
 
-    pub(super) fn usings(&self, scope: &str) -> impl Iterator<Item = &Using> {
-        self.closure().usings(scope)
+    /// Those that it sees in the scope.
+    pub(super) fn usings(&self, scope: &str) -> SeenUsings {
+        self.usings.get(scope, || SeenUsings(self.catalog.usings_in(self.closure(), scope).into()))
     }
 
     pub(super) fn declared(

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::Snapshot;
 use crate::derive::{Library, Sources, affected};
 use crate::project::{BuildSettings, RelativePath, SourceFile, decode};
-use crate::store::{Declarations, FileId, Paste};
+use crate::store::{Declarations, FileId, Paste, Subject};
 use crate::syntax::expand::unspelled_parts;
 use crate::syntax::facts::{Facts, Kind, Links};
 use crate::syntax::text::buckets::Buckets;
@@ -34,7 +34,7 @@ impl Snapshot<'_> {
 
     /// The macros that can build the name with `##`.
     pub fn pastes_of(&self, name: &str) -> Result<Vec<Paste>> {
-        let mut all = self.state.store().pastes_of(name)?;
+        let mut all = self.store(Subject::Pastes).pastes_of(name)?;
         let overlay = self.overlay();
         all.retain(|it| !overlay.replaces(it.file));
         for changed in overlay.files.values() {
@@ -71,7 +71,7 @@ impl Sources for Snapshot<'_> {
         let changed = self.overlay().file(file).map(|it| it.outline.clone());
         match changed {
             Some(outline) => Ok(outline.context("a file went while it was read")?.facts.clone()),
-            None => Ok(self.state.store().lazy_facts(file)?),
+            None => Ok(self.store(Subject::File(file)).lazy_facts(file)?),
         }
     }
 
@@ -84,7 +84,7 @@ impl Sources for Snapshot<'_> {
     }
 
     fn hosts(&self, name: &str) -> Result<Vec<FileId>> {
-        let mut all = self.state.store().hosts(name)?;
+        let mut all = self.store(Subject::Links).hosts(name)?;
         let overlay = self.overlay();
         all.retain(|it| !overlay.replaces(*it));
         let changed = overlay
@@ -116,6 +116,6 @@ impl Sources for Snapshot<'_> {
         if self.summary.build_settings.digest == 0 {
             return Ok(Arc::default());
         }
-        Ok(self.state.store().build_settings()?)
+        Ok(self.store(Subject::Links).build_settings()?)
     }
 }

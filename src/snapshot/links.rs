@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::Snapshot;
 use crate::project::{RelativePath, SkipReason};
+use crate::store::Subject;
 
 /// The links to folders and to sources, by their own names.
 pub(super) type SymbolicLinks = HashMap<String, Vec<RelativePath>>;
@@ -23,7 +24,7 @@ impl Snapshot<'_> {
             return Ok(links);
         }
         let mut links = SymbolicLinks::default();
-        for link in self.state.store().skipped_for(SkipReason::SymbolicLink)? {
+        for link in self.store(Subject::Links).skipped_for(SkipReason::SymbolicLink)? {
             links.entry(link.path.name().into()).or_default().push(link.path);
         }
         Ok(self.links.get_or_init(|| links))
@@ -64,14 +65,6 @@ impl Snapshot<'_> {
             links.iter().map(|link| std::fs::read_link(self.root.join(link)).ok()).collect();
         let state = (self.root.path(), self.summary.links_written, links, targets);
         Ok(Some(foldhash::quality::FixedState::default().hash_one(state)))
-    }
-
-    /// The file's own name, then those of the links to it.
-    pub fn names_of<'a>(&'a self, file: &'a RelativePath) -> Result<Vec<&'a str>> {
-        let leads_to_it = |link: &RelativePath| self.root.real_file(link).as_ref() == Some(file);
-        let others = self.symbolic_links()?.iter().filter(|(name, _)| *name != file.name());
-        let linked = others.filter(|(_, links)| links.iter().any(leads_to_it));
-        Ok([file.name()].into_iter().chain(linked.map(|(name, _)| name.as_str())).collect())
     }
 
     /// In path order. Nothing reads what they lead to, so it may hold whatever was not found.

@@ -15,7 +15,7 @@ use crate::index::Scanned;
 use crate::project::{
     Contents, ReadError, Reading, RelativePath, SourceFile, Stamp, decode_lazily,
 };
-use crate::store::{Declarations, EntityId, FileId, FileKey, FileRow, public_file_id};
+use crate::store::{Declarations, EntityId, FileId, FileKey, FileRow, Subject, public_file_id};
 use crate::syntax::Reader;
 use crate::syntax::facts::Lines;
 
@@ -31,7 +31,7 @@ impl Snapshot<'_> {
         } else if let Some(loaded) = self.loaded(id) {
             return Ok(Some(loaded));
         }
-        let file = self.state.store().file(id)?;
+        let file = self.store(Subject::File(id)).file(id)?;
         file.map_or(Ok(None), |file| self.outline(file))
     }
 
@@ -39,7 +39,7 @@ impl Snapshot<'_> {
         if let Some(changed) = self.overlay().files.get(path) {
             return Ok(changed.outline.clone());
         }
-        let file = self.state.store().file_at(path)?;
+        let file = self.store(Subject::Links).file_at(path)?;
         file.map_or(Ok(None), |file| self.outline(file))
     }
 
@@ -56,6 +56,7 @@ impl Snapshot<'_> {
     /// Nothing if the file is gone, or is not text.
     pub fn outline(&self, file: FileRow) -> Result<Option<Arc<Outline>>> {
         cancel::check()?;
+        self.note_read(Subject::File(file.id));
         if let Some(changed) = self.overlay().files.get(&file.path) {
             return Ok(changed.outline.clone());
         } else if let Some(loaded) = self.loaded(file.id) {
@@ -68,7 +69,8 @@ impl Snapshot<'_> {
         }
         let is_kept = recent::is_worth_keeping(&file) && locked(&self.huge).len() < MOST_HUGE;
         let recent = if is_kept { recent::take(&file) } else { None };
-        let facts = recent.map_or_else(|| self.state.store().lazy_facts(file.id), Ok)?;
+        let facts =
+            recent.map_or_else(|| self.store(Subject::File(file.id)).lazy_facts(file.id), Ok)?;
         let file_id = if self.summary.may_share(file.key) {
             self.file_id(&file.path)?
         } else {
@@ -91,7 +93,7 @@ impl Snapshot<'_> {
 
     /// The public id of a file.
     pub fn file_id(&self, path: &RelativePath) -> Result<String> {
-        Ok(index::file_id(&self.state.store(), path)?)
+        Ok(index::file_id(&self.store(Subject::Links), path)?)
     }
 
     /// The file with its text, and with facts from the same bytes even if it has just been saved again.
@@ -141,7 +143,7 @@ impl Snapshot<'_> {
         if self.overlay().files.contains_key(path) {
             return Ok(false);
         }
-        let stored = self.state.store().file_at(path)?;
+        let stored = self.store(Subject::Links).file_at(path)?;
         let is_changed = stored.is_some_and(|file| !self.is_current(&file));
         if is_changed {
             self.parse_changed(path)?;

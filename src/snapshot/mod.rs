@@ -5,6 +5,8 @@
 
 mod deriving;
 mod files;
+mod footprint;
+mod includes;
 mod links;
 mod loading;
 #[cfg(test)]
@@ -15,20 +17,24 @@ mod other_files;
 mod outline;
 mod overlay;
 mod recent;
+mod texts;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 
 use anyhow::Result;
 use foldhash::HashMap;
 
+pub use footprint::Footprint;
+pub use includes::KnownIncludes;
 pub use outline::{Entity, Outline};
+pub use texts::TextReader;
 
 use crate::base::hash::{hex, sha256};
 use crate::base::mutex::locked;
 use crate::derive::Library;
 use crate::index::Freshness;
 use crate::project::{Discovery, Reading, RelativePath, Root, Skipped};
-use crate::store::{DocumentRow, FileId, ReadTransaction, Summary};
+use crate::store::{DocumentRow, FileId, ReadTransaction, Subject, Summary};
 use crate::syntax::Reader;
 use crate::syntax::text::grams::CommonGrams;
 use links::SymbolicLinks;
@@ -42,6 +48,7 @@ pub struct Snapshot<'a> {
     common_grams: OnceLock<CommonGrams>,
     other_differences: OnceLock<other_files::Differences>,
     overlay: Mutex<Overlay>,
+    reads: Mutex<footprint::Reads>,
     links: OnceLock<SymbolicLinks>,
     names: Mutex<names::KnownNames>,
     /// Outlines that are still in use need not be loaded again.
@@ -68,6 +75,7 @@ impl<'a> Snapshot<'a> {
             common_grams: OnceLock::new(),
             other_differences: OnceLock::new(),
             overlay: Mutex::default(),
+            reads: Mutex::default(),
             links: OnceLock::new(),
             names: Mutex::default(),
             loaded: Mutex::default(),
@@ -118,23 +126,12 @@ impl<'a> Snapshot<'a> {
         )
     }
 
-    /// Two snapshots with the same value serve the same. Nothing unless a watcher vouches for the index as it is.
-    pub fn state(&self) -> Option<u64> {
-        let Freshness { unwritten_documents, gap, is_of_sources_only, .. } = self.freshness;
-        let is_vouched = gap.is_none()
-            && !is_of_sources_only
-            && unwritten_documents.is_empty()
-            && self.overlay().files.is_empty();
-        let includes = self.include_state().ok().flatten().filter(|_| is_vouched)?;
-        Some(includes ^ self.summary.written)
-    }
-
     pub fn skipped(&self) -> Result<Vec<Skipped>> {
-        Ok(self.state.store().skipped()?)
+        Ok(self.store(Subject::Everything).skipped()?)
     }
 
     pub fn orientation_documents(&self) -> Result<Vec<DocumentRow>> {
-        let mut rows = self.state.store().orientation_documents()?;
+        let mut rows = self.store(Subject::Everything).orientation_documents()?;
         for change in &self.freshness.unwritten_documents {
             rows.retain(|row| change.old.as_ref().is_none_or(|old| old.path != row.path));
             rows.extend(change.new.clone());

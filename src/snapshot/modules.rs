@@ -5,12 +5,13 @@ use foldhash::HashMap;
 
 use super::Snapshot;
 use crate::project::RelativePath;
-use crate::store::{FileId, FileRow, ImportRow};
+use crate::store::{FileId, FileRow, ImportRow, Subject};
 
 impl Snapshot<'_> {
     /// How many files declare each module.
     pub fn module_sizes(&self) -> Result<HashMap<String, usize>> {
-        let mut sizes: HashMap<_, _> = self.state.store().module_sizes()?.into_iter().collect();
+        let mut sizes: HashMap<_, _> =
+            self.store(Subject::Links).module_sizes()?.into_iter().collect();
         let overlay = self.overlay();
         for module in overlay.files.values().filter_map(|it| it.stored.as_ref()?.module.clone()) {
             sizes.entry(module).and_modify(|size| *size -= 1);
@@ -24,7 +25,7 @@ impl Snapshot<'_> {
 
     /// How many imports name each module or header.
     pub fn import_counts(&self) -> Result<HashMap<String, usize>> {
-        let (overlay, store) = (self.overlay(), self.state.store());
+        let (overlay, store) = (self.overlay(), self.store(Subject::Everything));
         let mut counts: HashMap<_, _> = store.import_counts()?.into_iter().collect();
         for file in overlay.files.values().filter_map(|it| it.stored.as_ref()) {
             for row in ImportRow::all_of(file, &store.facts(file.id)?) {
@@ -39,23 +40,23 @@ impl Snapshot<'_> {
 
     /// The files that declare the module, in path order.
     pub fn units_of(&self, module: &str) -> Result<Vec<FileRow>> {
-        let stored = self.state.store().files_of_module(module)?;
+        let stored = self.store(Subject::Links).files_of_module(module)?;
         Ok(self.merged_rows(stored, |it| it.module.as_deref() == Some(module)))
     }
 
     /// The files that declare any module, in path order.
     pub fn module_units(&self) -> Result<Vec<(FileId, RelativePath)>> {
-        let stored = self.state.store().module_units()?;
+        let stored = self.store(Subject::Links).module_units()?;
         Ok(self.merged_paths(stored, |it| it.module.is_some()))
     }
 
     pub fn imports_by(&self, module: &str) -> Result<Vec<ImportRow>> {
-        let stored = self.state.store().imports_by_module(module)?;
+        let stored = self.store(Subject::Everything).imports_by_module(module)?;
         Ok(self.merged_imports(stored, |row| row.importer.as_deref() == Some(module)))
     }
 
     pub fn imports_of(&self, module: &str) -> Result<Vec<ImportRow>> {
-        let stored = self.state.store().imports_of_module(module)?;
+        let stored = self.store(Subject::Everything).imports_of_module(module)?;
         Ok(self.merged_imports(stored, |row| row.target == module))
     }
 

@@ -9,9 +9,12 @@ use foldhash::HashMap;
 use super::Snapshot;
 use crate::base::mutex::locked;
 use crate::project::RelativePath;
-use crate::store::{FileId, NameFilter, Posting, ScopeId};
+use crate::store::{BaseKey, FileId, NameFilter, Posting, ScopeId, Subject, Tag};
 
 pub type Spellings = Arc<[(String, Arc<[Posting]>)]>;
+
+/// So many are remembered, which take about 40 MB. A name counts as ten.
+const MOST_POSTINGS: usize = 3 << 20;
 
 /// What a search has read already, which the lookups that follow it need again.
 #[derive(Default)]
@@ -19,6 +22,7 @@ pub struct KnownNames {
     /// The postings hold for this revision of the snapshot.
     revision: usize,
     postings: HashMap<String, Spellings>,
+    posting_count: usize,
     scopes: HashMap<ScopeId, Arc<str>>,
     /// The paths that the index gives, whether or not a file has changed since.
     pub paths: HashMap<FileId, RelativePath>,
@@ -45,6 +49,10 @@ impl Snapshot<'_> {
             .collect();
         let mut known = locked(&self.names);
         if known.revision == revision {
+            known.posting_count += spellings.iter().map(|it| it.1.len() + 10).sum::<usize>();
+            if known.posting_count > MOST_POSTINGS {
+                (known.postings, known.posting_count) = Default::default();
+            }
             known.postings.insert(name, spellings.clone());
         }
         Ok(spellings)
@@ -52,7 +60,7 @@ impl Snapshot<'_> {
 
     /// `name` is in lower case.
     fn merged_postings(&self, name: &str) -> Result<Vec<(String, Vec<Posting>)>> {
-        let mut spellings = self.state.store().postings(name)?;
+        let mut spellings = self.store(Subject::name(name)).postings(name)?;
         let overlay = self.overlay();
         if overlay.files.is_empty() {
             return Ok(spellings);
@@ -70,12 +78,25 @@ impl Snapshot<'_> {
         Ok(spellings)
     }
 
+    /// The files with declarations that may be built on a base, each with the tag of such a declaration's name.
+    pub fn built_on(&self, base: BaseKey) -> Result<Vec<(FileId, Tag)>> {
+        let mut found = self.store(Subject::BuiltOn(base)).built_on(base)?;
+        let overlay = self.overlay();
+        found.retain(|it| !overlay.replaces(it.0));
+        for changed in overlay.files.values() {
+            let later = &changed.bases[changed.bases.partition_point(|it| it.0 < base)..];
+            found.extend(later.iter().take_while(|it| it.0 == base).map(|it| (changed.id, it.1)));
+        }
+        Ok(found)
+    }
+
     pub fn scope(&self, id: ScopeId) -> Result<Arc<str>> {
         if let Some(name) = locked(&self.names).scopes.get(&id) {
             return Ok(name.clone());
         }
         let provisional = self.overlay().scopes.get(&id).cloned();
-        let name: Arc<str> = provisional.map_or_else(|| self.state.store().scope(id), Ok)?.into();
+        let name: Arc<str> =
+            provisional.map_or_else(|| self.store(Subject::Links).scope(id), Ok)?.into();
         locked(&self.names).scopes.insert(id, name.clone());
         Ok(name)
     }
@@ -84,12 +105,12 @@ impl Snapshot<'_> {
         if let Some(id) = self.overlay().scope_ids.get(name) {
             return Ok(Some(*id));
         }
-        Ok(self.state.store().scope_id(name)?)
+        Ok(self.store(Subject::Links).scope_id(name)?)
     }
 
     /// The names that pass the filter, until it has about enough, and whether those are all. Some may have no postings.
     pub fn names_matching(&self, filter: &NameFilter) -> Result<(Vec<String>, bool)> {
-        let (mut names, is_complete) = self.state.store().names_matching(filter)?;
+        let (mut names, is_complete) = self.store(Subject::Names).names_matching(filter)?;
         let overlay = self.overlay();
         if !overlay.files.is_empty() {
             let changed = overlay.names.values().flatten();
@@ -121,6 +142,6 @@ impl Snapshot<'_> {
         let look_at_stored = |id, bytes: &[u8]| {
             if overlay.replaces(id) { ControlFlow::Continue(()) } else { look(id, bytes) }
         };
-        Ok(self.state.store().scan_facts(among, look_at_stored)?)
+        Ok(self.store(Subject::Everything).scan_facts(among, look_at_stored)?)
     }
 }

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use super::Snapshot;
 use crate::index::OtherChanges;
 use crate::project::RelativePath;
-use crate::store::OtherFile;
+use crate::store::{OtherFile, Subject};
 use crate::syntax::text::grams::Literals;
 
 /// How the tree differs from what the index says of them.
@@ -20,8 +20,8 @@ impl Snapshot<'_> {
     /// Those of this name in any ASCII case, or else all. Binary ones are among them. In no order.
     pub fn other_files_named(&self, name: Option<&str>) -> Result<Vec<RelativePath>> {
         let stored = match name {
-            Some(name) => self.state.store().other_files_named(name)?,
-            None => self.state.store().other_files_within(&RelativePath::default())?,
+            Some(name) => self.store(Subject::OtherFiles).other_files_named(name)?,
+            None => self.store(Subject::OtherFiles).other_files_within(&RelativePath::default())?,
         };
         let mut paths = self.with_differences(stored)?;
         paths.retain(|path| name.is_none_or(|name| path.name().eq_ignore_ascii_case(name)));
@@ -31,13 +31,14 @@ impl Snapshot<'_> {
     /// Those that may be text which holds the literals, in no order.
     pub fn other_files_holding(&self, literals: &Literals) -> Result<Vec<RelativePath>> {
         let grams = literals.grams(self.common_grams()?);
-        let stored = self.state.store().other_files_with(&grams)?;
+        let stored = self.store(Subject::OtherFiles).other_files_with(&grams)?;
         self.with_differences(stored)
     }
 
     /// Those that are too large to search, or that the system refused.
     pub fn unread_other_files(&self) -> Result<Vec<RelativePath>> {
-        let stored = self.state.store().unread_other_files()?.into_iter().map(|it| it.path);
+        let stored =
+            self.store(Subject::OtherFiles).unread_other_files()?.into_iter().map(|it| it.path);
         let changed = self.differences()?.present.iter().cloned();
         let mut paths: Vec<_> =
             stored.chain(changed).filter(|path| self.root.is_unreadable_text(path)).collect();
@@ -58,9 +59,9 @@ impl Snapshot<'_> {
         }
         let (mut changes, top) = (OtherChanges::default(), RelativePath::default());
         if self.freshness.is_of_sources_only {
-            let folder = self.state.store().folder().to_owned();
+            let folder = self.store(Subject::OtherFiles).folder().to_owned();
             let found = self.discovery().with_stamps().with_other_files(&folder).find(&top);
-            changes.add(self.root, &self.state.store(), &top, found.others)?;
+            changes.add(self.root, &self.store(Subject::Everything), &top, found.others)?;
         }
         let present: Vec<_> = changes.changed.into_iter().map(|it| it.path).collect();
         let outdated = present.iter().cloned().chain(changes.gone).collect();

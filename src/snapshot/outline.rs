@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use crate::project::{Origin, Reading, RelativePath};
-use crate::store::{Declarations, EntityId, FileRow, Tags, tag};
+use crate::store::{Declarations, EntityId, FileId, FileRow, Tags, tag};
 use crate::syntax::Dialect;
 use crate::syntax::facts::{Declaration, Facts, Kind};
 
@@ -37,6 +37,17 @@ impl Outline {
             declarations: self.facts.declarations.iter().cloned().collect(),
             ..self.facts.head()
         }
+    }
+
+    /// The same without its text and with its declarations packed, for an answer that holds thousands of files.
+    pub fn lightened(&self) -> Arc<Self> {
+        Arc::new(Self {
+            file: self.file.clone(),
+            file_id: self.file_id.clone(),
+            facts: self.facts.head().with(self.facts.declarations.packed_again()),
+            reading: self.reading.clone(),
+            text: OnceLock::new(),
+        })
     }
 
     /// Empty unless the outline came from [`Snapshot::with_text`](super::Snapshot::with_text).
@@ -82,6 +93,11 @@ impl Entity {
 
     pub fn index_in_file(&self) -> usize {
         self.index
+    }
+
+    /// Tells it from the others of one snapshot.
+    pub fn key(&self) -> (FileId, usize) {
+        (self.outline.file.id, self.index)
     }
 
     pub fn is(&self, other: &Entity) -> bool {

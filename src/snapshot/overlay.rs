@@ -10,7 +10,9 @@ use super::names::KnownNames;
 use super::{Outline, Snapshot};
 use crate::base::mutex::locked;
 use crate::project::RelativePath;
-use crate::store::{FileId, FileRow, MacroRows, Names, Posting, ScopeId, Stale, buckets_of};
+use crate::store::{
+    BaseKey, FileId, FileRow, MacroRows, Names, Posting, ScopeId, Stale, Subject, Tag, buckets_of,
+};
 use crate::syntax::facts::Facts;
 
 #[derive(Default)]
@@ -38,6 +40,7 @@ pub struct ChangedFile {
     /// The buckets of its words, sorted.
     pub buckets: Vec<u32>,
     pub macro_rows: MacroRows,
+    pub bases: Vec<(BaseKey, Tag)>,
 }
 
 impl ChangedFile {
@@ -95,7 +98,7 @@ impl Snapshot<'_> {
         path: &RelativePath,
         parsed: Option<(Outline, Entries)>,
     ) -> Result<Option<Arc<Outline>>> {
-        let (mut overlay, store) = (self.overlay(), self.state.store());
+        let (mut overlay, store) = (self.overlay(), self.store(Subject::Everything));
         let stored = store.file_at(path)?;
         let earlier = overlay.files.get(path).map(|it| it.id);
         let id = match stored.as_ref().map(|it| it.id).or(earlier) {
@@ -144,7 +147,14 @@ impl Snapshot<'_> {
         let outline = outline.map(|it| Arc::new(Outline { file: FileRow { id, ..it.file }, ..it }));
         overlay.files.insert(
             path.clone(),
-            ChangedFile { id, stored, outline: outline.clone(), buckets, macro_rows },
+            ChangedFile {
+                id,
+                stored,
+                outline: outline.clone(),
+                buckets,
+                macro_rows,
+                bases: names.bases,
+            },
         );
         overlay.revision += 1;
         *locked(&self.names) = KnownNames::at_revision(overlay.revision);

@@ -13,8 +13,9 @@ use super::name_pages::NamePages;
 use super::names::{self, Posting, ScopeId};
 use super::words::SegmentWriter;
 use super::{
-    Definers, DocumentRow, FileId, FileRecord, FileRow, FileSet, IndexFolder, Names, OtherRecord,
-    Pointer, ReadTransaction, Result, Store, StoreError, Summary, files, modules,
+    BaseKey, Definers, DocumentRow, FileId, FileRecord, FileRow, FileSet, IncludeTable,
+    IndexFolder, Names, OtherRecord, Pointer, ReadTransaction, Result, Store, StoreError, Summary,
+    Tag, bases, files, modules,
 };
 use crate::base::memo::Memo;
 use crate::project::{BuildSettings, Skipped};
@@ -32,6 +33,7 @@ pub struct BulkWriter {
     scopes: Interner,
     names: Interner,
     postings: Vec<(u32, Posting)>,
+    bases: Vec<(BaseKey, FileId, Tag)>,
     definers: Definers,
     cue_names: Interner,
     /// In the order of the files.
@@ -88,6 +90,7 @@ impl BulkWriter {
             scopes,
             names: Interner::default(),
             postings: Vec::new(),
+            bases: Vec::new(),
             definers: Definers::default(),
             cue_names: Interner::default(),
             cues: Vec::new(),
@@ -95,7 +98,7 @@ impl BulkWriter {
     }
 
     /// Files must come in path order.
-    pub fn add(&mut self, record: FileRecord) -> Result<()> {
+    pub fn add(&mut self, record: FileRecord) -> Result<FileId> {
         let file = record.file.write(&self.connection, None, &record.packed)?;
         modules::write_imports(&self.connection, &record.imports)?;
         self.summary.count(&record.file, 1);
@@ -109,7 +112,7 @@ impl BulkWriter {
             .for_each(|(name, ..)| self.definers.add(name, file));
         self.add_names(file, &record.names);
         self.grams.add(&self.connection, file.0, &record.grams)?;
-        self.words.add(&self.connection, file, record.buckets.into_iter())
+        self.words.add(&self.connection, file, record.buckets.into_iter()).map(|()| file)
     }
 
     pub fn add_other(&mut self, record: OtherRecord) -> Result<()> {
@@ -118,6 +121,7 @@ impl BulkWriter {
 
     fn add_names(&mut self, file: FileId, names: &Names) {
         let scopes: Vec<u32> = names.scopes.iter().map(|scope| self.scopes.intern(scope)).collect();
+        self.bases.extend(names.bases.iter().map(|&(base, tag)| (base, file, tag)));
         for (name, scope, kind) in names.iter() {
             self.postings.push((
                 self.names.intern(name),
@@ -178,8 +182,13 @@ impl BulkWriter {
         drop(definers);
         derived.iter().for_each(|(file, _)| replaced.insert(*file));
         self.postings.retain(|(_, posting)| !replaced.contains(posting.file));
+        self.bases.retain(|it| !replaced.contains(it.1));
         derived.into_iter().for_each(|(file, names)| self.add_names(file, &names));
         Ok(self)
+    }
+
+    pub fn add_includes(&mut self, table: &IncludeTable, basis: u64) -> Result<()> {
+        table.write(&self.connection, basis)
     }
 
     pub fn add_document(&mut self, row: &DocumentRow) -> Result<()> {
@@ -197,6 +206,7 @@ impl BulkWriter {
             scopes,
             names,
             mut postings,
+            bases,
             ..
         } = self;
         // The disk takes what is written so far, and the names are sorted, while the rest is written.
@@ -208,6 +218,7 @@ impl BulkWriter {
         rayon::in_place_scope(|scope| -> Result<()> {
             scope.spawn(|_| order = sort_postings(&names, &mut postings));
             write_scopes(&connection, scopes.into_strings())?;
+            bases::write_all(&connection, bases)?;
             files::write_skipped(&connection, skipped)?;
             Ok(connection.execute_batch(include_str!("indexes.sql"))?)
         })?;

@@ -8,8 +8,9 @@ use super::grams::Shelf;
 use super::names::{self, Posting};
 use super::record::Names;
 use super::{
-    DocumentRow, FileId, FileRecord, FileRow, MacroRows, OtherRecord, Result, Stale, Store,
-    Summary, files, modules, other_files, words,
+    DocumentRow, FileId, FileRecord, FileRow, IncludeTable, MacroRows, OtherRecord, Relinked,
+    Result, Stale, Store, Subject, Summary, bases, facts, files, history, modules, other_files,
+    words,
 };
 use crate::project::{
     BuildOptions, BuildSettings, RelativePath, Root, SettingsNote, Skipped, Stamp,
@@ -21,6 +22,7 @@ pub struct Edit<'a> {
     summary: Summary,
     is_changed: bool,
     are_modules_changed: bool,
+    changed: Vec<Subject>,
 }
 
 impl Store {
@@ -37,6 +39,7 @@ impl Store {
             summary: self.summary()?,
             is_changed: false,
             are_modules_changed: false,
+            changed: Vec::new(),
         })
     }
 }
@@ -73,6 +76,7 @@ impl Edit<'_> {
         }
         let old_rows = old_facts.as_ref().map(MacroRows::of).unwrap_or_default();
         if old_rows != record.macro_rows {
+            self.changed.push(Subject::Pastes);
             old_rows.delete(&self.transaction, id)?;
             record.macro_rows.write(&self.transaction, id)?;
         }
@@ -84,8 +88,11 @@ impl Edit<'_> {
         modules::delete_imports(&self.transaction, &record.file.path)?;
         modules::write_imports(&self.transaction, &record.imports)?;
         self.note(old.as_ref(), Some(&record.file));
+        self.changed.push(Subject::File(id));
         if old_facts.as_ref().is_none_or(|old| !old.links().mean_the_same(&new_facts.links())) {
-            self.summary.links_written = None;
+            self.relink(id, old.is_none().then_some(&record.file.path))?;
+        } else if old.is_some_and(|old| old.hash.is_some() != record.file.hash.is_some()) {
+            self.changed.push(Subject::Links);
         }
         words::write_recent(&self.transaction, id, record.buckets)?;
         Shelf::Sources.write_recent(&self.transaction, id.0, record.grams)?;
@@ -100,14 +107,26 @@ impl Edit<'_> {
         self.summary.stale.extend(Stale::between(path, Some(&facts), None));
         words::forget(&self.transaction, file.id)?;
         Shelf::Sources.forget_recent(&self.transaction, file.id.0)?;
-        for delete in ["DELETE FROM files WHERE id = ?", "DELETE FROM facts WHERE file = ?"] {
-            self.transaction.prepare_cached(delete)?.execute([file.id.0])?;
-        }
+        self.transaction.prepare_cached("DELETE FROM files WHERE id = ?")?.execute([file.id.0])?;
+        facts::delete(&self.transaction, file.id)?;
         modules::delete_imports(&self.transaction, path)?;
         self.summary.refiled += 1;
-        self.summary.links_written = None;
         self.note(Some(&file), None);
-        Ok(())
+        self.changed.push(Subject::Everything);
+        self.relink(file.id, Some(path))
+    }
+
+    /// `path` is given for a file that comes or goes.
+    fn relink(&mut self, file: FileId, path: Option<&RelativePath>) -> Result<()> {
+        self.summary.links_written = None;
+        self.changed.push(Subject::Links);
+        Relinked { file, name: path.map(|it| it.name().into()) }.write(&self.transaction)
+    }
+
+    /// The table is of the files as they are now.
+    pub fn set_includes(&mut self, table: &IncludeTable, basis: u64) -> Result<()> {
+        (self.summary.links_written, self.is_changed) = (None, true);
+        table.write(&self.transaction, basis)
     }
 
     /// Without a record, the file is gone.
@@ -117,6 +136,7 @@ impl Edit<'_> {
         record: Option<OtherRecord>,
     ) -> Result<()> {
         self.is_changed = true;
+        self.changed.push(Subject::OtherFiles);
         let Some(OtherRecord { file, grams }) = record else {
             return other_files::remove(&self.transaction, path);
         };
@@ -167,7 +187,10 @@ impl Edit<'_> {
     }
 
     pub fn set_origin(&mut self, root: &Root, options: &BuildOptions) {
-        self.is_changed |= self.summary.root != root.path() || self.summary.options != *options;
+        if self.summary.root != root.path() || self.summary.options != *options {
+            self.is_changed = true;
+            self.changed.push(Subject::Everything);
+        }
         (self.summary.root, self.summary.options) = (root.path().into(), options.clone());
     }
 
@@ -183,6 +206,7 @@ impl Edit<'_> {
                 names.into_iter().map(|it| Stale::Macro(it.into())).chain([Stale::Settings]),
             );
             self.summary.links_written = None;
+            self.changed.push(Subject::Everything);
             super::settings::write(&self.transaction, settings, &note)?;
         }
         self.is_changed |= note != self.summary.build_settings;
@@ -208,6 +232,7 @@ impl Edit<'_> {
             Shelf::Others.file_recent(&self.transaction)?;
             Shelf::Sources.file_recent(&self.transaction)?;
             self.summary.refiled += words::file_recent(&self.transaction)?;
+            history::write(&self.transaction, self.summary.written, &self.changed)?;
             self.summary.write(&self.transaction)?;
         }
         Ok(self.transaction.commit()?)
@@ -223,6 +248,8 @@ impl Edit<'_> {
 
     /// Touches only the names whose postings differ, which for most edits is none.
     fn replace_names(&mut self, file: FileId, old: &Names, new: &Names) -> Result<()> {
+        let bases = bases::replace(&self.transaction, file, &old.bases, &new.bases)?;
+        self.changed.extend(bases.into_iter().map(Subject::BuiltOn));
         let mut by_name: BTreeMap<&str, [Vec<_>; 2]> = BTreeMap::new();
         for (side, names) in [old, new].into_iter().enumerate() {
             for (name, scope, kind) in names.iter() {
@@ -235,6 +262,7 @@ impl Edit<'_> {
             };
             let postings = entries.into_iter().map(posting).collect::<Result<Vec<_>>>()?;
             names::replace(&self.transaction, &mut self.summary.counts, name, file, &postings)?;
+            self.changed.extend([Subject::name(name), Subject::Names]);
         }
         Ok(())
     }

@@ -1,18 +1,18 @@
 //! The rows that describe files, and the facts behind them.
 
-use std::ops::ControlFlow;
-
 use foldhash::HashMap;
 use rusqlite::{Connection, OptionalExtension, Params, Row, params, params_from_iter};
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::packed::Packed;
-use super::{Declarations, FileKey, Result, Store, StoreError};
+use super::{FileKey, Result, Store, StoreError, facts};
 use crate::project::{Origin, RelativePath, SkipReason, Skipped, SourceFile, Stamp};
-use crate::syntax::facts::{Facts, Links, UnitKind};
+use crate::syntax::facts::{Facts, UnitKind};
 
 /// Private to one generation of the index. Those that its build gave are in path order.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct FileId(pub(super) u32);
 
 /// One bit for each id, since those are dense and a name may be in 20,000 files.
@@ -31,6 +31,14 @@ impl FileSet {
         let is_new = !self.contains(file);
         self.insert(file);
         is_new
+    }
+
+    /// In rising order.
+    pub fn iter(&self) -> impl Iterator<Item = FileId> {
+        let words = self.0.iter().zip(0u32..).filter(|(word, _)| **word != 0);
+        words.flat_map(|(word, at)| {
+            (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| FileId(at * 64 + bit))
+        })
     }
 
     pub fn contains(&self, FileId(id): FileId) -> bool {
@@ -129,6 +137,7 @@ impl FileRow {
     ) -> Result<FileId> {
         let insert = "INSERT OR REPLACE INTO files (id, path, key, stamp, reading, hash, lines, tokens, unit_kind, \
                       module, includes, symbols, data, diagnostics, is_generated, name) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        id.map_or(Ok(()), |old| facts::delete(connection, old))?;
         let (path, unit_kind): (_, &str) = (self.path.as_str(), self.unit_kind.into());
         let id = connection.prepare_cached(insert)?.insert(params![
             id.map(|id| id.0),
@@ -148,9 +157,7 @@ impl FileRow {
             self.is_generated,
             self.path.name(),
         ])?;
-        connection
-            .prepare_cached("INSERT OR REPLACE INTO facts VALUES (?, ?)")?
-            .execute(params![id, packed])?;
+        facts::write(connection, FileId(id as u32), packed)?;
         Ok(FileId(id as u32))
     }
 }
@@ -263,38 +270,29 @@ impl Store {
         Ok(found)
     }
 
+    /// By a pass through the whole table.
+    pub fn paths_among(&self, files: &FileSet) -> Result<Vec<(FileId, RelativePath)>> {
+        let mut statement = self.connection.prepare_cached("SELECT path, id FROM files")?;
+        let (mut rows, mut found) = (statement.query([])?, Vec::new());
+        while let Some(row) = rows.next()? {
+            let id = FileId(row.get(1)?);
+            found.extend(
+                files.contains(id).then(|| stored_path(row, 0)).transpose()?.map(|it| (id, it)),
+            );
+        }
+        Ok(found)
+    }
+
     pub fn path(&self, id: FileId) -> Result<Option<RelativePath>> {
         let mut statement =
             self.connection.prepare_cached("SELECT path FROM files WHERE id = ?")?;
         Ok(statement.query_row([id.0], |row| stored_path(row, 0)).optional()?)
     }
 
-    pub fn facts(&self, id: FileId) -> Result<Facts> {
-        self.packed(id)?.whole()
-    }
-
-    pub fn lazy_facts(&self, id: FileId) -> Result<Facts<Declarations>> {
-        self.packed(id)?.lazy()
-    }
-
-    /// Quicker than all the facts.
-    pub fn links(&self, id: FileId) -> Result<Links> {
-        self.packed(id)?.head()
-    }
-
-    pub fn packed(&self, id: FileId) -> Result<Packed> {
-        let short = "SELECT iif(length(packed) < 16384, packed, NULL) FROM facts WHERE file = ?";
-        if let Some(bytes) =
-            self.connection.prepare_cached(short)?.query_row([id.0], |row| row.get(0))?
-        {
-            return Packed::new(bytes);
-        }
-        // Straight into our buffer. A query would gather it in one of SQLite's first.
-        let blob =
-            self.connection.blob_open(rusqlite::MAIN_DB, c"facts", c"packed", id.0.into(), true)?;
-        let mut bytes = vec![0; blob.len()];
-        blob.read_at_exact(&mut bytes, 0)?;
-        Packed::new(bytes)
+    /// In rising order, failed files included.
+    pub fn file_ids(&self) -> Result<Vec<FileId>> {
+        let mut select = self.connection.prepare_cached("SELECT id FROM files ORDER BY id")?;
+        Ok(select.query_map([], |row| row.get(0).map(FileId))?.collect::<rusqlite::Result<_>>()?)
     }
 
     pub fn stamps(&self, folder: &RelativePath) -> Result<Stamps> {
@@ -309,31 +307,6 @@ impl Store {
             all.insert(hash, (FileId(row.get(1)?), Stamp(row.get(2)?), row.get(3)?));
         }
         Ok(Stamps(all))
-    }
-
-    /// Shows `look` the names and signatures of each file as raw bytes, which is quicker than decoding them.
-    pub fn scan_facts(
-        &self,
-        among: Option<&[FileId]>,
-        mut look: impl FnMut(FileId, &[u8]) -> ControlFlow<()>,
-    ) -> Result<()> {
-        if let Some(files) = among {
-            for &id in files {
-                if self.path(id)?.is_some() && look(id, &self.packed(id)?.plain()?).is_break() {
-                    break;
-                }
-            }
-            return Ok(());
-        }
-        let mut statement = self.connection.prepare_cached("SELECT file, packed FROM facts")?;
-        let mut rows = statement.query([])?;
-        while let Some(row) = rows.next()? {
-            let plain = Packed::new(row.get(1)?)?.plain()?;
-            if look(FileId(row.get(0)?), &plain).is_break() {
-                break;
-            }
-        }
-        Ok(())
     }
 
     /// In path order.

@@ -38,10 +38,8 @@ impl Shelf {
     }
 
     fn read(self, connection: &Connection, segment: i64, number: usize) -> Result<Vec<u8>> {
-        let id = self.row(segment, number);
-        let blob = connection.blob_open(rusqlite::MAIN_DB, c"grams", c"bytes", id, true)?;
-        let mut bytes = vec![0; blob.len()];
-        blob.read_at_exact(&mut bytes, 0)?;
+        let mut bytes =
+            super::read_blob(connection, c"grams", c"bytes", self.row(segment, number))?;
         (bytes.pop() == Some(END))
             .then_some(bytes)
             .ok_or_else(|| StoreError::damaged("a filter is cut off"))

@@ -1,13 +1,17 @@
 //! The index on disk. All SQL is here.
 
+mod bases;
 mod bulk;
 mod copy;
 mod documents;
 mod edit;
+mod facts;
 mod files;
 mod folder;
 mod grams;
+mod history;
 mod ids;
+mod includes;
 mod interner;
 mod macros;
 mod modules;
@@ -24,6 +28,7 @@ mod stale;
 mod summary;
 mod words;
 
+use std::ffi::CStr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -31,11 +36,14 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use crate::project::{identity_of, is_hard_linked};
+pub use bases::BaseKey;
 pub use bulk::BulkWriter;
 pub use documents::{DocumentContent, DocumentRow};
 pub use files::{FileId, FileRow, FileSet, Stamps};
 pub use folder::{IndexFolder, POINTER_FILE, Pointer};
+pub use history::Subject;
 pub use ids::{EntityId, FileKey, public_file_id};
+pub use includes::{IncludeTable, PerFile, Relinked, Resolved};
 pub use macros::{Definers, MacroRows, Paste};
 pub use modules::ImportRow;
 pub use name_pages::{NameFilter, Sieve};
@@ -99,6 +107,14 @@ pub struct Store {
     path: PathBuf,
     /// Of the file that was opened.
     identity: Option<u64>,
+}
+
+/// Straight into our buffer. A query would gather the value in one of SQLite's first.
+fn read_blob(connection: &Connection, table: &CStr, column: &CStr, row: i64) -> Result<Vec<u8>> {
+    let blob = connection.blob_open(rusqlite::MAIN_DB, table, column, row, true)?;
+    let mut bytes = vec![0; blob.len()];
+    blob.read_at_exact(&mut bytes, 0)?;
+    Ok(bytes)
 }
 
 fn has_empty_log(database: &Path) -> bool {

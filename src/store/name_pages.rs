@@ -24,7 +24,9 @@ const TRIPLES: usize = 8192;
 const PAIRS: usize = 2048;
 /// The letters, and one for all digits.
 const INITIALS: usize = 27;
-const TERMS: usize = TRIPLES + PAIRS + 2 * INITIALS;
+/// One bitmap alone may take just over half a block of the database, and waste the rest.
+const TERMS_IN_A_ROW: usize = 8;
+const TERMS: usize = (TRIPLES + PAIRS + 2 * INITIALS).next_multiple_of(TERMS_IN_A_ROW);
 
 /// `run` has two letters or three.
 fn run_term(run: &[u8]) -> usize {
@@ -92,9 +94,11 @@ impl Sieve {
             Self::Any(parts) => combine(parts, 0, |a, b| a | b),
             Self::Term(term) => {
                 let mut select =
-                    connection.prepare_cached("SELECT pages FROM name_terms WHERE term = ?")?;
-                let mut bits: Vec<u8> =
-                    select.query_row([term], |row| row.get(0)).optional()?.unwrap_or_default();
+                    connection.prepare_cached("SELECT pages FROM name_terms WHERE id = ?")?;
+                let row = select.query_row([term / TERMS_IN_A_ROW], |row| row.get::<_, Vec<u8>>(0));
+                let row = row.optional()?.unwrap_or_default();
+                let width = row.len() / TERMS_IN_A_ROW;
+                let mut bits = row[term % TERMS_IN_A_ROW * width..][..width].to_vec();
                 ensure_not_zeroed(&bits)?;
                 bits.resize(pages.div_ceil(8), 0);
                 Ok(bits)
@@ -157,13 +161,14 @@ impl NamePages {
             insert.execute(params![id, page])?;
         }
         let mut insert = connection.prepare("INSERT INTO name_terms VALUES (?, ?)")?;
-        for term in 0..TERMS {
-            let mut bits: Vec<u8> = self.columns.iter().map(|column| column[term]).collect();
-            if bits.iter().any(|&byte| byte != 0) {
-                // So that no sound value ends in zeros.
-                bits.push(u8::MAX);
-                insert.execute(params![term, bits])?;
-            }
+        for id in 0..TERMS / TERMS_IN_A_ROW {
+            // The last byte is there so that no sound bitmap ends in zeros.
+            let bits = |term| {
+                self.columns.iter().map(move |column: &Vec<u8>| column[term]).chain([u8::MAX])
+            };
+            let row: Vec<u8> =
+                (id * TERMS_IN_A_ROW..).take(TERMS_IN_A_ROW).flat_map(bits).collect();
+            insert.execute(params![id, row])?;
         }
         Ok(())
     }

@@ -221,6 +221,13 @@ impl Declarations {
         self.blocks.iter_mut().take(self.packed.blocks.len()).for_each(|block| _ = block.take());
     }
 
+    /// A copy that has yet to unpack what can be unpacked.
+    pub fn packed_again(&self) -> Self {
+        let mut blocks = vec![OnceLock::new(); self.packed.blocks.len()];
+        blocks.extend_from_slice(&self.blocks[blocks.len()..]);
+        Self { packed: self.packed.clone(), blocks }
+    }
+
     /// Quicker than the whole declaration.
     pub fn brief(&self, index: usize) -> Brief<'_> {
         let block = self.block_of(index);

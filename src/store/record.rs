@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::packed::{Packed, pack};
-use super::{FileRow, ImportRow, MacroRows, Result};
+use super::{BaseKey, FileRow, ImportRow, MacroRows, Result, Tag, bases};
 use crate::syntax::facts::{Facts, Kind, split_scope};
 use crate::syntax::text::buckets::WordSet;
 use crate::syntax::text::grams::GramFilter;
@@ -62,11 +62,14 @@ pub struct Names {
     text: String,
     /// Where each name ends in `text`, its index in `scopes`, and its kind.
     entries: Vec<(u32, u32, Option<Kind>)>,
+    /// What its classes and aliases may be built on, in order. Each has the tag of their own name.
+    pub bases: Vec<(BaseKey, Tag)>,
 }
 
 impl Names {
     pub fn of(facts: &Facts) -> Self {
-        let mut names = Self { scopes: facts.scopes.clone(), ..Self::default() };
+        let mut names =
+            Self { scopes: facts.scopes.clone(), bases: bases::rows_of(facts), ..Self::default() };
         let mut add = |name: &str, scope: u32, kind: Option<Kind>| {
             names.text.push_str(name);
             names.entries.push((names.text.len() as u32, scope, kind));

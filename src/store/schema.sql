@@ -25,8 +25,18 @@ CREATE TABLE files (
     is_generated INTEGER NOT NULL
 );
 
--- All that a file says, compressed.
-CREATE TABLE facts (file INTEGER PRIMARY KEY, packed BLOB NOT NULL);
+-- All that a file says, compressed, in one or more pieces.
+CREATE TABLE facts (id INTEGER PRIMARY KEY, piece BLOB NOT NULL);
+
+-- One row: the resolved includes of all files. Then the files that have come, gone or changed their includes since.
+CREATE TABLE includes (id INTEGER PRIMARY KEY, basis INTEGER NOT NULL, checksum INTEGER NOT NULL, bytes BLOB NOT NULL);
+CREATE TABLE relinked (file INTEGER PRIMARY KEY, name TEXT);
+
+-- By the hash of a class's name, the declarations that may be built on it.
+CREATE TABLE bases (base INTEGER NOT NULL, file INTEGER NOT NULL, tag INTEGER NOT NULL, PRIMARY KEY (base, file, tag)) WITHOUT ROWID;
+
+-- What each of the last updates changed.
+CREATE TABLE history (id INTEGER PRIMARY KEY, before INTEGER NOT NULL, changed BLOB NOT NULL);
 
 CREATE TABLE scopes (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
 
@@ -39,9 +49,9 @@ CREATE TABLE names (
     PRIMARY KEY (name, spelling)
 ) WITHOUT ROWID;
 
--- The same names, one to a line; which of those pages have a term; and the names that updates added.
+-- The same names, one to a line; which of those pages have each of a few terms; and the names that updates added.
 CREATE TABLE name_pages (id INTEGER PRIMARY KEY, names BLOB NOT NULL);
-CREATE TABLE name_terms (term INTEGER PRIMARY KEY, pages BLOB NOT NULL);
+CREATE TABLE name_terms (id INTEGER PRIMARY KEY, pages BLOB NOT NULL);
 CREATE TABLE recent_names (id INTEGER PRIMARY KEY, names BLOB NOT NULL);
 
 -- The word filter: for 64 buckets of words and one segment of files, which file has which.

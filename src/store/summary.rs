@@ -112,9 +112,9 @@ impl Summary {
         self.written as f64 / 1e9
     }
 
-    /// Whether so many files were replaced that a full build would shed much of the word filter.
+    /// Whether so many files were replaced that a full build would shed a tenth of the index.
     pub fn is_worn(&self) -> bool {
-        self.refiled > self.counts.files.max(2000)
+        self.refiled > (self.counts.files / 4).max(500)
     }
 
     /// `sign` is 1 for a file that is added and -1 for one that is removed.

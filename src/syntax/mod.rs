@@ -22,6 +22,7 @@ use std::sync::Arc;
 use tree_sitter::{QueryCursor, Tree};
 
 pub use dialect::{Dialect, QuerySet};
+pub use extract::base_clauses;
 pub use heuristics::macros::MacroRules;
 pub use parse::queries::Queries;
 pub use parse::reparse::{Previous, Reuse};

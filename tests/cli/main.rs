@@ -16,6 +16,7 @@ mod flags;
 mod freshness;
 mod graph;
 mod http;
+mod kept;
 mod lean;
 mod lean_corners;
 mod location;

@@ -134,37 +134,3 @@ fn the_export_gives_each_place_of_a_symbol_one_target() {
     ];
     assert_eq!(rows, expected);
 }
-
-/// Each changes what `oven->Heat()` means in the many callers, or changes nothing.
-const EDITS: &[(&str, &str)] = &[
-    ("shop.h", "#include \"oven.h\"\nOven* Lit();\n"),
-    ("shop.h", "#include \"oven.h\"\nKiln* Lit();\n"),
-    ("shop.h", "Unknown* Lit();\n"),
-    ("extra.cc", "#include \"oven.h\"\nvoid Extra(Oven oven) { oven.Heat(); }\n"),
-    ("extra.cc", "void Extra() {}\n"),
-    ("notes.txt", "Heat\n"),
-];
-
-proptest! {
-    #![proptest_config(seeded(4))]
-
-    #[test]
-    fn a_server_that_remembers_long_answers_gives_those_of_a_new_process(edits in prop::collection::vec(select(EDITS), 6)) {
-        let sandbox = Sandbox::new(&[("oven.h", "struct Oven { void Heat(); };\nstruct Kiln { void Heat(); };\n"), EDITS[0]]);
-        for number in 0..60 {
-            let idle = "  Sweep(floor, 1);\n".repeat(20);
-            let caller = format!("#include \"shop.h\"\nvoid Bake{number}() {{\n  auto oven = Lit();\n{idle}  oven->Heat();\n}}\n");
-            sandbox.write(&format!("f{}/{number}.cc", number % 3), caller);
-        }
-        sandbox.run("build");
-        let mut server = crate::server::Server::start(&sandbox, "--tools lean --root .");
-        for (path, text) in edits {
-            sandbox.write(path, text);
-            for offset in [0, 50] {
-                let served = server.texts("cpp_callers", serde_json::json!({"query": "Oven::Heat", "offset": offset}));
-                let alone = sandbox.output(&format!("callers Oven::Heat --offset {offset}")).stdout;
-                assert_eq!(served[0], crate::sandbox::text(&alone).trim_end());
-            }
-        }
-    }
-}

@@ -17,6 +17,7 @@ const PATH_WEIGHT: f64 = 2.0;
 const COMMENT_WEIGHT: f64 = 1.5;
 /// Against 1 for a function's body. A class's members speak for themselves.
 const MEMBERS_WEIGHT: f64 = 0.1;
+const PASSAGE_LINES: u32 = 4;
 const MOST_COMMENT_LINES: u32 = 60;
 
 /// A declaration that has some of the terms.
@@ -31,11 +32,37 @@ pub struct Candidate {
     pub summary: Vec<f64>,
     /// The share of its name's parts that were asked for.
     pub name_share: f64,
+    /// How many `if`, `for`, `while` and `case` it has.
+    pub branches: usize,
 }
 
 pub struct CountedFile {
     pub counts: Counts,
     pub candidates: Vec<Candidate>,
+    /// The line of each place that has an asked term itself, with the number of that term. In order.
+    pub hits: Vec<(u32, usize)>,
+}
+
+impl CountedFile {
+    /// The most that a few neighbouring lines of the candidate have of the question, where each term has its `worth`.
+    pub fn densest_passage(&self, candidate: &Candidate, worth: &[f64]) -> f64 {
+        let hits =
+            within(&self.hits, candidate.lines.start_line..candidate.lines.end_line + 1, |it| it.0);
+        let (mut last_lines, mut most) = (vec![None; worth.len()], 0.0);
+        for on_line in hits.chunk_by(|a, b| a.0 == b.0) {
+            on_line.iter().for_each(|&(line, asked)| last_lines[asked] = Some(line));
+            let is_near =
+                |last: &Option<u32>| last.is_some_and(|it| it + PASSAGE_LINES > on_line[0].0);
+            most = last_lines
+                .iter()
+                .zip(worth)
+                .filter(|it| is_near(it.0))
+                .map(|it| it.1)
+                .sum::<f64>()
+                .max(most);
+        }
+        most
+    }
 }
 
 fn add(frequencies: &mut [f64], occurrences: &[Occurrence], weight: f64) {
@@ -59,8 +86,11 @@ pub fn count(
     admits: impl Fn(Kind) -> bool,
     stems: &mut Stems,
 ) -> CountedFile {
-    let (text, mut words) = (outline.text(), Vec::new());
-    let occurrences = question.occurrences(text, stems, |offset| words.push(offset));
+    let (text, mut words, mut branches) = (outline.text(), Vec::new(), Vec::new());
+    let occurrences = question.occurrences(text, stems, |(offset, word)| {
+        words.push(offset);
+        branches.extend(matches!(word, b"if" | b"for" | b"while" | b"case").then_some(offset));
+    });
     let none = || vec![0.0; question.asked.len()];
     let mut counts = Counts { frequencies: none(), length: words.len() as f64 };
     add(&mut counts.frequencies, &occurrences, 1.0);
@@ -102,6 +132,7 @@ pub fn count(
             (summary.clone(), if brief.kind.is_class() { MEMBERS_WEIGHT } else { 1.0 });
         add(&mut frequencies, &in_path, PATH_WEIGHT);
         add(&mut frequencies, in_body, body_weight);
+        let branches = within(&branches, own.clone(), |it| *it).len();
         let [body_words, comment_words] =
             [own, above].map(|range| within(&words, range, |it| *it).len() as f64);
         let length = NAME_WEIGHT
@@ -117,9 +148,12 @@ pub fn count(
             counts: Counts { frequencies, length },
             summary,
             name_share: name_share(question, brief.name, &in_name),
+            branches,
         });
     }
-    CountedFile { counts, candidates }
+    let hits =
+        occurrences.iter().filter(|it| it.share == 1.0).map(|it| (table.line(it.offset), it.asked));
+    CountedFile { counts, candidates, hits: hits.collect() }
 }
 
 /// The share of a name's parts that were asked for. An abbreviation or a synonym is nearly as good there.

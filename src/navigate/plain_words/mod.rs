@@ -1,19 +1,18 @@
 //! Functions and types by what a question in plain words says of them.
 //!
 //! The word filter gives a shortlist of files. Those are read, and their declarations are ranked by BM25 over name,
-//! class, path, comment and body. The weights were tuned on commit subjects, as `docs/figures.md` says.
+//! class, path, comment and body.
 
 mod fields;
 mod question;
+mod relatives;
+mod scores;
 mod shortlist;
 
 use anyhow::Result;
-use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::ranking::{Bm25, Counts, rarity};
 use super::{Entity, Symbol, View, Wanted};
-use crate::project::Origin;
 use crate::snapshot::Snapshot;
 use crate::store::FileRow;
 use crate::syntax::facts::{Kind, Lines};
@@ -21,22 +20,6 @@ use crate::syntax::text::lines::LineTable;
 use crate::syntax::text::terms::Stems;
 use fields::{Candidate, CountedFile, range_of};
 use question::Question;
-use shortlist::Shortlist;
-
-const FOR_DECLARATIONS: Bm25 = Bm25 { k1: 1.2, b: 0.45 };
-const FOR_FILES: Bm25 = Bm25 { k1: 1.2, b: 0.75 };
-/// These are added to a declaration's own score, of which the best is 1.
-const FILE_WEIGHT: f64 = 0.5;
-const NAME_SHARE_WEIGHT: f64 = 0.35;
-/// For a name and a comment that have all of the question. It keeps a small helper above long functions that use it.
-const SUMMARY_WEIGHT: f64 = 0.5;
-/// For the logarithm of a function's lines: most of what a program does, it does in its long functions.
-const LENGTH_WEIGHT: f64 = 0.09;
-const MOST_COUNTED_LINES: u32 = 300;
-/// A type counts as a short function.
-const LINES_OF_A_TYPE: u32 = 5;
-/// It is taken off for each better match of the same file, so that the first rows show several files.
-const CROWDING: f64 = 0.015;
 
 pub struct WordMatch {
     pub symbol: Symbol,
@@ -54,15 +37,6 @@ pub struct WordMatches {
     pub unknown: Vec<String>,
     /// The question was too long for all its words to count.
     pub is_question_cut: bool,
-}
-
-/// What a score is multiplied by.
-fn standing(origin: Origin) -> f64 {
-    match origin {
-        Origin::Project => 1.0,
-        Origin::Vendored | Origin::Generated => 0.7,
-        Origin::Test | Origin::External => 0.6,
-    }
 }
 
 impl View<'_> {
@@ -89,7 +63,8 @@ impl View<'_> {
         let mut files: Vec<CountedFile> =
             counted.filter_map(Result::transpose).collect::<Result<_>>()?;
         crate::base::cancel::check()?;
-        let prototypes = fold_prototypes(&mut files);
+        let prototypes = relatives::fold_prototypes(&mut files);
+        relatives::inherit_comments(self, &mut files, &prototypes)?;
         let (ranked, rarities) = self.rank(&question, &shortlist, &files);
 
         let mut items: Vec<WordMatch> = Vec::new();
@@ -127,126 +102,6 @@ impl View<'_> {
             is_question_cut: question.is_cut,
         })
     }
-
-    /// The best first, and how much each term tells.
-    fn rank<'a>(
-        &self,
-        question: &Question,
-        shortlist: &Shortlist,
-        files: &'a [CountedFile],
-    ) -> (Vec<&'a Candidate>, Vec<f64>) {
-        let candidates = || {
-            files
-                .iter()
-                .enumerate()
-                .flat_map(|(file, it)| it.candidates.iter().map(move |it| (file, it)))
-        };
-        // What the shortlist has of a term stands for what the project has.
-        let rarities = |documents: &[&Counts], total: u64| -> Vec<f64> {
-            let of_term = |(number, (all, listed)): (usize, &(usize, usize))| {
-                let holders = documents.iter().filter(|it| it.frequencies[number] > 0.0).count();
-                let scale = if all > listed { *all as f64 / (*listed).max(1) as f64 } else { 1.0 };
-                question.asked[number].weight * rarity(holders as f64 * scale, total as f64)
-            };
-            shortlist.holders.iter().enumerate().map(of_term).collect()
-        };
-        let relative = |mut scores: Vec<f64>| {
-            let best = scores.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-            scores.iter_mut().for_each(|score| *score /= best);
-            scores
-        };
-        let of_files: Vec<_> = files.iter().map(|it| &it.counts).collect();
-        let file_scores = relative(
-            FOR_FILES.scores_by(&rarities(&of_files, self.summary.counts.files), &of_files),
-        );
-        let own: Vec<_> = candidates().map(|it| &it.1.counts).collect();
-        let rarities = rarities(&own, (self.summary.counts.symbols / 2).max(own.len() as u64));
-        let scores = relative(FOR_DECLARATIONS.scores_by(&rarities, &own));
-
-        let plain =
-            || question.asked.iter().zip(&rarities).enumerate().filter(|(_, it)| !it.0.is_joined);
-        let asked_in_all: f64 = plain().map(|(_, it)| it.1).sum();
-        let standings: Vec<_> = files
-            .iter()
-            .map(|it| it.candidates.first().map_or(0.0, |it| standing(it.entity.origin())))
-            .collect();
-        // A bug's description starts with what to do, and its words are spread over a long function. A helper's are in its name.
-        let name_weight =
-            if question.is_task { NAME_SHARE_WEIGHT } else { 2.0 * NAME_SHARE_WEIGHT };
-        let length_weight = if question.is_task { LENGTH_WEIGHT } else { LENGTH_WEIGHT * 0.6 };
-        let total = |((file, candidate), score): ((usize, &'a Candidate), f64)| {
-            let summarised =
-                plain().map(|(number, it)| it.1 * candidate.summary[number].min(1.0)).sum::<f64>()
-                    / asked_in_all;
-            let lines = if candidate.kind.is_callable() {
-                candidate.lines.count()
-            } else {
-                LINES_OF_A_TYPE
-            };
-            let score = score
-                + FILE_WEIGHT * file_scores[file]
-                + name_weight * candidate.name_share
-                + SUMMARY_WEIGHT * summarised.powi(3)
-                + length_weight * f64::from(lines.min(MOST_COUNTED_LINES)).ln();
-            let standing = if candidate.kind == Kind::Test {
-                standings[file].min(standing(Origin::Test))
-            } else {
-                standings[file]
-            };
-            (score * standing, file, candidate)
-        };
-        let mut ranked: Vec<_> = candidates().zip(scores).map(total).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut better = vec![0.0; files.len()];
-        for (score, file, _) in &mut ranked {
-            *score -= CROWDING * better[*file];
-            better[*file] += 1.0;
-        }
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        (ranked.into_iter().map(|it| it.2).collect(), rarities)
-    }
-}
-
-/// A prototype's comment describes the definition. Returns the prototypes that were folded into theirs.
-fn fold_prototypes(files: &mut [CountedFile]) -> Vec<Candidate> {
-    let name = |it: &Candidate| {
-        it.entity.glance(|_, scope, name| {
-            xxhash_rust::xxh3::xxh3_64_with_seed(
-                name.as_bytes(),
-                xxhash_rust::xxh3::xxh3_64(scope.as_bytes()),
-            )
-        })
-    };
-    let mut definitions: HashMap<u64, Vec<(usize, usize)>> = HashMap::default();
-    let mut prototypes = Vec::new();
-    for (number, file) in files.iter_mut().enumerate() {
-        prototypes.extend(
-            file.candidates.extract_if(.., |it| it.kind.is_prototype()).map(|it| (number, it)),
-        );
-        for (at, candidate) in
-            file.candidates.iter().enumerate().filter(|it| it.1.kind.is_callable())
-        {
-            definitions.entry(name(candidate)).or_default().push((number, at));
-        }
-    }
-    let mut folded = Vec::new();
-    for (home, prototype) in prototypes {
-        // Names such as `main` are many functions.
-        let Some(places) = definitions.get(&name(&prototype)).filter(|it| it.len() <= 8) else {
-            files[home].candidates.push(prototype);
-            continue;
-        };
-        for &(file, at) in places {
-            let definition = &mut files[file].candidates[at];
-            for (number, declared) in prototype.summary.iter().enumerate() {
-                let gain = (declared - definition.summary[number]).max(0.0);
-                definition.summary[number] += gain;
-                definition.counts.frequencies[number] += gain;
-            }
-        }
-        folded.push(prototype);
-    }
-    folded
 }
 
 /// The line with the most of the question. The line of the name is in the row already, so any other is preferred.

@@ -38,6 +38,12 @@ pub struct Asked {
     pub is_joined: bool,
 }
 
+impl Asked {
+    pub fn is_weak(&self) -> bool {
+        self.weight < 1.0 && !self.is_joined
+    }
+}
+
 pub struct Question {
     pub asked: Vec<Asked>,
     pub is_cut: bool,
@@ -138,17 +144,17 @@ impl Question {
         }
     }
 
-    /// In the order of the text. `words` gets the offset of each word.
-    pub fn occurrences(
+    /// In the order of the text. `words` gets each word with its offset.
+    pub fn occurrences<'t>(
         &self,
-        text: &str,
+        text: &'t str,
         stems: &mut Stems,
-        mut words: impl FnMut(u32),
+        mut words: impl FnMut((u32, &'t [u8])),
     ) -> Vec<Occurrence> {
         let (mut found, mut ranges, mut joined) = (Vec::new(), Vec::new(), Vec::new());
         for_each_word(text, |rest, length| {
             let offset = (text.len() - rest.len()) as u32;
-            words(offset);
+            words((offset, &rest[..length]));
             ranges.clear();
             ranges.extend(parts(&rest[..length.min(200)]));
             for (at, part) in ranges

@@ -4,7 +4,7 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use super::question::Question;
-use super::standing;
+use super::scores::standing;
 use crate::navigate::ranking::rarity;
 use crate::navigate::{FileFilter, View};
 use crate::store::{FileId, FileRow};

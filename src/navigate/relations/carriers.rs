@@ -72,8 +72,7 @@ impl Finder<'_> {
         let mut next = 0;
         while let Some(name) = carriers.types.get(next).cloned() {
             next += 1;
-            let mut paths =
-                self.coverage.mentions(self.catalog.snapshot, &[&name], false, near.path())?;
+            let mut paths = self.coverage.mentions(self.catalog.snapshot, &[&name], near.path())?;
             paths.retain(|path| is_for_other_files(near) || path == near.path());
             for outline in paths.iter().filter_map(|path| self.open(path)).collect::<Vec<_>>() {
                 for entity in outline.entities().filter(|it| has_word(&it.signature, &name)) {

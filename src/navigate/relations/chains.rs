@@ -4,9 +4,10 @@
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::finder::{Finder, Position};
+use super::coverage::Coverage;
+use super::finder::Finder;
 use super::incoming::{Use, UseSearch, leads_from};
-use super::mentions::Coverage;
+use super::position::Position;
 use crate::navigate::{Entity, FileFilter, View};
 use crate::sema::{Access, Catalog, Doubt, FileClassifier, Resolver, is_special};
 use crate::store::FileId;

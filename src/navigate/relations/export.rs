@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::finder::Position;
+use super::position::Position;
 use crate::navigate::{Entity, View};
 use crate::project::RelativePath;
 use crate::sema::{Access, Catalog, Doubt, FileClassifier, Occurrence, Referent};

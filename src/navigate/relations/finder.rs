@@ -1,18 +1,22 @@
 //! Finds the uses of a name: the word filter gives the files, and each whole-word occurrence in them is classified.
 //! So every occurrence is accounted for.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use anyhow::Result;
 use foldhash::HashSet;
+use foldhash::fast::FixedState;
 use serde::Serialize;
 
+use super::coverage::Coverage;
 use super::incoming::{Use, Way};
-use super::mentions::{Coverage, count_in};
+use super::mentions::count_in;
 use super::outgoing::{Reference, Target, among};
-use super::sweep::sweep;
+use super::position::Position;
+use super::sweep::{FileUses, sweep};
 use crate::base::memo::Memo;
-use crate::navigate::{Entity, FileFilter, Outline};
+use crate::navigate::{Entity, FileFilter, Kept, Outline};
 use crate::project::RelativePath;
 use crate::sema::{Catalog, Doubt, FileClassifier, Judgement, Occurrence, Sought, code_of};
 use crate::syntax::lex::Zone;
@@ -20,31 +24,18 @@ use crate::syntax::lex::Zone;
 /// Files whose bodies are parsed in parallel before they are resolved.
 pub(super) const BATCH: usize = 64;
 
+/// For the occurrences of the subject's own name, in a search that is for nothing else. It comes to about six seconds on two cores.
+const MOST_SWEPT_WORK: usize = 24 << 20;
+const MOST_SWEPT_FILES: usize = 16_000;
+/// The texts of more files are not held until the answer is complete.
+const MANY_FILES: usize = 200;
+/// Each takes about 2 KB, with its share of its file.
+const MOST_KEPT_USES: usize = 100_000;
+
+static CUT_SWEEPS: Kept<Vec<FileUses>> = Kept::new(1, MOST_KEPT_USES);
+
 const MOST_TEXTS: usize = 500;
 const LONGEST_KEY: usize = 200;
-
-/// Where a word starts. Columns count characters from 1.
-#[derive(Clone)]
-pub struct Position {
-    pub file: Arc<Outline>,
-    pub line: u32,
-    pub column: u32,
-}
-
-impl Position {
-    pub(super) fn of(classifier: &FileClassifier, offset: usize) -> Self {
-        let (table, offset) = (&classifier.table, offset as u32);
-        Self {
-            file: classifier.outline.clone(),
-            line: table.line(offset),
-            column: table.column(offset),
-        }
-    }
-
-    pub fn path(&self) -> &RelativePath {
-        &self.file.file.path
-    }
-}
 
 /// What each whole-word occurrence of a name in the sources is.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
@@ -76,7 +67,7 @@ impl Totals {
 }
 
 /// The occurrences of one name that are no uses.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Account {
     pub totals: Totals,
     pub declarations: Vec<Position>,
@@ -121,16 +112,24 @@ impl<'a> Finder<'a> {
     ) -> Result<(Vec<Use>, Account)> {
         let (first, snapshot) = (&subjects[0].decl, self.catalog.snapshot);
         let name = first.name.as_str();
-        let mut paths = self.coverage.mentions(snapshot, &[name], false, first.path())?;
+        let mut paths = self.coverage.mentions(snapshot, &[name], first.path())?;
         paths.retain(|path| files.accepts(path));
-        let (admitted, most_work) = self.coverage.admit_to_sweep(&paths, counts_all);
-        let swept = sweep(self.catalog, subjects, &admitted, most_work)?;
+        let (admitted, swept) = match counts_all && self.coverage.is_thorough() {
+            true => self.sweep_thoroughly(subjects, &paths).map(|swept| (paths.clone(), swept))?,
+            false => {
+                let admitted: Vec<_> =
+                    paths.iter().filter(|it| self.coverage.admit(it)).cloned().collect();
+                let swept =
+                    sweep(self.catalog, subjects, &admitted, self.coverage.work_left(), false)?;
+                self.coverage.charge_work(swept.iter().map(|it| it.work).sum());
+                (admitted, swept)
+            }
+        };
         let (mut uses, mut account) = (Vec::new(), Account::default());
         let done: HashSet<&RelativePath> = admitted.iter().take(swept.len()).collect();
         let refused: Vec<_> = paths.iter().filter(|path| !done.contains(path)).cloned().collect();
         refused.iter().for_each(|path| self.coverage.refuse(path));
         for (path, in_file) in admitted.iter().zip(swept) {
-            self.coverage.charge_sweep(in_file.work, counts_all);
             if in_file.account.totals.unchecked > 0 {
                 self.coverage.refuse(path);
             }
@@ -138,9 +137,38 @@ impl<'a> Finder<'a> {
             account.add(in_file.account);
         }
         if counts_all {
-            account.totals.unchecked += count_in(snapshot.root, &refused, name)?;
+            account.totals.unchecked += count_in(snapshot, &refused, name)?;
         }
         Ok((uses, account))
+    }
+
+    /// The results for the first of `paths`, on a budget of their own. It goes on where the same search was cut before.
+    fn sweep_thoroughly(
+        &mut self,
+        subjects: &[Sought],
+        paths: &[RelativePath],
+    ) -> Result<Vec<FileUses>> {
+        let (snapshot, ids) =
+            (self.catalog.snapshot, subjects.iter().map(|it| it.decl.id().to_string()));
+        let question =
+            format!("{:x} {}", FixedState::default().hash_one(paths), ids.collect::<String>());
+        let mut swept = CUT_SWEEPS.get(snapshot, &question)?.unwrap_or_default();
+        let (is_resumed, rest) = (!swept.is_empty(), &paths[swept.len()..]);
+        let next = &rest[..rest.len().min(MOST_SWEPT_FILES)];
+        swept.extend(sweep(
+            self.catalog,
+            subjects,
+            next,
+            MOST_SWEPT_WORK,
+            paths.len() > MANY_FILES,
+        )?);
+        self.coverage.note_swept(&paths[..swept.len()]);
+        if swept.len() < paths.len() || is_resumed {
+            let uses = swept.iter().map(|it| it.uses.len()).sum();
+            self.coverage.is_resumable =
+                CUT_SWEEPS.put(snapshot, question, &swept, uses)? && swept.len() < paths.len();
+        }
+        Ok(swept)
     }
 }
 

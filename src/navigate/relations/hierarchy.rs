@@ -1,19 +1,19 @@
 //! Bases and derived classes, and the methods that override one another.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
 use anyhow::Result;
 use foldhash::HashSet;
 
+use super::coverage::{Coverage, Purpose};
 use super::local_classes::{LocalRelative, local_subclasses};
-use super::mentions::Coverage;
+use super::subclasses::{derived, naming_outside_base};
+use super::turns::map_in_turns;
 use crate::navigate::{Entity, View};
-use crate::project::RelativePath;
 use crate::sema::{Catalog, Decl, TranslationUnit};
-use crate::syntax::facts::{Flag, Kind};
-use crate::syntax::text::words::has_word;
-use crate::syntax::written::{Path, WrittenType};
+use crate::store::FileId;
+use crate::syntax::facts::split_scope;
+use crate::syntax::written::Path;
 
 pub struct Relative {
     pub entity: Entity,
@@ -51,7 +51,7 @@ impl View<'_> {
     pub fn hierarchy_of_outside_base(&self, name: &str) -> Result<Hierarchy> {
         Catalog::ask(self, |catalog| {
             let mut hierarchy =
-                Hierarchy { coverage: Coverage::for_hierarchy(), ..Hierarchy::default() };
+                Hierarchy { coverage: Coverage::new(Purpose::Hierarchy), ..Hierarchy::default() };
             let direct = naming_outside_base(catalog, Path::parse(name), &mut hierarchy.coverage)?;
             let mut seen: HashSet<_> = direct.iter().map(|it| it.entity.id()).collect();
             for class in &direct {
@@ -90,150 +90,13 @@ fn bases_of(catalog: &Catalog, subject: &Rc<Decl>) -> Vec<Relative> {
 }
 
 fn of_class(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
-    let mut coverage = Coverage::for_hierarchy();
+    let mut coverage = Coverage::new(Purpose::Hierarchy);
     let below = derived(catalog, subject, &mut coverage)?;
     let outside_bases =
         TranslationUnit::of(catalog, subject).outside_bases(subject).map(Into::into).collect();
-    let classes: Vec<_> = [subject.clone()]
-        .into_iter()
-        .chain(below.iter().map(|it| catalog.decl(&it.entity)))
-        .collect();
-    let local = local_subclasses(catalog, &classes, None, &mut coverage)?;
+    let names = below.iter().map(|it| it.entity.name.as_str());
+    let local = local_subclasses(catalog, subject, names, None, &mut coverage)?;
     Ok(Hierarchy { above: bases_of(catalog, subject), below, local, outside_bases, coverage })
-}
-
-pub(super) fn derived(
-    catalog: &Catalog,
-    subject: &Rc<Decl>,
-    coverage: &mut Coverage,
-) -> Result<Vec<Relative>> {
-    let (mut below, mut seen) = (Vec::new(), HashSet::from_iter([subject.key()]));
-    let (mut pending, mut next) = (vec![(0, subject.clone())], 0);
-    while !coverage.is_cut()
-        && let Some((depth, base)) = pending.get(next).cloned()
-    {
-        crate::base::cancel::check()?;
-        for (distance, subclass) in subclasses(catalog, &base, coverage)? {
-            if seen.insert(subclass.key()) {
-                below.push(relative(&subclass, &base, depth + distance));
-                pending.push((depth + distance, subclass));
-            }
-        }
-        next += 1;
-    }
-    below.sort_by_cached_key(|it| (it.depth, it.entity.path().clone(), it.entity.lines));
-    Ok(below)
-}
-
-/// Visits the classes and aliases whose bases or type spell `name`, file by file, as far as `coverage` admits.
-fn visit_built_on(
-    catalog: &Catalog,
-    name: &str,
-    near: &RelativePath,
-    coverage: &mut Coverage,
-    mut visit: impl FnMut(Vec<Rc<Decl>>),
-) -> Result<()> {
-    let may_be_built_on =
-        |kind: Kind, _: &str, _: &str| kind.is_class() || kind.is_alias() || kind == Kind::Macro;
-    let spells_it = |it: &Entity| {
-        it.glance(may_be_built_on) && it.built_on().any(|bases| has_word(bases, name))
-    };
-    let paths = coverage.mentions(catalog.snapshot, &[name], true, near)?;
-    for path in paths.iter().filter(|path| coverage.admit(path)) {
-        if let Some(outline) = catalog.snapshot.outline_at(path)? {
-            visit(outline.entities().filter(spells_it).map(|it| catalog.decl(&it)).collect());
-        }
-    }
-    Ok(())
-}
-
-/// The classes that derive from `base` and name it or an alias of it, perhaps as a mixin's argument.
-fn subclasses(
-    catalog: &Catalog,
-    base: &Rc<Decl>,
-    coverage: &mut Coverage,
-) -> Result<Vec<(usize, Rc<Decl>)>> {
-    let (mut subclasses, mut names, mut next) = (Vec::new(), vec![base.name.clone()], 0);
-    if base.has(Flag::Final) {
-        return Ok(subclasses);
-    }
-    while let Some(name) = names.get(next).cloned() {
-        visit_built_on(catalog, &name, base.path(), coverage, |in_file| {
-            let unit = OnceCell::new();
-            for decl in in_file {
-                let unit = || unit.get_or_init(|| TranslationUnit::of(catalog, &decl));
-                if decl.kind.is_class() && !decl.bases().any(|it| has_word(it, &name)) {
-                    // The name is the default of a parameter that it derives from.
-                    names.extend(Some(decl.name.clone()).filter(|it| !names.contains(it)));
-                } else if decl.kind.is_class()
-                    && name == base.name
-                    && let Some(derives) = catalog.plainly_derives(&decl, base)
-                {
-                    subclasses.extend(derives.then_some((1, decl)));
-                } else if decl.kind.is_class() {
-                    subclasses.extend(
-                        distance_to(unit(), &decl, base).map(|distance| (distance, decl.clone())),
-                    );
-                } else if decl.head.written.pointers == 0
-                    && decl.head.written.path().is_some_and(|path| path.last() == name)
-                    && !names.contains(&decl.name)
-                    && (decl.kind == Kind::Macro
-                        || unit().class_declared_by(&decl).is_some_and(|it| it.is(base)))
-                {
-                    names.push(decl.name.clone());
-                }
-            }
-        })?;
-        next += 1;
-    }
-    Ok(subclasses)
-}
-
-/// The classes whose base clause spells `base` or an alias of it, and means no class of the project by that.
-fn naming_outside_base(
-    catalog: &Catalog,
-    base: Path,
-    coverage: &mut Coverage,
-) -> Result<Vec<Rc<Decl>>> {
-    let (mut classes, mut spellings, mut next) = (Vec::<Rc<Decl>>::new(), vec![base], 0);
-    while let Some(spelling) = spellings.get(next).cloned().filter(|it| !it.parts.is_empty()) {
-        next += 1;
-        let name = spelling.last();
-        // Either may leave out scopes that a `using` or an enclosing namespace supplies.
-        let is_it = |written: &WrittenType| {
-            let (Some(path), 0) = (written.path(), written.pointers) else { return false };
-            path.parts.iter().rev().zip(spelling.parts.iter().rev()).all(|(a, b)| a.name == b.name)
-        };
-        visit_built_on(catalog, name, &RelativePath::default(), coverage, |in_file| {
-            for decl in in_file {
-                if !decl.kind.is_class() {
-                    let alias = Path::parse(&decl.qualified_name());
-                    if is_it(&decl.head.written) && !spellings.contains(&alias) {
-                        spellings.push(alias);
-                    }
-                } else if decl.head.bases.iter().any(is_it)
-                    && !classes.iter().any(|it| it.is(&decl))
-                {
-                    let unit = TranslationUnit::of(catalog, &decl);
-                    let own = unit.base_classes(&unit.class(&decl));
-                    let is_unknown_base = own.len() < decl.head.bases.len();
-                    if is_unknown_base && own.iter().all(|it| it.decl.name != name) {
-                        classes.push(decl);
-                    }
-                }
-            }
-        })?;
-    }
-    Ok(classes)
-}
-
-/// Nothing also if a nearer base leads to `class`, which is then found in its right place.
-fn distance_to(unit: &TranslationUnit, class: &Rc<Decl>, base: &Decl) -> Option<usize> {
-    let mut parts = class.head.bases.iter().filter_map(|it| it.path()).flat_map(|it| &it.parts);
-    let has_mixin = parts.any(|part| part.arguments.is_some());
-    let mut ancestors = unit.ancestry(&unit.class(class)).into_iter().skip(1);
-    let (distance, _) = ancestors.find(|(_, it)| it.decl.is(base))?;
-    (distance == 1 || has_mixin).then_some(distance)
 }
 
 fn of_method(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
@@ -248,53 +111,59 @@ fn of_method(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
         });
     }
     let mut hierarchy =
-        Hierarchy { above, coverage: Coverage::for_hierarchy(), ..Hierarchy::default() };
+        Hierarchy { above, coverage: Coverage::new(Purpose::Hierarchy), ..Hierarchy::default() };
     let is_virtual = !overridden.is_empty() || own.iter().any(|it| it.head.is_virtual);
     let (Some(class), true) = (unit.owner(subject), is_virtual) else {
         return Ok(hierarchy);
     };
-    let namesakes: Vec<_> = if subject.name.starts_with('~') {
-        // Each has a name of its own.
-        let classes = derived(catalog, &class.decl, &mut hierarchy.coverage)?;
-        let destructor = |it: &Relative| {
-            catalog
-                .file_of(&it.entity.outline)
-                .named(Some(&it.entity.qualified_name()), &format!("~{}", it.entity.name))
-                .next()
-        };
-        classes.iter().filter_map(destructor).collect()
+    // Each destructor has a name of its own.
+    let mut namesakes: Vec<(FileId, String)> = if subject.name.starts_with('~') {
+        let classes = derived(catalog, &class.decl, &mut hierarchy.coverage)?.into_iter();
+        classes.map(|it| (it.entity.outline.file.id, format!("~{}", it.entity.name))).collect()
     } else {
-        catalog.methods_named(&subject.name)
+        catalog
+            .files_with_method(&subject.name)
+            .into_iter()
+            .map(|it| (it, subject.name.clone()))
+            .collect()
     };
-    for in_file in namesakes.chunk_by(|a, b| a.path() == b.path()) {
-        let Some(unit) = hierarchy
-            .coverage
-            .admit(in_file[0].path())
-            .then(|| TranslationUnit::of(catalog, &in_file[0]))
-        else {
-            continue;
-        };
-        for method in in_file {
-            let reaches_subject =
-                |uppers: &[Rc<Decl>]| uppers.iter().any(|it| own.iter().any(|own| own.is(it)));
-            let mut between = unit.overridden(method);
-            if reaches_subject(&between) {
-                between.retain(|it| reaches_subject(&unit.overridden(it)));
-                hierarchy.below.push(relative(
-                    method,
-                    between.first().unwrap_or(subject),
-                    between.len() + 1,
-                ));
-            }
-        }
-    }
-    hierarchy.below.sort_by_key(|it| it.depth);
-    let overriding = hierarchy
-        .below
-        .iter()
-        .filter_map(|it| Some(unit.owner(&catalog.decl(&it.entity))?.decl.clone()));
-    let classes: Vec<_> = [class.decl.clone()].into_iter().chain(overriding).collect();
-    hierarchy.local =
-        local_subclasses(catalog, &classes, Some(&subject.name), &mut hierarchy.coverage)?;
+    namesakes.sort();
+    namesakes.dedup();
+    namesakes.retain(|it| {
+        catalog.or_note(catalog.snapshot.path(it.0)).is_some_and(|it| hierarchy.coverage.admit(&it))
+    });
+    let (top, own): (&Entity, Vec<&Entity>) = (subject, own.iter().map(|it| &it.entity).collect());
+    let in_files = map_in_turns(catalog, &namesakes, |catalog, (file, name)| {
+        Ok(overriding(catalog, &catalog.methods_in(*file, name), top, &own))
+    })?;
+    hierarchy.below = in_files.into_iter().flatten().collect();
+    hierarchy.below.sort_by_cached_key(|it| (it.depth, it.entity.path().clone(), it.entity.lines));
+    let names = hierarchy.below.iter().map(|it| split_scope(it.entity.container()).1);
+    hierarchy.local = local_subclasses(
+        catalog,
+        &class.decl,
+        names,
+        Some(&subject.name),
+        &mut hierarchy.coverage,
+    )?;
     Ok(hierarchy)
+}
+
+/// Those of one file's `methods` that override `subject`, whose declarations are `own`.
+fn overriding(
+    catalog: &Catalog,
+    methods: &[Rc<Decl>],
+    subject: &Entity,
+    own: &[&Entity],
+) -> Vec<Relative> {
+    let unit = std::cell::LazyCell::new(|| TranslationUnit::of(catalog, &methods[0]));
+    let reaches_subject =
+        |uppers: &[Rc<Decl>]| uppers.iter().any(|it| own.iter().any(|own| own.is(it)));
+    let relative = |method: &Rc<Decl>| {
+        let mut between = Some(unit.overridden(method)).filter(|it| reaches_subject(it))?;
+        between.retain(|it| reaches_subject(&unit.overridden(it)));
+        let through = between.first().map_or(subject, |it| &it.entity).clone();
+        Some(Relative { entity: method.entity.clone(), through, depth: between.len() + 1 })
+    };
+    methods.iter().filter_map(relative).collect()
 }

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use anyhow::Result;
 use foldhash::HashSet;
 
-use super::finder::{Account, BATCH, Finder, Position};
-use super::mentions::Coverage;
+use super::coverage::{Coverage, Purpose};
+use super::finder::{Account, BATCH, Finder};
 use super::outgoing::Reference;
+use super::position::Position;
 use crate::navigate::{Entity, FileFilter, View};
 use crate::sema::{
     Access, Catalog, Decl, Doubt, EnumSwitch, Sought, TranslationUnit, code_of, is_special,
@@ -117,7 +118,7 @@ impl View<'_> {
         Catalog::ask(self, |catalog| {
             let mut finder = Finder::new(catalog);
             if search.is_thorough {
-                finder.coverage = Coverage::thorough();
+                finder.coverage = Coverage::new(Purpose::Thorough);
             }
             let mut found = finder.levels(subjects, search, files, |_| false)?;
             if search.depth > 0 && !search.tests_only && !search.writes_only {
@@ -158,7 +159,7 @@ impl Finder<'_> {
         let (mut found, mut seen) = (Uses::default(), HashSet::default());
         let files_at = |depth| if depth == search.depth { files } else { &FileFilter::All };
         if search.depth > 0 {
-            let sought = self.sought(subjects);
+            let sought = sought(self.catalog, subjects);
             seen.extend(sought.iter().flat_map(|it| &it.declarations).map(|it| it.key()));
             (found.uses, found.account) = self.direct(&sought, files_at(1), true)?;
             found.uses.retain(|it| !search.writes_only || it.reference.access == Access::Write);
@@ -189,7 +190,7 @@ impl Finder<'_> {
                 {
                     continue;
                 }
-                let sought = self.sought(&[&entity]);
+                let sought = sought(self.catalog, &[&entity]);
                 seen.extend(sought[0].declarations.iter().map(|it| it.key()));
                 let mut uses = self.direct(&sought, files_at(depth), false)?.0;
                 uses.retain(|it| !is_pointer || it.reference.access == Access::Call);
@@ -205,10 +206,6 @@ impl Finder<'_> {
             level = level.end..found.uses.len();
         }
         Ok(found)
-    }
-
-    pub(super) fn sought(&self, overloads: &[&Entity]) -> Vec<Sought> {
-        sought(self.catalog, overloads)
     }
 
     pub(super) fn direct(
@@ -248,10 +245,11 @@ impl Finder<'_> {
             if constructors.is_empty() {
                 return Ok(());
             }
-            let sought = self.sought(&constructors.iter().map(|it| &it.entity).collect::<Vec<_>>());
+            let sought =
+                sought(self.catalog, &constructors.iter().map(|it| &it.entity).collect::<Vec<_>>());
             // What it lacks is no lack in the list of the name's uses.
             let mut aside = Finder::new(self.catalog);
-            aside.coverage = Coverage::for_a_glance();
+            aside.coverage = Coverage::new(Purpose::Glance);
             let line = |it: &Use| (it.position.path().clone(), it.position.line);
             let listed: HashSet<_> = found.uses.iter().map(line).collect();
             let calls = aside.unspelled(&sought, files)?.into_iter();
@@ -271,7 +269,6 @@ impl Finder<'_> {
             true => self.coverage.mentions(
                 self.catalog.snapshot,
                 &[&enumeration.name],
-                false,
                 enumeration.path(),
             )?,
             false => Vec::new(),

@@ -1,17 +1,18 @@
 //! The classes that derive from a project's class inside a function, where the index does not see them.
 
-use std::rc::Rc;
+use std::collections::BTreeSet;
 
 use anyhow::Result;
-use regex::Regex;
+use foldhash::HashSet;
 
-use super::mentions::{Coverage, holding};
+use super::coverage::Coverage;
+use super::turns::map_in_turns;
 use crate::navigate::Entity;
-use crate::sema::{Catalog, Decl, Resolver, TranslationUnit, code_of};
+use crate::project::RelativePath;
+use crate::sema::{Catalog, Resolver, TranslationUnit, code_of};
+use crate::store::BaseKey;
+use crate::syntax::base_clauses;
 use crate::syntax::text::lines::LineTable;
-
-/// The files that name one of so many classes of a hierarchy are read.
-const MOST_CLASSES: usize = 200;
 
 pub struct LocalRelative {
     /// The function that defines the class.
@@ -21,53 +22,59 @@ pub struct LocalRelative {
     pub line: u32,
 }
 
-/// Those that derive from one of `classes`, and with `method` only those that declare a method of that name.
-pub(super) fn local_subclasses(
+/// Those that derive from `base`, by its name or one of `other_names`. With `method`, only those that declare it.
+pub(super) fn local_subclasses<'a>(
     catalog: &Catalog,
-    classes: &[Rc<Decl>],
+    base: &'a Entity,
+    other_names: impl Iterator<Item = &'a str>,
     method: Option<&str>,
     coverage: &mut Coverage,
 ) -> Result<Vec<LocalRelative>> {
-    let names: Vec<&str> = classes.iter().take(MOST_CLASSES).map(|it| it.name.as_str()).collect();
-    let any_name = names.iter().map(|it| regex::escape(it)).collect::<Vec<_>>().join("|");
-    // A class that is no local one mostly starts its line.
-    let head = Regex::new(
-        &format!(r"[^\n]\b(?:class|struct)\b[^;{{}}()]*:[^;{{}}()]*\b(?:{any_name})\b")
-            .replace(r"\b", r"(?-u:\b)"),
-    )?;
-    let mut found = Vec::new();
-    let paths = coverage.candidates(catalog.snapshot, &names, method)?;
-    for path in holding(catalog.snapshot.root, paths, |text| head.is_match(text))
-        .iter()
-        .filter(|path| coverage.admit(path))
-    {
-        let Some(outline) = catalog.snapshot.outline_with_text(path)? else { continue };
-        let (unit, table) =
-            (TranslationUnit::of_file(catalog, &outline), LineTable::new(outline.text()));
-        for function in outline.entities().filter(|it| head.is_match(code_of(it, outline.text()))) {
-            let owner = catalog.decl(&function);
-            let (Some(body), Some(code)) = (catalog.body(&owner), function.code) else { continue };
-            let resolver = Resolver::new(&unit, &owner, &body);
-            for class in
-                body.local_classes.iter().filter(|it| resolver.derives_from(it, &classes[0]))
-            {
-                let own = if class.name.is_empty() { "(unnamed)" } else { &class.name };
-                let places: Vec<(String, u32)> = match method {
-                    Some(method) => class
-                        .methods
-                        .iter()
-                        .filter(|it| it.0 == method)
-                        .map(|it| (format!("{own}::{method}"), it.1))
-                        .collect(),
-                    None => vec![(own.into(), class.offsets.start)],
-                };
-                let relative = |(name, offset): (String, u32)| LocalRelative {
-                    function: function.clone(),
-                    name,
-                    line: table.line(code.start + offset),
-                };
-                found.extend(places.into_iter().map(relative));
-            }
+    let (names, mut paths): (HashSet<&str>, _) =
+        (other_names.chain([&*base.name]).collect(), BTreeSet::new());
+    for name in &names {
+        for (file, _) in catalog.snapshot.built_on(BaseKey::of_local(name))? {
+            paths.extend(catalog.snapshot.path(file)?);
+        }
+    }
+    let paths: Vec<_> = paths.into_iter().filter(|path| coverage.admit(path)).collect();
+    let in_files =
+        map_in_turns(catalog, &paths, |own, path| in_file(own, path, base, &names, method))?;
+    Ok(in_files.into_iter().flatten().collect())
+}
+
+fn in_file(
+    catalog: &Catalog,
+    path: &RelativePath,
+    base: &Entity,
+    names: &HashSet<&str>,
+    method: Option<&str>,
+) -> Result<Vec<LocalRelative>> {
+    let (mut found, base) = (Vec::new(), catalog.decl(base));
+    let Some(outline) = catalog.snapshot.outline_with_text(path)? else { return Ok(found) };
+    let (unit, table) =
+        (TranslationUnit::of_file(catalog, &outline), LineTable::new(outline.text()));
+    let has_one =
+        |it: &Entity| base_clauses(code_of(it, outline.text())).any(|it| names.contains(it.1));
+    for function in outline.entities().filter(has_one) {
+        let owner = catalog.decl(&function);
+        let (Some(body), Some(code)) = (catalog.body(&owner), function.code) else { continue };
+        let resolver = Resolver::new(&unit, &owner, &body);
+        for class in body.local_classes.iter().filter(|it| resolver.derives_from(it, &base)) {
+            let own = if class.name.is_empty() { "(unnamed)" } else { &class.name };
+            let places: Vec<(String, u32)> = match method {
+                Some(method) => {
+                    let named = class.methods.iter().filter(|it| it.0 == method);
+                    named.map(|it| (format!("{own}::{method}"), it.1)).collect()
+                }
+                None => vec![(own.into(), class.offsets.start)],
+            };
+            let relative = |(name, offset): (String, u32)| LocalRelative {
+                function: function.clone(),
+                name,
+                line: table.line(code.start + offset),
+            };
+            found.extend(places.into_iter().map(relative));
         }
     }
     Ok(found)

@@ -4,13 +4,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use foldhash::HashSet;
 
+use super::coverage::Gap;
 use super::finder::Finder;
-use super::mentions::{Gap, holding};
+use super::mentions::holding;
 use super::through_macros::Leads;
+use crate::base::memo::Memo;
 use crate::navigate::Entity;
 use crate::project::RelativePath;
-use crate::sema::FileClassifier;
+use crate::sema::{Catalog, FileClassifier};
 use crate::store::FileId;
 use crate::syntax::expand::{callees_with_argument, unspelled_parts};
 use crate::syntax::facts::Kind;
@@ -24,6 +27,65 @@ const MOST_SUPPLIERS: usize = 100;
 const MOST_SPLITS: usize = 8;
 const FEW_WITH_HALVES: usize = 40;
 const MOST_PASTINGS: usize = 2;
+/// A macro that is built on more others is taken to lead anywhere.
+const MOST_MET: usize = 500;
+const LONGEST_STATEMENT: usize = 400;
+
+/// Which macros lead to those that paste.
+struct Reach<'a> {
+    catalog: &'a Catalog<'a>,
+    /// Any macro may if there are none.
+    pasters: &'a BTreeSet<String>,
+    known: Memo<String, bool>,
+}
+
+impl Reach<'_> {
+    /// Whether the call of `callee` with the argument at `offset` may hand that to a paster.
+    fn may_paste(&self, text: &str, callee: &str, offset: usize) -> bool {
+        let start = text[..offset]
+            .rfind(callee)
+            .and_then(|at| text[..at].rfind('\n'))
+            .map_or(0, |at| at + 1);
+        let end = text[offset..].find(';').map_or(text.len(), |at| offset + at);
+        let statement = &text[start..text.floor_char_boundary(end.min(offset + LONGEST_STATEMENT))];
+        // In a list, the callee is whatever the list's user gives.
+        let is_in_definition =
+            statement.trim_start().starts_with('#') || text[..start].ends_with("\\\n");
+        self.pasters.is_empty()
+            || is_in_definition
+            || words_of(statement).any(|word| self.leads_there(word))
+    }
+
+    /// By any of the definitions of each macro on the way.
+    fn leads_there(&self, name: &str) -> bool {
+        self.known.get(name, || {
+            let (mut pending, mut seen) = (vec![name.to_owned()], HashSet::default());
+            while let Some(next) = pending.pop() {
+                if self.pasters.contains(&next)
+                    || self.known.known(&next) == Some(true)
+                    || seen.len() > MOST_MET
+                {
+                    return true;
+                }
+                for definition in
+                    self.catalog.declared(None, &next, usize::MAX, |_, kind| kind == Kind::Macro)
+                {
+                    let words = words_of(definition.replacement())
+                        .filter(|it| self.known.known(*it) != Some(false));
+                    let macros =
+                        words.filter(|it| self.catalog.has(it, Kind::Macro)).map(str::to_owned);
+                    pending.extend(macros.filter(|it| seen.insert(it.clone())));
+                }
+            }
+            seen.into_iter().for_each(|name| _ = self.known.set(name, false));
+            false
+        })
+    }
+}
+
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty())
+}
 
 impl Finder<'_> {
     pub(super) fn leads_by_pasting(&mut self, subject: &Entity) -> Result<Leads> {
@@ -56,9 +118,8 @@ impl Finder<'_> {
         }
         for (part, pasters) in &pasters_by_part {
             let paths = self.paths_of(self.narrowed(self.files_with(&[part])?, pasters)?)?;
-            let suppliers = holding(snapshot.root, paths, |text| {
-                callees_with_argument(text, part).next().is_some()
-            });
+            let suppliers =
+                holding(snapshot, paths, |text| callees_with_argument(text, part).next().is_some());
             self.add_suppliers(&mut leads, suppliers, part, name, pasters)?;
         }
         let bytes = name.as_bytes();
@@ -74,7 +135,7 @@ impl Finder<'_> {
                     text[at + half.len()..].trim_start_matches([',', ' ']).starts_with(other)
                 })
             };
-            let pairs = holding(snapshot.root, self.paths_of(files)?, is_pair);
+            let pairs = holding(snapshot, self.paths_of(files)?, is_pair);
             self.add_suppliers(&mut leads, pairs, half, name, &BTreeSet::new())?;
         }
         Ok(leads)
@@ -105,11 +166,18 @@ impl Finder<'_> {
         pasters: &BTreeSet<String>,
     ) -> Result<()> {
         let (catalog, snapshot) = (self.catalog, self.catalog.snapshot);
-        let mut followed = 0;
+        let (mut followed, reach) = (0, Reach { catalog, pasters, known: Memo::default() });
         for path in suppliers {
             let Some(outline) = snapshot.outline_with_text(&path)? else { continue };
+            let text = outline.text();
+            let calls =
+                callees_with_argument(text, part).filter(|it| reach.may_paste(text, it.0, it.1));
+            let calls: Vec<_> = calls.collect();
+            if calls.is_empty() {
+                continue;
+            }
             let (definitions, mut is_followed) = (catalog.macros_of(outline.file.id), false);
-            for (callee, offset) in callees_with_argument(outline.text(), part) {
+            for (callee, offset) in calls {
                 let holder = definitions
                     .iter()
                     .find(|it| it.code.is_some_and(|code| code.range().contains(&offset)));
@@ -165,7 +233,7 @@ impl Finder<'_> {
         for name in lists {
             let files = self.narrowed(self.files_with(&[&name])?, pasters)?;
             let has_it = |text: &str| has_word(text, &name);
-            leads.paths.extend(holding(self.catalog.snapshot.root, self.paths_of(files)?, has_it));
+            leads.paths.extend(holding(self.catalog.snapshot, self.paths_of(files)?, has_it));
             leads.callees.insert(name);
         }
         Ok(())

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::finder::{Finder, use_of};
-use super::incoming::{Use, Way};
+use super::incoming::{Use, Way, sought};
 use crate::navigate::FileFilter;
 use crate::sema::{Access, Doubt, FileClassifier, Sought};
 use crate::syntax::text::words::whole_places_of;
@@ -12,7 +12,7 @@ impl Finder<'_> {
     pub fn by_other_names(&mut self, subject: &Sought, files: &FileFilter) -> Result<Vec<Use>> {
         let mut uses = Vec::new();
         if let Some(runner) = self.catalog.runner_of(&subject.decl) {
-            let calls = self.direct(&self.sought(&[&runner]), files, false)?.0.into_iter();
+            let calls = self.direct(&sought(self.catalog, &[&runner]), files, false)?.0.into_iter();
             uses.extend(calls.map(|it| Use {
                 way: Way::Unspelled,
                 used: subject.decl.entity.clone(),
@@ -35,8 +35,7 @@ impl Finder<'_> {
     fn calls_as(&mut self, name: &str, subject: &Sought, files: &FileFilter) -> Result<Vec<Use>> {
         let (mut uses, class) =
             (Vec::new(), subject.lineage.first().map_or("", |it| &it.decl.name));
-        let paths =
-            self.coverage.mentions(self.catalog.snapshot, &[name], false, subject.decl.path())?;
+        let paths = self.coverage.mentions(self.catalog.snapshot, &[name], subject.decl.path())?;
         for outline in paths
             .iter()
             .filter(|it| files.accepts(it))

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use anyhow::Result;
 use foldhash::HashSet;
 
-use super::finder::{BATCH, Finder, closest, use_of};
+use super::coverage::{Coverage, Gap, Purpose};
+use super::finder::{Finder, closest, use_of};
 use super::incoming::{Use, Way};
-use super::mentions::{Coverage, Gap};
+use super::sweep::{FileUses, sweep_by};
 use crate::derive::may_be_guest;
 use crate::navigate::{FileFilter, Outline};
 use crate::project::RelativePath;
-use crate::sema::{FileClassifier, Judgement, Sought, code_of};
+use crate::sema::{Catalog, FileClassifier, Judgement, Sought, code_of};
 use crate::store::FileId;
 use crate::syntax::expand::callees_with_argument;
 use crate::syntax::facts::Kind;
@@ -67,45 +68,28 @@ impl Finder<'_> {
         }
 
         // What it lacks is no lack in the list of the name's occurrences.
-        let mut aside = Finder::new(self.catalog);
-        aside.coverage = Coverage::for_macros();
+        let mut aside = Coverage::new(Purpose::Macros);
         let words: Vec<&str> = leads.macros.iter().map(String::as_str).collect();
         let mut paths = Vec::from_iter(leads.paths.iter().cloned());
         paths.extend(
             aside
-                .coverage
-                .mentions(self.catalog.snapshot, &words, false, first.path())?
+                .mentions(self.catalog.snapshot, &words, first.path())?
                 .into_iter()
                 .filter(|it| !leads.paths.contains(it)),
         );
         paths.retain(|path| files.accepts(path));
-        let (mut uses, is_macro) =
-            (Vec::new(), |word: &str| leads.macros.contains(word) || leads.callees.contains(word));
-        for batch in paths.chunks(BATCH) {
-            crate::base::cancel::check()?;
-            for outline in batch.iter().filter_map(|path| aside.open(path)).collect::<Vec<_>>() {
-                let classifier = FileClassifier::new(self.catalog, &outline);
-                for occurrence in classifier.through_macros(&first.name, &is_macro) {
-                    occurrence
-                        .owner
-                        .iter()
-                        .for_each(|it| aside.coverage.charge(it, code_of(it, it.outline.text())));
-                    if let Some((Judgement::Use(doubt), subject)) =
-                        closest(subjects, &occurrence, &classifier)
-                    {
-                        uses.push(Use {
-                            way: Way::Macro,
-                            ..use_of(subject, occurrence, doubt, &classifier)
-                        });
-                    }
-                }
-            }
-        }
+        let count = paths.len();
+        paths.retain(|path| aside.admit(path));
+        let search =
+            |own: &Catalog, subjects: &[Sought], path: &_| in_file(own, subjects, path, &leads);
+        let swept = sweep_by(self.catalog, subjects, &paths, aside.work_left(), search)?;
+        let is_cut = aside.is_cut() || swept.len() < count;
+        let mut uses: Vec<Use> = swept.into_iter().flat_map(|it| it.uses).collect();
         let line = |it: &Use| (it.position.file.file.id, it.position.line);
         let listed: HashSet<_> =
             spelled.iter().filter(|it| it.user.is_none() && !it.is_possible()).map(line).collect();
         uses.retain(|it| !listed.contains(&line(it)));
-        if aside.coverage.is_cut() || !self.catalog.runaways.borrow().is_empty() {
+        if is_cut || !self.catalog.runaways.borrow().is_empty() {
             self.coverage.note(Gap::Macros);
         }
         Ok(uses)
@@ -148,4 +132,27 @@ impl Finder<'_> {
         }
         Ok(())
     }
+}
+
+fn in_file(
+    catalog: &Catalog,
+    subjects: &[Sought],
+    path: &RelativePath,
+    leads: &Leads,
+) -> Result<FileUses> {
+    let (mut found, mut owners) = (FileUses::default(), HashSet::default());
+    let Some(outline) = catalog.snapshot.outline_with_text(path)? else { return Ok(found) };
+    let classifier = FileClassifier::in_search_of(catalog, &outline, subjects);
+    let is_macro = |word: &str| leads.macros.contains(word) || leads.callees.contains(word);
+    for occurrence in classifier.through_macros(&subjects[0].decl.name, &is_macro) {
+        let owner = occurrence.owner.as_ref().filter(|it| owners.insert(it.key()));
+        found.work += owner.map_or(0, |it| code_of(it, it.outline.text()).len());
+        if let Some((Judgement::Use(doubt), subject)) = closest(subjects, &occurrence, &classifier)
+        {
+            found
+                .uses
+                .push(Use { way: Way::Macro, ..use_of(subject, occurrence, doubt, &classifier) });
+        }
+    }
+    Ok(found)
 }

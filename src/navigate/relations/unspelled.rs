@@ -6,11 +6,13 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use super::carriers::{Carriers, Ways};
-use super::finder::{BATCH, Finder, Position, closest, use_of};
-use super::hierarchy::derived;
+use super::coverage::Gap;
+use super::finder::{BATCH, Finder, closest, use_of};
 use super::incoming::{Use, Way};
-use super::mentions::{Gap, holding};
+use super::mentions::holding;
 use super::outgoing::{Reference, Target};
+use super::position::Position;
+use super::subclasses::derived;
 use crate::navigate::structure::dependencies::includers_of;
 use crate::navigate::{Entity, FileFilter};
 use crate::project::RelativePath;
@@ -131,9 +133,7 @@ impl Finder<'_> {
             // The word filter knows no numbers.
             return Ok((
                 Carriers::default(),
-                holding(snapshot.root, snapshot.paths_where(|_| true)?, |text| {
-                    text.contains(suffix)
-                }),
+                holding(snapshot, snapshot.paths_where(|_| true)?, |text| text.contains(suffix)),
             ));
         }
         let parameters = subjects
@@ -159,15 +159,16 @@ impl Finder<'_> {
             on_arguments: subjects.iter().any(|it| converts(it) && !is_copy_or_move(&it.decl)),
         };
         let carriers = self.carriers(&types, ways, home)?;
-        let mut paths = self.coverage.mentions(snapshot, &types, false, home.path())?;
+        let mut paths = self.coverage.mentions(snapshot, &types, home.path())?;
         let words: Vec<&str> =
             carriers.types.iter().chain(&carriers.others).map(String::as_str).collect();
         let known: HashSet<RelativePath> = paths.iter().cloned().collect();
-        let mut more = self.coverage.mentions(snapshot, &words, false, home.path())?;
+        let mut more = self.coverage.mentions(snapshot, &words, home.path())?;
         more.retain(|path| !known.contains(path));
         // Carriers may have common names, but a call needs the declaration in sight.
         if more.len() > FEW_FILES
-            && let Some(includers) = includers_of(self.catalog, home.path(), MOST_INCLUDERS)?
+            && let Some(includers) =
+                includers_of(self.catalog, home.outline.file.id, MOST_INCLUDERS)?
         {
             more.retain(|path| includers.contains(path));
         }
@@ -209,9 +210,7 @@ impl Finder<'_> {
             .collect();
         let names: Vec<&str> = classes.iter().map(|it| it.name.as_str()).collect();
         let mut uses = Vec::new();
-        for path in
-            self.coverage.mentions(self.catalog.snapshot, &names, false, fixture.decl.path())?
-        {
+        for path in self.coverage.mentions(self.catalog.snapshot, &names, fixture.decl.path())? {
             let Some(file) = self.open(&path) else { continue };
             let unit = TranslationUnit::of_file(self.catalog, &file);
             for test in file.entities().filter(|it| it.kind == Kind::Test) {
@@ -222,7 +221,7 @@ impl Finder<'_> {
                 let (used, line) = (subject.decl.entity.clone(), test.lines.start_line);
                 let doubt = (!own.decl.is(&fixture.decl)).then_some(Doubt::VirtualDispatch);
                 uses.push(Use {
-                    position: Position { file: file.clone(), line, column: 1 },
+                    position: Position::new(&file, line, 1),
                     reference: Reference {
                         access: Access::Call,
                         spelling: Spelling::Plain,

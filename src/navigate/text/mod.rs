@@ -5,6 +5,7 @@ pub mod glob;
 mod literals;
 mod messages;
 pub mod pattern;
+pub mod question;
 
 use std::sync::Arc;
 
@@ -12,7 +13,8 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{FileFilter, Outline, Pattern, View};
-use crate::project::{BuildOptions, Discovery, FolderReader, RelativePath, Root, decode_lazily};
+use crate::project::RelativePath;
+use crate::snapshot::TextReader;
 use crate::syntax::facts::Lines;
 use crate::syntax::limits::CUT_MARK;
 use pattern::Hit;
@@ -177,30 +179,5 @@ impl View<'_> {
     pub fn has_file_in(&self, filter: &FileFilter) -> Result<bool> {
         Ok(!self.sources_in(filter)?.is_empty()
             || self.other_files_named(None)?.iter().any(|path| filter.accepts(path)))
-    }
-
-    fn text_reader(&self) -> TextReader<'_> {
-        TextReader {
-            root: self.root,
-            options: &self.summary.options,
-            folder: FolderReader::new(self.root),
-        }
-    }
-}
-
-/// Reads files as they are now, without their facts.
-#[derive(Clone)]
-struct TextReader<'a> {
-    root: &'a Root,
-    options: &'a BuildOptions,
-    folder: FolderReader<'a>,
-}
-
-impl TextReader<'_> {
-    /// Nothing if it is gone, or is not text.
-    fn read(&mut self, path: &RelativePath) -> Option<String> {
-        let code_page =
-            || Discovery::new(self.root, self.options).reading(path, &mut Vec::new()).encoding;
-        Some(self.folder.read(path).and_then(|bytes| decode_lazily(bytes, code_page)).ok()?.text)
     }
 }

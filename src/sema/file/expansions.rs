@@ -14,6 +14,7 @@ use crate::snapshot::Entity;
 use crate::syntax::expand::{Expansion, Lexeme, Origin, Rewritten};
 use crate::syntax::facts::{Kind, Lines, Span};
 use crate::syntax::lex::{Token, TokenKind, Zone, plain_tokens};
+use crate::syntax::text::buckets::for_each_word;
 use crate::syntax::text::words::{has_word, whole_places_of};
 
 /// A macro call whose expansion has a word that is sought.
@@ -240,7 +241,12 @@ impl FileClassifier<'_> {
             Home::Made(offset) => offset,
             Home::List => start,
         };
-        for word in plain_tokens(code) {
+        let mut has_macro = !code.is_ascii() || code.contains('$');
+        // This is several times quicker than lexing.
+        for_each_word(code, |rest, length| {
+            has_macro = has_macro || (search.is_macro)(&code[code.len() - rest.len()..][..length]);
+        });
+        for word in plain_tokens(if has_macro { code } else { "" }) {
             match word.kind {
                 TokenKind::OpenParen => {
                     callees.push(earlier.filter(|it| it.kind == TokenKind::Word))
@@ -348,8 +354,10 @@ impl FileClassifier<'_> {
         name: &str,
     ) -> Vec<Occurrence> {
         rewritten.finish("");
-        let code = &rewritten.text;
-        let (decl, body) = (self.file.decl(owner.index), body_of(owner, code));
+        let decl = self.file.decl(owner.index);
+        let sliced = self.sliced(&decl, &rewritten.text, whole_places_of(&rewritten.text, name));
+        let code = sliced.as_ref().unwrap_or(&rewritten.text);
+        let body = body_of(owner, code);
         let open = OpenCode::new(Resolver::new(&self.unit, &decl, &body), None, code);
         let occurrence = |at: usize| {
             let (offset, is_conditional) = match rewritten.origin(at as u32) {

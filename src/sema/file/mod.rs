@@ -19,6 +19,7 @@ use super::implicit::{is_constructor, is_destructor};
 use super::names::Surroundings;
 use super::owners::{Owners, Statement};
 use super::referent::Referent;
+use super::sought::Sought;
 use super::types::{Context, Scope};
 use super::unit::TranslationUnit;
 use crate::base::memo::Memo;
@@ -51,8 +52,10 @@ pub struct FileClassifier<'a> {
     owners: OnceCell<Owners>,
     /// The tokens of the whole file, which only words outside code need.
     heads: OnceCell<(Tokens<'a>, Vec<Statement>)>,
-    /// Each body is parsed only as far as the words in it need.
-    slices_bodies: bool,
+    /// If these are given, the text is lexed, parsed and resolved only as far as it takes to judge words for them.
+    subjects: Option<&'a [Sought]>,
+    /// By where each starts.
+    zones_of_stretches: Memo<usize, Option<Rc<Zones>>>,
     parsed_bytes: Cell<usize>,
 }
 
@@ -112,14 +115,19 @@ impl<'a> FileClassifier<'a> {
             zones: OnceCell::new(),
             owners: OnceCell::new(),
             heads: OnceCell::new(),
-            slices_bodies: false,
+            subjects: None,
+            zones_of_stretches: Memo::default(),
             parsed_bytes: Cell::new(0),
         }
     }
 
-    /// Quicker where a body has few of the words to be classified, as in the search for one name.
-    pub fn for_few_words(catalog: &'a Catalog<'a>, outline: &'a Arc<Outline>) -> Self {
-        Self { slices_bodies: true, ..Self::new(catalog, outline) }
+    /// Quicker, for the search for one name. Its verdicts are good only to be judged by `subjects`.
+    pub fn in_search_of(
+        catalog: &'a Catalog<'a>,
+        outline: &'a Arc<Outline>,
+        subjects: &'a [Sought],
+    ) -> Self {
+        Self { subjects: Some(subjects), ..Self::new(catalog, outline) }
     }
 
     /// How much code it has read since the last call, without the white space.
@@ -127,16 +135,16 @@ impl<'a> FileClassifier<'a> {
         self.parsed_bytes.take()
     }
 
-    /// The owner's code, without the statements that `words` do not depend on.
-    fn sliced_code<'w>(
+    /// `code` is the owner's. The result lacks the statements on which the words at those offsets do not depend.
+    fn sliced(
         &self,
         owner: &Decl,
-        words: impl Iterator<Item = &'w Range<usize>>,
+        code: &str,
+        words: impl Iterator<Item = usize>,
     ) -> Option<String> {
-        let range = owner.code.filter(|_| self.slices_bodies && owner.kind.is_callable())?.range();
-        let offsets: Vec<u32> = words.map(|word| (word.start - range.start) as u32).collect();
-        let macro_text = |name: &str| self.unit.declaring_texts(name);
-        slice(self.text.get(range)?, &offsets, &owner.dialect().macros, &macro_text)
+        self.subjects.filter(|_| owner.kind.is_callable())?;
+        let offsets: Vec<u32> = words.map(|offset| offset as u32).collect();
+        slice(code, &offsets, &owner.dialect().macros, &|name| self.unit.declaring_texts(name))
     }
 
     pub fn zones(&self) -> &Zones {
@@ -148,7 +156,19 @@ impl<'a> FileClassifier<'a> {
     }
 
     fn zone(&self, word: &Range<usize>) -> Zone {
-        self.zones().at(Span { start: word.start as u32, end: word.end as u32 })
+        let at = |zones: &Zones, start: usize| {
+            zones.at(Span { start: (word.start - start) as u32, end: (word.end - start) as u32 })
+        };
+        if self.subjects.is_none() {
+            return at(self.zones(), 0);
+        }
+        // Code starts and ends outside comments and dead arms, so only an `#elif 0` needs what comes before it.
+        let stretch = self.owners().stretch_at(word.start as u32, self.text.len());
+        let own = self.zones_of_stretches.get(&stretch.start, || {
+            let text = self.text.get(stretch.clone()).filter(|it| !it.contains("elif"));
+            text.map(|it| Rc::new(Zones::of(it)))
+        });
+        own.map_or_else(|| at(self.zones(), 0), |zones| at(&zones, stretch.start))
     }
 
     /// The declaration in whose code the word stands.
@@ -178,8 +198,14 @@ impl<'a> FileClassifier<'a> {
                 return;
             }
             let owner = run[0].0.map(|index| self.file.decl(index));
-            let sliced =
-                owner.as_ref().and_then(|owner| self.sliced_code(owner, run.iter().map(|it| it.1)));
+            let sliced = owner.as_ref().and_then(|owner| {
+                let range = owner.code?.range();
+                self.sliced(
+                    owner,
+                    self.text.get(range.clone())?,
+                    run.iter().map(|it| it.1.start - range.start),
+                )
+            });
             let body = owner.as_ref().and_then(|owner| match &sliced {
                 Some(code) => Some(body_of(owner, code)),
                 None => self.unit.catalog.body(owner),
@@ -266,7 +292,10 @@ impl<'a> FileClassifier<'a> {
         if let Some(overridden) = resolver.overridden_by_local(offset) {
             return overridden;
         }
-        let by_site = code.site_at(start).map(|site| resolver.classify_name(site));
+        let matters = |method: &Decl| {
+            self.subjects.is_none_or(|all| all.iter().any(|it| it.may_concern(method)))
+        };
+        let by_site = code.site_at(start).map(|site| resolver.classify_name_among(site, matters));
         let may_be_argument = code.text[..start].trim_end().ends_with([',', '(']);
         if by_site.is_none() && resolver.body.local_words.binary_search(&offset).is_ok() {
             let place = if may_be_argument { code.name_at(start) } else { None };

@@ -3,6 +3,7 @@
 mod conditions;
 mod data;
 mod declarator;
+mod local_bases;
 mod macro_calls;
 mod modules;
 mod parts;
@@ -13,6 +14,8 @@ mod symbols;
 use std::ops::RangeInclusive;
 
 use foldhash::{HashMap, HashSet};
+
+pub use local_bases::base_clauses;
 
 use super::damage::Damage;
 use super::facts::{
@@ -444,6 +447,7 @@ impl Extractor<'_> {
         let twins: Vec<u32> = declarations.iter().enumerate().map(count_twins).collect();
         drop(seen);
         declarations.iter_mut().zip(twins).for_each(|(declaration, twin)| declaration.twin = twin);
+        self.facts.local_bases = local_bases::of_file(&self.facts, self.tokens.source);
         placed::mark_includes(&mut self.facts);
         self.facts.conditions = conditions::of_facts(&self.parsed.arms, &self.facts, &self.table);
         self.facts.diagnostics = self.damage.into_diagnostics(&self.table);

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
 use super::{Flag, Flags, Kind, Lines, Span};
+use crate::syntax::text::type_names::type_names;
 
 /// A symbol or a piece of data.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -149,23 +150,20 @@ impl Declaration {
         self.parts.bases.iter().map(|base| self.text_of(base))
     }
 
-    /// The texts by which it may derive from a class, or be another name for one.
+    /// The names of the classes that it may derive from, or be another name for.
     pub fn built_on(&self) -> impl Iterator<Item = &str> {
         let bases = if self.kind.is_class() { &self.parts.bases[..] } else { &[] };
         let target = self.text_of(&self.parts.written_type);
-        let is_name = || {
-            !target.starts_with(|first: char| first.is_ascii_digit())
-                && !target.contains(['(', '"'])
-        };
+        let is_name = || !target.contains(['(', '"']);
         let is_alias = self.kind.is_alias() || self.kind == Kind::Macro && is_name();
         // A base may be a template parameter that has a default.
         let header = self.text_of(&self.parts.template);
         let defaults = header.find('=').filter(|_| !bases.is_empty()).map(|at| &header[at..]);
-        bases
-            .iter()
-            .map(|base| self.text_of(base))
-            .chain(defaults)
-            .chain(is_alias.then_some(target))
+        // An argument of a base may be a base too, but an alias is no other name for an argument.
+        let derived =
+            bases.iter().map(|base| self.text_of(base)).chain(defaults).flat_map(type_names);
+        let aliased = is_alias.then_some(target).into_iter().flat_map(type_names);
+        derived.chain(aliased.filter(|it| it.1 == 0 && it.0 != self.name)).map(|it| it.0)
     }
 
     pub fn name_line(&self) -> u32 {

@@ -39,6 +39,8 @@ pub struct Facts<D = Vec<Declaration>> {
     pub undefs: Vec<Undef>,
     /// The index of the scope in which another file includes this one.
     pub outer_scope: u32,
+    /// The names that the classes inside its functions may derive from.
+    pub local_bases: Vec<String>,
     /// The names whose definitions were looked for to derive these facts. They are filed in the word filter alone.
     #[serde(skip)]
     pub consulted: Vec<String>,
@@ -135,6 +137,7 @@ impl<D> Facts<D> {
             conditions: self.conditions.clone(),
             undefs: self.undefs.clone(),
             outer_scope: self.outer_scope,
+            local_bases: self.local_bases.clone(),
             ..Facts::default()
         }
     }
@@ -153,6 +156,7 @@ impl<D> Facts<D> {
             mentions,
             is_guarded,
             outer_scope,
+            local_bases,
             undefs,
             consulted,
             ..
@@ -170,6 +174,7 @@ impl<D> Facts<D> {
             mentions,
             is_guarded,
             outer_scope,
+            local_bases,
             undefs,
             consulted,
         }

@@ -4,9 +4,10 @@ use std::ops::RangeInclusive;
 
 use strum::VariantArray;
 
+use super::chunks::{bits, for_each_chunk};
 use super::terms::{Stems, Term, parts};
 use super::words::is_word_byte;
-use crate::syntax::facts::{Declaration, Facts};
+use crate::syntax::facts::Facts;
 
 /// Chromium's 47 million word-file pairs come to 45 for each bucket.
 const WORD_BITS: u32 = 20;
@@ -36,16 +37,6 @@ pub fn required_words(part: &str, is_whole: bool, case: Case) -> Vec<Buckets> {
     words
 }
 
-/// One bit for each byte that `test` takes.
-#[inline(always)]
-pub(super) fn bits(chunk: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
-    let mut flags = [0; 64];
-    flags.iter_mut().zip(chunk).for_each(|(flag, &byte)| *flag = u8::from(test(byte)));
-    let gather =
-        |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(eight))
-}
-
 /// The bucket of the word that `text` starts with.
 #[inline(always)]
 fn bucket(text: &[u8], length: usize) -> u32 {
@@ -73,28 +64,20 @@ fn for_each_bucket(text: &str, mut found: impl FnMut(u32)) {
 #[inline(always)]
 pub fn for_each_word<'a>(text: &'a str, mut found: impl FnMut(&'a [u8], usize)) {
     let (text, mut carried) = (text.as_bytes(), 0);
-    let (chunks, rest) = text.as_chunks::<64>();
-    let last = std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
-    for (number, chunk) in chunks.iter().chain([&last]).enumerate() {
+    for_each_chunk(text, |start, chunk| {
         let inside = bits(chunk, is_word_byte);
         let mut starts = inside & !(inside << 1 | carried) & !bits(chunk, |it| it.is_ascii_digit());
         carried = inside >> 63;
         while starts != 0 {
             let at = starts.trailing_zeros() as usize;
-            let (word, mut length) =
-                (&text[number * 64 + at..], (inside >> at).trailing_ones() as usize);
+            let (word, mut length) = (&text[start + at..], (inside >> at).trailing_ones() as usize);
             if at + length == 64 {
                 length += word[length..].iter().take_while(|&&byte| is_word_byte(byte)).count();
             }
             found(word, length);
             starts &= starts - 1;
         }
-    }
-}
-
-/// A second bucket of a word, for the few files in which a class or an alias is built on it.
-pub fn as_base(bucket: u32) -> u32 {
-    bucket ^ 0xA5A5A
+    });
 }
 
 /// Where a word is filed for the files whose derived facts depend on it.
@@ -246,9 +229,6 @@ impl WordSet {
             self.terms.add(declaration.name.as_bytes(), |_| TermCounts::IN_DEFINED_NAME);
         }
         let mut add = |bucket: u32| _ = add_new(bucket);
-        for bases in facts.declarations.iter().flat_map(Declaration::built_on) {
-            for_each_bucket(bases, |bucket| add(as_base(bucket)));
-        }
         for declaration in facts.declarations.iter().filter(|it| it.derived.is_some()) {
             for_each_bucket(&declaration.signature, &mut add);
             for_each_bucket(declaration.made_code().unwrap_or_default(), &mut add);

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::buckets::bits;
+use super::chunks::{bits, for_each_chunk};
 use crate::syntax::facts::{Lines, Span};
 
 pub struct LineTable<'a> {
@@ -100,13 +100,11 @@ pub fn line_start(text: &str, line: u32) -> usize {
 /// Lines of code are so short that a search for each end would mostly be starting and stopping.
 #[inline(always)]
 fn for_each_line_end(text: &[u8], mut found: impl FnMut(usize)) {
-    let (chunks, rest) = text.as_chunks::<64>();
-    let last = std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
-    for (number, chunk) in chunks.iter().chain([&last]).enumerate() {
+    for_each_chunk(text, |start, chunk| {
         let mut ends = bits(chunk, |byte| byte == b'\n');
         while ends != 0 {
-            found(number * 64 + ends.trailing_zeros() as usize);
+            found(start + ends.trailing_zeros() as usize);
             ends &= ends - 1;
         }
-    }
+    });
 }

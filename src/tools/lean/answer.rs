@@ -140,6 +140,8 @@ impl Row {
 
     /// All text passes through here, so no control character reaches a terminal.
     pub fn with(mut self, style: Style, text: impl AsRef<str>) -> Self {
+        // An answer may keep 200,000 rows, and a vector would make room for four.
+        self.parts.reserve_exact(1);
         self.parts.push((style, printable(text.as_ref())));
         self
     }
@@ -149,6 +151,7 @@ impl Row {
     }
 
     pub fn at(mut self, path: &RelativePath, lines: Option<Lines>) -> Self {
+        self.places.reserve_exact(1);
         self.places.push(RowPlace { path: printable(path.as_str()), lines, column: None });
         self
     }
@@ -278,7 +281,7 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { ending })
 }
 
-#[derive(Default, Clone)]
+#[derive(Default)]
 pub struct Answer {
     /// The first line; it gives the total.
     pub title: String,
@@ -287,7 +290,11 @@ pub struct Answer {
     pub rows: Vec<Row>,
     /// At least so many follow `rows`. They were not made, because the reply is full without them.
     pub unmade_rows: usize,
+    /// Exactly so many follow `rows` in the answer that this is the start of.
+    pub later_rows: usize,
     pub is_miss: bool,
+    /// The same question may get another answer, so this one is kept only for its later pages.
+    pub is_asked_anew: bool,
     pub occurrences: Option<Occurrences>,
 }
 
@@ -298,6 +305,19 @@ impl Answer {
 
     pub fn miss(title: impl Into<String>) -> Self {
         Self { is_miss: true, ..Self::new(title) }
+    }
+
+    /// A copy with no more than so many rows.
+    pub fn start(&self, most_rows: usize) -> Self {
+        let (rows, later) = self.rows.split_at(most_rows.min(self.rows.len()));
+        Self {
+            title: self.title.clone(),
+            notes: self.notes.clone(),
+            rows: rows.into(),
+            later_rows: self.later_rows + later.len(),
+            occurrences: self.occurrences.clone(),
+            ..*self
+        }
     }
 
     /// A heading with rows on its line, unless there are none.

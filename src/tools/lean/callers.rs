@@ -7,6 +7,7 @@ use super::answer::Answer;
 use super::callees::callees;
 use super::chains::chains;
 use super::reaching_tests::tests;
+use super::recent::Paged;
 use super::subject::{self, Settled, Subject, path_filter};
 use super::uses::uses;
 use crate::navigate::{UseSearch, View};
@@ -24,8 +25,8 @@ pub struct CallersArguments {
     path: Option<String>,
 }
 
-pub fn run(view: &View, arguments: &CallersArguments) -> Result<Answer> {
-    super::recent::remembered(view, "callers", arguments, || answer(view, arguments))
+pub fn run(view: &View, arguments: &Paged<CallersArguments>) -> Result<Answer> {
+    arguments.remembered(view, "callers", answer)
 }
 
 fn answer(view: &View, arguments: &CallersArguments) -> Result<Answer> {

@@ -10,8 +10,9 @@ pub fn shortfall(coverage: &Coverage) -> Vec<String> {
     let cut = match coverage.whole_levels {
         _ if searched == all => None,
         0 => Some(format!(
-            "Incomplete: the limit came before {} of {all} files were fully searched.",
-            all - searched
+            "Incomplete: the limit came before {} of {all} files were fully searched.{}",
+            all - searched,
+            if coverage.is_resumable { " Ask again to go on." } else { "" }
         )),
         levels => Some(format!("Incomplete beyond depth {levels}: the search reached its limit.")),
     };

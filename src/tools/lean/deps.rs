@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::answer::{Answer, Row, RowRole, Style};
 use super::modules;
+use super::recent::Paged;
 use super::subject::{self, Settled};
 use crate::navigate::{Dependency, Direction, View, Window};
 use crate::project::{Origin, RelativePath};
@@ -28,8 +29,8 @@ enum Sides {
     Out,
 }
 
-pub fn run(view: &View, arguments: &DepsArguments) -> Result<Answer> {
-    super::recent::remembered(view, "deps", arguments, || answer(view, arguments))
+pub fn run(view: &View, arguments: &Paged<DepsArguments>) -> Result<Answer> {
+    arguments.remembered(view, "deps", answer)
 }
 
 fn answer(view: &View, arguments: &DepsArguments) -> Result<Answer> {
@@ -61,7 +62,7 @@ fn answer(view: &View, arguments: &DepsArguments) -> Result<Answer> {
         totals.push(format!(
             "{} {}",
             verb.to_lowercase(),
-            closure.levels.iter().map(BTreeMap::len).sum::<usize>()
+            closure.levels.iter().map(Vec::len).sum::<usize>()
         ));
         answer.notes.extend(
             (!closure.is_complete)
@@ -76,6 +77,8 @@ fn answer(view: &View, arguments: &DepsArguments) -> Result<Answer> {
             list(&mut answer.rows, level);
         }
     }
+    // What a file uses may lie outside the index, where no change is noticed.
+    answer.is_asked_anew = arguments.direction != Sides::In;
     answer.title = format!("{name}: {}", totals.join(", "));
     Ok(answer)
 }
@@ -102,35 +105,43 @@ fn start(view: &View, query: &str) -> Result<Settled<Dependency>> {
 }
 
 /// One line for each folder, each primary module, and all that is outside the project.
-fn list(rows: &mut Vec<Row>, level: &BTreeMap<Dependency, bool>) {
+fn list(rows: &mut Vec<Row>, level: &[(Dependency, bool)]) {
     let mut groups: BTreeMap<(u8, Origin, String), Vec<Row>> = BTreeMap::new();
-    for (dependency, is_exported) in level {
-        let (key, row) = match dependency {
+    let is_same_folder = |a: &(Dependency, bool), b: &(Dependency, bool)| match (&a.0, &b.0) {
+        (Dependency::File(a), Dependency::File(b)) => {
+            a.as_str().strip_suffix(a.name()) == b.as_str().strip_suffix(b.name())
+        }
+        _ => false,
+    };
+    for run in level.chunk_by(is_same_folder) {
+        let key = match &run[0].0 {
             Dependency::Module(name) => {
-                let (primary, own) = name.split_at(name.find(':').unwrap_or(0));
-                let label = if primary.is_empty() { "modules:" } else { primary };
-                (
-                    (0, Origin::Project, label.into()),
-                    Row::new(RowRole::Module, 2).named(name).with(Style::Name, own),
-                )
+                let primary = name.split_once(':').map_or("", |it| it.0);
+                (0, Origin::Project, if primary.is_empty() { "modules:" } else { primary }.into())
             }
-            Dependency::File(path) => {
-                let row = Row::new(RowRole::File, 2).at(path, None).with(Style::Plain, path.name());
-                ((1, path.parent().origin(), folder_label(&path.parent())), row)
-            }
-            Dependency::Outside(name) => {
-                ((2, Origin::Project, "outside:".into()), Row::text(2, name))
-            }
+            Dependency::File(path) => (1, path.parent().origin(), folder_label(&path.parent())),
+            Dependency::Outside(_) => (2, Origin::Project, "outside:".into()),
         };
-        groups
-            .entry(key)
-            .or_default()
-            .push(if *is_exported { row.remark("export") } else { row }.inline());
+        groups.entry(key).or_default().extend(run.iter().map(item));
     }
     for ((.., label), items) in groups {
         rows.push(Row::new(RowRole::Heading, 1).with(Style::Path, label));
         rows.extend(items);
     }
+}
+
+fn item((dependency, is_exported): &(Dependency, bool)) -> Row {
+    let row = match dependency {
+        Dependency::Module(name) => {
+            let own = &name[name.find(':').unwrap_or(0)..];
+            Row::new(RowRole::Module, 2).named(name).with(Style::Name, own)
+        }
+        Dependency::File(path) => {
+            Row::new(RowRole::File, 2).at(path, None).with(Style::Plain, path.name())
+        }
+        Dependency::Outside(name) => Row::text(2, name),
+    };
+    if *is_exported { row.remark("export") } else { row }.inline()
 }
 
 pub fn folder_label(folder: &RelativePath) -> String {

@@ -31,9 +31,8 @@ pub fn run(view: &View, arguments: &FindArguments) -> Result<Answer> {
         kinds: kinds(arguments.kind.as_deref().unwrap_or_default())?,
         files: path_filter(view, arguments.path.as_deref())?,
     };
-    if is_source_name(view, query)
-        && let Some(files) = files(view, query, &wanted)?
-    {
+    let is_source_name = is_source_name(view, query);
+    if is_source_name && let Some(files) = files(view, query, &wanted)? {
         return Ok(files);
     }
     let (tier, found) = view.matches(query, &wanted)?;
@@ -48,23 +47,25 @@ pub fn run(view: &View, arguments: &FindArguments) -> Result<Answer> {
     let may_be_file =
         query.contains(['.', '/', '\\']) || found.items.is_empty() || tier == Tier::Humps;
     if !is_a_symbols_name
+        && !is_source_name
         && may_be_file
         && let Some(files) = files(view, query, &wanted)?
     {
         return Ok(files);
     }
+    let phrasing = Phrasing::of(query);
     // Words spell the humps of a long name by chance, and a test's name may have all of them.
     let is_weak = match tier {
         Tier::Name => found.items.is_empty(),
         Tier::Words => {
             found.items.iter().all(|it| it.origin() != Origin::Project)
-                && Phrasing::of(query) == Phrasing::Sentence
+                && phrasing == Phrasing::Sentence
         }
         Tier::Humps => {
             found.items.is_empty() || query.split_whitespace().all(|word| word.len() > 2)
         }
     };
-    let is_plain = Phrasing::of(query) != Phrasing::Code;
+    let is_plain = phrasing != Phrasing::Code;
     if is_weak
         && is_plain
         && let Some(answer) = plain_words::answer(view, query, &wanted, arguments.budget)?

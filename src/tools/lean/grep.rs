@@ -8,8 +8,9 @@ use super::locate::list_place;
 use super::sheet::{Budget, is_full};
 use super::spread::{file_note, folder_note};
 use super::subject::{path_filter, tell_whereabouts};
-use crate::navigate::{Census, FileFilter, FileHits, Inexact, Pattern, Syntax, View};
-use crate::project::Origin;
+use crate::navigate::{
+    Census, FileFilter, FileHits, Inexact, Pattern, Readings, Syntax, TextQuestion, View,
+};
 
 /// Later ones are counted, and no offset reaches them.
 const MOST_LISTED_HITS: usize = 50_000;
@@ -40,64 +41,23 @@ pub struct GrepArguments {
     budget: Budget,
 }
 
-/// The valid ways to read a query, the likeliest first.
-#[derive(Default)]
-struct Readings {
-    syntaxes: Vec<Syntax>,
-    patterns: Vec<Pattern>,
-    /// Why it is no regular expression, though it has grep's `\|`.
-    flaw: Option<String>,
-}
-
-impl GrepArguments {
-    fn readings(&self, is_case_sensitive: bool) -> Result<Readings> {
-        let (mut readings, mut first_error) = (Readings::default(), None);
-        for (number, syntax) in Syntax::likely(&self.query, self.regex).into_iter().enumerate() {
-            match Pattern::new(&self.query, syntax, is_case_sensitive, self.word) {
-                Ok(guess) if number > 0 && guess.matches_any_line() => {}
-                Ok(pattern) => {
-                    readings.syntaxes.push(syntax);
-                    readings.patterns.push(pattern);
-                }
-                Err(error) if number == 0 => first_error = Some(error),
-                Err(error) if syntax == Syntax::Basic && self.query.contains(r"\|") => {
-                    readings.flaw = Some(format!("It was not tried in grep's syntax: {error}."));
-                }
-                Err(_) => {}
-            }
-        }
-        match first_error {
-            Some(error) if readings.patterns.is_empty() => Err(error),
-            _ => Ok(readings),
-        }
-    }
-}
-
 pub fn run(view: &View, arguments: &GrepArguments) -> Result<Answer> {
     let filter = path_filter(view, arguments.path.as_deref())?;
-    let Readings { syntaxes, patterns, flaw } = arguments.readings(!arguments.ignore_case)?;
-    let mut census = view.census(&patterns, &filter)?;
-    // A translation or a test may hold a message whole that the source has in pieces.
-    let is_long = arguments.query.split(' ').count() > 5;
-    let is_in_own_source = census
-        .files
-        .first()
-        .is_some_and(|it| it.is_source && (it.origin == Origin::Project || !is_long));
-    let is_guess = census.pattern > 0;
-    let may_be_message = match is_guess {
-        _ if arguments.word || arguments.list == List::Counts => false,
-        true => arguments.query.contains(" | ") || is_long,
-        false => !is_in_own_source && (syntaxes[0] == Syntax::Literal || census.files.is_empty()),
+    let question = TextQuestion {
+        query: &arguments.query,
+        is_regex: arguments.regex,
+        is_word: arguments.word,
+        is_case_sensitive: !arguments.ignore_case,
     };
-    let mut printers =
-        if may_be_message { view.printers_of(&arguments.query, &filter)? } else { Vec::new() };
-    if is_guess && !printers.is_empty() && !arguments.query.contains(r"\|") {
-        census = Census::default();
-    }
-    printers.retain(|(path, _)| census.files.iter().all(|it| it.path != *path));
+    let readings = question.readings()?;
+    let (census, printers) =
+        view.hits_and_printers(question, &readings, &filter, arguments.list != List::Counts)?;
+    let (Readings { syntaxes, patterns, flaw }, is_guess) = (readings, census.pattern > 0);
     if census.files.is_empty() && printers.is_empty() {
-        let mut answer = miss(view, arguments, &filter, &census, &patterns)?;
-        answer.notes.extend(flaw);
+        let mut answer = miss(view, arguments, question, &filter, &census, &patterns)?;
+        answer
+            .notes
+            .extend(flaw.map(|error| format!("It was not tried in grep's syntax: {error}.")));
         return Ok(answer);
     }
     let hits = census.files.iter().map(|it| it.count).sum();
@@ -228,6 +188,7 @@ fn list_lines(
 fn miss(
     view: &View,
     arguments: &GrepArguments,
+    question: TextQuestion,
     filter: &FileFilter,
     census: &Census,
     patterns: &[Pattern],
@@ -243,7 +204,7 @@ fn miss(
         if arguments.path.is_some() { " of that path" } else { "" }
     ));
     if !arguments.ignore_case && census.read_files <= MOST_FILES_FOR_A_HINT {
-        let patterns = arguments.readings(false)?.patterns;
+        let patterns = TextQuestion { is_case_sensitive: false, ..question }.readings()?.patterns;
         let near = view.census(&patterns, filter)?;
         for file in near.files.iter().take(1) {
             let first = view.hits_in(&file.path, &patterns[near.pattern], [0, 0], 1)?;

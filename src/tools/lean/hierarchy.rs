@@ -7,16 +7,17 @@ use anyhow::Result;
 use super::QueryArguments;
 use super::answer::{Answer, Row, RowRole, Style};
 use super::coverage::shortfall;
+use super::recent::Paged;
 use super::subject;
 use crate::navigate::{Entity, LocalRelative, Relative, View};
 use crate::project::RelativePath;
-use crate::store::EntityId;
+use crate::store::{EntityId, FileId};
 use crate::syntax::facts::{Kind, Lines, split_scope};
 
 const DEEPEST: usize = 64;
 
-pub fn run(view: &View, arguments: &QueryArguments) -> Result<Answer> {
-    super::recent::remembered(view, "hierarchy", arguments, || answer(view, arguments))
+pub fn run(view: &View, arguments: &Paged<QueryArguments>) -> Result<Answer> {
+    arguments.remembered(view, "hierarchy", answer)
 }
 
 fn answer(view: &View, arguments: &QueryArguments) -> Result<Answer> {
@@ -58,9 +59,8 @@ fn answer(view: &View, arguments: &QueryArguments) -> Result<Answer> {
         {
             *count += relatives.len();
             tree.rows.extend((!relatives.is_empty()).then(|| Row::heading(heading)));
-            let is_first =
-                |it: &&Relative| !relatives.iter().any(|other| other.entity.is(&it.through));
-            tree.branch(relatives, relatives.iter().filter(is_first).collect(), 1);
+            let branches = Branches::of(relatives);
+            tree.branch(&branches, branches.first.clone(), 1);
         }
         counts[1] += hierarchy.local.len();
         if !hierarchy.local.is_empty() {
@@ -113,8 +113,30 @@ fn of_outside_base(view: &View, name: &str) -> Result<Option<Answer>> {
         prefix: String::new(),
         last_path: None,
     };
-    tree.branch(below, below.iter().filter(|it| it.depth == 1).collect(), 1);
+    tree.branch(&Branches::of(below), below.iter().filter(|it| it.depth == 1).collect(), 1);
     Ok(Some(answer))
+}
+
+/// Relatives by the one through which each is reached.
+struct Branches<'a> {
+    /// Reached from the subject.
+    first: Vec<&'a Relative>,
+    later: HashMap<(FileId, usize), Vec<&'a Relative>>,
+}
+
+impl<'a> Branches<'a> {
+    fn of(relatives: &'a [Relative]) -> Self {
+        let later = relatives.iter().map(|it| (it.entity.key(), Vec::new())).collect();
+        let mut branches = Self { first: Vec::new(), later };
+        for relative in relatives.iter().filter(|it| !it.entity.is(&it.through)) {
+            branches
+                .later
+                .get_mut(&relative.through.key())
+                .unwrap_or(&mut branches.first)
+                .push(relative);
+        }
+        branches
+    }
 }
 
 struct Tree<'a> {
@@ -126,7 +148,7 @@ struct Tree<'a> {
 }
 
 impl Tree<'_> {
-    fn branch(&mut self, all: &[Relative], mut level: Vec<&Relative>, depth: usize) {
+    fn branch(&mut self, all: &Branches, mut level: Vec<&Relative>, depth: usize) {
         if depth == DEEPEST {
             return self.rows.extend(Row::more(level.len(), 0));
         }
@@ -140,8 +162,7 @@ impl Tree<'_> {
                     .with(Style::Name, name.strip_prefix(&self.prefix).unwrap_or(&name)),
                 entity,
             );
-            let is_next = |it: &&Relative| it.through.is(entity) && !it.entity.is(entity);
-            self.branch(all, all.iter().filter(is_next).collect(), depth + 1);
+            self.branch(all, all.later.get(&entity.key()).cloned().unwrap_or_default(), depth + 1);
         }
     }
 

@@ -1,46 +1,47 @@
-//! The last long answers, so that their next pages need no second search.
+//! The last answers, so that their next pages and their repeats need no second search.
 
-use std::sync::Mutex;
+use std::sync::Arc;
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::answer::Answer;
-use crate::base::mutex::locked;
-use crate::navigate::View;
+use super::sheet::Budget;
+use crate::navigate::{Kept, View};
 
-/// A shorter answer has no next page.
-const FEWEST_ROWS: usize = 100;
-/// A row takes about 400 bytes.
-const MOST_ROWS: usize = 120_000;
-const MOST_ANSWERS: usize = 4;
+/// A row takes about 300 bytes.
+const MOST_ROWS: usize = 200_000;
+const MOST_ANSWERS: usize = 16;
 
-/// The newest first, each with its question and the state that it holds for.
-static KEPT: Mutex<Vec<(String, u64, Answer)>> = Mutex::new(Vec::new());
+static ANSWERS: Kept<Arc<Answer>> = Kept::new(MOST_ANSWERS, MOST_ROWS);
 
-/// `arguments` have all that the answer depends on, besides the project.
-pub fn remembered(
-    view: &View,
-    tool: &str,
-    arguments: &impl Serialize,
-    ask: impl FnOnce() -> Result<Answer>,
-) -> Result<Answer> {
-    let Some(state) = view.state() else { return ask() };
-    let question = format!("{tool} {}", serde_json::to_string(arguments)?);
-    if let Some((.., answer)) = locked(&KEPT).iter().find(|it| it.0 == question && it.1 == state) {
-        return Ok(answer.clone());
+/// The arguments of a tool whose answers are kept.
+#[derive(Deserialize, Serialize)]
+pub struct Paged<A> {
+    /// All that the answer depends on, besides the project.
+    #[serde(flatten)]
+    question: A,
+    #[serde(flatten)]
+    budget: Budget,
+}
+
+impl<A: Serialize> Paged<A> {
+    pub fn remembered(
+        &self,
+        view: &View,
+        tool: &str,
+        ask: fn(&View, &A) -> Result<Answer>,
+    ) -> Result<Answer> {
+        let question = format!("{tool} {}", serde_json::to_string(&self.question)?);
+        let is_of_use = |it: &Arc<Answer>| !(it.is_asked_anew && self.budget.is_first_part());
+        if let Some(answer) = ANSWERS.get(view, &question)?.filter(is_of_use) {
+            return Ok(answer.start(self.budget.most_rows()));
+        }
+        let answer = Arc::new(ask(view, &self.question)?);
+        // A miss also speaks of files that the index does not follow.
+        if !answer.is_miss {
+            ANSWERS.put(view, question, &answer, answer.rows.len())?;
+        }
+        Ok(answer.start(self.budget.most_rows()))
     }
-    let answer = ask()?;
-    // A miss also speaks of files that the index does not follow.
-    if answer.rows.len() >= FEWEST_ROWS && !answer.is_miss && view.state() == Some(state) {
-        let (mut kept, mut rows) = (locked(&KEPT), 0);
-        kept.retain(|it| it.0 != question);
-        kept.insert(0, (question, state, answer.clone()));
-        kept.retain(|it| {
-            rows += it.2.rows.len();
-            rows <= MOST_ROWS
-        });
-        kept.truncate(MOST_ANSWERS);
-    }
-    Ok(answer)
 }

@@ -76,7 +76,7 @@ pub(super) fn is_full(rows: &[Row], budget: Budget) -> bool {
 
 impl Answer {
     pub(in crate::tools) fn sheet(self, budget: Budget, caveats: Vec<String>) -> Sheet {
-        let total_rows = self.rows.len() + self.unmade_rows;
+        let total_rows = self.rows.len() + self.later_rows + self.unmade_rows;
         let offset = budget.offset.min(self.rows.len());
         let title = shortened(&self.title);
         let mut room = budget.max_bytes - title.len();

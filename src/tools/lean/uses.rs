@@ -96,7 +96,7 @@ pub fn uses(
         )
     });
     let mut answer = Answer { is_miss: uses.is_empty(), ..Answer::new(title(subject, &uses)) };
-    answer.notes = shortfall(&coverage);
+    (answer.notes, answer.is_asked_anew) = (shortfall(&coverage), coverage.is_resumable);
     if are_many {
         let by_file = uses.chunk_by(|a, b| a.position.path() == b.position.path());
         answer.notes.extend(folder_note(by_file.map(|uses| (uses[0].position.path(), uses.len()))));
@@ -107,11 +107,7 @@ pub fn uses(
         uses[named..].split_at(uses[named..].partition_point(|it| !it.is_possible()));
     add_sections(&mut answer, &uses[..named], main.kind, !switches.is_empty());
     let declarations = subject.symbols.iter().flat_map(|it| &it.declarations);
-    let name = |it: &Entity| Position {
-        file: it.outline.clone(),
-        line: it.name_line(),
-        column: it.name_offset.column,
-    };
+    let name = |it: &Entity| Position::new(&it.outline, it.name_line(), it.name_offset.column);
     if let Some(account) = &account {
         // No occurrence stands for a name that a macro pastes together.
         let made = declarations.filter(|it| it.made().is_some()).map(name);
@@ -219,17 +215,8 @@ fn add_sections(answer: &mut Answer, uses: &[Use], subject: Kind, needs_heading:
 }
 
 pub fn source_row(depth: usize, table: &LineTable, position: &Position) -> Row {
-    let line = table.text(position.line).unwrap_or_default();
-    let within =
-        (table.offset(position.line, position.column) - table.start(position.line)) as usize;
-    let column = within.saturating_sub(line.len() - line.trim_start().len());
-    Row::source(
-        RowRole::Source,
-        depth,
-        position.path(),
-        position.line,
-        &excerpt(line.trim(), column),
-    )
+    let (line, offset) = position.on_line(table);
+    Row::source(RowRole::Source, depth, position.path(), position.line, &excerpt(line, offset))
 }
 
 /// Each file's path is spelled once.

@@ -1,0 +1,130 @@
+//! Resolves the includes of all files at once, for the table that the index keeps of them.
+
+use std::collections::BTreeSet;
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::includes::FileNames;
+use crate::base::memo::Memo;
+use crate::project::{BuildSettings, RelativePath, SkipReason, Skipped};
+use crate::store::{FileId, PerFile, Resolved, Tag, tag};
+use crate::syntax::facts::{Facts, IncludeKind, UnitKind};
+
+/// What the table needs of one file's links. A build holds those of all its files.
+#[derive(Default)]
+pub struct WrittenIncludes {
+    /// One to a line, after `"` or `<`. Absent if a macro or a module has a say in what the file sees.
+    targets: Option<String>,
+    /// The tags of the scopes in which it has a `using`.
+    pub using_scopes: Vec<Tag>,
+}
+
+impl WrittenIncludes {
+    pub fn of<D>(facts: &Facts<D>) -> Self {
+        let is_plain = facts.module.imports.is_empty()
+            && facts.module.unit_kind() == UnitKind::NonModule
+            && facts.includes.iter().all(|it| it.kind != IncludeKind::Macro);
+        let lines = facts.includes.iter().flat_map(|it| {
+            [if it.kind == IncludeKind::Quote { "\"" } else { "<" }, &it.target, "\n"]
+        });
+        let scopes = BTreeSet::from_iter(
+            facts.usings.iter().map(|it| tag(&facts.scopes[it.scope as usize])),
+        );
+        Self {
+            targets: is_plain.then(|| lines.collect()),
+            using_scopes: scopes.into_iter().collect(),
+        }
+    }
+}
+
+/// What includes are resolved with, besides the files.
+pub struct Basis<'a> {
+    settings_digest: u64,
+    /// An include may lead through a symbolic link, and no event says that one now leads elsewhere.
+    link_names: HashSet<&'a str>,
+}
+
+impl<'a> Basis<'a> {
+    pub fn new(settings_digest: u64, skipped: impl IntoIterator<Item = &'a Skipped>) -> Self {
+        let links = skipped.into_iter().filter(|it| it.reason == SkipReason::SymbolicLink);
+        Self { settings_digest, link_names: links.map(|it| it.path.name()).collect() }
+    }
+
+    pub fn digest(&self) -> u64 {
+        let (mut names, mut hasher) = (Vec::from_iter(&self.link_names), Xxh3::new());
+        names.sort_unstable();
+        (self.settings_digest, names).hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
+pub struct IncludingFile {
+    pub id: FileId,
+    pub path: RelativePath,
+    pub includes: WrittenIncludes,
+}
+
+struct AllFiles<'a> {
+    /// By the name in lower case.
+    by_name: &'a HashMap<String, Vec<&'a IncludingFile>>,
+    named: Memo<String, Rc<[(FileId, RelativePath)]>>,
+    settings: &'a BuildSettings,
+}
+
+impl FileNames for AllFiles<'_> {
+    fn files_named(&self, name: &str) -> Rc<[(FileId, RelativePath)]> {
+        self.named.get(name, || {
+            let files = self.by_name.get(&name.to_ascii_lowercase()).into_iter().flatten();
+            files.map(|it| (it.id, it.path.clone())).collect()
+        })
+    }
+
+    fn build_settings(&self) -> &BuildSettings {
+        self.settings
+    }
+}
+
+impl AllFiles<'_> {
+    fn resolve(&self, file: &IncludingFile, basis: &Basis) -> Option<Vec<Resolved>> {
+        let mut all = Vec::new();
+        for line in file.includes.targets.as_ref()?.split_terminator('\n') {
+            let (opening, target) = line.split_at_checked(1)?;
+            let mut parts = target.rsplit(['/', '\\']);
+            if !basis.link_names.is_empty() && parts.clone().any(|it| basis.link_names.contains(it))
+            {
+                return None;
+            }
+            let meant = self.included_files(&file.path, target, opening == "\"");
+            all.extend(parts.next().filter(|_| meant.is_empty()).map(Resolved::missing));
+            all.extend(meant.into_iter().map(|it| Resolved::to(it.0)));
+        }
+        Some(all)
+    }
+}
+
+/// `files` are all that the index has, in rising order.
+pub fn resolve_all(
+    files: &[IncludingFile],
+    settings: &BuildSettings,
+    basis: &Basis,
+) -> PerFile<Resolved> {
+    let mut by_name: HashMap<String, Vec<&IncludingFile>> = HashMap::default();
+    files
+        .iter()
+        .for_each(|it| by_name.entry(it.path.name().to_ascii_lowercase()).or_default().push(it));
+    by_name.values_mut().for_each(|namesakes| namesakes.sort_by_key(|it| &it.path));
+    let of_part = |part: &[IncludingFile]| -> Vec<_> {
+        let all = AllFiles { by_name: &by_name, named: Memo::default(), settings };
+        part.iter()
+            .map(|it| all.resolve(it, basis).unwrap_or_else(|| vec![Resolved::UNKNOWN]))
+            .collect()
+    };
+    let (parts, mut table): (Vec<_>, _) =
+        (files.par_chunks(8192).map(of_part).collect(), PerFile::default());
+    files.iter().zip(parts.into_iter().flatten()).for_each(|(file, own)| table.push(file.id, own));
+    table
+}

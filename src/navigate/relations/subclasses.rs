@@ -1,0 +1,234 @@
+//! The classes that derive from a class, at any distance. The index says which declarations name it as a base.
+
+use std::cell::LazyCell;
+use std::rc::Rc;
+
+use anyhow::Result;
+use foldhash::HashSet;
+
+use super::coverage::Coverage;
+use super::hierarchy::Relative;
+use super::turns::map_in_turns;
+use crate::navigate::Entity;
+use crate::project::RelativePath;
+use crate::sema::{Catalog, Decl, TranslationUnit};
+use crate::store::{BaseKey, FileId, FileSet, Tag};
+use crate::syntax::facts::{Flag, Kind, split_scope};
+use crate::syntax::text::buckets::{Case, required_words};
+use crate::syntax::text::words::has_word;
+use crate::syntax::written::{Path, WrittenType};
+use crate::syntax::{has_header_name, has_unit_name};
+
+/// So many are all looked at.
+const FEW_CANDIDATES: usize = 8;
+
+/// A name by which classes may derive from `base`.
+struct Lead {
+    base: Entity,
+    depth: usize,
+    name: String,
+}
+
+enum Finding {
+    /// With its distance from the base.
+    Subclass(usize, Entity),
+    /// Another name that leads to the base.
+    Name(String),
+}
+
+/// A file in which some declarations may be built on a name.
+struct Candidates {
+    file: FileId,
+    path: RelativePath,
+    /// Those of the declarations' names.
+    tags: Vec<Tag>,
+}
+
+impl Candidates {
+    /// In path order, as far as `coverage` admits. With `base`, those that can mean no such class may be left out.
+    fn of(
+        catalog: &Catalog,
+        name: &str,
+        base: Option<&Entity>,
+        coverage: &mut Coverage,
+    ) -> Result<Vec<Self>> {
+        let (mut all, rows) = (Vec::new(), catalog.snapshot.built_on(BaseKey::of(name))?);
+        let base = base.filter(|it| it.name == name && rows.len() > FEW_CANDIDATES);
+        let near = base.map(|it| files_that_may_name(catalog, it)).transpose()?.flatten();
+        for in_file in rows.chunk_by(|a, b| a.0 == b.0) {
+            let (file, tags) = (in_file[0].0, in_file.iter().map(|it| it.1).collect());
+            // A list or a file of definitions sees what its hosts do.
+            let may_name_it = |path: &RelativePath| {
+                near.as_ref().is_none_or(|it| it.contains(file))
+                    || !has_header_name(path.name()) && !has_unit_name(path.name())
+            };
+            all.extend(catalog.snapshot.path(file)?.filter(may_name_it).map(|path| Self {
+                file,
+                path,
+                tags,
+            }));
+        }
+        all.sort_by(|a, b| a.path.cmp(&b.path));
+        all.retain(|it| coverage.admit(&it.path));
+        Ok(all)
+    }
+
+    fn built_on(&self, catalog: &Catalog, name: &str) -> Result<Vec<Rc<Decl>>> {
+        let Some(outline) = catalog.snapshot.outline_by_id(self.file)? else {
+            return Ok(Vec::new());
+        };
+        let tagged = outline.tagged(|it| self.tags.contains(&it.name));
+        let may_be = |kind: Kind, _: &str, _: &str| {
+            kind.is_class() || kind.is_alias() || kind == Kind::Macro
+        };
+        let built = tagged.filter(|it| it.glance(may_be) && it.built_on().any(|base| base == name));
+        Ok(built.map(|it| catalog.decl(&it)).collect())
+    }
+}
+
+/// Hundreds of classes may be called `Observer`. Code that means one of them includes it or spells its scope.
+/// Nothing if it has no namesake, or if modules or forced includes may bring it into sight.
+fn files_that_may_name(catalog: &Catalog, class: &Entity) -> Result<Option<FileSet>> {
+    let snapshot = catalog.snapshot;
+    let has_namesake = catalog.count_of(&class.name, Kind::is_class) > 1;
+    if !has_namesake
+        || snapshot.summary.counts.modules > 0
+        || catalog.library.settings().forces_any()
+    {
+        return Ok(None);
+    }
+    let Some(mut files) = catalog.all_includers(class.outline.file.id) else { return Ok(None) };
+    if has_unit_name(class.path().name()) {
+        // A unity build shows it to the sources after it.
+        return Ok((files.iter().count() == 1).then_some(files));
+    }
+    let scope = required_words(split_scope(class.container()).1, true, Case::Exact);
+    let Some(spelling) = snapshot.files_with_words(&scope)? else { return Ok(None) };
+    spelling.into_iter().for_each(|file| files.insert(file));
+    Ok(Some(files))
+}
+
+/// The nearest come first.
+pub(super) fn derived(
+    catalog: &Catalog,
+    subject: &Decl,
+    coverage: &mut Coverage,
+) -> Result<Vec<Relative>> {
+    let lead_from = |class: &Entity, depth| {
+        (!class.has(Flag::Final)).then(|| Lead {
+            base: class.clone(),
+            depth,
+            name: class.name.clone(),
+        })
+    };
+    let (mut below, mut seen) = (Vec::new(), HashSet::from_iter([subject.key()]));
+    let (mut leads, mut other_names) = (Vec::from_iter(lead_from(subject, 0)), HashSet::default());
+    while !leads.is_empty() && !coverage.is_cut() {
+        let (level, mut files) = (std::mem::take(&mut leads), Vec::new());
+        for lead in &level {
+            crate::base::cancel::check()?;
+            files.extend(
+                Candidates::of(catalog, &lead.name, Some(&lead.base), coverage)?
+                    .into_iter()
+                    .map(|it| (lead, it)),
+            );
+        }
+        let findings =
+            map_in_turns(catalog, &files, |own, (lead, file)| findings(own, lead, file))?;
+        for ((Lead { base, depth, .. }, _), findings) in files.iter().zip(findings) {
+            for finding in findings {
+                match finding {
+                    Finding::Subclass(distance, entity) if seen.insert(entity.key()) => {
+                        leads.extend(lead_from(&entity, depth + distance));
+                        below.push(Relative {
+                            entity,
+                            through: base.clone(),
+                            depth: depth + distance,
+                        });
+                    }
+                    Finding::Name(name)
+                        if name != base.name && other_names.insert((base.key(), name.clone())) =>
+                    {
+                        leads.push(Lead { base: base.clone(), depth: *depth, name });
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+    below.sort_by_cached_key(|it| (it.depth, it.entity.path().clone(), it.entity.lines));
+    Ok(below)
+}
+
+/// The classes of one file that derive from the base and name it, perhaps as a mixin's argument.
+fn findings(catalog: &Catalog, lead: &Lead, file: &Candidates) -> Result<Vec<Finding>> {
+    let (decls, base, name) =
+        (file.built_on(catalog, &lead.name)?, &catalog.decl(&lead.base), &lead.name);
+    let unit = LazyCell::new(|| TranslationUnit::of(catalog, &decls[0]));
+    let finding = |decl: &Rc<Decl>| {
+        if !decl.kind.is_class() {
+            let is_alias = decl.head.written.pointers == 0
+                && decl.head.written.path().is_some_and(|path| path.last() == name)
+                && (decl.kind == Kind::Macro
+                    || unit.class_declared_by(decl).is_some_and(|it| it.is(base)));
+            return is_alias.then(|| Finding::Name(decl.name.clone()));
+        } else if !decl.bases().any(|it| has_word(it, name)) {
+            // The name is the default of a parameter that it derives from.
+            return Some(Finding::Name(decl.name.clone()));
+        }
+        let distance =
+            match (*name == base.name).then(|| catalog.plainly_derives(decl, base)).flatten() {
+                Some(derives) => derives.then_some(1),
+                None => distance_to(&unit, decl, base),
+            };
+        Some(Finding::Subclass(distance?, decl.entity.clone()))
+    };
+    Ok(decls.iter().filter_map(finding).collect())
+}
+
+/// The classes whose base clause spells `base` or an alias of it, and means no class of the project by that.
+pub(super) fn naming_outside_base(
+    catalog: &Catalog,
+    base: Path,
+    coverage: &mut Coverage,
+) -> Result<Vec<Rc<Decl>>> {
+    let (mut classes, mut spellings, mut next) = (Vec::<Rc<Decl>>::new(), vec![base], 0);
+    while let Some(spelling) = spellings.get(next).cloned().filter(|it| !it.parts.is_empty()) {
+        next += 1;
+        let name = spelling.last();
+        // Either may leave out scopes that a `using` or an enclosing namespace supplies.
+        let is_it = |written: &WrittenType| {
+            let (Some(path), 0) = (written.path(), written.pointers) else { return false };
+            path.parts.iter().rev().zip(spelling.parts.iter().rev()).all(|(a, b)| a.name == b.name)
+        };
+        for file in Candidates::of(catalog, name, None, coverage)? {
+            for decl in file.built_on(catalog, name)? {
+                if !decl.kind.is_class() {
+                    let alias = Path::parse(&decl.qualified_name());
+                    if is_it(&decl.head.written) && !spellings.contains(&alias) {
+                        spellings.push(alias);
+                    }
+                } else if decl.head.bases.iter().any(is_it)
+                    && !classes.iter().any(|it| it.is(&decl))
+                {
+                    let unit = TranslationUnit::of(catalog, &decl);
+                    let own = unit.base_classes(&unit.class(&decl));
+                    let is_unknown_base = own.len() < decl.head.bases.len();
+                    if is_unknown_base && own.iter().all(|it| it.decl.name != name) {
+                        classes.push(decl);
+                    }
+                }
+            }
+        }
+    }
+    Ok(classes)
+}
+
+/// Nothing also if a nearer base leads to `class`, which is then found in its right place.
+fn distance_to(unit: &TranslationUnit, class: &Rc<Decl>, base: &Decl) -> Option<usize> {
+    let mut parts = class.head.bases.iter().filter_map(|it| it.path()).flat_map(|it| &it.parts);
+    let has_mixin = parts.any(|part| part.arguments.is_some());
+    let mut ancestors = unit.ancestry(&unit.class(class)).into_iter().skip(1);
+    let (distance, _) = ancestors.find(|(_, it)| it.decl.is(base))?;
+    (distance == 1 || has_mixin).then_some(distance)
+}

@@ -1,0 +1,109 @@
+//! Shares the files of one question out among threads.
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::Result;
+
+use crate::sema::Catalog;
+
+/// Each thread reads the headers anew, which pays only for so many files.
+const FILES_FOR_A_THREAD: usize = 12;
+/// Each holds the declarations that it has read.
+const MOST_THREADS: usize = 8;
+/// All threads together start afresh after so many files, which keeps memory flat.
+const FILES_BETWEEN_RENEWALS: usize = 2400;
+/// As for the main thread, since lookups recurse.
+const STACK_BYTES: usize = 8 << 20;
+
+/// One catalog's share of the items.
+pub(super) struct Turns<'a> {
+    next: &'a AtomicUsize,
+    count: usize,
+    left: Cell<usize>,
+}
+
+impl Turns<'_> {
+    /// What `work` gives for the number of each item in turn. If that is nothing, no thread starts a later one.
+    pub fn take<T>(
+        &self,
+        mut work: impl FnMut(usize) -> Result<Option<T>>,
+    ) -> Result<Vec<(usize, T)>> {
+        let mut done = Vec::new();
+        while let Some(left) = self.left.get().checked_sub(1)
+            && let Some(number) =
+                Some(self.next.fetch_add(1, Ordering::Relaxed)).filter(|it| *it < self.count)
+        {
+            crate::base::cancel::check()?;
+            self.left.set(left);
+            match work(number)? {
+                Some(result) => done.push((number, result)),
+                None => self.next.store(self.count, Ordering::Relaxed),
+            }
+        }
+        Ok(done)
+    }
+}
+
+/// Runs `work` with a catalog for each thread, and returns the results for the first items, up to one that has none.
+pub(super) fn in_turns<T: Send>(
+    catalog: &Catalog,
+    count: usize,
+    work: impl Fn(&Catalog, &Turns) -> Result<Vec<(usize, T)>> + Sync,
+) -> Result<Vec<T>> {
+    let threads =
+        rayon::current_num_threads().min(MOST_THREADS).min(count / FILES_FOR_A_THREAD).max(1);
+    let (snapshot, next) = (catalog.snapshot, &AtomicUsize::new(0));
+    let turns = |most: usize| Turns { next, count, left: most.into() };
+    let afresh = || -> Result<(Vec<_>, BTreeSet<String>)> {
+        let (mut done, mut runaways) = (Vec::new(), BTreeSet::new());
+        while next.load(Ordering::Relaxed) < count {
+            Catalog::ask(snapshot, |own| {
+                done.extend(work(own, &turns(FILES_BETWEEN_RENEWALS / threads))?);
+                runaways.extend(own.runaways.take());
+                Ok(())
+            })?;
+        }
+        Ok((done, runaways))
+    };
+    let mut done = std::thread::scope(|scope| -> Result<_> {
+        let spawn =
+            |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, afresh);
+        let helpers = (1..threads).map(spawn).collect::<Result<Vec<_>, _>>()?;
+        let own = match count <= FILES_BETWEEN_RENEWALS {
+            true => work(catalog, &turns(count)).map(|done| (done, BTreeSet::new())),
+            false => afresh(),
+        };
+        // If this thread was cancelled, the others end with the item that they have.
+        next.store(count, Ordering::Relaxed);
+        let joined = helpers
+            .into_iter()
+            .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        let mut done = Vec::new();
+        for share in [own].into_iter().chain(joined) {
+            let (more, runaways) = share?;
+            done.extend(more);
+            catalog.runaways.borrow_mut().extend(runaways);
+        }
+        Ok(done)
+    })?;
+    done.sort_by_key(|(number, _)| *number);
+    Ok(done
+        .into_iter()
+        .zip(0..)
+        .take_while(|((number, _), due)| number == due)
+        .map(|it| it.0.1)
+        .collect())
+}
+
+/// What `work` gives for each of `items`, in their order.
+pub(super) fn map_in_turns<I: Sync, T: Send>(
+    catalog: &Catalog,
+    items: &[I],
+    work: impl Fn(&Catalog, &I) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    in_turns(catalog, items.len(), |own, turns| {
+        turns.take(|number| work(own, &items[number]).map(Some))
+    })
+}

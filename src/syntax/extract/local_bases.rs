@@ -1,0 +1,42 @@
+//! The bases of the classes that functions define. No body is parsed for the index, so they are found in the text.
+
+use std::ops::Range;
+
+use crate::syntax::facts::{Facts, Kind};
+use crate::syntax::text::type_names::type_names;
+use crate::syntax::text::words::places_of;
+
+const LONGEST_HEAD: usize = 1000;
+
+/// Each name in what looks like a base clause, with the offset of its class. Comments and strings may add some.
+pub fn base_clauses(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let clause = |start: usize| {
+        let rest = &text[start..];
+        let end =
+            rest.bytes().take(LONGEST_HEAD).position(|it| matches!(it, b';' | b'{' | b'}'))?;
+        let (before, bases) =
+            rest[..end].split_once(':').filter(|_| rest[end..].starts_with('{'))?;
+        (!bases.starts_with(':') && !before.contains(')')).then_some((start, bases))
+    };
+    let clauses = places_of(text, "class").chain(places_of(text, "struct")).filter_map(clause);
+    clauses.flat_map(|(start, bases)| type_names(bases).map(move |(name, _)| (start, name)))
+}
+
+/// Sorted and distinct.
+pub(super) fn of_file(facts: &Facts, text: &str) -> Vec<String> {
+    let codes =
+        facts.declarations.iter().filter(|it| it.kind != Kind::Macro).filter_map(|it| it.code);
+    let codes: Vec<Range<usize>> = codes.map(|it| it.range()).collect();
+    let (Some(first), Some(last)) = (codes.first(), codes.last()) else { return Vec::new() };
+    let is_in_code = |offset: usize| {
+        codes
+            .get(codes.partition_point(|it| it.end <= offset))
+            .is_some_and(|it| it.contains(&offset))
+    };
+    let clauses = base_clauses(text.get(first.start..last.end).unwrap_or_default());
+    let local = clauses.filter(|(offset, _)| is_in_code(first.start + offset));
+    let mut names: Vec<String> = local.map(|(_, name)| name.into()).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
