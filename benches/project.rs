@@ -147,6 +147,17 @@ impl Server {
         Ok(serde_json::from_str(&self.text(tool, arguments)?)?)
     }
 
+    /// As Linux gives it.
+    pub fn peak_memory(&self) -> String {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id()))
+            .unwrap_or_default();
+        status
+            .lines()
+            .find_map(|it| it.strip_prefix("VmHWM:"))
+            .map_or("an unknown size", str::trim)
+            .into()
+    }
+
     /// Resident now, in megabytes.
     pub fn memory(&self) -> Result<f64> {
         let (mut system, pid) = (sysinfo::System::new()?, sysinfo::Pid::from_u32(self.child.id()));

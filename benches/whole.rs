@@ -1,37 +1,47 @@
-//! `whole TREE` times all the uses of a name and the whole hierarchy of a class, against `rg -w` of that name.
+//! `whole TREE` times all the uses of a name, the whole hierarchy of a class and all includers of a header, against `rg -w`.
 //!
-//! The names are drawn from the calls and the base clauses of an even sample of the sources, so each comes as often as it is used.
+//! The names are drawn from the calls, the base clauses and the includes of an even sample of the sources, so each comes as often as it is used.
+//! One source is added to the tree for the length of the run, to be edited.
 
+use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use regex::Regex;
-use serde_json::json;
+use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::measure::{HEADING, print_spread, timed};
 use crate::project::{Indexed, Server};
 
 /// The most files that spell a name of each band, and how many of its names are asked about.
-const BANDS: [(usize, usize); 3] = [(100, 40), (2000, 20), (12_000, 6)];
-const CLASSES: usize = 15;
+const BANDS: [(usize, usize); 3] = [(100, 40), (2000, 20), (12_000, 10)];
+const CLASSES: usize = 30;
+const HEADERS: usize = 20;
 const SAMPLED_FILES: usize = 400;
 
 pub fn bench(tree: &Path) -> Result<()> {
-    let indexed = Indexed::new(tree)?;
+    let mut unrelated =
+        tempfile::Builder::new().prefix("unrelated").suffix(".cc").tempfile_in(tree)?;
+    let (indexed, mut repeats) = (Indexed::new(tree)?, Vec::new());
     // It owns the watcher, so the timed servers do not check the whole tree first.
     let mut owner = indexed.serve_watching("lean")?;
     let (mut times, mut pages, mut passes, mut incomplete) =
         (BANDS.map(|_| Vec::new()), Vec::new(), Vec::new(), 0);
-    let mut ask = |tool: &str, query: &str| -> Result<Duration> {
+    let mut ask = |owner: &mut Server, tool: &str, mut arguments: Value| -> Result<Duration> {
         let (mut server, mut reply) = (indexed.serve("lean")?, String::new());
         server.text("cpp_find", json!({"query": "main"}))?;
-        let time = timed(|| server.text(tool, json!({"query": query})).map(|text| reply = text))?;
+        let time = timed(|| server.text(tool, arguments.clone()).map(|text| reply = text))?;
         incomplete += usize::from(reply.contains("\nIncomplete"));
         if reply.contains("[cut:") {
-            pages.push(timed(|| server.text(tool, json!({"query": query, "offset": 100})))?);
+            writeln!(unrelated, "int Unrelated{}() {{ return 1; }}", repeats.len())?;
+            repeats.push(timed(|| server.text(tool, arguments.clone()))?);
+            // Its memory shows what one server needs for all the large answers.
+            owner.text(tool, arguments.clone())?;
+            arguments["offset"] = 100.into();
+            pages.push(timed(|| server.text(tool, arguments))?);
         }
         Ok(time)
     };
@@ -47,7 +57,7 @@ pub fn bench(tree: &Path) -> Result<()> {
         let (Some(band), Some(place)) = (band, first_place(&mut owner, &name, "function")?) else {
             continue;
         };
-        times[band].push(ask("cpp_callers", &place)?);
+        times[band].push(ask(&mut owner, "cpp_callers", json!({"query": place}))?);
         if passes.len() < 7 {
             let mut rg = Command::new("rg");
             rg.args(["--no-config", "-nw", &name, "."]).current_dir(tree).stdout(Stdio::null());
@@ -57,18 +67,36 @@ pub fn bench(tree: &Path) -> Result<()> {
     let mut hierarchies = Vec::new();
     for name in drawn(&indexed, r": public ([\w:]+) ")?.iter().take(CLASSES) {
         if let Some(place) = first_place(&mut owner, name, "class")? {
-            hierarchies.push(ask("cpp_hierarchy", &place)?);
+            hierarchies.push(ask(&mut owner, "cpp_hierarchy", json!({"query": place}))?);
         }
+    }
+    let mut includers = Vec::new();
+    let headers = drawn(&indexed, r#"#include "([^"]+)""#)?;
+    for header in headers.iter().filter(|it| tree.join(it).is_file()).take(HEADERS) {
+        includers.push(ask(
+            &mut owner,
+            "cpp_deps",
+            json!({"query": header, "direction": "in", "depth": 100}),
+        )?);
     }
     println!("{HEADING}");
     let uses = BANDS.iter().map(|(most, _)| format!("uses, in up to {most} files")).zip(times);
-    let others = [("rg -w", passes), ("a hierarchy", hierarchies), ("the next page", pages)];
+    let others = [
+        ("rg -w", passes),
+        ("a hierarchy", hierarchies),
+        ("all includers", includers),
+        ("the next page", pages),
+        ("again, after an edit", repeats),
+    ];
     for (label, times) in
         uses.chain(others.map(|(label, times)| (label.into(), times))).filter(|it| !it.1.is_empty())
     {
         print_spread(&label, &times);
     }
-    println!("{incomplete} replies were incomplete");
+    println!(
+        "{incomplete} replies were incomplete; the largest server peaked at {}",
+        owner.peak_memory()
+    );
     Ok(())
 }
 

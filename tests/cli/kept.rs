@@ -36,7 +36,9 @@ const EDITS: &[(&str, &str)] = &[
 ];
 
 /// A tool with its query, and further arguments.
-const QUESTIONS: &[(&str, &str, &[(&str, &str)])] = &[
+type Question = (&'static str, &'static str, &'static [(&'static str, &'static str)]);
+
+const QUESTIONS: &[Question] = &[
     ("callers", "Oven::Heat", &[]),
     ("callers", "Oven::Heat", &[("offset", "50")]),
     ("callers", "Kiln::Heat", &[]),

@@ -24,7 +24,7 @@ use crate::syntax::lex::Zone;
 /// Files whose bodies are parsed in parallel before they are resolved.
 pub(super) const BATCH: usize = 64;
 
-/// For the occurrences of the subject's own name, in a search that is for nothing else. It comes to about six seconds on two cores.
+/// For the occurrences of the subject's own name, in a search that is for nothing else. It comes to about eight seconds on two cores.
 const MOST_SWEPT_WORK: usize = 24 << 20;
 const MOST_SWEPT_FILES: usize = 16_000;
 /// The texts of more files are not held until the answer is complete.
@@ -155,13 +155,10 @@ impl<'a> Finder<'a> {
         let mut swept = CUT_SWEEPS.get(snapshot, &question)?.unwrap_or_default();
         let (is_resumed, rest) = (!swept.is_empty(), &paths[swept.len()..]);
         let next = &rest[..rest.len().min(MOST_SWEPT_FILES)];
-        swept.extend(sweep(
-            self.catalog,
-            subjects,
-            next,
-            MOST_SWEPT_WORK,
-            paths.len() > MANY_FILES,
-        )?);
+        // A search that cannot be whole must also count the rest.
+        let most_work =
+            if next.len() < rest.len() { MOST_SWEPT_WORK * 2 / 3 } else { MOST_SWEPT_WORK };
+        swept.extend(sweep(self.catalog, subjects, next, most_work, paths.len() > MANY_FILES)?);
         self.coverage.note_swept(&paths[..swept.len()]);
         if swept.len() < paths.len() || is_resumed {
             let uses = swept.iter().map(|it| it.uses.len()).sum();

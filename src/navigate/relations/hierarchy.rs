@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::coverage::{Coverage, Purpose};
 use super::local_classes::{LocalRelative, local_subclasses};
-use super::subclasses::{derived, naming_outside_base};
+use super::subclasses::{Derived, derived, naming_outside_base};
 use super::turns::map_in_turns;
 use crate::navigate::{Entity, View};
 use crate::sema::{Catalog, Decl, TranslationUnit};
@@ -56,7 +56,7 @@ impl View<'_> {
             let mut seen: HashSet<_> = direct.iter().map(|it| it.entity.id()).collect();
             for class in &direct {
                 hierarchy.below.push(relative(class, class, 1));
-                let further = derived(catalog, class, &mut hierarchy.coverage)?.into_iter();
+                let further = derived(catalog, class, &mut hierarchy.coverage)?.classes.into_iter();
                 let unseen = further.filter(|it| seen.insert(it.entity.id()));
                 hierarchy.below.extend(unseen.map(|it| Relative { depth: it.depth + 1, ..it }));
             }
@@ -91,10 +91,10 @@ fn bases_of(catalog: &Catalog, subject: &Rc<Decl>) -> Vec<Relative> {
 
 fn of_class(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
     let mut coverage = Coverage::new(Purpose::Hierarchy);
-    let below = derived(catalog, subject, &mut coverage)?;
+    let Derived { classes: below, other_names } = derived(catalog, subject, &mut coverage)?;
     let outside_bases =
         TranslationUnit::of(catalog, subject).outside_bases(subject).map(Into::into).collect();
-    let names = below.iter().map(|it| it.entity.name.as_str());
+    let names = below.iter().map(|it| &it.entity.name).chain(&other_names).map(String::as_str);
     let local = local_subclasses(catalog, subject, names, None, &mut coverage)?;
     Ok(Hierarchy { above: bases_of(catalog, subject), below, local, outside_bases, coverage })
 }
@@ -118,7 +118,7 @@ fn of_method(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
     };
     // Each destructor has a name of its own.
     let mut namesakes: Vec<(FileId, String)> = if subject.name.starts_with('~') {
-        let classes = derived(catalog, &class.decl, &mut hierarchy.coverage)?.into_iter();
+        let classes = derived(catalog, &class.decl, &mut hierarchy.coverage)?.classes.into_iter();
         classes.map(|it| (it.entity.outline.file.id, format!("~{}", it.entity.name))).collect()
     } else {
         catalog

@@ -1,19 +1,18 @@
 //! Finds where `##` may build a name. The patterns of the project's macros say how the name could be split, and the
 //! part that no macro spells must be an argument somewhere.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use foldhash::HashSet;
 
 use super::coverage::Gap;
 use super::finder::Finder;
 use super::mentions::holding;
 use super::through_macros::Leads;
-use crate::base::memo::Memo;
 use crate::navigate::Entity;
 use crate::project::RelativePath;
-use crate::sema::{Catalog, FileClassifier};
+use crate::sema::FileClassifier;
 use crate::store::FileId;
 use crate::syntax::expand::{callees_with_argument, unspelled_parts};
 use crate::syntax::facts::Kind;
@@ -27,65 +26,6 @@ const MOST_SUPPLIERS: usize = 100;
 const MOST_SPLITS: usize = 8;
 const FEW_WITH_HALVES: usize = 40;
 const MOST_PASTINGS: usize = 2;
-/// A macro that is built on more others is taken to lead anywhere.
-const MOST_MET: usize = 500;
-const LONGEST_STATEMENT: usize = 400;
-
-/// Which macros lead to those that paste.
-struct Reach<'a> {
-    catalog: &'a Catalog<'a>,
-    /// Any macro may if there are none.
-    pasters: &'a BTreeSet<String>,
-    known: Memo<String, bool>,
-}
-
-impl Reach<'_> {
-    /// Whether the call of `callee` with the argument at `offset` may hand that to a paster.
-    fn may_paste(&self, text: &str, callee: &str, offset: usize) -> bool {
-        let start = text[..offset]
-            .rfind(callee)
-            .and_then(|at| text[..at].rfind('\n'))
-            .map_or(0, |at| at + 1);
-        let end = text[offset..].find(';').map_or(text.len(), |at| offset + at);
-        let statement = &text[start..text.floor_char_boundary(end.min(offset + LONGEST_STATEMENT))];
-        // In a list, the callee is whatever the list's user gives.
-        let is_in_definition =
-            statement.trim_start().starts_with('#') || text[..start].ends_with("\\\n");
-        self.pasters.is_empty()
-            || is_in_definition
-            || words_of(statement).any(|word| self.leads_there(word))
-    }
-
-    /// By any of the definitions of each macro on the way.
-    fn leads_there(&self, name: &str) -> bool {
-        self.known.get(name, || {
-            let (mut pending, mut seen) = (vec![name.to_owned()], HashSet::default());
-            while let Some(next) = pending.pop() {
-                if self.pasters.contains(&next)
-                    || self.known.known(&next) == Some(true)
-                    || seen.len() > MOST_MET
-                {
-                    return true;
-                }
-                for definition in
-                    self.catalog.declared(None, &next, usize::MAX, |_, kind| kind == Kind::Macro)
-                {
-                    let words = words_of(definition.replacement())
-                        .filter(|it| self.known.known(*it) != Some(false));
-                    let macros =
-                        words.filter(|it| self.catalog.has(it, Kind::Macro)).map(str::to_owned);
-                    pending.extend(macros.filter(|it| seen.insert(it.clone())));
-                }
-            }
-            seen.into_iter().for_each(|name| _ = self.known.set(name, false));
-            false
-        })
-    }
-}
-
-fn words_of(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty())
-}
 
 impl Finder<'_> {
     pub(super) fn leads_by_pasting(&mut self, subject: &Entity) -> Result<Leads> {
@@ -99,6 +39,8 @@ impl Finder<'_> {
                 let parts = unspelled_parts(&paste.pattern, whole).unwrap_or_default().into_iter();
                 let longest = parts
                     .filter(|it| !it.starts_with(|first: char| first.is_ascii_digit()))
+                    // One letter is an argument all over a large project, and seldom a part of a part.
+                    .filter(|it| it.len() > 1 || pastings == MOST_PASTINGS)
                     .max_by_key(|it| it.len());
                 match longest {
                     Some(part) => {
@@ -166,21 +108,17 @@ impl Finder<'_> {
         pasters: &BTreeSet<String>,
     ) -> Result<()> {
         let (catalog, snapshot) = (self.catalog, self.catalog.snapshot);
-        let (mut followed, reach) = (0, Reach { catalog, pasters, known: Memo::default() });
+        let mut followed = 0;
         for path in suppliers {
             let Some(outline) = snapshot.outline_with_text(&path)? else { continue };
-            let text = outline.text();
-            let calls =
-                callees_with_argument(text, part).filter(|it| reach.may_paste(text, it.0, it.1));
-            let calls: Vec<_> = calls.collect();
-            if calls.is_empty() {
-                continue;
-            }
-            let (definitions, mut is_followed) = (catalog.macros_of(outline.file.id), false);
-            for (callee, offset) in calls {
-                let holder = definitions
-                    .iter()
-                    .find(|it| it.code.is_some_and(|code| code.range().contains(&offset)));
+            let (text, mut is_followed) = (outline.text(), false);
+            let definitions = LazyCell::new(|| catalog.macros_of(outline.file.id));
+            for (callee, offset) in callees_with_argument(text, part) {
+                let holds_it =
+                    |it: &&Entity| it.code.is_some_and(|code| code.range().contains(&offset));
+                let holder = may_be_in_directive(text, offset)
+                    .then(|| definitions.iter().find(holds_it))
+                    .flatten();
                 if let Some(list) = holder.filter(|it| {
                     !leads.macros.contains(&it.name) && !leads.callees.contains(&it.name)
                 }) {
@@ -193,7 +131,7 @@ impl Finder<'_> {
                 } else if holder.is_none() && catalog.has(callee, Kind::Macro) {
                     is_followed = true;
                     leads.paths.insert(path.clone());
-                    leads.callees.insert(callee.into());
+                    leads.supplied.entry(callee.into()).or_default().insert(part.into());
                 }
             }
             followed += usize::from(is_followed);
@@ -238,4 +176,10 @@ impl Finder<'_> {
         }
         Ok(())
     }
+}
+
+/// Unpacking a file's macros takes longer than a look at the line.
+fn may_be_in_directive(text: &str, offset: usize) -> bool {
+    let (earlier, line) = text[..offset].rsplit_once('\n').unwrap_or(("", &text[..offset]));
+    line.contains('#') || line.contains("*/") || earlier.trim_end().ends_with('\\')
 }

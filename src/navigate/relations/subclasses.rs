@@ -26,14 +26,21 @@ const FEW_CANDIDATES: usize = 8;
 struct Lead {
     base: Entity,
     depth: usize,
-    name: String,
+    /// The base itself, or some aliases, macros and templates of one name.
+    bearers: Vec<Entity>,
+}
+
+impl Lead {
+    fn name(&self) -> &str {
+        &self.bearers[0].name
+    }
 }
 
 enum Finding {
     /// With its distance from the base.
     Subclass(usize, Entity),
-    /// Another name that leads to the base.
-    Name(String),
+    /// Its name leads to the base too.
+    Name(Entity),
 }
 
 /// A file in which some declarations may be built on a name.
@@ -45,16 +52,16 @@ struct Candidates {
 }
 
 impl Candidates {
-    /// In path order, as far as `coverage` admits. With `base`, those that can mean no such class may be left out.
+    /// In path order, as far as `coverage` admits. Those that can mean none of `bearers` may be left out.
     fn of(
         catalog: &Catalog,
         name: &str,
-        base: Option<&Entity>,
+        bearers: &[Entity],
         coverage: &mut Coverage,
     ) -> Result<Vec<Self>> {
         let (mut all, rows) = (Vec::new(), catalog.snapshot.built_on(BaseKey::of(name))?);
-        let base = base.filter(|it| it.name == name && rows.len() > FEW_CANDIDATES);
-        let near = base.map(|it| files_that_may_name(catalog, it)).transpose()?.flatten();
+        let is_worth_it = rows.len() > FEW_CANDIDATES && !bearers.is_empty();
+        let near = if is_worth_it { files_that_may_name(catalog, bearers)? } else { None };
         for in_file in rows.chunk_by(|a, b| a.0 == b.0) {
             let (file, tags) = (in_file[0].0, in_file.iter().map(|it| it.1).collect());
             // A list or a file of definitions sees what its hosts do.
@@ -86,49 +93,61 @@ impl Candidates {
     }
 }
 
-/// Hundreds of classes may be called `Observer`. Code that means one of them includes it or spells its scope.
-/// Nothing if it has no namesake, or if modules or forced includes may bring it into sight.
-fn files_that_may_name(catalog: &Catalog, class: &Entity) -> Result<Option<FileSet>> {
-    let snapshot = catalog.snapshot;
-    let has_namesake = catalog.count_of(&class.name, Kind::is_class) > 1;
+/// Hundreds of types may be called `Observer`. Code that means one of them includes it or spells its scope.
+/// Nothing if they have no namesake, or if modules or forced includes may bring them into sight.
+fn files_that_may_name(catalog: &Catalog, types: &[Entity]) -> Result<Option<FileSet>> {
+    let (snapshot, mut all) = (catalog.snapshot, FileSet::default());
+    let has_namesake =
+        catalog.count_of(&types[0].name, |it| it.is_class() || it.is_alias()) > types.len();
     if !has_namesake
         || snapshot.summary.counts.modules > 0
         || catalog.library.settings().forces_any()
     {
         return Ok(None);
     }
-    let Some(mut files) = catalog.all_includers(class.outline.file.id) else { return Ok(None) };
-    if has_unit_name(class.path().name()) {
-        // A unity build shows it to the sources after it.
-        return Ok((files.iter().count() == 1).then_some(files));
+    for named in types {
+        let Some(includers) = catalog.all_includers(named.outline.file.id) else { return Ok(None) };
+        let scope = required_words(split_scope(named.container()).1, true, Case::Exact);
+        let others = match has_unit_name(named.path().name()) {
+            // A unity build shows it to the sources after it.
+            true => includers.iter().nth(1).is_none().then(Vec::new),
+            false if scope.is_empty() => None,
+            false => snapshot.files_with_words(&scope)?,
+        };
+        let Some(others) = others else { return Ok(None) };
+        includers.iter().chain(others).for_each(|file| all.insert(file));
     }
-    let scope = required_words(split_scope(class.container()).1, true, Case::Exact);
-    let Some(spelling) = snapshot.files_with_words(&scope)? else { return Ok(None) };
-    spelling.into_iter().for_each(|file| files.insert(file));
-    Ok(Some(files))
+    Ok(Some(all))
 }
 
-/// The nearest come first.
+pub(super) struct Derived {
+    /// The nearest come first.
+    pub classes: Vec<Relative>,
+    /// Those of the aliases and macros that lead to the subject or to one of them.
+    pub other_names: HashSet<String>,
+}
+
 pub(super) fn derived(
     catalog: &Catalog,
     subject: &Decl,
     coverage: &mut Coverage,
-) -> Result<Vec<Relative>> {
+) -> Result<Derived> {
     let lead_from = |class: &Entity, depth| {
         (!class.has(Flag::Final)).then(|| Lead {
             base: class.clone(),
             depth,
-            name: class.name.clone(),
+            bearers: vec![class.clone()],
         })
     };
     let (mut below, mut seen) = (Vec::new(), HashSet::from_iter([subject.key()]));
-    let (mut leads, mut other_names) = (Vec::from_iter(lead_from(subject, 0)), HashSet::default());
+    let (mut leads, mut bearers) = (Vec::from_iter(lead_from(subject, 0)), HashSet::default());
+    let mut other_names = HashSet::default();
     while !leads.is_empty() && !coverage.is_cut() {
         let (level, mut files) = (std::mem::take(&mut leads), Vec::new());
         for lead in &level {
             crate::base::cancel::check()?;
             files.extend(
-                Candidates::of(catalog, &lead.name, Some(&lead.base), coverage)?
+                Candidates::of(catalog, lead.name(), &lead.bearers, coverage)?
                     .into_iter()
                     .map(|it| (lead, it)),
             );
@@ -146,10 +165,19 @@ pub(super) fn derived(
                             depth: depth + distance,
                         });
                     }
-                    Finding::Name(name)
-                        if name != base.name && other_names.insert((base.key(), name.clone())) =>
-                    {
-                        leads.push(Lead { base: base.clone(), depth: *depth, name });
+                    Finding::Name(bearer) if bearers.insert((base.key(), bearer.key())) => {
+                        other_names.insert(bearer.name.clone());
+                        match leads
+                            .iter_mut()
+                            .find(|it| it.name() == bearer.name && it.base.is(base))
+                        {
+                            Some(lead) => lead.bearers.push(bearer),
+                            None => leads.push(Lead {
+                                base: base.clone(),
+                                depth: *depth,
+                                bearers: vec![bearer],
+                            }),
+                        }
                     }
                     _ => {}
                 }
@@ -157,27 +185,33 @@ pub(super) fn derived(
         }
     }
     below.sort_by_cached_key(|it| (it.depth, it.entity.path().clone(), it.entity.lines));
-    Ok(below)
+    Ok(Derived { classes: below, other_names })
 }
 
 /// The classes of one file that derive from the base and name it, perhaps as a mixin's argument.
 fn findings(catalog: &Catalog, lead: &Lead, file: &Candidates) -> Result<Vec<Finding>> {
     let (decls, base, name) =
-        (file.built_on(catalog, &lead.name)?, &catalog.decl(&lead.base), &lead.name);
+        (file.built_on(catalog, lead.name())?, &catalog.decl(&lead.base), lead.name());
     let unit = LazyCell::new(|| TranslationUnit::of(catalog, &decls[0]));
+    // A macro may give each of thousands of classes an alias that nothing uses.
+    let is_built_on = |name: &str| {
+        let keys = [BaseKey::of(name), BaseKey::of_local(name)];
+        keys.into_iter().any(|key| !catalog.or_note(catalog.snapshot.built_on(key)).is_empty())
+    };
     let finding = |decl: &Rc<Decl>| {
         if !decl.kind.is_class() {
             let is_alias = decl.head.written.pointers == 0
                 && decl.head.written.path().is_some_and(|path| path.last() == name)
+                && is_built_on(&decl.name)
                 && (decl.kind == Kind::Macro
                     || unit.class_declared_by(decl).is_some_and(|it| it.is(base)));
-            return is_alias.then(|| Finding::Name(decl.name.clone()));
+            return is_alias.then(|| Finding::Name(decl.entity.clone()));
         } else if !decl.bases().any(|it| has_word(it, name)) {
             // The name is the default of a parameter that it derives from.
-            return Some(Finding::Name(decl.name.clone()));
+            return Some(Finding::Name(decl.entity.clone()));
         }
         let distance =
-            match (*name == base.name).then(|| catalog.plainly_derives(decl, base)).flatten() {
+            match (name == base.name).then(|| catalog.plainly_derives(decl, base)).flatten() {
                 Some(derives) => derives.then_some(1),
                 None => distance_to(&unit, decl, base),
             };
@@ -201,7 +235,7 @@ pub(super) fn naming_outside_base(
             let (Some(path), 0) = (written.path(), written.pointers) else { return false };
             path.parts.iter().rev().zip(spelling.parts.iter().rev()).all(|(a, b)| a.name == b.name)
         };
-        for file in Candidates::of(catalog, name, None, coverage)? {
+        for file in Candidates::of(catalog, name, &[], coverage)? {
             for decl in file.built_on(catalog, name)? {
                 if !decl.kind.is_class() {
                     let alias = Path::parse(&decl.qualified_name());

@@ -1,6 +1,6 @@
 //! Finds the uses that only the expansion of a macro shows: those of a name that a `#define` spells, or pastes together.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -17,6 +17,7 @@ use crate::sema::{Catalog, FileClassifier, Judgement, Sought, code_of};
 use crate::store::FileId;
 use crate::syntax::expand::callees_with_argument;
 use crate::syntax::facts::Kind;
+use crate::syntax::lex::{Token, TokenKind, plain_tokens};
 use crate::syntax::text::buckets::{Case, required_words};
 use crate::syntax::text::words::has_word;
 
@@ -32,6 +33,26 @@ pub(super) struct Leads {
     /// The calls of `callees` in `paths` may too.
     pub paths: BTreeSet<RelativePath>,
     pub callees: BTreeSet<String>,
+    /// So may the calls of these, where one of those words is among their arguments.
+    pub supplied: BTreeMap<String, BTreeSet<String>>,
+}
+
+impl Leads {
+    /// `rest` is the code after the word.
+    fn may_start_with(&self, word: &str, rest: &str) -> bool {
+        let is_supplied = |parts: &BTreeSet<String>| {
+            let mut depth = 0;
+            let mut closes = |token: &Token| {
+                depth += i32::from(token.kind == TokenKind::OpenParen)
+                    - i32::from(token.kind == TokenKind::CloseParen);
+                depth <= 0
+            };
+            plain_tokens(rest).take_while(|it| !closes(it)).any(|it| parts.contains(it.text(rest)))
+        };
+        self.macros.contains(word)
+            || self.callees.contains(word)
+            || self.supplied.get(word).is_some_and(is_supplied)
+    }
 }
 
 impl Finder<'_> {
@@ -143,7 +164,7 @@ fn in_file(
     let (mut found, mut owners) = (FileUses::default(), HashSet::default());
     let Some(outline) = catalog.snapshot.outline_with_text(path)? else { return Ok(found) };
     let classifier = FileClassifier::in_search_of(catalog, &outline, subjects);
-    let is_macro = |word: &str| leads.macros.contains(word) || leads.callees.contains(word);
+    let is_macro = |word: &str, rest: &str| leads.may_start_with(word, rest);
     for occurrence in classifier.through_macros(&subjects[0].decl.name, &is_macro) {
         let owner = occurrence.owner.as_ref().filter(|it| owners.insert(it.key()));
         found.work += owner.map_or(0, |it| code_of(it, it.outline.text()).len());

@@ -202,7 +202,7 @@ impl Finder<'_> {
     /// The tests for which a framework runs the subject, as part of their fixture.
     pub fn tests_with(&mut self, subject: &Sought) -> Result<Vec<Use>> {
         let Some(fixture) = subject.fixture() else { return Ok(Vec::new()) };
-        let subclasses = derived(self.catalog, &fixture.decl, &mut self.coverage)?;
+        let subclasses = derived(self.catalog, &fixture.decl, &mut self.coverage)?.classes;
         let classes: Vec<_> = subclasses
             .iter()
             .map(|it| self.catalog.decl(&it.entity))

@@ -28,11 +28,14 @@ struct Call {
     is_conditional: bool,
 }
 
+/// Whether to expand a word, given the code after it.
+type IsMacro<'a> = &'a dyn Fn(&str, &str) -> bool;
+
 /// Which calls of a piece of code to expand.
 #[derive(Clone, Copy)]
 struct Search<'a, 'v> {
     vantage: &'a Vantage<'v>,
-    is_macro: &'a dyn Fn(&str) -> bool,
+    is_macro: IsMacro<'a>,
     is_sought: &'a dyn Fn(&Lexeme) -> bool,
 }
 
@@ -50,7 +53,7 @@ enum Home {
 impl FileClassifier<'_> {
     /// Where `name` stands in the expansions of the macros that `is_macro` takes, without being written among
     /// their arguments. Each lies at its macro's call.
-    pub fn through_macros(&self, name: &str, is_macro: &dyn Fn(&str) -> bool) -> Vec<Occurrence> {
+    pub fn through_macros(&self, name: &str, is_macro: IsMacro) -> Vec<Occurrence> {
         let (mut found, is_sought) = (Vec::new(), &|it: &Lexeme| it.text == name);
         let contexts = self
             .unit
@@ -87,7 +90,7 @@ impl FileClassifier<'_> {
                 .calls_in(
                     code,
                     self.home_of(definition),
-                    Search { vantage, is_macro: &|it| vantage.may_be_macro(it), is_sought },
+                    Search { vantage, is_macro: &|it, _| vantage.may_be_macro(it), is_sought },
                 )
                 .is_empty()
         })
@@ -108,7 +111,7 @@ impl FileClassifier<'_> {
             self.calls_in(
                 code,
                 self.home_of(owner),
-                Search { vantage, is_macro: &|it| vantage.may_be_macro(it), is_sought },
+                Search { vantage, is_macro: &|it, _| vantage.may_be_macro(it), is_sought },
             )
         });
         let names = |calls: &[Call]| {
@@ -132,7 +135,7 @@ impl FileClassifier<'_> {
                 if context.hosts[0] == self.outline.file.id
                     && owner.lines.contains(Lines::new(line, line))
                 {
-                    let calls = guest.calls_of_list(&context, &|_| true, is_sought);
+                    let calls = guest.calls_of_list(&context, &|_, _| true, is_sought);
                     let found = names(&calls)
                         .into_iter()
                         .filter_map(|name| guest.in_host(&context, &calls, &name))
@@ -196,7 +199,7 @@ impl FileClassifier<'_> {
             self.calls_in(
                 code,
                 self.home_of(owner),
-                Search { vantage, is_macro: &|it| it == callee, is_sought },
+                Search { vantage, is_macro: &|it, _| it == callee, is_sought },
             )
         });
         if calls.is_empty() {
@@ -244,7 +247,8 @@ impl FileClassifier<'_> {
         let mut has_macro = !code.is_ascii() || code.contains('$');
         // This is several times quicker than lexing.
         for_each_word(code, |rest, length| {
-            has_macro = has_macro || (search.is_macro)(&code[code.len() - rest.len()..][..length]);
+            let (word, rest) = code[code.len() - rest.len()..].split_at(length);
+            has_macro = has_macro || (search.is_macro)(word, rest);
         });
         for word in plain_tokens(if has_macro { code } else { "" }) {
             match word.kind {
@@ -259,7 +263,7 @@ impl FileClassifier<'_> {
                 |word: &Token| calls.last().is_none_or(|last| last.span.end <= word.start as usize);
             if word.kind != TokenKind::Word
                 || !is_free(&word)
-                || !(search.is_macro)(word.text(code))
+                || !(search.is_macro)(word.text(code), &code[word.end as usize..])
             {
                 continue;
             }
@@ -318,7 +322,7 @@ impl FileClassifier<'_> {
     fn calls_of_list(
         &self,
         context: &Context,
-        is_macro: &dyn Fn(&str) -> bool,
+        is_macro: IsMacro,
         is_sought: &dyn Fn(&Lexeme) -> bool,
     ) -> Vec<Call> {
         let mut calls = self.unit.expanding(&context.macros, |vantage| {

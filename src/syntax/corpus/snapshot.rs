@@ -23,7 +23,7 @@ pub fn render(facts: &Facts) -> String {
         (import.lines, format!("{}import {}", exported(import.exported), import.resolved))
     }));
     rows.extend(facts.includes.iter().map(|include| {
-        (one_line(include.line), format!("include {}  |  {}", include.target, include.raw))
+        (one_line(include.line), format!("include {}  |  {}", include.target, include.text()))
     }));
     for declaration in &facts.declarations {
         let (kind, name) = (declaration.kind.name(), facts.qualified_name(declaration));

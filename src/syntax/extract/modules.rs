@@ -23,11 +23,13 @@ impl Extractor<'_> {
         };
         let extent = self.extent(found);
         let (line, raw) = (self.lines(extent.clone()).start_line, self.tokens.join(extent));
+        let is_usual =
+            written.len() == target.len() + 2 && raw.strip_prefix("#include ") == Some(&written);
         self.facts.includes.push(Include {
             line,
             kind,
             target: target.into(),
-            raw,
+            unusual_text: (!is_usual).then_some(raw),
             is_placed: false,
             named: Vec::new(),
         });

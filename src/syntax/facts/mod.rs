@@ -270,7 +270,8 @@ pub struct Include {
     pub kind: IncludeKind,
     /// Without its quotes or angle brackets.
     pub target: String,
-    pub raw: String,
+    /// The directive, if it is not spelled in the usual way.
+    pub unusual_text: Option<String>,
     /// Its place may give the file a scope, macros or declarations, as it does to a list inside an enum.
     pub is_placed: bool,
     /// For `#include MACRO`: each header that the macro may name, with whether that is in quotes.
@@ -278,6 +279,14 @@ pub struct Include {
 }
 
 impl Include {
+    /// The directive on one line.
+    pub fn text(&self) -> String {
+        let [open, close] = if self.kind == IncludeKind::Angle { ['<', '>'] } else { ['"'; 2] };
+        self.unusual_text
+            .clone()
+            .unwrap_or_else(|| format!("#include {open}{}{close}", self.target))
+    }
+
     /// The last part of its target.
     pub fn file_name(&self) -> &str {
         self.target.rsplit(['/', '\\']).next().unwrap_or_default()

@@ -51,7 +51,7 @@ pub struct IncludeRecord<'a> {
     kind: IncludeKind,
     target: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    raw: Option<&'a str>,
+    raw: Option<String>,
     #[serde(flatten)]
     resolution: Option<Resolution>,
 }
@@ -70,7 +70,7 @@ impl<'a> IncludeRecord<'a> {
             line: include.line,
             kind: include.kind,
             target: &include.target,
-            raw: (!is_compact).then_some(&include.raw),
+            raw: (!is_compact).then(|| include.text()),
             resolution: None,
         }
     }
