@@ -56,12 +56,12 @@ impl GrepHabits {
 
     /// `places` are the files and folders after the query. A file must lie in one, and fit a glob too.
     pub fn path_rules(&self, places: &[String]) -> Vec<String> {
-        let (negated, globs): (Vec<_>, Vec<_>) = self
-            .glob
-            .iter()
-            .chain(self.types.iter().flatten())
-            .flat_map(|it| alternatives(it))
-            .partition(|it| it.starts_with('!'));
+        let (negated, mut globs): (Vec<_>, Vec<_>) =
+            self.glob.iter().flat_map(|it| alternatives(it)).partition(|it| it.starts_with('!'));
+        // As in rg, a glob overrules the types.
+        if globs.is_empty() {
+            globs = self.types.concat();
+        }
         // A glob is for the whole of a file's name.
         let below =
             |folder: &str, glob: &str| [format!("{folder}{glob}"), format!("{folder}*/{glob}")];

@@ -30,8 +30,13 @@ impl TranslationUnit<'_> {
 
     /// The definition of a class that `decl` only declares, if there is just one.
     pub fn class_declared_by(&self, decl: &Rc<Decl>) -> Option<Rc<Decl>> {
+        Some(self.class_named_by(decl)?.decl.clone())
+    }
+
+    /// The same, with the template arguments that an alias gives it.
+    pub fn class_named_by(&self, decl: &Rc<Decl>) -> Option<Rc<Class>> {
         let named = WrittenType::of(Core::Named(Path::word(&decl.name)));
-        Some(self.type_of(&named, &Context::at(self.scope_of(decl))).class()?.decl.clone())
+        self.type_of(&named, &Context::at(self.scope_of(decl))).class().cloned()
     }
 
     fn scope_named(&self, qualified: &str) -> Scope {

@@ -15,6 +15,9 @@ use crate::syntax::facts::Facts;
 pub struct BaseKey(u32);
 
 impl BaseKey {
+    /// For every file in whose functions a class has a base.
+    pub const ANY_LOCAL: Self = Self(0);
+
     pub fn of(name: &str) -> Self {
         Self(xxh3_64_with_seed(name.as_bytes(), 1) as u32)
     }
@@ -29,6 +32,7 @@ impl BaseKey {
 pub(super) fn rows_of(facts: &Facts) -> Vec<(BaseKey, Tag)> {
     let local = facts.local_bases.iter().map(|name| (BaseKey::of_local(name), Tag::default()));
     let mut rows: Vec<_> = local.collect();
+    rows.extend((!rows.is_empty()).then_some((BaseKey::ANY_LOCAL, Tag::default())));
     for declaration in &facts.declarations {
         rows.extend(declaration.built_on().map(|name| (BaseKey::of(name), tag(&declaration.name))));
     }

@@ -6,13 +6,12 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use super::coverage::{Coverage, Purpose};
-use super::local_classes::{LocalRelative, local_subclasses};
+use super::local_classes::{LocalRelative, Mark, local_subclasses};
 use super::subclasses::{Derived, derived, naming_outside_base};
 use super::turns::map_in_turns;
 use crate::navigate::{Entity, View};
 use crate::sema::{Catalog, Decl, TranslationUnit};
 use crate::store::FileId;
-use crate::syntax::facts::split_scope;
 use crate::syntax::written::Path;
 
 pub struct Relative {
@@ -94,8 +93,13 @@ fn of_class(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
     let Derived { classes: below, other_names } = derived(catalog, subject, &mut coverage)?;
     let outside_bases =
         TranslationUnit::of(catalog, subject).outside_bases(subject).map(Into::into).collect();
-    let names = below.iter().map(|it| &it.entity.name).chain(&other_names).map(String::as_str);
-    let local = local_subclasses(catalog, subject, names, None, &mut coverage)?;
+    let names = below.iter().map(|it| &it.entity.name).chain(&other_names).chain([&subject.name]);
+    let local = local_subclasses(
+        catalog,
+        subject,
+        Mark::Bases(&names.map(String::as_str).collect()),
+        &mut coverage,
+    )?;
     Ok(Hierarchy { above: bases_of(catalog, subject), below, local, outside_bases, coverage })
 }
 
@@ -138,12 +142,10 @@ fn of_method(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
     })?;
     hierarchy.below = in_files.into_iter().flatten().collect();
     hierarchy.below.sort_by_cached_key(|it| (it.depth, it.entity.path().clone(), it.entity.lines));
-    let names = hierarchy.below.iter().map(|it| split_scope(it.entity.container()).1);
     hierarchy.local = local_subclasses(
         catalog,
         &class.decl,
-        names,
-        Some(&subject.name),
+        Mark::Method(&subject.name),
         &mut hierarchy.coverage,
     )?;
     Ok(hierarchy)

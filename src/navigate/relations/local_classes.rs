@@ -12,7 +12,10 @@ use crate::project::RelativePath;
 use crate::sema::{Catalog, Resolver, TranslationUnit, code_of};
 use crate::store::BaseKey;
 use crate::syntax::base_clauses;
+use crate::syntax::facts::Kind;
+use crate::syntax::text::buckets::{Case, required_words};
 use crate::syntax::text::lines::LineTable;
+use crate::syntax::text::words::has_word;
 
 pub struct LocalRelative {
     /// The function that defines the class.
@@ -22,24 +25,41 @@ pub struct LocalRelative {
     pub line: u32,
 }
 
-/// Those that derive from `base`, by its name or one of `other_names`. With `method`, only those that declare it.
-pub(super) fn local_subclasses<'a>(
+/// What tells the local classes that are worth a look.
+#[derive(Clone, Copy)]
+pub(super) enum Mark<'a> {
+    /// They name one of these as a base.
+    Bases(&'a HashSet<&'a str>),
+    /// They declare this method, which is then what is listed.
+    Method(&'a str),
+}
+
+/// Those that derive from `base`, at any distance.
+pub(super) fn local_subclasses(
     catalog: &Catalog,
-    base: &'a Entity,
-    other_names: impl Iterator<Item = &'a str>,
-    method: Option<&str>,
+    base: &Entity,
+    mark: Mark,
     coverage: &mut Coverage,
 ) -> Result<Vec<LocalRelative>> {
-    let (names, mut paths): (HashSet<&str>, _) =
-        (other_names.chain([&*base.name]).collect(), BTreeSet::new());
-    for name in &names {
-        for (file, _) in catalog.snapshot.built_on(BaseKey::of_local(name))? {
-            paths.extend(catalog.snapshot.path(file)?);
+    let (snapshot, mut files) = (catalog.snapshot, Vec::new());
+    match mark {
+        Mark::Bases(names) => {
+            for name in names {
+                files.extend(snapshot.built_on(BaseKey::of_local(name))?);
+            }
+        }
+        Mark::Method(name) => {
+            let spelling = snapshot.files_with_words(&required_words(name, true, Case::Exact))?;
+            files = snapshot.built_on(BaseKey::ANY_LOCAL)?;
+            files.retain(|(file, _)| {
+                spelling.as_ref().is_none_or(|it| it.binary_search(file).is_ok())
+            });
         }
     }
+    let files: Vec<_> = files.into_iter().map(|(file, _)| file).collect();
+    let paths = BTreeSet::from_iter(snapshot.paths_of(&files)?);
     let paths: Vec<_> = paths.into_iter().filter(|path| coverage.admit(path)).collect();
-    let in_files =
-        map_in_turns(catalog, &paths, |own, path| in_file(own, path, base, &names, method))?;
+    let in_files = map_in_turns(catalog, &paths, |own, path| in_file(own, path, base, mark))?;
     Ok(in_files.into_iter().flatten().collect())
 }
 
@@ -47,27 +67,31 @@ fn in_file(
     catalog: &Catalog,
     path: &RelativePath,
     base: &Entity,
-    names: &HashSet<&str>,
-    method: Option<&str>,
+    mark: Mark,
 ) -> Result<Vec<LocalRelative>> {
     let (mut found, base) = (Vec::new(), catalog.decl(base));
     let Some(outline) = catalog.snapshot.outline_with_text(path)? else { return Ok(found) };
     let (unit, table) =
         (TranslationUnit::of_file(catalog, &outline), LineTable::new(outline.text()));
-    let has_one =
-        |it: &Entity| base_clauses(code_of(it, outline.text())).any(|it| names.contains(it.1));
-    for function in outline.entities().filter(has_one) {
+    let has_one = |function: &Entity| {
+        let code = code_of(function, outline.text());
+        match mark {
+            Mark::Bases(names) => base_clauses(code).any(|it| names.contains(it.1)),
+            Mark::Method(name) => base_clauses(code).next().is_some_and(|_| has_word(code, name)),
+        }
+    };
+    for function in outline.entities().filter(|it| it.kind != Kind::Macro && has_one(it)) {
         let owner = catalog.decl(&function);
         let (Some(body), Some(code)) = (catalog.body(&owner), function.code) else { continue };
         let resolver = Resolver::new(&unit, &owner, &body);
         for class in body.local_classes.iter().filter(|it| resolver.derives_from(it, &base)) {
             let own = if class.name.is_empty() { "(unnamed)" } else { &class.name };
-            let places: Vec<(String, u32)> = match method {
-                Some(method) => {
+            let places: Vec<(String, u32)> = match mark {
+                Mark::Method(method) => {
                     let named = class.methods.iter().filter(|it| it.0 == method);
                     named.map(|it| (format!("{own}::{method}"), it.1)).collect()
                 }
-                None => vec![(own.into(), class.offsets.start)],
+                Mark::Bases(_) => vec![(own.into(), class.offsets.start)],
             };
             let relative = |(name, offset): (String, u32)| LocalRelative {
                 function: function.clone(),

@@ -14,10 +14,10 @@ use crate::project::RelativePath;
 use crate::sema::{Catalog, Decl, TranslationUnit};
 use crate::store::{BaseKey, FileId, FileSet, Tag};
 use crate::syntax::facts::{Flag, Kind, split_scope};
+use crate::syntax::has_unit_name;
 use crate::syntax::text::buckets::{Case, required_words};
 use crate::syntax::text::words::has_word;
 use crate::syntax::written::{Path, WrittenType};
-use crate::syntax::{has_header_name, has_unit_name};
 
 /// So many are all looked at.
 const FEW_CANDIDATES: usize = 8;
@@ -64,10 +64,10 @@ impl Candidates {
         let near = if is_worth_it { files_that_may_name(catalog, bearers)? } else { None };
         for in_file in rows.chunk_by(|a, b| a.0 == b.0) {
             let (file, tags) = (in_file[0].0, in_file.iter().map(|it| it.1).collect());
-            // A list or a file of definitions sees what its hosts do.
+            // A guest sees what its hosts do.
             let may_name_it = |path: &RelativePath| {
                 near.as_ref().is_none_or(|it| it.contains(file))
-                    || !has_header_name(path.name()) && !has_unit_name(path.name())
+                    || !catalog.library.includes_of_guest(path).is_empty()
             };
             all.extend(catalog.snapshot.path(file)?.filter(may_name_it).map(|path| Self {
                 file,
@@ -200,11 +200,14 @@ fn findings(catalog: &Catalog, lead: &Lead, file: &Candidates) -> Result<Vec<Fin
     };
     let finding = |decl: &Rc<Decl>| {
         if !decl.kind.is_class() {
+            let leads_there = || {
+                let named = unit.class_named_by(decl);
+                named.is_some_and(|it| unit.ancestry(&it).iter().any(|(_, it)| it.decl.is(base)))
+            };
             let is_alias = decl.head.written.pointers == 0
-                && decl.head.written.path().is_some_and(|path| path.last() == name)
+                && decl.head.written.path().is_some()
                 && is_built_on(&decl.name)
-                && (decl.kind == Kind::Macro
-                    || unit.class_declared_by(decl).is_some_and(|it| it.is(base)));
+                && (decl.kind == Kind::Macro || leads_there());
             return is_alias.then(|| Finding::Name(decl.entity.clone()));
         } else if !decl.bases().any(|it| has_word(it, name)) {
             // The name is the default of a parameter that it derives from.
@@ -213,7 +216,7 @@ fn findings(catalog: &Catalog, lead: &Lead, file: &Candidates) -> Result<Vec<Fin
         let distance =
             match (name == base.name).then(|| catalog.plainly_derives(decl, base)).flatten() {
                 Some(derives) => derives.then_some(1),
-                None => distance_to(&unit, decl, base),
+                None => distance_to(&unit, decl, base, name != base.name),
             };
         Some(Finding::Subclass(distance?, decl.entity.clone()))
     };
@@ -259,10 +262,15 @@ pub(super) fn naming_outside_base(
 }
 
 /// Nothing also if a nearer base leads to `class`, which is then found in its right place.
-fn distance_to(unit: &TranslationUnit, class: &Rc<Decl>, base: &Decl) -> Option<usize> {
+fn distance_to(
+    unit: &TranslationUnit,
+    class: &Rc<Decl>,
+    base: &Decl,
+    is_by_alias: bool,
+) -> Option<usize> {
     let mut parts = class.head.bases.iter().filter_map(|it| it.path()).flat_map(|it| &it.parts);
     let has_mixin = parts.any(|part| part.arguments.is_some());
     let mut ancestors = unit.ancestry(&unit.class(class)).into_iter().skip(1);
     let (distance, _) = ancestors.find(|(_, it)| it.decl.is(base))?;
-    (distance == 1 || has_mixin).then_some(distance)
+    (distance == 1 || has_mixin || is_by_alias).then_some(distance)
 }

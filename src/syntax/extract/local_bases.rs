@@ -14,12 +14,29 @@ pub fn base_clauses(text: &str) -> impl Iterator<Item = (usize, &str)> {
         let rest = &text[start..];
         let end =
             rest.bytes().take(LONGEST_HEAD).position(|it| matches!(it, b';' | b'{' | b'}'))?;
-        let (before, bases) =
-            rest[..end].split_once(':').filter(|_| rest[end..].starts_with('{'))?;
-        (!bases.starts_with(':') && !before.contains(')')).then_some((start, bases))
+        let (_, bases) = rest[..end].split_once(':').filter(|_| rest[end..].starts_with('{'))?;
+        (!bases.starts_with(':')).then_some((start, bases))
     };
     let clauses = places_of(text, "class").chain(places_of(text, "struct")).filter_map(clause);
-    clauses.flat_map(|(start, bases)| type_names(bases).map(move |(name, _)| (start, name)))
+    let named =
+        clauses.flat_map(|(start, bases)| type_names(bases).map(move |(name, _)| (start, name)));
+    named.flat_map(move |(start, name)| {
+        let before = &text[text.floor_char_boundary(start.saturating_sub(LONGEST_HEAD))..start];
+        type_names(aliasing(before, name))
+            .map(|it| it.0)
+            .chain([name])
+            .map(move |name| (start, name))
+    })
+}
+
+/// The last statement of `text` that makes the name an alias, or nothing.
+fn aliasing<'a>(text: &'a str, name: &str) -> &'a str {
+    let mut statements = text.rsplit([';', '{', '}']).map(str::trim);
+    let declares_it = |statement: &&str| match statement.strip_prefix("using ") {
+        Some(rest) => rest.split_once('=').is_some_and(|it| it.0.trim() == name),
+        None => statement.starts_with("typedef ") && statement.rsplit(' ').next() == Some(name),
+    };
+    statements.find(declares_it).unwrap_or_default()
 }
 
 /// Sorted and distinct.

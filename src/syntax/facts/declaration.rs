@@ -159,11 +159,15 @@ impl Declaration {
         // A base may be a template parameter that has a default.
         let header = self.text_of(&self.parts.template);
         let defaults = header.find('=').filter(|_| !bases.is_empty()).map(|at| &header[at..]);
-        // An argument of a base may be a base too, but an alias is no other name for an argument.
         let derived =
             bases.iter().map(|base| self.text_of(base)).chain(defaults).flat_map(type_names);
+        // A template may derive from its argument, unless it is the standard library's or a function's type.
+        let may_be_mixin =
+            self.kind.is_alias() && !target.starts_with("std::") && !target.contains(['(', '*']);
         let aliased = is_alias.then_some(target).into_iter().flat_map(type_names);
-        derived.chain(aliased.filter(|it| it.1 == 0 && it.0 != self.name)).map(|it| it.0)
+        derived
+            .chain(aliased.filter(move |it| (it.1 == 0 || may_be_mixin) && it.0 != self.name))
+            .map(|it| it.0)
     }
 
     pub fn name_line(&self) -> u32 {

@@ -104,7 +104,7 @@ fn of_outside_base(view: &View, name: &str) -> Result<Option<Answer>> {
         Answer::new(format!("{name}, which the project does not define: {} derived", below.len()));
     answer
         .notes
-        .push("Classes that derive from it through another outside class are not found.".into());
+        .push("Classes that derive from it through another outside class, as a template's argument or inside a function are not found.".into());
     answer.notes.extend(shortfall(&hierarchy.coverage));
     answer.rows.push(Row::heading("Derived:"));
     let mut tree = Tree {
