@@ -1,4 +1,4 @@
-# Builds and tests a binary for each system. A tag such as v1.2.3 also attaches them to a draft release.
+# Builds and tests the packages for each system. A tag such as v1.2.3 also attaches them to a draft release.
 name: Release
 
 on:
@@ -13,43 +13,39 @@ defaults:
   run:
     shell: bash
 
+env:
+  REPOSITORY: https://github.com/${{ github.repository }}
+
 jobs:
   build:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          # The oldest runner, so that the binary needs no recent glibc.
-          - { runner: ubuntu-22.04, name: cppidx-linux-x86_64 }
-          - { runner: macos-15, name: cppidx-macos-arm64 }
-          - { runner: windows-2022, name: cppidx-windows-x86_64 }
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, windows-2025]
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 60
+    timeout-minutes: 90
     env:
-      NAME: ${{ matrix.name }}
       RUSTUP_TOOLCHAIN: "1.95"
-      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: cargo test --release --locked --no-fail-fast
-      - name: Pack
+      - run: python pack --repository "$REPOSITORY"
+      - name: Run the packed program
         run: |
-          cargo install --locked --path . --root installed
-          mkdir "$NAME" packed
-          cp -r installed/bin/* README.md LICENSE docs "$NAME"
-          "$NAME/cppidx" corpus corpus
-          if [ "$RUNNER_OS" = Windows ]; then
-              7z a "packed/$NAME.zip" "$NAME"
-          else
-              tar czf "packed/$NAME.tar.gz" "$NAME"
-          fi
+          python -m pip install --no-index dist/*.whl
+          cppidx corpus corpus
+      # The last job writes these for all systems.
+      - run: rm dist/server.json dist/cppidx-[0-9]*.tgz
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.name }}
-          path: packed/*
+          name: ${{ matrix.runner }}
+          path: dist/*
+      - run: cargo test --locked --no-fail-fast
 
   draft:
     if: github.ref_type == 'tag'
@@ -58,12 +54,18 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v5
         with:
           merge-multiple: true
-      - env:
+          path: dist
+      - run: python3 pack --gather --repository "$REPOSITORY"
+      - working-directory: dist
+        env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum cppidx-* >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes cppidx-* SHA256SUMS
+          sha256sum cppidx-* server.json >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes cppidx-* server.json SHA256SUMS

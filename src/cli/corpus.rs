@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use similar::TextDiff;
 
 use super::output;
 use super::query_folder::QueryFolder;
 use crate::index::Scanned;
+use crate::navigate::unified_diff;
 use crate::project::{BuildOptions, Discovery, RelativePath, Root, SourceFile, decode};
 use crate::syntax::Reader;
 use crate::syntax::corpus::{expectations, snapshot};
@@ -104,10 +104,10 @@ impl Corpus {
         }
         let old_name =
             format!("{path}{suffix}{}", if recorded.is_none() { " (missing)" } else { "" });
-        let diff = TextDiff::from_lines(recorded.as_deref().unwrap_or_default(), actual)
-            .unified_diff()
-            .header(&old_name, path.as_str())
-            .to_string();
+        let diff = match unified_diff(recorded.as_deref().unwrap_or_default(), actual, 3) {
+            hunks if hunks.is_empty() => hunks,
+            hunks => format!("--- {old_name}\n+++ {path}\n{hunks}"),
+        };
         if diff.is_empty() {
             output::line(old_name)?
         } else {

@@ -20,7 +20,9 @@ pub use crate::sema::{
     include_on_disk, is_body_cached,
 };
 pub use crate::snapshot::{Entity, Outline};
-pub use changes::{ChangedLine, Comparison, FileChange, Hunk, Leftovers, Stage, SymbolEdit, hunks};
+pub use changes::{
+    ChangedLine, Comparison, FileChange, Hunk, Leftovers, Stage, SymbolEdit, hunks, unified_diff,
+};
 pub use kept::Kept;
 pub use lookup::{Phrasing, Place, SymbolMatch, Tier, Wanted, Whereabouts};
 pub use plain_words::WordMatch;

@@ -140,7 +140,9 @@ impl Settings {
     fn apply(&mut self, keys: &Map<String, Value>, warn: &mut dyn FnMut(&str, &str)) {
         let known: Vec<&str> = KEYS.split(' ').collect();
         for key in keys.keys().filter(|key| !known.contains(&key.as_str())) {
-            if let [meant] = similar::get_close_matches(key.as_str(), &known, 1, 0.8)[..] {
+            let likeness =
+                known.iter().map(|it| (strsim::normalized_damerau_levenshtein(key, it), it));
+            if let Some((0.7.., meant)) = likeness.max_by(|a, b| a.0.total_cmp(&b.0)) {
                 warn(key, &format!("is unknown (did you mean {meant}?); the key is ignored"));
             }
         }

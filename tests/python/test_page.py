@@ -1,39 +1,16 @@
-"""The web page, in headless Chromium."""
+"""The web page and its server: logging in, managing, embedding, and losing the connection."""
 
+import datetime
 import http.server
-import os
-import shutil
+import signal
 import threading
+import urllib.request
+import zoneinfo
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from conftest import SECURED, TIME_ZONE, click
+from playwright.sync_api import expect
 
 MARKUP = '</div><img src=x onerror="alert(1)"><script>alert(2)</script>&amp;'
-SECURED = ("--enable-management-api", "--management-token=sesame")
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    assert program, "install chromium, or name it in CHROMIUM"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
-
-
-@pytest.fixture
-def page(browser):
-    page, faults = browser.new_page(), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda it: "//127.0.0.1:" in it.url or faults.append(it.url))
-    yield page
-    page.close()
-    assert faults == []
-
-
-def click(page, name):
-    page.get_by_role("button", name=name, exact=True).first.click()
 
 
 def test_log_in_search_update_and_watch_the_log(project, serve, page):
@@ -46,9 +23,9 @@ def test_log_in_search_update_and_watch_the_log(project, serve, page):
     page.get_by_label("Token").fill("sesame")
     click(page, "Log in")
 
-    page.locator("#results button", has_text="src/oven.h").first.click()
+    page.locator("#results a", has_text="src/oven.h").first.click()
     expect(page.locator("#source")).to_contain_text("class Oven")
-    page.get_by_label("Search").fill("Garnish")
+    page.get_by_role("searchbox").fill("Garnish")
     expect(page.locator("#source-title")).to_have_text("src/markup.cc:1")
     assert page.locator("#source .marked").nth(1).inner_text() == f"2\n  // {MARKUP}"
 
@@ -65,17 +42,9 @@ def test_log_in_search_update_and_watch_the_log(project, serve, page):
     expect(page.locator("#log")).to_be_empty()
 
     click(page, "Diagnostics")
-    page.locator("#diagnostic-list button").first.click()
+    page.locator("#diagnostic-list a").first.click()
     expect(page.locator("#source .marked")).to_have_text(["1struct Cut {"])
     assert page.locator("main img, main script").count() == 0
-
-
-def test_a_long_file_can_be_read_to_its_end(project, serve, page):
-    (project / "long.cc").write_text("void Long() {\n" + "  step();\n" * 600 + "  last();\n}\n")
-    page.goto(serve() + "/server/ui/")
-    page.get_by_label("Search").fill("Long")
-    click(page, "Later lines")
-    expect(page.locator("#source")).to_contain_text("602  last();")
 
 
 def test_it_says_why_it_is_refused(serve, page):
@@ -83,16 +52,51 @@ def test_it_says_why_it_is_refused(serve, page):
     expect(page.get_by_role("alert")).to_have_text("Client IP not allowed")
 
 
-def test_dependencies_are_drawn_and_can_be_followed(project, serve, page):
-    (project / "till.ixx").write_text("export module Till;\n")
-    (project / "shop.ixx").write_text("export module Shop;\nimport Till;\n")
+def test_over_tls(serve, page):
+    url = serve(*SECURED, "--management-tls=self-signed", "--management-auto-cert")
+    assert url.startswith("https://")
+    page.goto(url + "/server/ui/#/code?q=Reheat&token=sesame")
+    expect(page.locator("#source .marked")).to_contain_text("int Reheat")
+    assert page.url.endswith("#/code?q=Reheat")
+
+
+def test_a_restart_is_noticed_and_the_question_asked_again(project, serve, page):
+    url = serve(*SECURED)
+    page.goto(url + "/server/ui/#/code?q=Reheat&token=sesame")
+    expect(page.locator("#source .marked")).to_contain_text("int Reheat")
+    serve.stop()
+    expect(page.get_by_role("alert")).to_contain_text("The server does not answer.")
+    page.get_by_role("searchbox").fill("Glaze")
+    (project / "glaze.cc").write_text("void Glaze() {}\n")
+    page.context.set_offline(True)
+    serve(*SECURED, port=url.rsplit(":", 1)[1])
+    # More than the old server logged, and more than a page of the log holds.
+    for number in range(2100):
+        urllib.request.urlopen(f"{url}/health?{number}").close()
+    page.context.set_offline(False)
+    expect(page.locator("#source .marked")).to_have_text(["1void Glaze() {}"])
+    expect(page.get_by_role("alert")).to_be_hidden()
+    click(page, "Server")
+    expect(page.locator("#server-log")).to_contain_text("The server was restarted.")
+    expect(page.locator("#server-log div", has_text="/health")).to_have_count(2100)
+
+
+def test_a_hung_server_is_noticed(serve, page):
     page.goto(serve() + "/server/ui/")
-    click(page, "Dependencies")
-    for query, other in [("oven.h", "src/oven.cc"), ("Shop", "Till")]:
-        page.get_by_label("Header or module").fill(query)
-        click(page, "Draw")
-        page.locator("#drawing g", has_text=other).click()
-        expect(page.locator("#drawing .centre text")).to_have_text(other)
+    expect(page.locator("#results")).to_contain_text("3 files")
+    serve.started[0].send_signal(signal.SIGSTOP)
+    page.get_by_role("searchbox").fill("Reheat")
+    expect(page.locator("#connection")).to_have_text("offline")
+    serve.started[0].send_signal(signal.SIGCONT)
+    expect(page.locator("#source .marked")).to_contain_text("int Reheat")
+
+
+def test_times_are_local(serve, page):
+    url = serve("--enable-management-api")
+    page.goto(url + "/server/ui/#/server")
+    logged = page.request.get(url + "/management/server-log").json()["events"][0]["time"]
+    local = datetime.datetime.fromisoformat(logged).astimezone(zoneinfo.ZoneInfo(TIME_ZONE))
+    expect(page.locator("#server-log div").first).to_contain_text(f"{local:%H:%M:%S}")
 
 
 def test_pruning_needs_a_dry_run_with_the_same_options(serve, page):
@@ -108,11 +112,13 @@ def test_pruning_needs_a_dry_run_with_the_same_options(serve, page):
     expect(prune).to_be_disabled()
 
 
-def test_light_and_dark(serve, page):
+def test_the_theme_follows_the_system_until_one_is_chosen(serve, page):
     page.emulate_media(color_scheme="dark")
     page.goto(serve() + "/server/ui/")
     expect(page.locator("body")).to_have_css("background-color", "rgb(16, 19, 25)")
     click(page, "Switch between light and dark")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(244, 245, 248)")
+    page.reload()
     expect(page.locator("body")).to_have_css("background-color", "rgb(244, 245, 248)")
 
 

@@ -26,13 +26,15 @@ impl Client {
         }
     }
 
-    pub fn stdio_entry(self, program: &str, arguments: &[String]) -> Value {
+    pub fn stdio_entry(self, command: &[String], arguments: &[String]) -> Value {
+        let words = [command, arguments].concat();
+        let (program, arguments) = (&words[0], &words[1..]);
         match self {
             Self::ClaudeCode | Self::CopilotCli | Self::VsCode | Self::VisualStudio => {
                 json!({"type": "stdio", "command": program, "args": arguments})
             }
             Self::OpenCode => {
-                json!({"type": "local", "command": ([&[program.into()], arguments].concat())})
+                json!({"type": "local", "command": words})
             }
             _ => json!({"command": program, "args": arguments}),
         }

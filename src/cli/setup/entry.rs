@@ -13,7 +13,7 @@ use super::dialect::BearerToken;
 use super::file::Files;
 use super::servers::{Servers, is_root};
 use crate::base::notice::notice;
-use crate::cli::program;
+use crate::cli::program::{self, Reach};
 use crate::index::{Project, root_around};
 use crate::project::DEFAULT_INDEX_FOLDER;
 
@@ -27,6 +27,16 @@ pub struct ServerEntry {
     pub is_pinned: bool,
     /// It, or another in its file, starts cppidx for the project.
     pub is_served: bool,
+}
+
+impl ServerEntry {
+    pub fn reach(&self) -> Reach {
+        match (self.is_pinned, self.is_in_project) {
+            (true, _) => Reach::Pinned,
+            (false, true) => Reach::Team,
+            (false, false) => Reach::ThisMachine,
+        }
+    }
 }
 
 impl Setup {
@@ -63,7 +73,7 @@ impl Setup {
         if self.remove {
             servers.remove(&self.name);
         } else if self.convert {
-            servers.convert(&program::lasting_path()?).with_context(refusal)?;
+            servers.convert(&program::command(Reach::Pinned)?).with_context(refusal)?;
         } else {
             let other = fixed_path(&earlier, ROOT_FLAG).filter(|it| !is_root(it, project));
             // A file inside the project has moved with it.
@@ -77,7 +87,7 @@ impl Setup {
                 Some(url) => self.url_entry(url)?,
                 None => {
                     let arguments = self.arguments(project, &entry, earlier);
-                    self.client.stdio_entry(&command(&entry)?, &arguments)
+                    self.client.stdio_entry(&program::command(entry.reach())?, &arguments)
                 }
             };
             servers.put(&self.name, &connection).with_context(refusal)?;
@@ -201,13 +211,6 @@ impl Setup {
         input.read_line(&mut reply)?;
         Ok(matches!(&*reply.trim().to_lowercase(), "y" | "yes"))
     }
-}
-
-fn command(entry: &ServerEntry) -> Result<String> {
-    if entry.is_pinned || !entry.is_in_project && !program::is_on_path() {
-        return program::lasting_path();
-    }
-    Ok(program::NAME.into())
 }
 
 /// Nothing if it is the default one.

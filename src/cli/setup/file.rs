@@ -92,9 +92,7 @@ impl TextFile {
 
     /// Without context, which may hold other servers' secrets.
     pub fn diff(&self) -> String {
-        let diff =
-            similar::TextDiff::from_lines(self.original.as_deref().unwrap_or_default(), &self.text);
-        diff.unified_diff().context_radius(0).missing_newline_hint(false).to_string()
+        crate::navigate::unified_diff(self.original.as_deref().unwrap_or_default(), &self.text, 0)
     }
 
     pub fn write(&self) -> Result<()> {

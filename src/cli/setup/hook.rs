@@ -10,7 +10,7 @@ use super::clients::Client;
 use super::entry::own_index_folder;
 use super::file::Files;
 use super::settings::{ClientSettings, Json};
-use crate::cli::program;
+use crate::cli::program::{self, Reach};
 use crate::index::Project;
 
 /// Where a client keeps it: in a list in a JSON file.
@@ -48,9 +48,9 @@ impl HookEntry {
     }
 
     pub fn put(&self, project: &Project, is_pinned: bool, files: &mut Files) -> Result<()> {
-        let program = if is_pinned { program::lasting_path()? } else { program::NAME.into() };
+        let program = program::command(if is_pinned { Reach::Pinned } else { Reach::Team })?;
         let index = own_index_folder(project).map(|folder| [INDEX_FLAG.into(), folder]);
-        let words = [program, "hook".into()].into_iter().chain(index.into_iter().flatten());
+        let words = program.into_iter().chain(["hook".into()]).chain(index.into_iter().flatten());
         let command = words.map(|word| quoted(&word)).collect::<Vec<_>>().join(" ");
         self.edit(project.root.path(), files, |settings| {
             let path = ["hooks", self.event];
@@ -123,7 +123,7 @@ fn is_our_shell_line(item: &Value) -> bool {
 fn quoted(word: &str) -> String {
     let word = if cfg!(windows) { word.replace('\\', "/") } else { word.into() };
     // PowerShell takes a quoted program for a string, so a drive's `:` must not need quotes.
-    if word.chars().all(|letter| letter.is_ascii_alphanumeric() || "/._-:".contains(letter)) {
+    if word.chars().all(|letter| letter.is_ascii_alphanumeric() || "/._-:=".contains(letter)) {
         word
     } else if cfg!(windows) {
         format!("\"{word}\"")

@@ -17,7 +17,8 @@ use anyhow::Result;
 use clap::Args;
 
 use super::location::{Location, refuse_unmeant_root};
-use super::{output, program};
+use super::output;
+use super::program::{self, Reach};
 use crate::base::notice::notice;
 use crate::index::Project;
 use crate::tools::Toolset;
@@ -98,10 +99,15 @@ impl Setup {
         if self.dry_run || self.remove {
             return Ok(());
         }
-        if adds_command && entry.is_in_project && !entry.is_pinned && !program::is_on_path() {
-            output::line(
-                "Next: put cppidx on the PATH, where the client looks for it, or use --pin.",
-            )?;
+        if adds_command && entry.reach() == Reach::Team && !program::is_on_path() {
+            output::line(match &program::command(Reach::Team)?[..] {
+                [only] if only == program::NAME => {
+                    "Next: put cppidx on the PATH, where the client looks for it, or use --pin."
+                }
+                _ => {
+                    "The command fits this machine's installation. To share the entry, put cppidx on the PATH and run this again."
+                }
+            })?;
         }
         if changed.iter().any(|file| file.path == entry.path) {
             let step = self.client.next_step(&self.name, entry.is_in_project);

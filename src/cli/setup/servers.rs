@@ -103,7 +103,8 @@ impl Servers {
     /// Empty unless the entry runs the subcommand `serve`.
     pub fn arguments(&self, name: &str) -> Vec<String> {
         let words = self.command_line(name);
-        if words.get(1).is_some_and(|it| it == "serve") { words[1..].into() } else { Vec::new() }
+        let (_, own) = program::split(&words);
+        if own.first().is_some_and(|it| it == "serve") { own.into() } else { Vec::new() }
     }
 
     /// Whether some entry starts cppidx for this project, or for a part of it.
@@ -114,7 +115,12 @@ impl Servers {
                 Some(folder) => {
                     dunce::canonicalize(folder).is_ok_and(|it| it.starts_with(project.root.path()))
                 }
-                None => !arguments.is_empty() && program::is_named_by(&self.command_line(name)[0]),
+                None => {
+                    !arguments.is_empty()
+                        && program::is_named_by(
+                            &program::split(&self.command_line(name)).0.join(" "),
+                        )
+                }
             }
         })
     }
@@ -130,9 +136,9 @@ impl Servers {
     }
 
     /// Each keeps its name, its flags and everything else, and so the classic tools.
-    pub fn convert(&mut self, program: &str) -> Result<()> {
+    pub fn convert(&mut self, command: &[String]) -> Result<()> {
         for (name, flags) in self.python_entries() {
-            let entry = self.client.stdio_entry(program, &[vec!["serve".into()], flags].concat());
+            let entry = self.client.stdio_entry(command, &[vec!["serve".into()], flags].concat());
             for key in ["command", "args"].into_iter().filter(|key| !entry[key].is_null()) {
                 self.settings.set(&[self.table, &[&name, key]].concat(), &entry[key])?;
             }

@@ -59,6 +59,17 @@ fn side(range: &Range<u32>) -> (u32, u32) {
     (range.start + u32::from(!range.is_empty()), range.end - range.start)
 }
 
+/// The hunks as `diff -u` prints them, without the names of the files. Empty if the texts are equal.
+pub fn unified_diff(before: &str, after: &str, context: u32) -> String {
+    let mut text = String::new();
+    for hunk in hunks(before, after, context) {
+        // The line that git names in a header is context too.
+        text += &format!("{}\n", Hunk { heading: "", lines: Vec::new(), ..hunk }.header());
+        text.extend(hunk.lines.iter().map(|line| format!("{}{}\n", line.mark, line.text)));
+    }
+    text
+}
+
 pub fn hunks<'a>(before: &'a str, after: &'a str, context: u32) -> Vec<Hunk<'a>> {
     let input = InternedInput::new(before, after);
     let mut diff = Diff::compute(Algorithm::Myers, &input);

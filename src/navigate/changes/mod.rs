@@ -11,7 +11,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, ensure};
 
 pub use edits::{ChangedLine, SymbolEdit};
-pub use hunks::{Hunk, hunks};
+pub use hunks::{Hunk, hunks, unified_diff};
 pub use leftovers::Leftovers;
 
 use super::{Outline, View};

@@ -13,6 +13,7 @@ use crate::syntax::facts::Lines;
 pub struct Place<'a> {
     pub path: &'a str,
     pub lines: Option<Lines>,
+    pub column: Option<u32>,
     pub is_range: bool,
 }
 
@@ -20,7 +21,7 @@ impl<'a> Place<'a> {
     /// Nothing for text that can only be a name.
     pub fn parse(text: &'a str) -> Option<Self> {
         static LINES: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?::|\(|#L)(\d{1,9})(?:-L?(\d{1,9})|[:,]\d+)?[:)]*$")
+            Regex::new(r"(?::|\(|#L)(\d{1,9})(?:-L?(\d{1,9})|[:,](\d+))?[:)]*$")
                 .expect("the pattern is valid")
         });
         let (text, found) = (text.trim(), LINES.captures(text.trim()));
@@ -31,7 +32,7 @@ impl<'a> Place<'a> {
         let is_path = (lines.is_some() || path.contains(['.', '/', '\\']))
             && !path.contains("::")
             && !path.starts_with("operator/");
-        is_path.then_some(Self { path, lines, is_range: number(2).is_some() })
+        is_path.then_some(Self { path, lines, column: number(3), is_range: number(2).is_some() })
     }
 }
 

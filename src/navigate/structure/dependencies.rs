@@ -6,11 +6,11 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use crate::derive::headers;
-use crate::navigate::{View, Window};
+use crate::navigate::{Outline, View, Window};
 use crate::project::RelativePath;
 use crate::sema::Catalog;
 use crate::store::{FileId, FileSet};
-use crate::syntax::facts::{ImportKind, UnitKind};
+use crate::syntax::facts::{ImportKind, Lines, Links, UnitKind};
 
 /// One question reads the includes of this many files, which comes to a second or two.
 const MOST_READ: usize = 40_000;
@@ -65,6 +65,16 @@ impl View<'_> {
         })
     }
 
+    /// What the include or import on a line of the file brings in.
+    pub fn needed_at(&self, file: &Outline, line: u32) -> Result<Vec<Dependency>> {
+        let mut links = file.facts.links();
+        links.includes.retain(|it| it.line == line);
+        links.module.imports.retain(|it| it.lines.contains(Lines::new(line, line)));
+        links.module.declaration = None;
+        let found = Catalog::ask(self, |catalog| self.linked(catalog, &file.file.path, &links))?;
+        Ok(found.into_iter().map(|it| it.0).collect())
+    }
+
     fn all_needed(
         &self,
         catalog: &Catalog,
@@ -101,34 +111,43 @@ impl View<'_> {
         };
         let mut found = Vec::new();
         for path in &paths {
-            let Some(links) = self.outline_at(path)?.map(|outline| outline.facts.links()) else {
-                continue;
-            };
-            for (header, is_quoted) in headers(&links.includes, &links.module.imports) {
-                let files = catalog.included_paths(path, header, is_quoted);
-                found.extend(files.is_empty().then(|| (Dependency::Outside(header.into()), false)));
-                found.extend(files.into_iter().map(|path| (Dependency::File(path), false)));
+            if let Some(outline) = self.outline_at(path)? {
+                found.extend(self.linked(catalog, path, &outline.facts.links())?);
             }
-            let imports =
-                links.module.imports.iter().filter(|it| it.kind != ImportKind::HeaderUnit);
-            let own = links
-                .module
-                .declaration
-                .iter()
-                .filter(|_| links.module.unit_kind() == UnitKind::ModuleImplementation);
-            for (name, is_exported) in
-                imports.map(|it| (&it.resolved, it.exported)).chain(own.map(|it| (&it.name, false)))
-            {
-                let is_known = self.is_module(name)?;
-                found.push((
-                    if is_known {
-                        Dependency::Module(name.clone())
-                    } else {
-                        Dependency::Outside(name.clone())
-                    },
-                    is_exported,
-                ));
-            }
+        }
+        Ok(found)
+    }
+
+    fn linked(
+        &self,
+        catalog: &Catalog,
+        path: &RelativePath,
+        links: &Links,
+    ) -> Result<Vec<(Dependency, bool)>> {
+        let mut found = Vec::new();
+        for (header, is_quoted) in headers(&links.includes, &links.module.imports) {
+            let files = catalog.included_paths(path, header, is_quoted);
+            found.extend(files.is_empty().then(|| (Dependency::Outside(header.into()), false)));
+            found.extend(files.into_iter().map(|path| (Dependency::File(path), false)));
+        }
+        let imports = links.module.imports.iter().filter(|it| it.kind != ImportKind::HeaderUnit);
+        let own = links
+            .module
+            .declaration
+            .iter()
+            .filter(|_| links.module.unit_kind() == UnitKind::ModuleImplementation);
+        for (name, is_exported) in
+            imports.map(|it| (&it.resolved, it.exported)).chain(own.map(|it| (&it.name, false)))
+        {
+            let is_known = self.is_module(name)?;
+            found.push((
+                if is_known {
+                    Dependency::Module(name.clone())
+                } else {
+                    Dependency::Outside(name.clone())
+                },
+                is_exported,
+            ));
         }
         Ok(found)
     }

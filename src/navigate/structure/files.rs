@@ -68,12 +68,15 @@ impl View<'_> {
         let written =
             self.root.relative(name).map_err(|error| anyhow!("File not found: {error}"))?;
         let path = self.path_on_disk(name)?.unwrap_or(written);
-        let read = || decode(self.root.read(&path)?.bytes, self.reading(&path).encoding);
-        match read() {
-            Ok(decoded) => Ok((path, decoded.text)),
+        match self.read_text(&path) {
+            Ok(text) => Ok((path, text)),
             Err(ReadError::Missing) => Err(self.file_not_found(name)?),
             Err(error) => Err(anyhow!("File not found: {name} ({error})")),
         }
+    }
+
+    pub fn read_text(&self, path: &RelativePath) -> Result<String, ReadError> {
+        Ok(decode(self.root.read(path)?.bytes, self.reading(path).encoding)?.text)
     }
 
     pub fn files_near(&self, name: &str) -> Result<Vec<String>> {

@@ -55,8 +55,9 @@ pub async fn guard(app: State, request: Request, next: Next) -> Response {
     if headers.get(CONTENT_TYPE).is_some_and(|kind| kind == "application/json") {
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json; charset=utf-8"));
     }
-    let is_polled = matches!(path, "/status" | "/management/status" | "/management/log")
-        || path.starts_with("/management/server-log");
+    let is_polled =
+        matches!(path, "/status" | "/browse/state" | "/management/status" | "/management/log")
+            || path.starts_with("/management/server-log");
     if !is_polled || !response.status().is_success() {
         let (status, response_bytes) = (response.status(), response.body().size_hint().lower());
         let trace = response.extensions_mut().remove();

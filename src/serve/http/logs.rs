@@ -21,6 +21,9 @@ const POLL: Duration = Duration::from_millis(100);
 struct Range {
     since: Option<u64>,
     limit: Option<i64>,
+    /// Gives all that is kept, in place of the newest `limit`.
+    #[serde(default)]
+    all: bool,
 }
 
 type Asked = Result<Query<Range>, QueryRejection>;
@@ -46,9 +49,9 @@ fn page<T: Serialize + Send + Sync + 'static>(log: fn(&App) -> &Log<T>) -> Metho
         next_log_event_id: u64,
     }
     get(async move |app: State, asked: Asked| {
-        let Ok(Query(Range { since, limit })) = asked else { return bad_range() };
-        let (events, next_log_event_id) =
-            log(&app).page(since.unwrap_or(0), limit.unwrap_or(500).clamp(1, 2000) as usize);
+        let Ok(Query(Range { since, limit, all })) = asked else { return bad_range() };
+        let limit = if all { usize::MAX } else { limit.unwrap_or(500).clamp(1, 2000) as usize };
+        let (events, next_log_event_id) = log(&app).page(since.unwrap_or(0), limit);
         Json(Page { events: events.iter().map(Arc::as_ref).collect(), next_log_event_id })
             .into_response()
     })

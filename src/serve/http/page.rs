@@ -1,4 +1,4 @@
-//! The web page, and the two routes that it reads code through.
+//! The web page, and the routes that it reads code through.
 
 use std::sync::Arc;
 
@@ -7,24 +7,44 @@ use axum::extract::Path;
 use axum::http::StatusCode;
 use axum::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
+use axum::routing::{MethodRouter, get, post};
 use axum::{Json, Router};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::{App, State, refusal};
 use crate::index;
-use crate::tools::lean;
+use crate::navigate::View;
+use crate::tools::Tool;
+use crate::tools::lean::{self, Sheet, browse};
 
 const MOST_DIAGNOSTICS: usize = 2000;
 const SCRIPT: &str = "text/javascript";
-const FILES: [(&str, &str, &str); 7] = [
-    ("index.html", "text/html", include_str!("../web/index.html")),
-    ("style.css", "text/css", include_str!("../web/style.css")),
-    ("api.js", SCRIPT, include_str!("../web/api.js")),
-    ("main.js", SCRIPT, include_str!("../web/main.js")),
-    ("explore.js", SCRIPT, include_str!("../web/explore.js")),
-    ("graph.js", SCRIPT, include_str!("../web/graph.js")),
-    ("manage.js", SCRIPT, include_str!("../web/manage.js")),
+/// A file of the page, by its name and its type.
+macro_rules! page_file {
+    ($name:literal, $kind:expr) => {
+        ($name, $kind, include_str!(concat!("../web/", $name)))
+    };
+}
+
+const FILES: &[(&str, &str, &str)] = &[
+    page_file!("index.html", "text/html"),
+    page_file!("style.css", "text/css"),
+    page_file!("address.js", SCRIPT),
+    page_file!("api.js", SCRIPT),
+    page_file!("diagnostics.js", SCRIPT),
+    page_file!("dom.js", SCRIPT),
+    page_file!("drawing.js", SCRIPT),
+    page_file!("explore.js", SCRIPT),
+    page_file!("frame.js", SCRIPT),
+    page_file!("logs.js", SCRIPT),
+    page_file!("main.js", SCRIPT),
+    page_file!("manage.js", SCRIPT),
+    page_file!("panel.js", SCRIPT),
+    page_file!("rows.js", SCRIPT),
+    page_file!("source.js", SCRIPT),
+    page_file!("status.js", SCRIPT),
 ];
 
 pub fn routes() -> Router<Arc<App>> {
@@ -34,7 +54,12 @@ pub fn routes() -> Router<Arc<App>> {
             "/server/ui/{name}",
             get(async |app: State, Path(name): Path<String>| file(&app, &name)),
         )
-        .route("/lean/{tool}", post(ask))
+        .route("/lean/{tool}", ask::<Sheet>())
+        .route("/browse/list/{tool}", ask::<browse::List>())
+        .route("/browse/source", question(browse::source))
+        .route("/browse/state", question(browse::state))
+        .route("/browse/meaning", question(browse::meaning))
+        .route("/browse/neighbours", question(browse::neighbours))
         .route("/diagnostics", get(diagnostics))
 }
 
@@ -69,17 +94,30 @@ fn or_refusal(result: Result<anyhow::Result<impl IntoResponse>, rmcp::ErrorData>
     }
 }
 
-/// A lean tool's rows, as `--json` prints them, whichever toolset is served.
-async fn ask(app: State, Path(name): Path<String>, body: Bytes) -> Response {
-    let Some(tool) = lean::TOOLS.iter().find(|tool| tool.name.strip_prefix("cpp_") == Some(&name))
-    else {
-        return refusal(StatusCode::NOT_FOUND, "Not found");
-    };
-    or_refusal(
-        app.server
-            .work(move |sessions| tool.ask(sessions, &serde_json::from_slice(&body)?).map(Json))
-            .await,
-    )
+/// A lean tool's answer as a `T`, whichever toolset is served.
+fn ask<T: From<Sheet> + Serialize + Send + 'static>() -> MethodRouter<Arc<App>> {
+    post(async |app: State, Path(name): Path<String>, body: Bytes| {
+        let is_named = |tool: &&Tool<_>| tool.name.strip_prefix("cpp_") == Some(&name);
+        let Some(tool) = lean::TOOLS.iter().find(is_named) else {
+            return refusal(StatusCode::NOT_FOUND, "Not found");
+        };
+        let work = move |sessions: &index::Sessions| {
+            Ok(Json(T::from(tool.ask(sessions, &serde_json::from_slice(&body)?)?)))
+        };
+        or_refusal(app.server.work(work).await)
+    })
+}
+
+fn question<A: DeserializeOwned + 'static, T: Serialize + Send + 'static>(
+    answer: fn(&View, &A) -> anyhow::Result<T>,
+) -> MethodRouter<Arc<App>> {
+    post(async move |app: State, body: Bytes| {
+        let work = move |sessions: &index::Sessions| {
+            let arguments = serde_json::from_slice(&body)?;
+            View::ask(&sessions.home, |view| answer(view, &arguments)).map(Json)
+        };
+        or_refusal(app.server.work(work).await)
+    })
 }
 
 async fn diagnostics(app: State) -> Response {

@@ -1,143 +1,151 @@
-// Search with the source beside it, and the diagnostics.
+// The search, and the list beside the source.
 
-import { ask, element, input, make, on, request, showView } from "./api.js";
-import { draw } from "./graph.js";
+import { current, go, link, listPart, searchPart, sourcePart } from "./address.js";
+import { request } from "./api.js";
+import { anchor, element, fill, input, on } from "./dom.js";
+import { Panel } from "./panel.js";
+import { drawList, sourceOf } from "./rows.js";
+import { meaningAt, showSource } from "./source.js";
 
-/** @import {Place, Row, Sheet} from "./api.js" */
+/**
+ * @import {Address} from "./address.js"
+ * @import {List} from "./rows.js"
+ */
 
-const LINES_AROUND = 400;
-const KEYWORDS =
-  "auto bool break case char class const constexpr continue default delete do double else enum explicit export false float for if import inline int long module namespace new nullptr override private protected public return static struct switch template this true typedef typename unsigned using virtual void while";
-const COLOURED = new RegExp(
-  String.raw`(//.*|/\*.*?(?:\*/|$)|"(?:\\.|[^"\\])*"|'\\?.'|^\s*#\s*\w+|\b(?:${KEYWORDS.replaceAll(" ", "|")})\b)`,
-);
 const TYPING_PAUSE_MS = 150;
-/** @type {Place | undefined} */
-let shown;
-// Replies may come out of order; only the latest counts.
-let latestList = 0;
-let latestSource = 0;
+const PAGE_BYTES = 30_000;
+const MOST_BYTES = 200_000;
+const FIELDS = /** @type {const} */ ([
+  ["query", "q"],
+  ["kind", "kind"],
+  ["path", "in"],
+]);
+const panel = new Panel("results");
+/**
+ * What is shown while the address names no source: the list's first match.
+ * @type {Address}
+ */
+let preview = {};
+let typing = 0;
+/** The address that typing last gave. More typing replaces it, so Back skips half a word. */
+let typed = "";
+let filledFrom = "";
+let drawnFor = "";
 
 /**
- * Only a help to the eye: each line is read alone.
- * @param {string} line
+ * @param {Address} address
+ * @returns {[string, object]} a tool and its arguments
  */
-function coloured(line) {
-  return line.split(COLOURED).map((part, index) => {
-    if (index % 2 === 0) return part;
-    return make(
-      "span",
-      part[0] === "/" ? "quiet" : /^["']/.test(part) ? "literal" : "system",
-      part,
-    );
-  });
-}
-
-/**
- * @param {string} label
- * @param {() => unknown} action
- */
-function more(label, action) {
-  const button = make("button", "row system", label);
-  on(button, "click", action);
-  return button;
-}
-
-/**
- * @param {Place} place the lines to mark
- * @param {number} [top] the line to scroll to
- */
-async function showSource(place, top = place.startLine ?? 1) {
-  const { path, startLine = 1, endLine = startLine } = place;
-  const [turn, from] = [++latestSource, Math.max(1, top - LINES_AROUND)];
-  const sheet = await ask("show", `./${path}:${from}-${top + LINES_AROUND}`);
-  if (turn !== latestSource) return;
-  shown = place;
-  const rows = sheet.rows.filter((row) => row.role === "source");
-  const lines = rows.map((row, index) => {
-    const isMarked = from + index >= startLine && from + index <= endLine;
-    const parts = [make("span", "", String(from + index)), make("span", "", ...coloured(row.text))];
-    return make("div", isMarked ? "line marked" : "line", ...parts);
-  });
-  const [source, last] = [element("source"), from + lines.length - 1];
-  element("source-title").textContent = `${path}:${startLine}`;
-  source.replaceChildren(...lines);
-  if (from > 1) source.prepend(more("Earlier lines", () => showSource(place, from)));
-  if (sheet.nextOffset || last === top + LINES_AROUND)
-    source.append(more("Later lines", () => showSource(place, last)));
-  source.scrollTop = (lines[top - from]?.offsetTop ?? 0) - source.offsetTop - 80;
-  input("show-callers").disabled = input("show-graph").disabled = false;
-}
-
-/** @param {Row} row */
-function listed(row) {
-  // The last place is the definition.
-  const place = row.places?.at(-1);
-  const className = `row ${row.role}${row.depth ? " nested" : ""}`;
-  if (!place) return make("div", className, row.text);
-  const button = make("button", className, row.text);
-  on(button, "click", () => {
-    element("results").querySelector("[aria-current]")?.removeAttribute("aria-current");
-    button.setAttribute("aria-current", "true");
-    if (place.startLine) return showSource(place);
-    return list(row.text.startsWith(`${place.path}/`) ? "overview" : "outline", `./${place.path}`);
-  });
-  return button;
+function questionOf({ q, kind, in: path, list, of: query = "" }) {
+  if (list === "callees") return ["callers", { query, callees: true }];
+  if (list === "outline") return [list, { query, maxBytes: MOST_BYTES }];
+  if (list === "callers" || list === "hierarchy") return [list, { query }];
+  if (list || !q?.trim()) return ["overview", { query: query && `./${query}` }];
+  return kind === "text" ? ["grep", { query: q, path }] : ["find", { query: q, kind, path }];
 }
 
 /**
- * @param {string} tool
- * @param {string} query
- * @param {number} [offset]
+ * @param {Address} address
+ * @param {AbortSignal} signal
+ * @returns {Promise<List>}
  */
-async function list(tool, query, offset = 0) {
-  const turn = ++latestList;
-  const sheet = await ask(tool, query, offset);
-  if (turn !== latestList) return;
-  const head = [sheet.title, ...sheet.notes].map((text) => make("div", "row quiet", text));
-  element("results").replaceChildren(...head, ...sheet.rows.map(listed));
-  const { nextOffset } = sheet;
-  if (nextOffset) element("results").append(more("Next page", () => list(tool, query, nextOffset)));
-  element("results").scrollTop = 0;
-  const first = element("results").querySelector("button:not(.file)");
-  if (["find", "outline"].includes(tool) && sheet.found) first?.dispatchEvent(new Event("click"));
+async function ask(address, signal) {
+  if (address.list === "meanings") return (await meaningAt(address.of ?? "", signal)).candidates;
+  const [tool, given] = questionOf(address);
+  /** @type {(offset: number) => Promise<List>} */
+  const page = (offset) =>
+    request(`/browse/list/${tool}`, { maxBytes: PAGE_BYTES, ...given, offset }, signal);
+  const list = await page(0);
+  for (let count = 1; count < Number(address.pages) && list.nextOffset; count++) {
+    const { rows, nextOffset } = await page(list.nextOffset);
+    Object.assign(list, { rows: list.rows.concat(rows), nextOffset });
+  }
+  return list;
 }
 
-export function search() {
-  const query = input("query").value.trim();
-  return list(query ? "find" : "overview", query);
-}
-
-export async function showDiagnostics() {
-  /** @type {{total: number, diagnostics: {relativePath: string, message: string, range: object | null}[]}} */
-  const { total, diagnostics } = await request("/diagnostics");
-  const cut =
-    total > diagnostics.length ? `, of which the first ${diagnostics.length} are shown` : "";
-  element("diagnostics-title").textContent = total
-    ? `Places that could not be parsed: ${total}${cut}`
-    : "Everything was parsed";
-  const rows = diagnostics.map(({ relativePath, message, range }) => {
-    /** @type {Place} */
-    const place = { path: relativePath, ...range };
-    const name = range ? `${relativePath}:${place.startLine}` : relativePath;
-    const button = make("button", "row", make("span", "system", name), ` ${message}`);
-    on(button, "click", () => {
-      showView("explore");
-      return showSource(place);
+/**
+ * @param {Address} address
+ * @param {List} list
+ */
+function draw(address, list) {
+  const subject = link({ ...address, pages: undefined });
+  const top = subject === drawnFor ? panel.box.scrollTop : 0;
+  const hadFocus = panel.box.contains(document.activeElement);
+  const former = top ? panel.box.childElementCount - 1 : 0;
+  const rows = drawList(list, address);
+  if (list.nextOffset) {
+    const pages = String(Number(address.pages ?? 1) + 1);
+    const more = anchor(link({ ...address, pages }), "row more", "More rows");
+    on(more, "click", (event) => {
+      event.preventDefault();
+      go({ ...current(), pages }, true);
     });
-    return button;
-  });
-  element("diagnostic-list").replaceChildren(...rows);
+    rows.push(more);
+  }
+  fill(panel.box, rows).scrollTop = top;
+  if (hadFocus)
+    rows.find((it, at) => at >= former && it.tagName === "A")?.focus({ preventScroll: true });
+  drawnFor = subject;
+  const isFolder = !address.list ? !address.q?.trim() : address.list === "overview";
+  const first = list.rows.find((row) => row.places[0]?.startLine) ?? list.rows.find(sourceOf);
+  preview = (list.found && !isFolder && first && sourceOf(first)) || {};
+  showChosen();
 }
 
-on(element("query"), "input", async () => {
-  const turn = ++latestList;
-  await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
-  if (turn === latestList) await search();
+/** Shows the source that the address names, and marks its row. */
+function showChosen() {
+  const address = current();
+  if (element("code").hidden) return;
+  const source = address.file || address.symbol ? sourcePart(address) : preview;
+  const href = link({ ...listPart(address), ...source });
+  for (const row of panel.box.querySelectorAll("a"))
+    row.ariaCurrent = row.getAttribute("href") === href ? "true" : null;
+  showSource(source);
+}
+
+/** @param {Address} address */
+export function showCode(address) {
+  // A poll must not undo what is being typed.
+  if (filledFrom !== location.hash && typed !== link(address))
+    for (const [id, key] of FIELDS) input(id).value = address[key] ?? "";
+  if (typed !== link(address)) typed = "";
+  showChosen();
+  filledFrom = location.hash;
+  const listed = listPart(address);
+  panel.show(
+    listed,
+    (signal) => ask(listed, signal),
+    (list) => draw(listed, list),
+  );
+}
+
+function search() {
+  clearTimeout(typing);
+  if (element("code").hidden) return;
+  const address = searchPart(Object.fromEntries(FIELDS.map(([id, key]) => [key, input(id).value])));
+  const replaces = typed === link(current());
+  typed = link(address);
+  go(address, replaces);
+}
+
+on(element("search"), "input", () => {
+  clearTimeout(typing);
+  typing = setTimeout(search, TYPING_PAUSE_MS);
 });
-on(
-  element("show-callers"),
-  "click",
-  () => shown && list("callers", `./${shown.path}:${shown.startLine}`),
-);
-on(element("show-graph"), "click", () => shown && draw(`./${shown.path}`));
+on(element("search"), "submit", () => {
+  const address = current();
+  if (FIELDS.some(([id, key]) => input(id).value !== (address[key] ?? ""))) return search();
+  panel.forget();
+  showCode(address);
+});
+element("finder").addEventListener("keydown", (event) => {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  /** @type {HTMLElement[]} */
+  const stops = [...element("finder").querySelectorAll("#query, #results :is(a, button)")].filter(
+    (it) => it instanceof HTMLElement,
+  );
+  const at = stops.indexOf(/** @type {HTMLElement} */ (event.target));
+  if (!step || at < 0) return;
+  event.preventDefault();
+  stops[at + step]?.focus();
+});

@@ -1,109 +1,118 @@
-// Logging in, the header, and the poll that keeps the page current.
+// Logging in, choosing the view, and the poll that keeps the page current.
 
-import {
-  complain,
-  element,
-  input,
-  make,
-  on,
-  request,
-  setToken,
-  showView,
-  Unauthorised,
-} from "./api.js";
-import { search, showDiagnostics } from "./explore.js";
-import { follow, showCache } from "./manage.js";
+import { current, link, takeToken } from "./address.js";
+import { request, setToken, Unauthorised, Unreachable } from "./api.js";
+import { showDiagnostics } from "./diagnostics.js";
+import { complain, element, input, messageOf, on } from "./dom.js";
+import { showDrawing } from "./drawing.js";
+import { showCode } from "./explore.js";
+import { talkToParent } from "./frame.js";
+import { followLogs, restartLogs } from "./logs.js";
+import { showCache, showCommands } from "./manage.js";
+import { basis, followEdits } from "./panel.js";
+import { shownPath } from "./source.js";
+import { showStatus } from "./status.js";
 
+/** @import {Status} from "./status.js" */
+
+const POLL_MS = 1500;
+const HIDDEN_POLL_MS = 5000;
+/** The server gives its status even while it is busy, so one that takes longer hangs. */
+const STATUS_PATIENCE_MS = 5000;
+const THEME_KEY = "cppidx.theme";
+/** @type {Record<string, (address: import("./address.js").Address) => unknown>} */
+const VIEWS = {
+  code: showCode,
+  dependencies: showDrawing,
+  diagnostics: showDiagnostics,
+  server: showServer,
+};
 /**
- * @typedef {object} Status
- * @property {Record<string, Record<string, string>>} dashboard
- * @property {{building: [number, number] | null}} index
- * @property {{running: boolean}} watcher
- * @property {{runner: import("./manage.js").Runner}} [management]
+ * Absent while the server is not reached.
+ * @type {Status | undefined}
  */
-
-const TOKEN_MESSAGES = ["managed-mcp-management-token", "cpp-indexer-management-token"];
+let status;
+let serverProcess = "";
+let viewShown = "";
+let lastAddress = "";
 let timer = 0;
 let isPolling = false;
 let isWanted = false;
-let isManaged = false;
-let wasBuilding = false;
+let isFollowingEdits = false;
 
-/** @param {Status} status */
-function activity({ index, management }) {
-  if (index.building) return `building ${index.building.join("/")}`;
-  const { running, lastExitCode: code } = management?.runner ?? {};
-  if (running) return "running";
-  return code ? (code < 0 ? "stopped" : `failed (${code})`) : "idle";
+function showServer() {
+  if (viewShown !== "server" && status?.management)
+    showCache().catch((error) => complain(messageOf(error)));
 }
 
-/** @param {Status} status */
-function showStatus(status) {
-  const { counts, stats, watcher, server, project } = status.dashboard;
-  const runner = status.management?.runner;
-  const figures = {
-    Files: counts.filesText,
-    Symbols: counts.symbolsText,
-    Data: counts.dataText,
-    Modules: counts.modulesText,
-    Lines: stats.codeLinesText,
-    Diagnostics: counts.diagnosticsText,
-    Watcher: watcher.runningText,
-    Updates: watcher.updateCountText,
-    Command: activity(status),
-    RAM: server.ramText,
-    Heap: server.heapText,
-    CPU: server.cpuText,
-    "CPU time": server.cpuTimeText,
-    Uptime: server.uptimeText,
-    Threads: server.threadsText,
-  };
-  element("figures").replaceChildren(
-    ...Object.entries(figures).map(([name, text]) =>
-      make("div", "", make("dt", "", name), make("dd", "", text)),
-    ),
-  );
-  element("root").textContent = project.text;
-  // Replacing the text would drop a selection in it.
-  if (!getSelection()?.containsNode(element("details"), true))
-    element("details").textContent = JSON.stringify(
-      { ...status, dashboard: undefined, management: undefined },
-      null,
-      2,
-    );
-  isManaged = Boolean(runner);
-  element("managed").hidden = !isManaged;
-  element("unmanaged").hidden = isManaged;
+function showView() {
+  const address = current();
+  const view = Object.hasOwn(VIEWS, address.view ?? "") ? (address.view ?? "") : "code";
+  for (const section of document.querySelectorAll("section")) section.hidden = section.id !== view;
+  for (const tab of document.querySelectorAll("nav a")) {
+    const isCurrent = tab.getAttribute("data-view") === view;
+    tab.ariaCurrent = isCurrent ? "page" : null;
+    // A tab leads back to where it was left, and a second click to its start.
+    if (isCurrent) tab.setAttribute("href", link({ view }));
+    else if (tab.getAttribute("data-view") === viewShown) tab.setAttribute("href", lastAddress);
+  }
+  const subject = address.file ?? address.q ?? (view === "dependencies" ? address.of : undefined);
+  document.title = [subject, "cppidx"].filter(Boolean).join(" – ");
+  if (!status || status.index.building) return;
+  VIEWS[view](address);
+  [viewShown, lastAddress] = [view, link(address)];
+}
+
+/** It may wait behind long questions, so the poll does not wait for it. */
+async function lookForEdits() {
+  if (isFollowingEdits || document.hidden || viewShown === "server" || status?.index.building)
+    return;
+  isFollowingEdits = true;
+  // The poll reports a server that does not answer.
+  await followEdits(shownPath()).catch(() => {});
+  isFollowingEdits = false;
+  showView();
 }
 
 /** @param {string} state */
 function showConnection(state) {
+  if (element("connection").textContent === state) return;
   element("connection").textContent = state;
   element("connection").classList.toggle("good", state === "connected");
+  complain("");
 }
 
 async function pollOnce() {
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
   try {
     /** @type {Status} */
-    const status = await request("/status");
-    showStatus(status);
-    if (element("connection").textContent !== "connected") complain("");
-    showConnection("connected");
-    element("login").hidden = true;
-    if (main.hidden || (wasBuilding && !status.index.building)) {
-      main.hidden = false;
-      complain("");
-      search().catch((error) => complain(error.message));
+    const latest = await request("/status", undefined, AbortSignal.timeout(STATUS_PATIENCE_MS));
+    const process = `${latest.server.pid} ${latest.server.startedAt}`;
+    if (serverProcess && process !== serverProcess) restartLogs();
+    if (!status || process !== serverProcess) {
+      basis.connection++;
+      basis.index = latest.index.stateFingerprint ?? "";
     }
-    wasBuilding = Boolean(status.index.building);
-    if (status.management) await follow(status.management.runner, status.watcher.running);
+    [status, serverProcess] = [latest, process];
+    showStatus(latest);
+    showConnection("connected");
+    [main.hidden, element("login").hidden] = [false, true];
+    showView();
+    lookForEdits();
+    if (latest.management) {
+      showCommands(latest.management.runner, latest.watcher.running);
+      await followLogs(AbortSignal.timeout(STATUS_PATIENCE_MS));
+    }
     return true;
   } catch (error) {
     const needsToken = error instanceof Unauthorised;
-    showConnection(needsToken ? "logged out" : "offline");
+    status = undefined;
+    showConnection(
+      needsToken ? "logged out" : error instanceof Unreachable ? "offline" : "refused",
+    );
     if (needsToken) [main.hidden, element("login").hidden] = [true, false];
-    complain(error instanceof Error ? error.message : String(error));
+    if (needsToken && window.parent === window) input("token").focus();
+    complain(messageOf(error));
     return !needsToken;
   }
 }
@@ -115,7 +124,8 @@ async function poll() {
   isPolling = true;
   const goesOn = await pollOnce();
   isPolling = false;
-  if (goesOn || isWanted) timer = setTimeout(poll, isWanted ? 0 : document.hidden ? 5000 : 1500);
+  if (goesOn || isWanted)
+    timer = setTimeout(poll, isWanted ? 0 : document.hidden ? HIDDEN_POLL_MS : POLL_MS);
 }
 
 /** @param {string} token */
@@ -124,52 +134,40 @@ function logIn(token) {
   return poll();
 }
 
-function takeTokenFromAddress() {
-  const token = /[#&]token=([^&]*)/.exec(location.hash)?.[1];
-  if (token === undefined) return poll();
-  history.replaceState(null, "", location.pathname + location.search);
-  return logIn(new URLSearchParams(`token=${token.replaceAll("+", "%2B")}`).get("token") ?? "");
+function readAddress() {
+  const token = takeToken();
+  showView();
+  if (token !== undefined) return logIn(token);
+  if (!status) return poll();
 }
 
-for (const tab of document.querySelectorAll("nav button")) {
-  const name = tab.getAttribute("data-view") ?? "";
-  on(tab, "click", async () => {
-    showView(name);
-    if (name === "diagnostics") await showDiagnostics();
-    if (name === "manage" && isManaged) await showCache();
-  });
+/** @param {string} [chosen] if left out, the one that was kept */
+function setTheme(chosen) {
+  const { dataset } = document.documentElement;
+  if (chosen) dataset.theme = chosen;
+  try {
+    if (chosen) localStorage.setItem(THEME_KEY, chosen);
+    else dataset.theme = localStorage.getItem(THEME_KEY) ?? "";
+  } catch {
+    // A sandboxed frame has no storage.
+  }
 }
+
 on(element("login"), "submit", () => logIn(input("token").value.trim()));
 on(element("refresh"), "click", poll);
-on(window, "hashchange", takeTokenFromAddress);
+on(window, "hashchange", readAddress);
 on(element("theme"), "click", () => {
-  const { dataset } = document.documentElement;
-  const isDark = dataset.theme
-    ? dataset.theme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = isDark ? "light" : "dark";
+  const { theme } = document.documentElement.dataset;
+  const isDark = theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  setTheme(isDark ? "light" : "dark");
 });
-if (window.parent !== window) {
-  window.addEventListener("message", ({ source, data }) => {
-    if (
-      source === window.parent &&
-      TOKEN_MESSAGES.includes(data?.type) &&
-      typeof data.token === "string"
-    )
-      logIn(data.token);
-  });
-  new ResizeObserver(() => {
-    const height = document.body.scrollHeight;
-    window.parent.postMessage(
-      {
-        type: "managed-mcp-ui-height",
-        height,
-        contentHeight: height,
-        scrollHeight: document.documentElement.scrollHeight,
-      },
-      "*",
-    );
-  }).observe(document.body);
-}
-showView("explore");
-takeTokenFromAddress();
+document.addEventListener("keydown", (event) => {
+  const isTyping = event.target instanceof HTMLInputElement;
+  const search = document.querySelector("section:not([hidden]) input[type=search]");
+  if (event.key !== "/" || isTyping || !(search instanceof HTMLInputElement)) return;
+  event.preventDefault();
+  search.select();
+});
+setTheme();
+talkToParent(logIn);
+readAddress();

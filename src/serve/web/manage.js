@@ -1,15 +1,14 @@
-// Commands, the two logs and the graph cache.
+// The commands and the graph cache.
 
-import { element, input, make, on, request } from "./api.js";
+import { request } from "./api.js";
+import { element, input, make, on } from "./dom.js";
 
 /**
- * @typedef {{id: number, time: string, stream: string, message: string, status?: number, mcp?: {outcome: string}}} LogEvent
  * @typedef {{running: boolean, lastExitCode: number | null, progress: [number, number] | null}} Runner
  * @typedef {{version: string, astExtracts?: number, graphResults: number, newestUpdatedAt: string | null}} Version
  * @typedef {{astExtracts: number, graphResults: number, graphEdges: number, parserVersions: Version[], resolverVersions: Version[]}} Stats
  */
 
-const MOST_EVENTS = 500;
 const JOBS = ["build", "update", "fast_update", "module_map"];
 
 /**
@@ -22,72 +21,11 @@ function run(command, fields) {
   return request("/server/management/command", { command, ...fields });
 }
 
-/** @param {LogEvent} event */
-function isError(event) {
-  return (event.status ?? 0) >= 400 || event.mcp?.outcome === "error";
-}
-
-class LogView {
-  /** @type {LogEvent[]} */
-  events = [];
-  since = 0;
-
-  /**
-   * @param {string} name of its route and its element
-   * @param {(event: LogEvent) => boolean} admits
-   */
-  constructor(name, admits) {
-    this.name = name;
-    this.admits = admits;
-    on(element(`clear-${name}`), "click", () => {
-      this.events = [];
-      this.render();
-    });
-    // A hidden box cannot be scrolled, so this is made up for when it is shown.
-    const box = element(name);
-    new ResizeObserver(() => box.scrollTo(0, box.scrollHeight)).observe(box);
-  }
-
-  async poll() {
-    /** @type {{events: LogEvent[], nextLogEventId: number}} */
-    const page = await request(`/server/management/${this.name}?since=${this.since}`);
-    // The numbers start again with a new server.
-    this.since = page.nextLogEventId > this.since ? page.nextLogEventId - 1 : 0;
-    if (page.events.length === 0) return;
-    this.events = [...this.events, ...page.events].slice(-MOST_EVENTS);
-    this.render();
-  }
-
-  render() {
-    const box = element(this.name);
-    const isAtEnd = box.scrollHeight - box.scrollTop - box.clientHeight < 30;
-    const lines = this.events.filter(this.admits).map((event) => {
-      const time = make("span", "quiet", `${event.time.slice(11, 19)} `);
-      return make(
-        "div",
-        isError(event) ? "error" : event.stream,
-        time,
-        event.message.replace(/^\[\S+\] /, ""),
-      );
-    });
-    box.replaceChildren(...lines);
-    if (isAtEnd) box.scrollTop = box.scrollHeight;
-  }
-}
-
-const commandLog = new LogView("log", () => true);
-const serverLog = new LogView("server-log", (event) => {
-  const level = input("level").value;
-  const isOfLevel =
-    level === "all" || (level === "error" ? isError(event) : event.stream === level);
-  return isOfLevel && event.message.toLowerCase().includes(input("filter").value.toLowerCase());
-});
-
 /**
  * @param {Runner} runner
  * @param {boolean} isWatching
  */
-export async function follow(runner, isWatching) {
+export function showCommands(runner, isWatching) {
   /** @type {Record<string, boolean>} */
   const isIdle = {
     stop_command: !runner.running,
@@ -102,7 +40,6 @@ export async function follow(runner, isWatching) {
   progress.hidden = !runner.running;
   if (total) progress.setAttribute("value", String(done / total));
   else progress.removeAttribute("value");
-  await Promise.all([commandLog.poll(), serverLog.poll()]);
 }
 
 export async function showCache() {
@@ -115,10 +52,16 @@ export async function showCache() {
   /** @type {(kind: string, all: Version[]) => HTMLElement[]} */
   const versions = (kind, all) =>
     all.map((it) =>
-      row("td", [`${kind} ${it.version}`, it.astExtracts, it.graphResults, "", it.newestUpdatedAt]),
+      row("td", [
+        `${kind} ${it.version}`,
+        it.astExtracts,
+        it.graphResults,
+        "",
+        it.newestUpdatedAt && new Date(it.newestUpdatedAt).toLocaleString(),
+      ]),
     );
   element("cache").replaceChildren(
-    row("th", ["", "Bodies", "Graphs", "Edges", "Newest (UTC)"]),
+    row("th", ["", "Bodies", "Graphs", "Edges", "Newest"]),
     row("td", ["All", stats.astExtracts, stats.graphResults, stats.graphEdges, ""]),
     ...versions("Parser", stats.parserVersions),
     ...versions("Resolver", stats.resolverVersions),
@@ -152,7 +95,6 @@ for (const button of element("commands").querySelectorAll("button")) {
     element("refresh").click();
   });
 }
-for (const id of ["level", "filter"]) on(element(id), "input", () => serverLog.render());
 on(element("cache-stats"), "click", showCache);
 on(element("keep"), "submit", () => prune(true));
 on(element("keep"), "input", () => input("prune").toggleAttribute("disabled", true));

@@ -6,6 +6,7 @@ mod comments;
 mod conditionals;
 mod cursor;
 mod directives;
+pub mod highlight;
 mod join;
 mod pairs;
 mod token;

@@ -1,14 +1,11 @@
 //! Reparsing by edit. Only the pre-scanned text is compared, so an edit in a body costs no parse.
 
-use std::time::Duration;
-
-use similar::{DiffTag, TextDiff};
+use gix_imara_diff::{Algorithm, Diff, InternedInput};
 use tree_sitter::{InputEdit, Point, Tree};
 
 use super::SkeletonParser;
+use crate::syntax::text::lines::LineTable;
 
-/// Past this the diff gets coarser, which costs reuse but changes no result.
-const DIFF_TIME: Duration = Duration::from_millis(10);
 /// An estimate: a node takes about 100 bytes, small leaves far less, and hidden nodes add some.
 const BYTES_PER_NODE: usize = 120;
 
@@ -55,25 +52,18 @@ impl Previous {
 
 /// Both texts end with a newline, so every edit starts and ends in the first column.
 fn edits(old: &str, new: &str) -> Vec<InputEdit> {
-    let lines = |text| str::split_inclusive(text, '\n').collect::<Vec<_>>();
-    let (old, new) = (lines(old), lines(new));
-    let length = |lines: &[&str]| lines.iter().map(|line| line.len()).sum::<usize>();
-    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_slices(&old, &new);
-    let (mut edits, mut start_byte, mut row) = (Vec::new(), 0, 0);
-    for operation in diff.ops() {
-        let (removed, inserted) = (&old[operation.old_range()], &new[operation.new_range()]);
-        let old_end_byte = start_byte + length(removed);
-        if operation.tag() != DiffTag::Equal {
-            edits.push(InputEdit {
-                start_byte,
-                old_end_byte,
-                new_end_byte: start_byte + length(inserted),
-                start_position: Point::new(row, 0),
-                old_end_position: Point::new(row + removed.len(), 0),
-                new_end_position: Point::new(row + inserted.len(), 0),
-            });
-        }
-        (start_byte, row) = (old_end_byte, row + removed.len());
-    }
-    edits
+    let diff = Diff::compute(Algorithm::Myers, &InternedInput::new(old, new));
+    let (old, new) = (LineTable::new(old), LineTable::new(new));
+    let offset = |table: &LineTable, row: u32| table.start(row + 1) as usize;
+    let point = |row: u32| Point::new(row as usize, 0);
+    let edit = |gix_imara_diff::Hunk { before, after }| InputEdit {
+        start_byte: offset(&old, before.start),
+        old_end_byte: offset(&old, before.end),
+        new_end_byte: offset(&old, before.start) + offset(&new, after.end)
+            - offset(&new, after.start),
+        start_position: point(before.start),
+        old_end_position: point(before.end),
+        new_end_position: point(before.start + after.end - after.start),
+    };
+    diff.hunks().map(edit).collect()
 }

@@ -5,13 +5,15 @@ use serde::Serialize;
 use crate::base::notice::printable;
 use crate::navigate::{Entity, Position, Totals};
 use crate::project::{Origin, RelativePath};
+use crate::store::EntityId;
 use crate::syntax::facts::{Declaration, Kind, Lines};
 use crate::syntax::limits::CUT_MARK;
 
 /// Of a line that is listed, and not read.
 const LONGEST_EXCERPT: usize = 200;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Style {
     Plain,
     Heading,
@@ -41,14 +43,19 @@ pub struct Row {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    kind: Option<Kind>,
+    pub kind: Option<Kind>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    places: Vec<RowPlace>,
+    pub places: Vec<RowPlace>,
     #[serde(rename = "text", serialize_with = "without_numbers")]
     pub parts: Vec<(Style, String)>,
     /// It goes on the line of the row before it.
     #[serde(skip)]
     pub is_inline: bool,
+    #[serde(skip)]
+    pub symbol: Option<EntityId>,
+    /// The rows that this one only counts, which the web page can open.
+    #[serde(skip)]
+    pub folded: Box<[Row]>,
 }
 
 #[derive(Clone, Serialize)]
@@ -96,6 +103,8 @@ impl Row {
             places: Vec::new(),
             parts: Vec::new(),
             is_inline: false,
+            symbol: None,
+            folded: Box::default(),
         }
     }
 
@@ -110,6 +119,19 @@ impl Row {
     /// Ends a list of which only `shown` are given.
     pub fn more(all: usize, shown: usize) -> Option<Self> {
         (all > shown).then(|| Self::text(1, format!("{} more", all - shown)))
+    }
+
+    /// The first `most` rows, and one that counts the others.
+    pub fn first(most: usize, rows: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut rows = Vec::from_iter(rows);
+        let more = Self::more(rows.len(), most);
+        let folded = rows.split_off(most.min(rows.len()));
+        rows.extend(more.map(|more| more.folding(folded)));
+        rows
+    }
+
+    pub fn folding(self, rows: Vec<Self>) -> Self {
+        Self { folded: rows.into(), ..self }
     }
 
     pub fn file(depth: usize, path: &RelativePath) -> Self {
@@ -127,7 +149,8 @@ impl Row {
     /// With no text yet.
     pub fn symbol(depth: usize, entity: &Entity) -> Self {
         let row = Self::new(RowRole::Symbol, depth).named(&entity.qualified_name());
-        Self { kind: Some(entity.kind), ..row.at(entity.path(), Some(entity.lines)) }
+        let row = row.at(entity.path(), Some(entity.lines));
+        Self { kind: Some(entity.kind), symbol: Some(entity.id()), ..row }
     }
 
     pub fn source(role: RowRole, depth: usize, path: &RelativePath, line: u32, text: &str) -> Self {
@@ -285,6 +308,8 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub struct Answer {
     /// The first line; it gives the total.
     pub title: String,
+    /// Ends the title for a caller of the tool, with what it can send next. The web page leaves it out.
+    pub advice: &'static str,
     /// What the answer lacks. They come before the rows in the budget.
     pub notes: Vec<String>,
     pub rows: Vec<Row>,
@@ -305,6 +330,10 @@ impl Answer {
 
     pub fn miss(title: impl Into<String>) -> Self {
         Self { is_miss: true, ..Self::new(title) }
+    }
+
+    pub fn advising(self, advice: &'static str) -> Self {
+        Self { advice, ..self }
     }
 
     /// A copy with no more than so many rows.

@@ -83,7 +83,7 @@ fn answer(view: &View, arguments: &DepsArguments) -> Result<Answer> {
     Ok(answer)
 }
 
-fn start(view: &View, query: &str) -> Result<Settled<Dependency>> {
+pub fn start(view: &View, query: &str) -> Result<Settled<Dependency>> {
     let fitting = view.modules_meant(query)?;
     let module = |name: &String| modules::row(1, name);
     let mut instead = match &fitting[..] {

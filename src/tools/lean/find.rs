@@ -179,6 +179,7 @@ pub fn row(view: &View, symbol: &Symbol, tells_conditions: bool) -> Row {
     let (first, others) = (&symbol.declarations[0], &symbol.declarations[1..]);
     let mut row =
         others.iter().fold(Row::symbol(1, first), |row, it| row.at(it.path(), Some(it.lines)));
+    row.symbol = Some(symbol.main().id());
     for (index, declaration) in symbol.declarations.iter().enumerate() {
         let separator = if index == 0 { "" } else { ", " };
         row = row.with(Style::Number, format!("{separator}{}", span(declaration.lines)));
@@ -196,8 +197,7 @@ fn miss(view: &View, query: &str, is_filtered: bool) -> Result<Answer> {
     }
     let mut answer = unknown_name(view, query, "symbol")?;
     let files = view.files_meant(query)?;
-    let listed = files.iter().take(10).map(|path| Row::file(1, path));
-    answer.list("Files of that name:", listed.chain(Row::more(files.len(), 10)));
+    answer.list("Files of that name:", Row::first(10, files.iter().map(|path| Row::file(1, path))));
     Ok(answer)
 }
 

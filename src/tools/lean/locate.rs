@@ -60,8 +60,8 @@ pub fn run(view: &View, arguments: &LocateArguments) -> Result<Answer> {
         ));
     }
     answer.rows.extend(unsure.iter().map(|choices| Row::text(0, format!("One of: {choices}"))));
-    let named = outside.iter().take(MOST_NAMED).map(|name| Row::text(1, excerpt(name, 0)));
-    answer.list("Not in the project:", named.chain(Row::more(outside.len(), MOST_NAMED)));
+    let named = outside.iter().map(|name| Row::text(1, excerpt(name, 0)));
+    answer.list("Not in the project:", Row::first(MOST_NAMED, named));
     Ok(answer)
 }
 

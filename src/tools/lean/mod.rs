@@ -1,6 +1,7 @@
 //! Ten tools that answer a whole question in one call, in few bytes of plain text.
 
 mod answer;
+pub mod browse;
 mod callees;
 mod callers;
 mod chains;

@@ -19,7 +19,7 @@ pub fn row(depth: usize, name: &str) -> Row {
 pub fn choices(query: &str, names: &[String]) -> Answer {
     Answer {
         rows: names.iter().map(|name| row(1, name)).collect(),
-        ..Answer::new(format!("{query} may mean several modules; send one"))
+        ..Answer::new(format!("{query} may mean several modules")).advising("; send one")
     }
 }
 
@@ -44,8 +44,8 @@ pub fn summary(view: &View, name: &str) -> Result<Answer> {
     let files = view.module_files(name, Window { offset: 0, limit: MOST_FILES })?;
     let listed = files.items.iter().map(|file| Row::file(1, &file.path));
     answer.list("Declared in:", listed.chain(Row::more(files.total, MOST_FILES)));
-    let named = exports.iter().take(MOST_NAMED).map(|it| Row::text(1, &it.name));
-    answer.list("Exports:", named.chain(Row::more(exports.len(), MOST_NAMED)));
+    let named = exports.iter().map(|it| Row { symbol: it.row.symbol, ..Row::text(1, &it.name) });
+    answer.list("Exports:", Row::first(MOST_NAMED, named));
     Ok(answer)
 }
 

@@ -35,7 +35,8 @@ pub fn run(view: &View, arguments: &OutlineArguments) -> Result<Answer> {
             true => Answer { rows: full, ..Answer::new(title) },
             false => Answer {
                 rows: rows(false),
-                ..Answer::new(format!("{title}; names only, raise maxBytes for signatures"))
+                ..Answer::new(format!("{title}; names only"))
+                    .advising(", raise maxBytes for signatures")
             },
         }
     };

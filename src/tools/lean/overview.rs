@@ -87,23 +87,16 @@ fn add_contents(answer: &mut Answer, survey: &Survey) {
         let row = Row::new(RowRole::File, 1).at(path, None).with(Style::Path, folder_label(path));
         answer.rows.push(row.with(Style::Plain, format!(" {}", size(*own))).marked(path.origin()));
     }
-    answer.list(
-        "Smaller:",
-        survey
-            .folders
-            .iter()
-            .skip(MOST_FOLDERS)
-            .take(MOST_SMALLER)
-            .map(|(path, _)| Row::text(1, folder_label(path)))
-            .chain(Row::more(survey.folders.len(), MOST_FOLDERS + MOST_SMALLER)),
-    );
-    let files = survey.files.iter().take(MOST_FILES).map(|file| {
+    let smaller = survey.folders.iter().skip(MOST_FOLDERS);
+    let smaller = smaller.map(|(path, _)| Row::text(1, folder_label(path)).at(path, None));
+    answer.list("Smaller:", Row::first(MOST_SMALLER, smaller));
+    let files = survey.files.iter().map(|file| {
         Row::new(RowRole::File, 1)
             .at(&file.path, None)
             .with(Style::Path, file.path.name())
             .with(Style::Plain, format!(" {}", file.lines))
     });
-    answer.list("Files, with lines:", files.chain(Row::more(survey.files.len(), MOST_FILES)));
+    answer.list("Files, with lines:", Row::first(MOST_FILES, files));
 }
 
 fn add_notes(view: &View, answer: &mut Answer, folder: &RelativePath) -> Result<()> {
@@ -114,13 +107,11 @@ fn add_notes(view: &View, answer: &mut Answer, folder: &RelativePath) -> Result<
         false => all.nodes.iter().filter(|node| is_close(&node.brief.file)).collect(),
     };
     answer.rows.extend((!nodes.is_empty()).then(|| Row::heading("Notes:")));
-    for brief in nodes.iter().take(MOST_NOTES).map(|node| &node.brief) {
+    let rows = nodes.iter().map(|node| &node.brief).map(|brief| {
         let text = if brief.purpose.is_empty() { &brief.title } else { &brief.purpose };
-        answer
-            .rows
-            .push(Row::file(1, &brief.file).with(Style::Plain, format!(" {}", excerpt(text, 0))));
-    }
-    answer.rows.extend(Row::more(nodes.len(), MOST_NOTES));
+        Row::file(1, &brief.file).with(Style::Plain, format!(" {}", excerpt(text, 0)))
+    });
+    answer.rows.extend(Row::first(MOST_NOTES, rows));
     Ok(())
 }
 
@@ -152,14 +143,7 @@ fn add_gaps(answer: &mut Answer, survey: &Survey) {
     for (heading, paths) in
         skipped.chain([("Not wholly parsed:".into(), survey.damaged.iter().collect())])
     {
-        answer.list(
-            &heading,
-            paths
-                .iter()
-                .take(MOST_NAMED)
-                .map(|path| Row::file(1, path))
-                .chain(Row::more(paths.len(), MOST_NAMED)),
-        );
+        answer.list(&heading, Row::first(MOST_NAMED, paths.iter().map(|path| Row::file(1, path))));
     }
     if survey.skipped.is_empty() && survey.damaged.is_empty() {
         answer.rows.push(Row::text(0, "Nothing was skipped or damaged."));

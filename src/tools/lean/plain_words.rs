@@ -18,11 +18,12 @@ pub fn answer(view: &View, query: &str, wanted: &Wanted, budget: Budget) -> Resu
     let found = view.by_plain_words(query, wanted, most)?;
     let mut answer = Answer::new(match found.items.len() {
         0 => return Ok(None),
-        count if count == most => format!(
-            "No name fits; the best {count} by plain words, and a higher maxBytes gives more"
-        ),
+        count if count == most => format!("No name fits; the best {count} by plain words"),
         count => format!("No name fits; {} by plain words", counted(count, "match")),
     });
+    if found.items.len() == most {
+        answer.advice = ", and a higher maxBytes gives more";
+    }
     if !found.unknown.is_empty() {
         answer.notes.push(format!("Not in the code: {}.", found.unknown.join(", ")));
     }

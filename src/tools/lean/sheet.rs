@@ -33,9 +33,12 @@ impl Budget {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Sheet {
-    title: String,
+    pub(super) title: String,
+    /// The end of the title that is for a caller of the tool.
+    #[serde(skip)]
+    pub(super) advice: &'static str,
     pub found: bool,
-    notes: Vec<String>,
+    pub(super) notes: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     occurrences: Option<Occurrences>,
     total_rows: usize,
@@ -43,8 +46,8 @@ pub struct Sheet {
     total_is_lower_bound: bool,
     offset: usize,
     /// Set if the rows go on.
-    next_offset: Option<usize>,
-    rows: Vec<Row>,
+    pub(super) next_offset: Option<usize>,
+    pub(super) rows: Vec<Row>,
 }
 
 impl Row {
@@ -78,7 +81,7 @@ impl Answer {
     pub(in crate::tools) fn sheet(self, budget: Budget, caveats: Vec<String>) -> Sheet {
         let total_rows = self.rows.len() + self.later_rows + self.unmade_rows;
         let offset = budget.offset.min(self.rows.len());
-        let title = shortened(&self.title);
+        let title = shortened(&format!("{}{}", self.title, self.advice));
         let mut room = budget.max_bytes - title.len();
         let mut notes = Vec::new();
         for note in caveats.iter().chain(&self.notes).map(|note| printable(note)) {
@@ -116,6 +119,7 @@ impl Answer {
         }
         Sheet {
             title,
+            advice: self.advice,
             found: !self.is_miss,
             notes,
             occurrences: self.occurrences,

@@ -53,7 +53,7 @@ pub fn run(view: &View, arguments: &QueryArguments) -> Result<Answer> {
         answer.title = "Nothing to show".into();
     }
     for other in others {
-        answer.rows.push(Row::heading(other.title));
+        answer.rows.push(Row::heading(other.title + other.advice));
         answer.rows.extend(other.rows.into_iter().map(Row::deeper));
     }
     for (path, lines) in selection.files {
@@ -123,8 +123,12 @@ fn first_annotated_line(declaration: &Entity, table: &LineTable) -> u32 {
 impl Selection {
     fn add(&mut self, view: &View, query: &str) -> Result<Settled<()>> {
         if subject::is_path(view, query)? {
-            let place =
-                Place::parse(query).unwrap_or(Place { path: query, lines: None, is_range: false });
+            let place = Place::parse(query).unwrap_or(Place {
+                path: query,
+                lines: None,
+                column: None,
+                is_range: false,
+            });
             return match subject::file(view, place.path)? {
                 Ok(path) => self.add_place(view, &path, &place).map(Ok),
                 Err(instead) => Ok(Err(instead)),

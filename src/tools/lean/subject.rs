@@ -11,7 +11,8 @@ use crate::navigate::{
     Entity, FileFilter, Outline, Place, Symbol, SymbolMatch, View, Wanted, Whereabouts,
 };
 use crate::project::{Origin, RelativePath};
-use crate::syntax::facts::{HeadText, Kind};
+use crate::store::EntityId;
+use crate::syntax::facts::{HeadText, Kind, Lines};
 
 const LONGEST_QUERY: usize = 4096;
 /// More definitions than this of one name, such as `main`, are different symbols and not overloads.
@@ -54,18 +55,22 @@ pub fn subject(
         query.len() <= LONGEST_QUERY,
         "a query is longer than the limit of {LONGEST_QUERY} bytes"
     );
-    if let Some(Place { path, lines: Some(lines), .. }) = Place::parse(query) {
+    if EntityId::parse(query).is_some() {
+        return Ok(match view.entity(query)?.filter(|it| admits(it.kind)) {
+            Some(entity) => Ok(Subject { symbols: vec![view.symbol_of(&entity)?], note: None }),
+            None => Err(Answer::miss(format!(
+                "That {sort} is not in the code; it may have been renamed"
+            ))),
+        });
+    }
+    if let Some(Place { path, lines: Some(lines), column, .. }) = Place::parse(query) {
         let outline = match indexed_file(view, path)? {
             Ok(outline) => outline,
             Err(instead) => return Ok(Err(instead)),
         };
-        let is_at = |it: &Entity| {
-            it.lines.contains(lines)
-                && (it.kind != Kind::Namespace || it.name_line() == lines.start_line)
-        };
-        let around = outline.entities().filter(|it| admits(it.kind) && is_at(it));
-        let entity = around.last().with_context(|| format!("no {sort} is declared at {query}"))?;
-        return Ok(Ok(Subject { symbols: vec![view.symbol_of(&entity)?], note: None }));
+        let (entity, note) = declared_at(&outline, lines, column, admits)
+            .with_context(|| format!("no {sort} is declared at {query}"))?;
+        return Ok(Ok(Subject { symbols: vec![view.symbol_of(&entity)?], note }));
     }
     let kinds = <Kind as strum::VariantArray>::VARIANTS
         .iter()
@@ -85,10 +90,9 @@ pub fn subject(
     {
         let over = if others.total > others.items.len() { "over " } else { "" };
         let all: Vec<SymbolMatch> = symbols.into_iter().chain(others.items).collect();
-        let mut choices = Answer::new(format!(
-            "{query} may mean {over}{}; send one by its name or its path:line",
-            counted(all.len(), "thing")
-        ));
+        let mut choices =
+            Answer::new(format!("{query} may mean {over}{}", counted(all.len(), "thing")))
+                .advising("; send one by its name or its path:line");
         choices.rows.extend(all.iter().map(|symbol| choice(0, symbol)));
         return Ok(Err(choices));
     }
@@ -109,6 +113,33 @@ pub fn subject(
         symbols: symbols.into_iter().map(|it| it.symbol).collect(),
         note: misfit.or(note),
     }))
+}
+
+/// The innermost declaration around the lines. Where one line declares several, the column picks one, or else a note names the others.
+fn declared_at(
+    outline: &Arc<Outline>,
+    lines: Lines,
+    column: Option<u32>,
+    admits: fn(Kind) -> bool,
+) -> Option<(Entity, Option<String>)> {
+    let is_named_here = |it: &Entity| it.name_line() == lines.start_line;
+    let is_at =
+        |it: &Entity| it.lines.contains(lines) && (it.kind != Kind::Namespace || is_named_here(it));
+    let mut around: Vec<Entity> =
+        outline.entities().filter(|it| admits(it.kind) && is_at(it)).collect();
+    let is_before = |it: &&Entity| is_named_here(it) && Some(it.name_offset.column) <= column;
+    if let Some(picked) = around.iter().filter(is_before).max_by_key(|it| it.name_offset.column) {
+        return Some((picked.clone(), None));
+    }
+    let last = around.pop()?;
+    // What one macro call makes has one place, so no column could pick among it.
+    around.retain(|it| is_named_here(it) && it.name_offset.column != last.name_offset.column);
+    let named = around.iter().take(MOST_OTHERS).map(|it| {
+        format!("{} {}:{}:{}", it.name, it.path().name(), it.name_line(), it.name_offset.column)
+    });
+    let more = (around.len() > MOST_OTHERS).then(|| format!("{} more", around.len() - MOST_OTHERS));
+    let others = named.chain(more).collect::<Vec<_>>().join(", ");
+    Some((last, (!around.is_empty()).then(|| format!("Also on this line: {others}"))))
 }
 
 /// The names whose definitions do not all stand under one `#if` condition. Only for those is a condition worth its bytes.
@@ -134,7 +165,7 @@ fn place(entity: &Entity) -> String {
 }
 
 /// Each half of it can be sent back.
-fn choice(depth: usize, symbol: &Symbol) -> Row {
+pub fn choice(depth: usize, symbol: &Symbol) -> Row {
     let (main, name) = (symbol.main(), symbol.name());
     let name = if name.contains("::") || matches!(main.kind, Kind::Macro | Kind::Test) {
         name
@@ -177,10 +208,9 @@ pub fn tell_whereabouts(answer: &mut Answer, found: Whereabouts) {
     answer.list("In code that could not be parsed:", found.damaged.iter().map(line));
     answer.list("In files that are not indexed:", found.skipped.iter().map(file));
     answer.list("Mentioned at:", found.mentions.iter().map(line));
-    let more = Row::more(found.unsearched.len(), MOST_NAMED);
     answer.list(
         "Not searched, and could hold it:",
-        found.unsearched.iter().take(MOST_NAMED).map(file).chain(more),
+        Row::first(MOST_NAMED, found.unsearched.iter().map(file)),
     );
     let is_all_searched = found.unsearched.is_empty() && !found.has_links_leaving_root;
     if found.damaged.is_empty() && found.skipped.is_empty() && is_all_searched {
@@ -194,8 +224,8 @@ pub fn file(view: &View, name: &str) -> Result<Settled<RelativePath>> {
     if paths.len() == 1 {
         return Ok(Ok(paths.remove(0)));
     }
-    let mut answer =
-        Answer::new(format!("{name} may mean {}; send one", counted(paths.len(), "file")));
+    let mut answer = Answer::new(format!("{name} may mean {}", counted(paths.len(), "file")))
+        .advising("; send one");
     if paths.is_empty() {
         view.root.relative(name)?;
         answer = Answer::miss(format!("No file is named {name}"));

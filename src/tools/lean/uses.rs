@@ -133,13 +133,10 @@ pub fn uses(
     if let Some(account) = account.filter(|it| it.totals.certain < FEW_USES && !search.writes_only)
     {
         let most = MOST_MENTIONS[usize::from(account.totals.certain > 0)];
-        add_places(
-            &mut answer,
-            "Also named in strings at:",
-            &account.strings[..account.strings.len().min(most)],
-            files,
-        );
-        answer.rows.extend(Row::more(account.strings.len(), most).map(Row::inline));
+        let (first, rest) = account.strings.split_at(account.strings.len().min(most));
+        add_places(&mut answer, "Also named in strings at:", first, files);
+        let more = Row::more(account.strings.len(), most);
+        answer.rows.extend(more.map(|more| more.folding(place_rows(rest, files)).inline()));
         let found = view.in_other_files(&main.name, main.path())?;
         if account.totals.certain == 0 && found.is_cut {
             answer
@@ -219,8 +216,12 @@ pub fn source_row(depth: usize, table: &LineTable, position: &Position) -> Row {
     Row::source(RowRole::Source, depth, position.path(), position.line, &excerpt(line, offset))
 }
 
-/// Each file's path is spelled once.
 fn add_places(answer: &mut Answer, heading: &str, places: &[Position], files: &FileFilter) {
+    answer.list(heading, place_rows(places, files));
+}
+
+/// Each file's path is spelled once.
+fn place_rows(places: &[Position], files: &FileFilter) -> Vec<Row> {
     let mut places: Vec<_> = places.iter().filter(|it| files.accepts(it.path())).collect();
     places.sort_by_cached_key(|it| (it.path().origin(), it.path().clone(), it.line, it.column));
     let row = |in_file: &[&Position]| {
@@ -229,7 +230,7 @@ fn add_places(answer: &mut Answer, heading: &str, places: &[Position], files: &F
         let row = in_file.iter().fold(Row::new(RowRole::File, 1), |row, it| row.at_word(it));
         row.with(Style::Path, format!("{}:{}", in_file[0].path(), lines.join(",")))
     };
-    answer.list(heading, places.chunk_by(|a, b| a.path() == b.path()).map(row));
+    places.chunk_by(|a, b| a.path() == b.path()).map(row).collect()
 }
 
 fn add_switches(answer: &mut Answer, switches: &[EnumSwitch]) {
@@ -267,6 +268,5 @@ fn add_other_files(answer: &mut Answer, mut found: OtherFiles, files: &FileFilte
     let row = |(path, line): &(_, u32)| {
         Row::text(1, format!("{path}:{line}")).at(path, Some(Lines::new(*line, *line)))
     };
-    let listed = found.places.iter().take(most).map(row);
-    answer.list("Also named in other files:", listed.chain(Row::more(found.places.len(), most)));
+    answer.list("Also named in other files:", Row::first(most, found.places.iter().map(row)));
 }
