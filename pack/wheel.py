@@ -30,7 +30,7 @@ def build(product: Product, platform: Platform, notices: bytes, out: Path, is_de
     """Writes the wheel to `out`, and returns the program in it."""
     tools = install_tools()
     if is_debug:
-        flags = ["--compatibility", "linux"]
+        flags = ["--compatibility", "linux", "--config", "profile.dev.package.cppidx.opt-level=0"]
     elif platform.os == "linux":
         # Zig links against the symbols of an old glibc, and maturin checks that no others are needed.
         flags = ["--release", "--zig", "--compatibility", "manylinux_2_28"]

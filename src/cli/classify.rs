@@ -6,7 +6,7 @@ use clap::Args;
 use super::location::Location;
 use super::output;
 use crate::index::{Session, Sweeping};
-use crate::navigate::{Classification, View};
+use crate::navigate::{Classification, Doubt, View};
 use crate::project::OptionChanges;
 
 #[derive(Args)]
@@ -39,6 +39,9 @@ impl Classify {
 
 fn describe(Classification { symbols, doubt, is_declaration }: Classification) -> Vec<String> {
     let mut lines = vec![match doubt {
+        Some(Doubt::UnknownReceiver) if symbols.is_empty() => {
+            "A member of an object of unknown type".into()
+        }
         _ if symbols.is_empty() => "A local, or not found in the project".into(),
         _ if is_declaration => "Declaration of".into(),
         Some(doubt) => format!("Possible use ({}) of", doubt.reason()),

@@ -31,7 +31,7 @@ def test_a_link_survives_login_and_reload_and_back_retraces_each_step(serve, pag
     page.go_back()
     expect(page.locator("#results")).to_be_visible()
     page.go_back()
-    expect(page.locator("#results")).to_contain_text("2 matches")
+    expect(page.locator("#results")).to_contain_text("3 matches")
     expect(page.get_by_role("searchbox")).to_have_value("Heat")
     check_shows(page, "src/oven.cc:13")
 

@@ -30,7 +30,7 @@ export function showStatus(status) {
     Modules: counts.modulesText,
     "Parse problems": counts.diagnosticsText,
     Watcher: watcher.runningText,
-    "Updates by it": watcher.updateCountText,
+    "Watcher updates": watcher.updateCountText,
     Command: activity(status),
     Memory: server.ramText,
     "CPU time": server.cpuTimeText,

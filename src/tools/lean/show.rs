@@ -164,9 +164,12 @@ impl Selection {
             // In a class, a line between members means that line and not the class.
             let is_meant =
                 |it: &Entity| fits(it) && (!it.kind.is_class() || it.lines.start_line == line);
-            if let Some(entity) =
-                outline.as_ref().and_then(|it| it.declaration_at(line)).filter(is_meant)
-            {
+            let declared = outline.as_ref().and_then(|outline| match place.column {
+                None => outline.declaration_at(line),
+                column => subject::declared_at(outline, lines, column, |it| it != Kind::Namespace)
+                    .map(|it| it.0),
+            });
+            if let Some(entity) = declared.filter(is_meant) {
                 if let Some(made) = entity.made().filter(|it| entity.lines.start_line == it.line) {
                     self.titles.push(made.call.clone());
                     let all = view

@@ -56,12 +56,13 @@ pub fn subject(
         "a query is longer than the limit of {LONGEST_QUERY} bytes"
     );
     if EntityId::parse(query).is_some() {
-        return Ok(match view.entity(query)?.filter(|it| admits(it.kind)) {
-            Some(entity) => Ok(Subject { symbols: vec![view.symbol_of(&entity)?], note: None }),
-            None => Err(Answer::miss(format!(
-                "That {sort} is not in the code; it may have been renamed"
-            ))),
-        });
+        let Some(entity) = view.entity(query)? else {
+            return Ok(Err(Answer::miss(
+                "That symbol is not in the code; it may have been renamed",
+            )));
+        };
+        anyhow::ensure!(admits(entity.kind), "{} is no {sort}", entity.qualified_name());
+        return Ok(Ok(Subject { symbols: vec![view.symbol_of(&entity)?], note: None }));
     }
     if let Some(Place { path, lines: Some(lines), column, .. }) = Place::parse(query) {
         let outline = match indexed_file(view, path)? {
@@ -116,7 +117,7 @@ pub fn subject(
 }
 
 /// The innermost declaration around the lines. Where one line declares several, the column picks one, or else a note names the others.
-fn declared_at(
+pub fn declared_at(
     outline: &Arc<Outline>,
     lines: Lines,
     column: Option<u32>,

@@ -44,6 +44,9 @@ pub fn meaning(view: &View, word: &Word) -> Result<Meaning> {
     };
     let reason = doubt.map(|it| format!(" ({})", it.reason())).unwrap_or_default();
     let candidates = match symbols.len() {
+        0 if doubt == Some(Doubt::UnknownReceiver) => {
+            Answer::miss("This is a member of an object whose type is not known")
+        }
         0 => Answer::miss("This name is a local one, or is not declared in the project"),
         count => Answer {
             rows: symbols.iter().map(|symbol| choice(0, symbol)).collect(),
