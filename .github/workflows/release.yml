@@ -33,12 +33,17 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
+      - name: Check that the tag is the version, which the links to the release hold
+        if: github.ref_type == 'tag'
+        run: grep -qF "version = \"${GITHUB_REF_NAME#v}\"" <(head -n 5 Cargo.toml)
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: python pack --repository "$REPOSITORY"
       - name: Run the packed program
         run: |
           python -m pip install --no-index dist/*.whl
           cppidx corpus corpus
+          npm install --offline --no-save --prefix "$RUNNER_TEMP" ./dist/*.tgz
+          "$RUNNER_TEMP/node_modules/.bin/cppidx" --version
       # The last job writes these for all systems.
       - run: rm dist/server.json dist/cppidx-[0-9]*.tgz
       - uses: actions/upload-artifact@v4

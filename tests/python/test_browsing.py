@@ -52,6 +52,31 @@ def test_a_name_leads_to_its_definition_and_that_to_its_uses(serve, page):
     check_shows(page, "src/oven.h")
     word(page, 14, "Heat").click()
     check_shows(page, "src/oven.cc:11")
+    page.locator('#source [data-line="8"] [data-column="7"]').click()
+    expect(page.locator("#results")).to_contain_text("bakery::Oven::Oven: 0 call sites")
+
+
+def test_an_override_opens_at_its_body(project, serve, page):
+    (project / "pan.h").write_text(
+        "struct Pan { virtual void Fry(); };\nstruct Wok : Pan { void Fry(); };\n"
+    )
+    (project / "pan.cc").write_text('#include "pan.h"\n\nvoid Wok::Fry() {}\n')
+    page.goto(serve() + "/server/ui/#/code?list=hierarchy&of=Pan::Fry")
+    page.locator("#results a", has_text="Wok::Fry").click()
+    check_shows(page, "pan.cc:3")
+
+
+def test_folders_and_text_searches_cover_other_files_as_they_change(project, serve, page):
+    url = serve() + "/server/ui/"
+    page.goto(url + "#/code?q=sourdough&kind=text")
+    expect(page.locator("#results")).to_contain_text("No hit")
+    (project / "src/notes.txt").write_text("Sourdough\n")
+    expect(page.locator("#results")).to_contain_text("1 hit")
+    click(page, "src")
+    expect(page.locator("#results a.file")).to_have_text(["notes.txt", "oven.cc", "oven.h"])
+    page.get_by_label("Kind").select_option("")
+    page.get_by_role("searchbox").fill("oven.cc:13:5")
+    check_shows(page, "src/oven.cc:13")
 
 
 def test_an_uncertain_name_lists_what_it_may_mean(project, serve, page):
@@ -148,6 +173,7 @@ def test_what_is_only_counted_opens(project, serve, page):
     for number in range(160):
         (project / f"user{number:03}.cc").write_text('#include "src/oven.h"\n')
     page.goto(serve() + "/server/ui/")
+    click(page, "Overview: its most used headers and types")
     click(page, "120 more")
     expect(page.locator("#results a", has_text="user")).to_have_count(160)
     click(page, "Dependencies")
@@ -171,7 +197,7 @@ def test_a_module_can_be_put_in_the_centre_and_opened(project, serve, page):
 def test_the_keyboard_is_enough_in_a_narrow_window(serve, page):
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(serve() + "/server/ui/")
-    expect(page.locator("#results")).to_contain_text("3 files")
+    expect(page.locator("#results")).to_contain_text("2 folders")
     page.keyboard.press("/")
     page.keyboard.type("Clamp")
     expect(page.locator("#selected")).to_contain_text("Clamp")

@@ -23,7 +23,8 @@ def test_log_in_search_update_and_watch_the_log(project, serve, page):
     page.get_by_label("Token").fill("sesame")
     click(page, "Log in")
 
-    page.locator("#results a", has_text="src/oven.h").first.click()
+    click(page, "src/")
+    click(page, "oven.h")
     expect(page.locator("#source")).to_contain_text("class Oven")
     page.get_by_role("searchbox").fill("Garnish")
     expect(page.locator("#source-title")).to_have_text("src/markup.cc:1")
@@ -83,7 +84,7 @@ def test_a_restart_is_noticed_and_the_question_asked_again(project, serve, page)
 
 def test_a_hung_server_is_noticed(serve, page):
     page.goto(serve() + "/server/ui/")
-    expect(page.locator("#results")).to_contain_text("3 files")
+    expect(page.locator("#results")).to_contain_text("2 folders")
     serve.started[0].send_signal(signal.SIGSTOP)
     page.get_by_role("searchbox").fill("Reheat")
     expect(page.locator("#connection")).to_have_text("offline")

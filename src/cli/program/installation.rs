@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::NAME;
+use super::{NAME, SHELL, on_path};
 
 pub enum Installation {
     /// A runner has fetched it into a cache, which may be emptied at any time.
@@ -52,14 +52,11 @@ impl Installation {
 
 impl Runner {
     pub fn command(self, is_pinned: bool) -> Vec<String> {
-        let folders = std::env::var_os("PATH").filter(|_| is_pinned).unwrap_or_default();
-        let file = [self.program, std::env::consts::EXE_SUFFIX].concat();
-        let mut files = std::env::split_paths(&folders).map(|folder| folder.join(&file));
-        let path = files.find(|it| it.is_absolute() && it.is_file());
+        let path =
+            on_path(self.program, std::env::consts::EXE_SUFFIX).into_iter().find(|_| is_pinned);
         let program = path.map_or(self.program.into(), |it| it.to_string_lossy().into());
-        // There npx is a batch file, which only a shell can start.
-        let shell = if cfg!(windows) && self.program == "npx" { &["cmd", "/c"][..] } else { &[] };
-        let start = shell.iter().map(|it| it.to_string()).chain([program]);
+        let shell = SHELL.into_iter().filter(|_| cfg!(windows) && self.program == "npx");
+        let start = shell.map(String::from).chain([program]);
         start.chain(self.arguments).chain([NAME.into()]).collect()
     }
 }

@@ -2,6 +2,7 @@
 
 mod installation;
 
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -11,18 +12,24 @@ use installation::{Installation, is_on_path_for_now};
 /// For settings that other machines share.
 pub const NAME: &str = "cppidx";
 /// The programs through which a command may start it.
-const RUNNERS: [&str; 4] = ["uvx", "pipx", "npx", "cmd"];
+const RUNNERS: [&str; 4] = ["uvx", "pipx", "npx", SHELL[0]];
+/// Starts a batch file, which is how npm installs a program on Windows.
+const SHELL: [&str; 2] = ["cmd", "/c"];
 
-/// The programs that [`NAME`] could start in any terminal, in the order of the `PATH`.
-fn on_path() -> Vec<PathBuf> {
+/// The programs that a name could start in any terminal, in the order of the `PATH`.
+fn on_path(name: &str, suffix: &str) -> Vec<PathBuf> {
     let folders = std::env::var_os("PATH").unwrap_or_default();
-    let file = |folder: PathBuf| folder.join([NAME, std::env::consts::EXE_SUFFIX].concat());
-    let files = std::env::split_paths(&folders).filter(|it| !is_on_path_for_now(it)).map(file);
+    let lasting = std::env::split_paths(&folders).filter(|it| !is_on_path_for_now(it));
+    let files = lasting.map(|folder| folder.join([name, suffix].concat()));
     files.filter(|file| file.is_absolute() && file.is_file()).collect()
 }
 
 pub fn is_on_path() -> bool {
-    !on_path().is_empty()
+    !on_path(NAME, EXE_SUFFIX).is_empty() || is_batch_file_on_path()
+}
+
+fn is_batch_file_on_path() -> bool {
+    cfg!(windows) && !on_path(NAME, ".cmd").is_empty()
 }
 
 /// Who reads the settings.
@@ -38,11 +45,19 @@ pub enum Reach {
 pub fn command(reach: Reach) -> Result<Vec<String>> {
     let own = dunce::canonicalize(std::env::current_exe()?)?;
     Ok(match Installation::of(&own) {
-        _ if reach != Reach::Pinned && is_on_path() => vec![NAME.into()],
+        _ if reach != Reach::Pinned && is_on_path() => {
+            let shell = SHELL.into_iter().filter(|_| is_batch_file_on_path());
+            shell.chain([NAME]).map(String::from).collect()
+        }
         Installation::Cached(runner) => runner.command(reach == Reach::Pinned),
         Installation::Plain if reach == Reach::Team => vec![NAME.into()],
         Installation::Plain | Installation::Enclosed => vec![lasting_path()?],
     })
+}
+
+/// The same for a line that a shell runs, and which so needs no other.
+pub fn command_in_shell(reach: Reach) -> Result<Vec<String>> {
+    Ok(command(reach)?.into_iter().skip_while(|word| SHELL.contains(&word.as_str())).collect())
 }
 
 /// An absolute path with its links kept, since a package manager moves what they lead to at each upgrade.
@@ -50,7 +65,8 @@ fn lasting_path() -> Result<String> {
     let own = dunce::canonicalize(std::env::current_exe()?)?;
     let typed = std::env::args_os().next().and_then(|word| std::path::absolute(word).ok());
     let is_own = |path: &Path| dunce::canonicalize(path).is_ok_and(|real| real == own);
-    let path = on_path().into_iter().chain(typed).find(|path| is_own(path)).unwrap_or(own);
+    let path =
+        on_path(NAME, EXE_SUFFIX).into_iter().chain(typed).find(|path| is_own(path)).unwrap_or(own);
     path.into_os_string().into_string().ok().context("the path of cppidx is not valid Unicode")
 }
 

@@ -48,7 +48,8 @@ impl HookEntry {
     }
 
     pub fn put(&self, project: &Project, is_pinned: bool, files: &mut Files) -> Result<()> {
-        let program = program::command(if is_pinned { Reach::Pinned } else { Reach::Team })?;
+        let program =
+            program::command_in_shell(if is_pinned { Reach::Pinned } else { Reach::Team })?;
         let index = own_index_folder(project).map(|folder| [INDEX_FLAG.into(), folder]);
         let words = program.into_iter().chain(["hook".into()]).chain(index.into_iter().flatten());
         let command = words.map(|word| quoted(&word)).collect::<Vec<_>>().join(" ");

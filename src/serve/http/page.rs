@@ -56,6 +56,7 @@ pub fn routes() -> Router<Arc<App>> {
         )
         .route("/lean/{tool}", ask::<Sheet>())
         .route("/browse/list/{tool}", ask::<browse::List>())
+        .route("/browse/folder", question(browse::folder))
         .route("/browse/source", question(browse::source))
         .route("/browse/state", question(browse::state))
         .route("/browse/meaning", question(browse::meaning))

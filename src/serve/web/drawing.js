@@ -121,11 +121,13 @@ export function showDrawing({ of: query = "", pages }) {
   const ask = async (signal) => (query ? request("/browse/neighbours", { query }, signal) : {});
   panel.show({ query, pages }, ask, ({ around, instead }, isNew) => {
     const top = isNew && !pages ? 0 : panel.box.scrollTop;
+    const hadFocus = panel.box.contains(document.activeElement);
     const hint = "Name a header, a source or a module to see what uses it and what it uses.";
     const content = around
       ? drawAround(around, Number(pages) || 1)
       : instead && drawChoices(instead);
     fill(panel.box, content ?? [make("p", "message quiet", hint)]).scrollTop = top;
+    if (hadFocus) panel.box.querySelector("a")?.focus({ preventScroll: true });
   });
 }
 

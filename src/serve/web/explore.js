@@ -15,6 +15,8 @@ import { meaningAt, showSource } from "./source.js";
 const TYPING_PAUSE_MS = 150;
 const PAGE_BYTES = 30_000;
 const MOST_BYTES = 200_000;
+/** A search such as `pipe.cpp:100`, as a compiler names a place. */
+const PLACE = /^\s*(.+\.\w+)[:(](\d+)[\d:,)\s]*$/;
 const FIELDS = /** @type {const} */ ([
   ["query", "q"],
   ["kind", "kind"],
@@ -31,17 +33,29 @@ let typing = 0;
 let typed = "";
 let filledFrom = "";
 let drawnFor = "";
+/**
+ * How far each list was scrolled when it was left, for Back.
+ * @type {Map<string, number>}
+ */
+const tops = new Map();
 
 /**
  * @param {Address} address
  * @returns {[string, object]} a tool and its arguments
  */
-function questionOf({ q, kind, in: path, list, of: query = "" }) {
-  if (list === "callees") return ["callers", { query, callees: true }];
+function questionOf({ q = "", kind, in: path, list, of: query = "" }) {
+  if (list === "callers" || list === "callees")
+    return ["callers", { query, path, callees: list === "callees" }];
   if (list === "outline") return [list, { query, maxBytes: MOST_BYTES }];
-  if (list === "callers" || list === "hierarchy") return [list, { query }];
-  if (list || !q?.trim()) return ["overview", { query: query && `./${query}` }];
-  return kind === "text" ? ["grep", { query: q, path }] : ["find", { query: q, kind, path }];
+  if (list) return [list === "hierarchy" ? list : "overview", { query }];
+  if (kind === "text") return ["grep", { query: q, path, ignoreCase: true }];
+  if (kind === "regex") return ["grep", { query: q, path, regex: true }];
+  return ["find", { query: PLACE.exec(q)?.[1] ?? q, kind, path }];
+}
+
+/** @param {Address} address */
+function isFolder({ list, q }) {
+  return list ? list === "folder" : !q?.trim();
 }
 
 /**
@@ -51,6 +65,8 @@ function questionOf({ q, kind, in: path, list, of: query = "" }) {
  */
 async function ask(address, signal) {
   if (address.list === "meanings") return (await meaningAt(address.of ?? "", signal)).candidates;
+  if (isFolder(address))
+    return request("/browse/folder", { path: `./${address.of ?? ""}` }, signal);
   const [tool, given] = questionOf(address);
   /** @type {(offset: number) => Promise<List>} */
   const page = (offset) =>
@@ -69,10 +85,14 @@ async function ask(address, signal) {
  */
 function draw(address, list) {
   const subject = link({ ...address, pages: undefined });
-  const top = subject === drawnFor ? panel.box.scrollTop : 0;
+  const top = tops.get(subject) ?? 0;
   const hadFocus = panel.box.contains(document.activeElement);
-  const former = top ? panel.box.childElementCount - 1 : 0;
+  const former = subject === drawnFor ? panel.box.childElementCount - 1 : 0;
   const rows = drawList(list, address);
+  if (isFolder(address)) {
+    const overview = link({ list: "overview", of: `./${address.of ?? ""}` });
+    rows.splice(1, 0, anchor(overview, "row more", "Overview: its most used headers and types"));
+  }
   if (list.nextOffset) {
     const pages = String(Number(address.pages ?? 1) + 1);
     const more = anchor(link({ ...address, pages }), "row more", "More rows");
@@ -86,9 +106,10 @@ function draw(address, list) {
   if (hadFocus)
     rows.find((it, at) => at >= former && it.tagName === "A")?.focus({ preventScroll: true });
   drawnFor = subject;
-  const isFolder = !address.list ? !address.q?.trim() : address.list === "overview";
   const first = list.rows.find((row) => row.places[0]?.startLine) ?? list.rows.find(sourceOf);
-  preview = (list.found && !isFolder && first && sourceOf(first)) || {};
+  const hasPreview = list.found && !isFolder(address) && address.list !== "overview";
+  preview = (hasPreview && first && sourceOf(first)) || {};
+  if (preview.file) preview.line ??= PLACE.exec(address.q ?? "")?.[2];
   showChosen();
 }
 
@@ -119,25 +140,31 @@ export function showCode(address) {
   );
 }
 
-function search() {
+/** @param {Event} event */
+function search({ target }) {
   clearTimeout(typing);
   if (element("code").hidden) return;
-  const address = searchPart(Object.fromEntries(FIELDS.map(([id, key]) => [key, input(id).value])));
+  const fields = searchPart(Object.fromEntries(FIELDS.map(([id, key]) => [key, input(id).value])));
+  const filtersList =
+    target === element("path") && ["callers", "callees"].includes(current().list ?? "");
+  const address = filtersList ? { ...current(), in: fields.in, pages: undefined } : fields;
   const replaces = typed === link(current());
   typed = link(address);
   go(address, replaces);
 }
 
-on(element("search"), "input", () => {
+on(element("search"), "input", (event) => {
   clearTimeout(typing);
-  typing = setTimeout(search, TYPING_PAUSE_MS);
+  typing = setTimeout(search, TYPING_PAUSE_MS, event);
 });
-on(element("search"), "submit", () => {
-  const address = current();
-  if (FIELDS.some(([id, key]) => input(id).value !== (address[key] ?? ""))) return search();
+element("search").addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.target instanceof HTMLInputElement) search(event);
+});
+on(element("again"), "click", () => {
   panel.forget();
-  showCode(address);
+  showCode(current());
 });
+panel.box.addEventListener("scroll", () => tops.set(drawnFor, panel.box.scrollTop));
 element("finder").addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   /** @type {HTMLElement[]} */

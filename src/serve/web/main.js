@@ -91,7 +91,7 @@ async function pollOnce() {
     if (serverProcess && process !== serverProcess) restartLogs();
     if (!status || process !== serverProcess) {
       basis.connection++;
-      basis.index = latest.index.stateFingerprint ?? "";
+      basis.index = `${latest.index.stateFingerprint} ${latest.index.sqliteMtime}`;
     }
     [status, serverProcess] = [latest, process];
     showStatus(latest);

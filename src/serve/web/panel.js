@@ -1,7 +1,7 @@
 // A part of the page that shows the answer to one question, and asks again when that may have changed.
 
 import { request, Unauthorised, Unreachable } from "./api.js";
-import { element, make, messageOf, sentence } from "./dom.js";
+import { element, make, messageOf } from "./dom.js";
 
 /** What all answers rest on. The poll keeps it current. */
 export const basis = { connection: 0, index: "", file: "" };
@@ -49,7 +49,7 @@ export class Panel {
         return;
       }
       this.#question = "";
-      this.box.replaceChildren(make("p", "message error", sentence(messageOf(error))));
+      this.box.replaceChildren(make("p", "message error", messageOf(error)));
     }
     this.box.ariaBusy = "false";
   }
@@ -65,7 +65,7 @@ export class Panel {
  * @param {string} path the file that is shown
  */
 export async function followEdits(path) {
-  /** @type {{index: string, file: string | null}} */
-  const { index, file } = await request("/browse/state", { path });
-  Object.assign(basis, { index, file: file ?? "" });
+  /** @type {{index: string, written: number, file: string | null}} */
+  const { index, written, file } = await request("/browse/state", { path });
+  Object.assign(basis, { index: `${index} ${written}`, file: file ?? "" });
 }

@@ -47,7 +47,7 @@ function targetOf(row, from) {
     return { ...searchPart(from), list: "outline", of: `module ${row.name}` };
   const source = sourceOf(row);
   const isFolder = row.parts[0]?.[1] === `${source?.file}/`;
-  if (isFolder) return { list: "overview", of: source?.file };
+  if (isFolder) return { list: "folder", of: source?.file };
   return source && { ...listPart(from), ...source };
 }
 

@@ -103,11 +103,12 @@ function drawBar({ path, stretch, selected }, place) {
   const folders = path.split("/");
   const name = folders.pop() ?? "";
   const line = place.symbol && selected ? selected.startLine : place.line;
-  const kept = { ...searchPart(current()), ...place, file: path };
+  // A filter that was meant for the search would hide uses.
+  const kept = { ...searchPart(current()), in: undefined, ...place, file: path };
   element("source-title").replaceChildren(
     ...folders.flatMap((folder, at) => {
       const of = folders.slice(0, at + 1).join("/");
-      return [anchor(link({ ...kept, list: "overview", of }), "", folder), "/"];
+      return [anchor(link({ ...kept, list: "folder", of }), "", folder), "/"];
     }),
     `${name || "Source"}${line ? `:${line}` : ""}`,
   );
@@ -168,7 +169,7 @@ function draw(source, place, isNew) {
   const wanted = (lineAt(Number(place.around ?? start))?.offsetTop ?? 0) - panel.box.scrollTop;
   if (isNew && (wanted < 0 || wanted > panel.box.clientHeight - 60))
     panel.box.scrollTop += wanted - 100;
-  if (hadFocus && !panel.box.contains(document.activeElement))
+  if (hadFocus && (isNew || !panel.box.contains(document.activeElement)))
     panel.box.focus({ preventScroll: true });
 }
 
@@ -214,7 +215,7 @@ async function follow(word, line) {
   /** @type {Address | undefined} */
   let target;
   if (symbol && isDefinition)
-    target = { ...searchPart(list), list: "callers", of: symbol, ...here, symbol };
+    target = { ...searchPart(list), in: undefined, list: "callers", of: symbol, ...here, symbol };
   else if (symbol) target = { ...list, ...sourceOf(candidates.rows[0]) };
   else if (candidates.found) target = { ...searchPart(list), list: "meanings", of: place, ...here };
   else if (linked.length > 1) target = { ...here, q: word.textContent.replace(/^[<"]|[>"]$/g, "") };

@@ -5,7 +5,7 @@ import { element, make } from "./dom.js";
 /**
  * @typedef {object} Status
  * @property {Record<string, Record<string, string>>} dashboard
- * @property {{building: [number, number] | null, stateFingerprint: string | null}} index
+ * @property {{building: [number, number] | null, stateFingerprint: string | null, sqliteMtime: number | null}} index
  * @property {{startedAt: string, pid: number, process: {cpuPercentMachine: number | null}}} server
  * @property {{running: boolean}} watcher
  * @property {{runner: import("./manage.js").Runner}} [management]

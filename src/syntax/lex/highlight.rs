@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Token, TokenKind, Zone, directives};
 use crate::syntax::facts::Span;
-use crate::syntax::heuristics::keywords::{is_reserved, keyword};
+use crate::syntax::heuristics::keywords::{Keyword, is_reserved, keyword};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -28,7 +28,7 @@ pub fn highlights(source: &str) -> Vec<(Span, Highlight)> {
     tokens.extend(code.into_iter().filter(|it| !it.kind.is_marker()).map(|it| (it, Zone::Code)));
     tokens.sort_by_key(|(token, _)| token.start);
     tokens.push((Token::empty(TokenKind::End, source.len() as u32), Zone::Code));
-    let (mut all, mut end, mut is_include) = (Vec::new(), 0, false);
+    let (mut all, mut end, mut previous) = (Vec::new(), 0, "");
     for (token, zone) in tokens {
         let mut span = token.span();
         let gap = &source[end.min(span.start) as usize..span.start as usize];
@@ -42,20 +42,29 @@ pub fn highlights(source: &str) -> Vec<(Span, Highlight)> {
         let highlight = match (zone, token.kind) {
             (Zone::Dead, _) => Highlight::Dead,
             (Zone::NoName, _) => Highlight::Directive,
-            (_, TokenKind::Text) if is_include => Highlight::Header,
+            (_, TokenKind::Text) if matches!(previous, "include" | "include_next" | "import") => {
+                Highlight::Header
+            }
             (Zone::String, _) | (_, TokenKind::Text) => Highlight::String,
             (_, TokenKind::Number) => Highlight::Number,
-            (_, TokenKind::Word) if is_reserved(text) || keyword(text).is_some() => {
-                Highlight::Keyword
-            }
+            (_, TokenKind::Word) if is_keyword(token, text, previous) => Highlight::Keyword,
             (_, TokenKind::Word) => Highlight::Name,
             _ => Highlight::Plain,
         };
-        is_include = matches!(text, "include" | "include_next" | "import");
+        previous = text;
         all.extend((highlight != Highlight::Plain).then_some((span, highlight)));
         end = end.max(span.end);
     }
     all
+}
+
+/// Some words are keywords only in their places, and names elsewhere.
+fn is_keyword(token: Token, word: &str, previous: &str) -> bool {
+    match keyword(word) {
+        Some(Keyword::GrammarOnly) => token.starts_line || previous == "export",
+        Some(Keyword::Postfix) => !matches!(previous, "." | "->" | "::"),
+        _ => is_reserved(word),
+    }
 }
 
 #[cfg(test)]
@@ -65,7 +74,7 @@ mod tests {
 
     #[test]
     fn text_that_spans_lines_keeps_its_colour() {
-        let source = "#include <a/b.h> // why\n/* int\n x */\n#if 0\nint y;\n#endif\nauto é = R\"(//\nint)\" + 1'0;";
+        let source = "#include <a/b.h> // why\n/* int\n x */\n#if 0\nint y;\n#endif\nauto é = R\"(//\nint)\" + 1'0 + k.module;";
         let found: Vec<_> = highlights(source)
             .into_iter()
             .map(|(span, it)| (source[span.start as usize..span.end as usize].trim(), it))
@@ -86,6 +95,8 @@ mod tests {
                 ("é", Name),
                 ("R\"(//\nint)\"", String),
                 ("1'0", Number),
+                ("k", Name),
+                ("module", Name),
             ]
         );
     }

@@ -170,6 +170,7 @@ impl Tree<'_> {
     fn push(&mut self, mut row: Row, declared: &Entity) {
         row = self.placed(row, declared);
         if let Some(body) = self.bodies.get(&declared.id()).filter(|it| !it.is(declared)).cloned() {
+            row.symbol = Some(body.id());
             row =
                 self.placed(row.at(body.path(), Some(body.lines)).with(Style::Number, ","), &body);
         }

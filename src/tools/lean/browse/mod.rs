@@ -1,10 +1,12 @@
 //! The questions of the web page. Its answers are for people, so they give no advice on arguments.
 
+mod folder;
 mod list;
 mod names;
 mod neighbours;
 mod source;
 
+pub use folder::folder;
 pub use list::List;
 pub use names::meaning;
 pub use neighbours::neighbours;

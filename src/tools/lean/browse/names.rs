@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Linked, List};
-use crate::navigate::{Doubt, View};
+use crate::navigate::{Doubt, Entity, View};
 use crate::tools::lean::answer::{Answer, counted};
 use crate::tools::lean::subject::choice;
 
@@ -32,10 +32,21 @@ pub struct Meaning {
 pub fn meaning(view: &View, word: &Word) -> Result<Meaning> {
     let file =
         view.file(&word.path)?.with_context(|| format!("{} is not in the index.", word.path))?;
-    let (symbols, doubt, is_declaration) = view
-        .classify(&file, word.line, word.column)?
-        .map(|it| (it.symbols, it.doubt, it.is_declaration))
-        .unwrap_or_default();
+    // To a rename, the name of a constructor or a destructor is its class's. To a reader it is not.
+    let is_named_here = |it: &Entity| {
+        let tilde = u32::from(it.name.starts_with('~'));
+        it.kind.is_callable()
+            && it.made().is_none()
+            && (it.name_line(), it.name_offset.column + tilde) == (word.line, word.column)
+    };
+    let (symbols, doubt, is_declaration) =
+        match file.declaration_at(word.line).filter(is_named_here) {
+            Some(function) => (vec![view.symbol_of(&function)?], None, true),
+            None => view
+                .classify(&file, word.line, word.column)?
+                .map(|it| (it.symbols, it.doubt, it.is_declaration))
+                .unwrap_or_default(),
+        };
     // In a macro's body, lookup has found what the name means where the macro is defined.
     let doubt = doubt.filter(|it| Doubt::concerns_name(Some(*it)) && *it != Doubt::InMacro);
     let main = match (&symbols[..], doubt) {

@@ -1,6 +1,6 @@
 //! A stretch of any file, highlighted, and a sign by which to see that it has changed.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::base::hash::{hex, sha256};
@@ -97,7 +97,10 @@ pub fn source(view: &View, wanted: &Wanted) -> Result<Source> {
 
 /// Nothing if there is no such file.
 fn read(view: &View, name: &str) -> Result<Option<(RelativePath, String)>> {
-    let Some(path) = view.path_on_disk(name)? else { return Ok(None) };
+    let Some(path) = view.path_on_disk(name)? else {
+        ensure!(name.is_empty() || view.folder_meant(name).is_none(), "{name} is a folder.");
+        return Ok(None);
+    };
     match view.read_text(&path) {
         Ok(text) => Ok(Some((path, text))),
         Err(ReadError::Missing) => Ok(None),
@@ -133,11 +136,17 @@ pub struct Shown {
 #[derive(Serialize)]
 pub struct State {
     index: String,
+    /// When the index was last written, which may have been for a file that is no source.
+    written: f64,
     file: Option<String>,
 }
 
 pub fn state(view: &View, shown: &Shown) -> Result<State> {
     let path = if shown.path.is_empty() { None } else { view.path_on_disk(&shown.path)? };
     let contents = path.and_then(|path| view.root.read(&path).ok());
-    Ok(State { index: view.fingerprint(), file: contents.map(|it| hex(&sha256(&it.bytes))) })
+    Ok(State {
+        index: view.fingerprint(),
+        written: view.summary.written_seconds(),
+        file: contents.map(|it| hex(&sha256(&it.bytes))),
+    })
 }
