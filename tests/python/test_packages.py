@@ -149,7 +149,7 @@ def test_the_plugin_is_valid_and_serves(machine):
         machine.run(claude, "plugin", "validate", "--strict", folder / ".claude-plugin" / name)
     machine.run(claude, "plugin", "marketplace", "add", folder)
     machine.run(claude, "plugin", "install", "cppidx@cppidx")
-    assert "Connected" in machine.run(claude, "mcp", "list")
+    assert f"{folder}/bin/cppidx serve --tools lean" in machine.run(claude, "mcp", "list")
     servers = (folder / ".mcp.json").read_text().replace("${CLAUDE_PLUGIN_ROOT}", str(folder))
     machine.check_serves(json.loads(servers)["mcpServers"]["cppidx"])
 
