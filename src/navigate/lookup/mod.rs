@@ -329,8 +329,11 @@ impl View<'_> {
     ) -> Result<(Vec<SymbolMatch>, Page<SymbolMatch>)> {
         let Page { items: mut symbols, total, is_complete } = self.named(query, wanted)?;
         let unranked = total - symbols.len();
-        let standing =
-            |it: &SymbolMatch| (it.fit.0, it.origin(), it.main().kind.is_forward_declaration());
+        let standing = |it: &SymbolMatch| {
+            // What a test declares may be a stand-in for the vendored code of that name.
+            let origin = if it.origin() == Origin::Vendored { Origin::Test } else { it.origin() };
+            (it.fit.0, origin, it.main().kind.is_forward_declaration())
+        };
         let Some(best) = symbols.iter().map(standing).min() else {
             return Ok((symbols, Page::of(Vec::new(), 0)));
         };

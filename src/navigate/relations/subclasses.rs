@@ -1,10 +1,12 @@
 //! The classes that derive from a class, at any distance. The index says which declarations name it as a base.
 
 use std::cell::LazyCell;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::coverage::Coverage;
 use super::hierarchy::Relative;
@@ -49,34 +51,50 @@ struct Candidates {
     path: RelativePath,
     /// Those of the declarations' names.
     tags: Vec<Tag>,
+    is_guest: OnceLock<bool>,
 }
 
-impl Candidates {
+/// The candidates for each name that was looked up. Hundreds of classes in one hierarchy may have the same name.
+#[derive(Default)]
+struct ByName(HashMap<String, Vec<Arc<Candidates>>>);
+
+impl ByName {
     /// In path order, as far as `coverage` admits. Those that can mean none of `bearers` may be left out.
-    fn of(
+    fn candidates(
+        &mut self,
         catalog: &Catalog,
         name: &str,
         bearers: &[Entity],
         coverage: &mut Coverage,
-    ) -> Result<Vec<Self>> {
-        let (mut all, rows) = (Vec::new(), catalog.snapshot.built_on(BaseKey::of(name))?);
-        let is_worth_it = rows.len() > FEW_CANDIDATES && !bearers.is_empty();
+    ) -> Result<Vec<Arc<Candidates>>> {
+        let all = match self.0.entry(name.into()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(Candidates::all(catalog, name)?),
+        };
+        let count: usize = all.iter().map(|it| it.tags.len()).sum();
+        let is_worth_it = count > FEW_CANDIDATES && !bearers.is_empty();
         let near = if is_worth_it { files_that_may_name(catalog, bearers)? } else { None };
+        // A guest sees what its hosts do.
+        let may_name_it = |it: &&Arc<Candidates>| {
+            near.as_ref().is_none_or(|near| near.contains(it.file))
+                || *it
+                    .is_guest
+                    .get_or_init(|| !catalog.library.includes_of_guest(&it.path).is_empty())
+        };
+        Ok(all.iter().filter(may_name_it).filter(|it| coverage.admit(&it.path)).cloned().collect())
+    }
+}
+
+impl Candidates {
+    /// In path order.
+    fn all(catalog: &Catalog, name: &str) -> Result<Vec<Arc<Self>>> {
+        let (mut all, rows) = (Vec::new(), catalog.snapshot.built_on(BaseKey::of(name))?);
         for in_file in rows.chunk_by(|a, b| a.0 == b.0) {
             let (file, tags) = (in_file[0].0, in_file.iter().map(|it| it.1).collect());
-            // A guest sees what its hosts do.
-            let may_name_it = |path: &RelativePath| {
-                near.as_ref().is_none_or(|it| it.contains(file))
-                    || !catalog.library.includes_of_guest(path).is_empty()
-            };
-            all.extend(catalog.snapshot.path(file)?.filter(may_name_it).map(|path| Self {
-                file,
-                path,
-                tags,
-            }));
+            let at = |path| Arc::new(Self { file, path, tags, is_guest: OnceLock::new() });
+            all.extend(catalog.snapshot.path(file)?.map(at));
         }
         all.sort_by(|a, b| a.path.cmp(&b.path));
-        all.retain(|it| coverage.admit(&it.path));
         Ok(all)
     }
 
@@ -141,13 +159,14 @@ pub(super) fn derived(
     };
     let (mut below, mut seen) = (Vec::new(), HashSet::from_iter([subject.key()]));
     let (mut leads, mut bearers) = (Vec::from_iter(lead_from(subject, 0)), HashSet::default());
-    let mut other_names = HashSet::default();
+    let (mut other_names, mut by_name) = (HashSet::default(), ByName::default());
     while !leads.is_empty() && !coverage.is_cut() {
         let (level, mut files) = (std::mem::take(&mut leads), Vec::new());
         for lead in &level {
             crate::base::cancel::check()?;
             files.extend(
-                Candidates::of(catalog, lead.name(), &lead.bearers, coverage)?
+                by_name
+                    .candidates(catalog, lead.name(), &lead.bearers, coverage)?
                     .into_iter()
                     .map(|it| (lead, it)),
             );
@@ -238,7 +257,7 @@ pub(super) fn naming_outside_base(
             let (Some(path), 0) = (written.path(), written.pointers) else { return false };
             path.parts.iter().rev().zip(spelling.parts.iter().rev()).all(|(a, b)| a.name == b.name)
         };
-        for file in Candidates::of(catalog, name, &[], coverage)? {
+        for file in ByName::default().candidates(catalog, name, &[], coverage)? {
             for decl in file.built_on(catalog, name)? {
                 if !decl.kind.is_class() {
                     let alias = Path::parse(&decl.qualified_name());
