@@ -68,7 +68,7 @@ impl Snapshot<'_> {
             return Ok(None);
         }
         let is_kept = recent::is_worth_keeping(&file) && locked(&self.huge).len() < MOST_HUGE;
-        let recent = if is_kept { recent::take(&file) } else { None };
+        let recent = if is_kept { recent::take(self.summary.written, &file) } else { None };
         let facts =
             recent.map_or_else(|| self.store(Subject::File(file.id)).lazy_facts(file.id), Ok)?;
         let file_id = if self.summary.may_share(file.key) {

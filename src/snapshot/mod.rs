@@ -95,7 +95,7 @@ impl<'a> Snapshot<'a> {
     pub fn close(self) -> Vec<RelativePath> {
         let huge = std::mem::take(&mut *locked(&self.huge));
         for outline in huge.into_iter().filter_map(Arc::into_inner) {
-            recent::keep(outline.file, outline.facts);
+            recent::keep(self.summary.written, outline.file, outline.facts);
         }
         let overlay = self.overlay();
         let changed = overlay.files.iter().filter(|(_, it)| !it.is_only_derived());
