@@ -37,16 +37,19 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         self.0.borrow().get(key).cloned()
     }
 
-    pub fn count(&self) -> usize {
-        self.0.borrow().len()
-    }
-
     pub fn remove(&self, key: &K) {
         self.0.borrow_mut().remove(key);
     }
 
     pub fn clear(&self) {
         self.0.borrow_mut().clear();
+    }
+
+    /// Forgets all if it has more than `most`.
+    pub fn clear_beyond(&self, most: usize) {
+        if self.0.borrow().len() > most {
+            self.clear();
+        }
     }
 
     pub fn set(&self, key: K, value: V) -> V {

@@ -15,15 +15,20 @@ pub fn after_work() {
     collect(false);
 }
 
-/// Returns all that is free to the system, once after each spell of work.
+/// Returns all that is free to the system.
+pub fn release() {
+    collect(true);
+    rayon::spawn_broadcast(|_| collect(true));
+}
+
+/// Does [`release`] once after each spell of work.
 pub fn when_idle() {
     if HAS_WORKED.swap(false, Ordering::Relaxed) {
-        collect(true);
-        rayon::spawn_broadcast(|_| collect(true));
+        release();
     }
 }
 
-/// For a server that may never be idle. Call it before starting threads.
+/// Lowers the peak of a build or a server. Call it before starting threads.
 pub fn keep_little() {
     const KEPT_MILLISECONDS: std::ffi::c_long = 50;
     // SAFETY: both only set an option, while no other thread allocates.

@@ -68,6 +68,7 @@ impl Build {
                 &serde_json::json!({"extensions": extensions, "excludedDirs": folders}),
             );
         }
+        crate::base::memory::keep_little();
         let root = Root::open(self.root.as_deref().unwrap_or(".".as_ref()))?;
         let project = Project::new(root, self.output_root.as_deref(), self.jobs.jobs)?;
         let around = root_around(project.root.path());

@@ -78,6 +78,7 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self) -> Result<()> {
+        crate::base::memory::keep_little();
         let options = OptionChanges {
             git_ignore: (&self.git_ignore).into(),
             include_extensionless_headers: (&self.extensionless).into(),

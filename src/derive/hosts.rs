@@ -26,6 +26,7 @@ pub fn may_be_guest(path: &RelativePath, is_guarded: bool) -> bool {
 }
 
 pub struct Host {
+    /// With only the declarations that hold an include.
     facts: Facts,
     macros: Rc<FileMacros>,
     /// Where it is included in turn.
@@ -107,9 +108,7 @@ impl Library<'_> {
 
     /// It is derived anew, since what is stored of it may be waiting to be derived.
     fn host(&self, file: FileId, depth: usize) -> Option<Rc<Host>> {
-        if self.hosts.count() > MOST_KEPT_HOSTS {
-            self.hosts.clear();
-        }
+        self.hosts.clear_beyond(MOST_KEPT_HOSTS);
         self.hosts.get(&(file, depth), || {
             let (source, text) = self.sources.text(&self.path_to_read(file)?)?;
             let alone = self.read(&text, &source.reading.dialect);
@@ -118,13 +117,16 @@ impl Library<'_> {
                 .into_iter()
                 .next()
                 .unwrap_or_default();
-            let facts =
+            let mut facts =
                 self.derive_within(&source, &alone, || Some(&text), depth).applied_to(alone);
-            Some(Rc::new(Host {
-                macros: Rc::new(FileMacros::of(&facts, facts.declarations.iter())),
-                facts,
-                context,
-            }))
+            let macros = Rc::new(FileMacros::of(&facts, facts.declarations.iter()));
+            let includes = &facts.includes;
+            facts.declarations.retain(|it| {
+                let next = includes.partition_point(|include| include.line <= it.lines.start_line);
+                includes.get(next).is_some_and(|include| is_around(it, include.line))
+            });
+            facts.declarations.shrink_to_fit();
+            Some(Rc::new(Host { macros, facts, context }))
         })
     }
 }
@@ -134,10 +136,7 @@ impl Host {
         let mut context = self.context.clone();
         context.hosts.insert(0, file);
         context.macros.insert(0, (self.macros.clone(), line));
-        let is_around = |it: &Declaration| {
-            it.lines.start_line < line && line < it.lines.end_line && it.kind != Kind::Macro
-        };
-        let Some(index) = self.facts.declarations.iter().rposition(is_around) else {
+        let Some(index) = self.facts.declarations.iter().rposition(|it| is_around(it, line)) else {
             return context;
         };
         let around = &self.facts.declarations[index];
@@ -160,6 +159,11 @@ impl Host {
         context.is_in_code = false;
         context
     }
+}
+
+fn is_around(declaration: &Declaration, line: u32) -> bool {
+    let Declaration { lines, kind, .. } = declaration;
+    lines.start_line < line && line < lines.end_line && *kind != Kind::Macro
 }
 
 impl Macros for Context {

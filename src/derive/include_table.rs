@@ -1,6 +1,6 @@
 //! Resolves the includes of all files at once, for the table that the index keeps of them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
@@ -11,10 +11,10 @@ use xxhash_rust::xxh3::Xxh3;
 use super::includes::FileNames;
 use crate::base::memo::Memo;
 use crate::project::{BuildSettings, RelativePath, SkipReason, Skipped};
-use crate::store::{FileId, PerFile, Resolved, Tag, tag};
+use crate::store::{FileId, Interner, PerFile, Resolved, Tag, tag};
 use crate::syntax::facts::{Facts, IncludeKind, UnitKind};
 
-/// What the table needs of one file's links. A build holds those of all its files.
+/// What the table needs of one file's links.
 #[derive(Default)]
 pub struct WrittenIncludes {
     /// One to a line, after `"` or `<`. Absent if a macro or a module has a say in what the file sees.
@@ -62,15 +62,36 @@ impl<'a> Basis<'a> {
     }
 }
 
-pub struct IncludingFile {
-    pub id: FileId,
-    pub path: RelativePath,
-    pub includes: WrittenIncludes,
+/// The includes of all files. Most are written alike in many, and are held once.
+#[derive(Default)]
+pub struct IncludingFiles {
+    files: Vec<IncludingFile>,
+    lines: Interner,
+    /// Only of the files that have any.
+    pub using_scopes: BTreeMap<FileId, Vec<Tag>>,
+}
+
+struct IncludingFile {
+    id: FileId,
+    path: RelativePath,
+    /// The numbers of the lines of [`WrittenIncludes::targets`].
+    targets: Option<Box<[u32]>>,
+}
+
+impl IncludingFiles {
+    /// Files must come in rising order.
+    pub fn add(&mut self, id: FileId, path: RelativePath, includes: WrittenIncludes) {
+        let numbers =
+            |all: String| all.split_terminator('\n').map(|it| self.lines.intern(it)).collect();
+        self.files.push(IncludingFile { id, path, targets: includes.targets.map(numbers) });
+        self.using_scopes.extend(Some((id, includes.using_scopes)).filter(|it| !it.1.is_empty()));
+    }
 }
 
 struct AllFiles<'a> {
     /// By the name in lower case.
     by_name: &'a HashMap<String, Vec<&'a IncludingFile>>,
+    lines: &'a Interner,
     named: Memo<String, Rc<[(FileId, RelativePath)]>>,
     settings: &'a BuildSettings,
 }
@@ -91,8 +112,8 @@ impl FileNames for AllFiles<'_> {
 impl AllFiles<'_> {
     fn resolve(&self, file: &IncludingFile, basis: &Basis) -> Option<Vec<Resolved>> {
         let mut all = Vec::new();
-        for line in file.includes.targets.as_ref()?.split_terminator('\n') {
-            let (opening, target) = line.split_at_checked(1)?;
+        for &line in file.targets.as_ref()? {
+            let (opening, target) = self.lines.get(line).split_at_checked(1)?;
             let mut parts = target.rsplit(['/', '\\']);
             if !basis.link_names.is_empty() && parts.clone().any(|it| basis.link_names.contains(it))
             {
@@ -106,9 +127,9 @@ impl AllFiles<'_> {
     }
 }
 
-/// `files` are all that the index has, in rising order.
+/// The files are all that the index has.
 pub fn resolve_all(
-    files: &[IncludingFile],
+    IncludingFiles { files, lines, .. }: &IncludingFiles,
     settings: &BuildSettings,
     basis: &Basis,
 ) -> PerFile<Resolved> {
@@ -118,7 +139,7 @@ pub fn resolve_all(
         .for_each(|it| by_name.entry(it.path.name().to_ascii_lowercase()).or_default().push(it));
     by_name.values_mut().for_each(|namesakes| namesakes.sort_by_key(|it| &it.path));
     let of_part = |part: &[IncludingFile]| -> Vec<_> {
-        let all = AllFiles { by_name: &by_name, named: Memo::default(), settings };
+        let all = AllFiles { by_name: &by_name, lines, named: Memo::default(), settings };
         part.iter()
             .map(|it| all.resolve(it, basis).unwrap_or_else(|| vec![Resolved::UNKNOWN]))
             .collect()

@@ -18,6 +18,8 @@ use crate::syntax::{Dialect, Reader};
 
 /// The facts of this many files are kept, since a header's macros are asked for one after another.
 const MOST_OPEN_FILES: usize = 256;
+/// What is known of so many macros or file names is kept from one derivation to the next.
+const MOST_KEPT_NAMES: usize = 8192;
 
 type OpenFile = Rc<(RelativePath, Facts<Declarations>)>;
 
@@ -69,6 +71,13 @@ impl<'a> Library<'a> {
             reads_left: Cell::new(Some(files)),
             error: RefCell::default(),
         }
+    }
+
+    /// Keeps memory flat while a whole tree is derived.
+    pub fn shed(&self) {
+        self.definers.clear_beyond(MOST_KEPT_NAMES);
+        self.ranked.clear_beyond(MOST_KEPT_NAMES);
+        self.files_by_name.clear_beyond(MOST_KEPT_NAMES);
     }
 
     pub fn is_exhausted(&self) -> bool {
@@ -137,9 +146,7 @@ impl<'a> Library<'a> {
     }
 
     fn open(&self, file: FileId) -> Option<OpenFile> {
-        if self.open.count() > MOST_OPEN_FILES {
-            self.open.clear();
-        }
+        self.open.clear_beyond(MOST_OPEN_FILES);
         self.open.get(&file, || {
             Some(Rc::new((
                 self.path_to_read(file)?,

@@ -235,6 +235,7 @@ impl<'a> Merged<'a> {
         // For what the variants of one call declare: its index, and the runs that have it.
         let mut of_variants: HashMap<_, (usize, Vec<usize>)> = HashMap::default();
         let mut last_made: Option<Made> = None;
+        self.facts.declarations.reserve_exact(read.declarations.len());
         for mut declaration in read.declarations.into_iter().filter(|it| it.kind != Kind::Macro) {
             let (name, run) = match attempt
                 .rewritten
@@ -334,7 +335,8 @@ impl<'a> Merged<'a> {
     pub fn finish(mut self) -> Facts {
         let (alone, path) = (self.alone, &self.source.path);
         let mut declarations = std::mem::take(&mut self.facts.declarations);
-        declarations.sort_by_key(|it| it.lines.start_line);
+        // A declaration is large, and this moves each once.
+        declarations.sort_by_cached_key(|it| it.lines.start_line);
         if self.readings > 1 {
             let mut seen = HashSet::default();
             declarations.retain(|it| {

@@ -25,7 +25,7 @@ pub use affected::affected;
 pub use file_macros::FileMacros;
 pub use hosts::Context;
 pub use hosts::may_be_guest;
-pub use include_table::{Basis, IncludingFile, WrittenIncludes, resolve_all};
+pub use include_table::{Basis, IncludingFiles, WrittenIncludes, resolve_all};
 pub use includes::{FileNames, headers};
 pub use library::Library;
 pub use sources::{Building, Indexed, Sources};

@@ -10,8 +10,9 @@ use super::includes::BuildIncludes;
 use super::locks::lock::{Lock, PATIENCE, Purpose};
 use super::records::json_files::SNAPSHOT_FILES;
 use super::{Project, Stopwatch, Timing, pipeline, read_document};
+use crate::base::memory;
 use crate::base::notice::notice;
-use crate::derive::{Basis, IncludingFile};
+use crate::derive::{Basis, IncludingFiles};
 use crate::project::{BuildOptions, Discovery, RelativePath, SourceFile};
 use crate::store::{BulkWriter, StoreError, Summary};
 use crate::syntax::text::grams::{CommonGrams, distinct_grams};
@@ -97,15 +98,11 @@ impl Project {
         let common = self.common_grams(&files);
         let basis = Basis::new(summary.build_settings.digest, &found.skipped);
         let (mut writer, mut including) =
-            (BulkWriter::new(&self.folder, summary, &common)?, Vec::new());
+            (BulkWriter::new(&self.folder, summary, &common)?, IncludingFiles::default());
         pipeline::parse_all(self, options, &common, &files, |source, parsed| {
             progress.advance();
             if let Some((record, includes)) = parsed {
-                including.push(IncludingFile {
-                    id: writer.add(record)?,
-                    path: source.path.clone(),
-                    includes,
-                });
+                including.add(writer.add(record)?, source.path.clone(), includes);
             }
             Ok(())
         })?;
@@ -119,10 +116,12 @@ impl Project {
         drop(others);
         stopwatch.lap("parse");
         let mut includes = BuildIncludes::of(including, &settings, &basis);
+        memory::release();
         stopwatch.lap("includes");
         let mut writer = self.derive_build(writer, &files, options, &settings, &mut includes)?;
         writer.add_includes(&includes.into_table(), basis.digest())?;
         drop(files);
+        memory::release();
         stopwatch.lap("derive");
         writer.finish(&found.skipped)?;
         stopwatch.lap("names");

@@ -54,6 +54,7 @@ impl Project {
             let indexed = Indexed { root: &self.root, discovery, state, building };
             let derive = |library: &mut Library, &id: &FileId| {
                 let derived = self.derive_stored(library, state, sources, id)?;
+                library.shed();
                 library.check().map(|()| derived)
             };
             pipeline::in_order(

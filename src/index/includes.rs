@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use crate::derive::{Basis, IncludingFile, WrittenIncludes, resolve_all};
+use crate::derive::{Basis, IncludingFiles, WrittenIncludes, resolve_all};
 use crate::project::{BuildSettings, SkipReason};
 use crate::store::{FileId, IncludeTable, PerFile, Resolved, Store, Tag};
 
@@ -18,11 +18,9 @@ pub(super) struct BuildIncludes {
 }
 
 impl BuildIncludes {
-    /// `files` are all that the index has, in rising order.
-    pub fn of(files: Vec<IncludingFile>, settings: &BuildSettings, basis: &Basis) -> Self {
-        let resolved = resolve_all(&files, settings, basis);
-        let scopes = files.into_iter().map(|it| (it.id, it.includes.using_scopes));
-        Self { resolved, using_scopes: scopes.filter(|it| !it.1.is_empty()).collect() }
+    /// `files` are all that the index has.
+    pub fn of(files: IncludingFiles, settings: &BuildSettings, basis: &Basis) -> Self {
+        Self { resolved: resolve_all(&files, settings, basis), using_scopes: files.using_scopes }
     }
 
     pub fn into_table(self) -> IncludeTable {
@@ -39,10 +37,11 @@ pub(super) fn renew_if_outdated(store: &Store) -> Result<()> {
     if store.has_include_table(basis.digest())? && store.relinked()?.len() <= MOST_RELINKED {
         return Ok(());
     }
-    let mut files = Vec::new();
+    let mut files = IncludingFiles::default();
     for id in store.file_ids()? {
-        let includes = WrittenIncludes::of(&store.lazy_facts(id)?);
-        files.extend(store.path(id)?.map(|path| IncludingFile { id, path, includes }));
+        if let Some(path) = store.path(id)? {
+            files.add(id, path, WrittenIncludes::of(&store.lazy_facts(id)?));
+        }
     }
     let table = BuildIncludes::of(files, &*store.build_settings()?, &basis).into_table();
     let mut edit = store.edit()?;

@@ -13,7 +13,9 @@ use crate::syntax::Reader;
 use crate::syntax::text::grams::CommonGrams;
 
 /// Enough to ride out a slow write, few enough to bound memory.
-const RECORDS_IN_FLIGHT: usize = 256;
+const BATCHES_IN_FLIGHT: usize = 8;
+/// Waking the writer for each record would take a twentieth of a build.
+const LARGEST_BATCH: usize = 32;
 
 /// Hands each file's record to `write` on this thread, in the order of `files`. A file that is gone has none.
 pub fn parse_all(
@@ -45,22 +47,28 @@ pub fn in_order<I: Sync, S, T: Send>(
     // A pool of its own, so that searches on the global one go on during a build.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
     let (next, new_state, work) = (&AtomicUsize::new(0), &new_state, &work);
+    let size = (items.len() / (64 * threads.max(1))).clamp(1, LARGEST_BATCH);
+    let batch = move |number: usize| items.chunks(size).nth(number);
     pool.in_place_scope(|scope| {
-        let (sender, receiver) = sync_channel(RECORDS_IN_FLIGHT);
+        let (sender, receiver) = sync_channel::<(usize, Vec<Result<T>>)>(BATCHES_IN_FLIGHT);
         let run = move || {
             let mut state = new_state();
             while let number = next.fetch_add(1, Ordering::Relaxed)
-                && let Some(item) = items.get(number)
-                && sender.send((number, work(&mut state, item))).is_ok()
+                && let Some(items) = batch(number)
+                && sender
+                    .send((number, items.iter().map(|it| work(&mut state, it)).collect()))
+                    .is_ok()
             {}
         };
         std::iter::repeat_n(run, threads).for_each(|run| scope.spawn(move |_| run()));
-        // Those that overtook a slow item wait here.
+        // Those that overtook a slow batch wait here.
         let (mut early, mut due) = (foldhash::HashMap::default(), 0);
-        for (number, result) in receiver {
-            early.insert(number, result);
-            while let Some(result) = early.remove(&due) {
-                write(&items[due], result?)?;
+        for (number, results) in receiver {
+            early.insert(number, results);
+            while let Some(results) = early.remove(&due) {
+                for (item, result) in items[due * size..].iter().zip(results) {
+                    write(item, result?)?;
+                }
                 due += 1;
             }
         }

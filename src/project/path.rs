@@ -49,7 +49,7 @@ impl RelativePath {
     }
 
     pub fn name(&self) -> &str {
-        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
+        &self.0[memchr::memrchr(b'/', self.0.as_bytes()).map_or(0, |slash| slash + 1)..]
     }
 
     pub fn parent(&self) -> Self {
@@ -78,7 +78,10 @@ impl RelativePath {
 
 /// Without regard to case, which is the order of every listing.
 pub fn compare_in_any_case(own: &str, other: &str) -> Ordering {
-    let shared = own.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+    let [ours, theirs] = [own, other].map(|it| it.as_bytes().as_chunks::<8>().0);
+    let skipped = 8 * ours.iter().zip(theirs).take_while(|(a, b)| a == b).count();
+    let rests = own.as_bytes()[skipped..].iter().zip(&other.as_bytes()[skipped..]);
+    let shared = skipped + rests.take_while(|(a, b)| a == b).count();
     let shared = own.floor_char_boundary(shared);
     let (own, other) = (&own[shared..], &other[shared..]);
     let by_letters =

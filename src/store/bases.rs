@@ -48,8 +48,11 @@ fn columns(base: BaseKey, file: FileId, tag: Tag) -> (i32, u32, i16) {
 }
 
 /// Inserts in the order of the primary key, so that SQLite only ever appends.
-pub(super) fn write_all(connection: &Connection, rows: Vec<(BaseKey, FileId, Tag)>) -> Result<()> {
-    let mut rows: Vec<_> = rows.into_iter().map(|it| columns(it.0, it.1, it.2)).collect();
+pub(super) fn write_all(
+    connection: &Connection,
+    rows: impl Iterator<Item = (BaseKey, FileId, Tag)>,
+) -> Result<()> {
+    let mut rows: Vec<_> = rows.map(|it| columns(it.0, it.1, it.2)).collect();
     rows.par_sort_unstable();
     let mut insert = connection.prepare(INSERT)?;
     Ok(rows.into_iter().try_for_each(|row| insert.execute(row).map(drop))?)

@@ -9,9 +9,9 @@ use super::{Declarations, FileId, Result, Store, StoreError};
 use crate::syntax::facts::{Facts, Links};
 
 /// SQLite leaves the rest of a block empty if the next row does not fit, which would waste a fifth of the table.
-const PIECE_BYTES: usize = 800;
+const PIECE_BYTES: usize = 495;
 /// A value with more pieces stays whole, and fills blocks of its own.
-const MOST_PIECES: usize = 16;
+const MOST_PIECES: usize = 32;
 
 /// The first and the last id that the file's rows may have.
 fn ids(file: FileId) -> [i64; 2] {

@@ -20,13 +20,17 @@ pub struct FileId(pub(super) u32);
 pub struct FileSet(Vec<u64>);
 
 impl FileSet {
+    #[inline]
     pub fn insert(&mut self, FileId(id): FileId) {
         let word = id as usize / 64;
-        self.0.resize(self.0.len().max(word + 1), 0);
+        if word >= self.0.len() {
+            self.0.resize(word + 1, 0);
+        }
         self.0[word] |= 1 << (id % 64);
     }
 
     /// Inserts the file, and returns whether it was missing.
+    #[inline]
     pub fn add_new(&mut self, file: FileId) -> bool {
         let is_new = !self.contains(file);
         self.insert(file);

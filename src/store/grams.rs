@@ -205,8 +205,7 @@ impl GramWriter {
         let mut insert = connection.prepare_cached("INSERT INTO grams VALUES (?, ?)")?;
         for (number, row) in self.rows.iter_mut().enumerate() {
             row.push(END);
-            insert.execute(params![self.shelf.row(segment, number), *row])?;
-            row.clear();
+            insert.execute(params![self.shelf.row(segment, number), std::mem::take(row)])?;
         }
         self.last_file = 0;
         Ok(())

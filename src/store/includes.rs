@@ -123,11 +123,13 @@ pub struct IncludeTable {
 impl IncludeTable {
     /// The files that have one of those includes, or whose includes the table does not know.
     pub fn files_with(&self, includes: &HashSet<Resolved>) -> FileSet {
-        let mut found = FileSet::default();
+        // A look at the low bits spares hashing millions of includes.
+        let (mut found, mut may_be_one) = (FileSet::default(), vec![false; 1 << 14]);
+        let slot = |include: &Resolved| include.0 as usize % (1 << 14);
+        includes.iter().for_each(|it| may_be_one[slot(it)] = true);
+        let is_one = |it: &Resolved| may_be_one[slot(it)] && includes.contains(it);
         for (file, own) in self.includes.iter() {
-            if own == [Resolved::UNKNOWN]
-                || !includes.is_empty() && own.iter().any(|it| includes.contains(it))
-            {
+            if own == [Resolved::UNKNOWN] || !includes.is_empty() && own.iter().any(is_one) {
                 found.insert(file);
             }
         }

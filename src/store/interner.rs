@@ -25,6 +25,13 @@ impl Strings {
         &self.text[start..self.ends[number as usize]]
     }
 
+    /// Returns its number.
+    pub fn push(&mut self, string: &str) -> u32 {
+        self.text.push_str(string);
+        self.ends.push(self.text.len());
+        self.count() - 1
+    }
+
     pub fn count(&self) -> u32 {
         self.ends.len() as u32
     }
@@ -39,9 +46,7 @@ impl Interner {
         if let Some(&(number, _)) = self.table.find(widen(short_hash), is_same) {
             return number;
         }
-        let number = self.strings.count();
-        self.strings.text.push_str(string);
-        self.strings.ends.push(self.strings.text.len());
+        let number = self.strings.push(string);
         self.table.insert_unique(widen(short_hash), (number, short_hash), |&(_, hash)| widen(hash));
         number
     }

@@ -1,6 +1,7 @@
 //! The index on disk. All SQL is here.
 
 mod bases;
+mod brief;
 mod bulk;
 mod copy;
 mod documents;
@@ -15,6 +16,8 @@ mod includes;
 mod interner;
 mod macros;
 mod modules;
+mod name_blocks;
+mod name_log;
 mod name_pages;
 mod names;
 mod numbers;
@@ -37,6 +40,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use crate::project::{identity_of, is_hard_linked};
 pub use bases::BaseKey;
+pub use brief::Brief;
 pub use bulk::BulkWriter;
 pub use documents::{DocumentContent, DocumentRow};
 pub use files::{FileId, FileRow, FileSet, Stamps};
@@ -44,12 +48,13 @@ pub use folder::{IndexFolder, POINTER_FILE, Pointer};
 pub use history::Subject;
 pub use ids::{EntityId, FileKey, public_file_id};
 pub use includes::{IncludeTable, PerFile, Relinked, Resolved};
+pub use interner::Interner;
 pub use macros::{Definers, MacroRows, Paste};
 pub use modules::ImportRow;
 pub use name_pages::{NameFilter, Sieve};
 pub use names::{Posting, ScopeId};
 pub use other_files::{Content, OtherFile, OtherRecord};
-pub use packed::{Brief, Declarations, Tag, Tags, tag};
+pub use packed::{Declarations, Tag, Tags, tag};
 pub use reading::ReadTransaction;
 pub use record::{FileRecord, Names, buckets_of};
 pub use sorter::Sorter;

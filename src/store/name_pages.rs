@@ -13,7 +13,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 
 use super::names::NO_KIND;
 use super::numbers::ensure_not_zeroed;
-use super::{Result, Store, StoreError};
+use super::{Result, Store, StoreError, name_blocks};
 use crate::syntax::text::words::starts_hump;
 
 /// So that a page fits one block of the database.
@@ -287,17 +287,14 @@ impl Store {
 
     /// These lie together in the table of names.
     fn names_starting(&self, filter: &NameFilter) -> Result<(Vec<String>, bool)> {
-        let range =
-            "SELECT name, postings FROM names WHERE name >= ?1 AND name < ?1 || char(1114111)";
-        let mut statement = self.connection.prepare_cached(range)?;
-        let (mut rows, mut found) = (statement.query([filter.start])?, Vec::new());
-        while found.len() < filter.most_names
-            && let Some(row) = rows.next()?
-        {
-            let name = row.get_ref(0)?.as_str().map_err(StoreError::damaged)?;
-            let postings = row.get_ref(1)?.as_blob().map_err(StoreError::damaged)?;
-            found.extend((filter.admits)(name, postings.contains(&NO_KIND)).then(|| name.into()));
-        }
+        let (start, mut found) = (filter.start.as_bytes(), Vec::new());
+        name_blocks::scan(&self.connection, filter.start, false, |name, postings| {
+            let own = name.as_bytes().get(..start.len());
+            let has_start = own.is_some_and(|it| it.eq_ignore_ascii_case(start));
+            let is_taken = has_start && (filter.admits)(name, postings.contains(&NO_KIND));
+            found.extend(is_taken.then(|| name.into()));
+            Ok(has_start && found.len() < filter.most_names)
+        })?;
         let is_complete = found.len() < filter.most_names;
         Ok((found, is_complete))
     }

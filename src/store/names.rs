@@ -1,9 +1,9 @@
 //! From a name to the files that declare it.
 
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension};
 
 use super::numbers::{push_number, take_number};
-use super::{Counts, FileId, Result, Store, StoreError, name_pages};
+use super::{Counts, FileId, Result, Store, StoreError, name_blocks, name_pages};
 use crate::syntax::facts::Kind;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +40,7 @@ pub(super) fn encode(postings: &[Posting], bytes: &mut Vec<u8>) {
     }
 }
 
-fn decode(mut bytes: &[u8]) -> Result<Vec<Posting>> {
+pub(super) fn decode(mut bytes: &[u8]) -> Result<Vec<Posting>> {
     let (mut postings, mut scope) = (Vec::with_capacity(bytes.len() / 5), 0u32);
     while !bytes.is_empty() {
         let (step, file) = (take_number(&mut bytes)?, take_number(&mut bytes)?);
@@ -55,14 +55,6 @@ fn decode(mut bytes: &[u8]) -> Result<Vec<Posting>> {
         });
     }
     Ok(postings)
-}
-
-pub(super) fn spelling(name: &str) -> i32 {
-    if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as i32 | 1
-    } else {
-        0
-    }
 }
 
 /// Counts the name, and each qualified name that it is the last part of. `sign` is 1 or -1.
@@ -88,34 +80,22 @@ pub(super) fn replace(
     file: FileId,
     new: &[Posting],
 ) -> Result<()> {
-    let key = params![name, spelling(name)];
-    let mut select =
-        connection.prepare_cached("SELECT postings FROM names WHERE name = ? AND spelling = ?")?;
-    let mut bytes: Vec<u8> =
-        select.query_row(key, |row| row.get(0)).optional()?.unwrap_or_default();
-    let mut postings = decode(&bytes)?;
-    if postings.is_empty() || is_scope(new) && !is_scope(&postings) {
-        name_pages::add(connection, name, is_scope(new))?;
-    }
-    count_keys(counts, &postings, -1);
-    postings.retain(|posting| posting.file != file);
-    postings.extend(new);
-    postings.sort();
-    count_keys(counts, &postings, 1);
-    encode(&postings, &mut bytes);
-    if postings.is_empty() {
-        connection
-            .prepare_cached("DELETE FROM names WHERE name = ? AND spelling = ?")?
-            .execute(key)?;
-    } else {
-        connection
-            .prepare_cached("INSERT OR REPLACE INTO names VALUES (?, ?, ?)")?
-            .execute(params![name, spelling(name), bytes])?;
-    }
-    Ok(())
+    name_blocks::replace(connection, name, |old| {
+        let (mut postings, mut bytes) = (decode(old)?, Vec::new());
+        if postings.is_empty() || is_scope(new) && !is_scope(&postings) {
+            name_pages::add(connection, name, is_scope(new))?;
+        }
+        count_keys(counts, &postings, -1);
+        postings.retain(|posting| posting.file != file);
+        postings.extend(new);
+        postings.sort();
+        count_keys(counts, &postings, 1);
+        encode(&postings, &mut bytes);
+        Ok(bytes)
+    })
 }
 
-fn is_scope(postings: &[Posting]) -> bool {
+pub(super) fn is_scope(postings: &[Posting]) -> bool {
     postings.iter().any(|posting| posting.kind.is_none())
 }
 
@@ -139,14 +119,15 @@ impl Store {
 
     /// Each spelling of `name`, whatever its case, with its postings.
     pub fn postings(&self, name: &str) -> Result<Vec<(String, Vec<Posting>)>> {
-        let mut statement =
-            self.connection.prepare_cached("SELECT name, postings FROM names WHERE name = ?")?;
-        let rows =
-            statement.query_map([name], |row| Ok((row.get(0)?, row.get::<_, Vec<u8>>(1)?)))?;
-        rows.map(|row| {
-            row.map_err(StoreError::from).and_then(|(name, bytes)| Ok((name, decode(&bytes)?)))
-        })
-        .collect()
+        let mut found = Vec::new();
+        name_blocks::scan(&self.connection, name, true, |spelling, postings| {
+            let is_it = spelling.eq_ignore_ascii_case(name);
+            if is_it {
+                found.push((spelling.into(), decode(postings)?));
+            }
+            Ok(is_it)
+        })?;
+        Ok(found)
     }
 
     pub fn scope(&self, id: ScopeId) -> Result<String> {

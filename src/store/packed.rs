@@ -12,8 +12,8 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::numbers::{push_number, take_number};
-use super::{EntityId, FileRow, Result, StoreError};
-use crate::syntax::facts::{Declaration, Facts, Kind, Lines, Mention, Mentions};
+use super::{Brief, EntityId, FileRow, Result, StoreError};
+use crate::syntax::facts::{Declaration, Facts, Mention, Mentions};
 
 const BLOCK: usize = 64;
 
@@ -42,15 +42,6 @@ fn tags_of(file: &FileRow, facts: &Facts) -> Vec<u8> {
 
 fn checksum(bytes: &[u8]) -> [u8; 4] {
     (xxh3_64(bytes) as u32).to_le_bytes()
-}
-
-/// The fields that a [`Declaration`] starts with. Reading them allocates nothing.
-#[derive(Deserialize)]
-pub struct Brief<'a> {
-    pub kind: Kind,
-    pub lines: Lines,
-    pub name: &'a str,
-    pub scope: u32,
 }
 
 const WRITABLE: &str = "facts hold nothing that postcard refuses";
@@ -232,9 +223,14 @@ impl Declarations {
     pub fn brief(&self, index: usize) -> Brief<'_> {
         let block = self.block_of(index);
         match block.entries[index % BLOCK].1.get() {
-            Some(it) => Brief { kind: it.kind, lines: it.lines, name: &it.name, scope: it.scope },
+            Some(it) => Brief::of(it),
             None => block.read(index % BLOCK).expect(READABLE),
         }
+    }
+
+    /// Each with its index.
+    pub fn briefs(&self) -> impl Iterator<Item = (usize, Brief<'_>)> {
+        self.indexes().map(|index| (index, self.brief(index)))
     }
 
     /// The indexes of those that start on the line or before it, and some more. Unpacks a few blocks.

@@ -40,14 +40,8 @@ CREATE TABLE history (id INTEGER PRIMARY KEY, before INTEGER NOT NULL, changed B
 
 CREATE TABLE scopes (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
 
--- Each distinct name with the file, scope and kind of everything that bears it.
-CREATE TABLE names (
-    name TEXT NOT NULL COLLATE NOCASE,
-    -- Tells apart names that differ only in case.
-    spelling INTEGER NOT NULL,
-    postings BLOB NOT NULL,
-    PRIMARY KEY (name, spelling)
-) WITHOUT ROWID;
+-- Each distinct name with the file, scope and kind of everything that bears it, in blocks of about a hundred names.
+CREATE TABLE names (first BLOB NOT NULL UNIQUE, block BLOB NOT NULL);
 
 -- The same names, one to a line; which of those pages have each of a few terms; and the names that updates added.
 CREATE TABLE name_pages (id INTEGER PRIMARY KEY, names BLOB NOT NULL);

@@ -163,6 +163,20 @@ impl Store {
         Ok(common)
     }
 
+    /// Whether a file that was just updated may hold all the words of any of the groups.
+    pub fn may_hold_any<'a>(
+        &self,
+        file: FileId,
+        mut groups: impl Iterator<Item = &'a [Buckets]>,
+    ) -> Result<bool> {
+        let mut select =
+            self.connection.prepare_cached("SELECT buckets FROM recent_words WHERE file = ?")?;
+        let own: Option<Vec<u8>> = select.query_row([file.0], |row| row.get(0)).optional()?;
+        let has =
+            |word| own.as_ref().is_none_or(|it| bucket_among(it.as_chunks().0, word).is_some());
+        Ok(groups.any(|words| words.iter().all(has)))
+    }
+
     fn files_with_word(&self, word: &Buckets) -> Result<Vec<FileId>> {
         let mut files = Vec::new();
         self.for_each_posting(word, |_, file, _| files.push(file))?;

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use crate::sandbox::{Sandbox, seeded};
-use crate::server::Process;
+use crate::server::{Process, Server};
 
 const HEADERS: &[&str] = &["a/make.h", "b/make.h", "a/deep/via.h", "inner.h"];
 const DEFINITIONS: &[&str] = &[
@@ -121,25 +121,39 @@ fn with_users_of_a_macro(count: usize) -> Sandbox {
 }
 
 #[test]
+fn a_server_forgets_a_huge_file_whose_macro_has_changed() {
+    let calls: String = (0..2500).map(|it| format!("MAKE(n{it})\n")).collect();
+    let huge = format!("#include \"make.h\"\n{calls}");
+    let sandbox =
+        Sandbox::new(&[("make.h", "#define MAKE(name) void old_##name();\n"), ("huge.cc", &huge)]);
+    sandbox.run("build");
+    let mut server = Server::start(&sandbox, "--tools classic");
+    assert_eq!(server.find("old_n2499").len(), 1);
+    sandbox.edit("make.h", "old_", "new_");
+    assert_eq!((server.find("new_n2499").len(), server.find("old_n2499").len()), (1, 0));
+}
+
+#[test]
 fn a_hook_leaves_many_users_of_a_macro_to_the_next_question() {
     let sandbox = with_users_of_a_macro(300);
     let report = sandbox.json("update --changed-file make.h --print-summary-json");
     assert_eq!(report["modified"], 1);
-    let is_stored = |name: &str| {
+    // The first of the names with a prefix is stored whole.
+    let is_stored = |prefix: &str| {
         let database = std::fs::read_dir(sandbox.index_file(""))
             .unwrap()
             .map(|it| it.unwrap().path())
             .find(|it| it.extension().is_some_and(|it| it == "sqlite"));
-        let count = "SELECT count(*) FROM names WHERE name = ?";
+        let count = "SELECT count(*) FROM names WHERE instr(block, CAST(? AS BLOB))";
         rusqlite::Connection::open(database.unwrap())
             .unwrap()
-            .query_row(count, [name], |row| row.get::<_, u32>(0))
+            .query_row(count, [prefix], |row| row.get::<_, u32>(0))
             .unwrap()
-            == 1
+            > 0
     };
-    assert!(is_stored("old_n299"));
+    assert!(is_stored("old_n") && !is_stored("new_n"));
     assert!(sandbox.run("find new_n299").contains("use299.cc"));
-    assert!(is_stored("new_n0") && !is_stored("old_n299"));
+    assert!(is_stored("new_n") && !is_stored("old_n"));
 }
 
 #[test]

@@ -73,7 +73,6 @@ async fn reply(work: impl FnOnce() -> Response + Send + 'static) -> Response {
 /// Serves until it is interrupted.
 pub fn serve_http(sessions: Sessions, toolset: Toolset, settings: HttpSettings) -> Result<()> {
     settings.security.check(&settings.host)?;
-    crate::base::memory::keep_little();
     let session = sessions.home.clone();
     let project = &session.project;
     let address = format!("{}:{}", security::in_url(&settings.host), settings.port);

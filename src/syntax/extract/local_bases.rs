@@ -10,6 +10,14 @@ const LONGEST_HEAD: usize = 1000;
 
 /// Each name in what looks like a base clause, with the offset of its class. Comments and strings may add some.
 pub fn base_clauses(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    base_clauses_at(text, |_| true)
+}
+
+/// Only of the classes at the offsets that `accepts` takes.
+fn base_clauses_at(
+    text: &str,
+    accepts: impl Fn(usize) -> bool,
+) -> impl Iterator<Item = (usize, &str)> {
     let clause = |start: usize| {
         let rest = &text[start..];
         let end =
@@ -17,7 +25,8 @@ pub fn base_clauses(text: &str) -> impl Iterator<Item = (usize, &str)> {
         let (_, bases) = rest[..end].split_once(':').filter(|_| rest[end..].starts_with('{'))?;
         (!bases.starts_with(':')).then_some((start, bases))
     };
-    let clauses = places_of(text, "class").chain(places_of(text, "struct")).filter_map(clause);
+    let keys = places_of(text, "class").chain(places_of(text, "struct"));
+    let clauses = keys.filter(move |&start| accepts(start)).filter_map(clause);
     let named =
         clauses.flat_map(|(start, bases)| type_names(bases).map(move |(name, _)| (start, name)));
     named.flat_map(move |(start, name)| {
@@ -50,8 +59,8 @@ pub(super) fn of_file(facts: &Facts, text: &str) -> Vec<String> {
             .get(codes.partition_point(|it| it.end <= offset))
             .is_some_and(|it| it.contains(&offset))
     };
-    let clauses = base_clauses(text.get(first.start..last.end).unwrap_or_default());
-    let local = clauses.filter(|(offset, _)| is_in_code(first.start + offset));
+    let text = text.get(first.start..last.end).unwrap_or_default();
+    let local = base_clauses_at(text, |offset| is_in_code(first.start + offset));
     let mut names: Vec<String> = local.map(|(_, name)| name.into()).collect();
     names.sort_unstable();
     names.dedup();

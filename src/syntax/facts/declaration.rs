@@ -9,28 +9,45 @@ use crate::syntax::text::type_names::type_names;
 /// A symbol or a piece of data.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Declaration {
-    // The store reads these four alone, so they come first.
+    // The store reads the fields up to the name alone. Those that neighbours have in common stand together, so that they compress.
     pub kind: Kind,
-    pub lines: Lines,
-    pub name: String,
     /// An index into [`Facts::scopes`].
     pub scope: u32,
+    pub name_offset: NameOffset,
+    /// Absent for nearly all.
+    pub derived: Option<Box<Derived>>,
+    #[serde(with = "start_and_length")]
+    pub lines: Lines,
+    /// What may call something: a body with its initialisers, a variable's value, or a macro's.
+    pub code: Option<Code>,
+    pub name: String,
     /// The head on one line, for people. It may be cut, so meaning comes from the other fields.
     pub signature: String,
-    pub name_offset: NameOffset,
     pub flags: Flags,
     pub parts: Parts,
     pub exported: bool,
     /// Tells it from others in the file with the same [identity](Self::identity), mostly by their order.
     pub twin: u32,
     pub data: Option<DataDetails>,
-    /// What may call something: a body with its initialisers, a variable's value, or a macro's.
-    pub code: Option<Code>,
-    /// Absent for nearly all.
-    pub derived: Option<Box<Derived>>,
     /// Only a fresh parse knows these; the index holds lines alone.
     #[serde(skip)]
     pub spans: Spans,
+}
+
+/// Lines as they are stored: a length is a smaller number than an end.
+pub mod start_and_length {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::Lines;
+
+    pub fn serialize<S: Serializer>(lines: &Lines, out: S) -> Result<S::Ok, S::Error> {
+        (lines.start_line, lines.end_line.wrapping_sub(lines.start_line)).serialize(out)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Lines, D::Error> {
+        let (start, length) = <(u32, u32)>::deserialize(input)?;
+        Ok(Lines::new(start, start.wrapping_add(length)))
+    }
 }
 
 /// What the expansion of macros adds to a declaration.

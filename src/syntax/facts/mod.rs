@@ -226,7 +226,9 @@ pub fn is_operator_name(name: &str) -> bool {
 
 /// Splits `a::b::c` into `a::b` and `c`.
 pub fn split_scope(scope: &str) -> (&str, &str) {
-    scope.rsplit_once("::").unwrap_or(("", scope))
+    // Setting up a search for a string would take longer than this does.
+    let colons = scope.as_bytes().array_windows().rposition(|pair| pair == b"::");
+    colons.map_or(("", scope), |at| (&scope[..at], &scope[at + 2..]))
 }
 
 /// Lines, 1-based and inclusive.
