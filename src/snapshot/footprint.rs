@@ -2,7 +2,7 @@
 //!
 //! Every read of the store names its subject. So an answer can outlast the updates that have no bearing on it.
 
-use std::sync::MutexGuard;
+use std::sync::{Arc, MutexGuard};
 
 use anyhow::Result;
 use foldhash::HashSet;
@@ -19,6 +19,8 @@ pub(super) struct Reads {
     subjects: HashSet<Subject>,
     /// What the word filter was asked for, which a changed file may have come to hold.
     words: HashSet<Vec<Buckets>>,
+    /// Those of the earlier answers that were used again.
+    adopted: Vec<Arc<Reads>>,
 }
 
 impl Reads {
@@ -27,6 +29,17 @@ impl Reads {
             Subject::File(file) => self.files.insert(file),
             _ => _ = self.subjects.insert(subject),
         }
+    }
+
+    /// With the adopted ones merged in.
+    fn merged(&self) -> Self {
+        let mut all = Self { adopted: Vec::new(), ..self.clone() };
+        for Self { files, subjects, words, .. } in self.adopted.iter().map(Arc::as_ref) {
+            files.iter().for_each(|file| all.files.insert(file));
+            all.subjects.extend(subjects);
+            all.words.extend(words.iter().cloned());
+        }
+        all
     }
 
     fn covers(&self, changed: &Subject) -> bool {
@@ -42,7 +55,7 @@ impl Reads {
 pub struct Footprint {
     include_state: u64,
     written: u64,
-    reads: Reads,
+    reads: Arc<Reads>,
 }
 
 impl Snapshot<'_> {
@@ -78,13 +91,13 @@ impl Snapshot<'_> {
         Ok(self.vouched_include_state()?.map(|include_state| Footprint {
             include_state,
             written: self.summary.written,
-            reads: locked(&self.reads).clone(),
+            reads: locked(&self.reads).merged().into(),
         }))
     }
 
     /// Whether all that an earlier snapshot had read is as it was. It then counts as read by this one too.
     pub fn adopts(&self, earlier: &Footprint) -> Result<bool> {
-        let Reads { files, subjects, words } = &earlier.reads;
+        let Reads { subjects, words, .. } = &*earlier.reads;
         if self.vouched_include_state()? != Some(earlier.include_state) {
             return Ok(false);
         } else if earlier.written != self.summary.written {
@@ -96,17 +109,15 @@ impl Snapshot<'_> {
             {
                 return Ok(false);
             }
-            for words in words {
-                let holders = store.files_with_words(words)?.unwrap_or_default();
-                if holders.into_iter().any(|file| changed.contains(&Subject::File(file))) {
+            for subject in changed {
+                if let Subject::File(file) = subject
+                    && store.may_hold_any(file, words.iter().map(Vec::as_slice))?
+                {
                     return Ok(false);
                 }
             }
         }
-        let mut own = locked(&self.reads);
-        files.iter().for_each(|file| own.files.insert(file));
-        own.subjects.extend(subjects);
-        own.words.extend(words.iter().cloned());
+        locked(&self.reads).adopted.push(earlier.reads.clone());
         Ok(true)
     }
 }

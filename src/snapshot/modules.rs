@@ -56,7 +56,11 @@ impl Snapshot<'_> {
     }
 
     pub fn imports_of(&self, module: &str) -> Result<Vec<ImportRow>> {
-        let stored = self.store(Subject::Everything).imports_of_module(module)?;
+        let stored = self.store(Subject::Links).imports_of_module(module)?;
+        if !stored.is_empty() {
+            // Any edit may move the line of an import.
+            self.note_read(Subject::Everything);
+        }
         Ok(self.merged_imports(stored, |row| row.target == module))
     }
 

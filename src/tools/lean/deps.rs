@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::answer::{Answer, Row, RowRole, Style};
@@ -68,13 +69,14 @@ fn answer(view: &View, arguments: &DepsArguments) -> Result<Answer> {
             (!closure.is_complete)
                 .then(|| format!("Incomplete: the search for \"{verb}\" stopped at its budget.")),
         );
-        for (level, distance) in closure.levels.iter().zip(1..) {
+        let lists: Vec<Vec<Row>> = closure.levels.par_iter().map(|level| list(level)).collect();
+        for (rows, distance) in lists.into_iter().zip(1..) {
             answer.rows.push(Row::heading(if distance == 1 {
                 format!("{verb}:")
             } else {
                 format!("{verb}, at depth {distance}:")
             }));
-            list(&mut answer.rows, level);
+            answer.rows.extend(rows);
         }
     }
     // What a file uses may lie outside the index, where no change is noticed.
@@ -105,7 +107,7 @@ pub fn start(view: &View, query: &str) -> Result<Settled<Dependency>> {
 }
 
 /// One line for each folder, each primary module, and all that is outside the project.
-fn list(rows: &mut Vec<Row>, level: &[(Dependency, bool)]) {
+fn list(level: &[(Dependency, bool)]) -> Vec<Row> {
     let mut groups: BTreeMap<(u8, Origin, String), Vec<Row>> = BTreeMap::new();
     let is_same_folder = |a: &(Dependency, bool), b: &(Dependency, bool)| match (&a.0, &b.0) {
         (Dependency::File(a), Dependency::File(b)) => {
@@ -124,10 +126,12 @@ fn list(rows: &mut Vec<Row>, level: &[(Dependency, bool)]) {
         };
         groups.entry(key).or_default().extend(run.iter().map(item));
     }
+    let mut rows = Vec::with_capacity(level.len() + groups.len());
     for ((.., label), items) in groups {
         rows.push(Row::new(RowRole::Heading, 1).with(Style::Path, label));
         rows.extend(items);
     }
+    rows
 }
 
 fn item((dependency, is_exported): &(Dependency, bool)) -> Row {
