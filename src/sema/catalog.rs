@@ -2,7 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Deref, Range};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -23,6 +23,8 @@ use crate::syntax::body::Body;
 use crate::syntax::facts::{Flag, Kind, split_scope};
 use crate::syntax::has_unit_name;
 use crate::syntax::written::Head;
+
+const LONGEST_KEPT_TEXT: usize = 48 << 10;
 
 /// A declaration with its head read.
 pub struct Decl {
@@ -156,6 +158,8 @@ pub struct Catalog<'a> {
     namespaces: Memo<String, Option<Rc<Decl>>>,
     files: Memo<FileId, Option<Rc<CatalogFile>>>,
     postings: Memo<String, Arc<[Posting]>>,
+    /// How many declarations of each kind bear a name. One may have a hundred thousand postings.
+    kind_counts: Memo<String, Rc<[(Kind, usize)]>>,
     scope_ids: Memo<String, Option<ScopeId>>,
     /// The first error. Lookups go on as if nothing was found, and the answer is dropped at the end.
     error: RefCell<Option<anyhow::Error>>,
@@ -183,6 +187,7 @@ impl<'a> Catalog<'a> {
             namespaces: Memo::default(),
             files: Memo::default(),
             postings: Memo::default(),
+            kind_counts: Memo::default(),
             scope_ids: Memo::default(),
             error: RefCell::default(),
         };
@@ -302,22 +307,29 @@ impl<'a> Catalog<'a> {
 
     /// Those of the file's macros that are replaced by some word.
     pub fn macros_of(&self, file: FileId) -> Vec<Entity> {
-        let all =
-            self.file(file).into_iter().flat_map(|it| it.outline.entities().collect::<Vec<_>>());
-        all.filter(|it| it.glance(|kind, _, _| kind == Kind::Macro) && it.code.is_some()).collect()
+        let Some(file) = self.file(file) else { return Vec::new() };
+        let all = file.outline.facts.declarations.briefs();
+        let macros = all.filter(|(_, it)| it.kind == Kind::Macro && it.code.is_some());
+        macros.map(|(index, _)| Entity { outline: file.outline.clone(), index }).collect()
     }
 
     pub fn has(&self, name: &str, kind: Kind) -> bool {
-        self.places(None, name).any(|it| it.1 == Some(kind))
+        self.count_of(name, |it| it == kind) > 0
     }
 
     /// How many declarations of that name `accepts` takes. Opens no file.
     pub fn count_of(&self, name: &str, accepts: impl Fn(Kind) -> bool) -> usize {
-        self.places(None, name).filter(|it| it.1.is_some_and(&accepts)).count()
+        let counts = self.kind_counts.get(name, || {
+            let mut counts = BTreeMap::new();
+            let kinds = self.places(None, name).filter_map(|it| it.1);
+            kinds.for_each(|kind| *counts.entry(kind).or_default() += 1);
+            counts.into_iter().collect()
+        });
+        counts.iter().filter(|it| accepts(it.0)).map(|it| it.1).sum()
     }
 
     pub fn has_method(&self, name: &str) -> bool {
-        self.places(None, name).any(|(_, kind)| kind.is_some_and(is_method))
+        self.count_of(name, is_method) > 0
     }
 
     /// One of the places that open the namespace, the same for every question.
@@ -350,10 +362,10 @@ impl<'a> Catalog<'a> {
         self.bodies.clear();
     }
 
-    /// Keeps memory flat in a search of thousands of files. A header is likely to be needed again.
+    /// Keeps memory flat in a search of thousands of files. A header is likely to be needed again, so only a huge one goes.
     pub fn forget_source(&self, outline: &Outline) {
         self.forget_bodies();
-        if has_unit_name(outline.file.path.name()) {
+        if has_unit_name(outline.file.path.name()) || outline.text().len() > LONGEST_KEPT_TEXT {
             self.files.remove(&outline.file.id);
         }
     }

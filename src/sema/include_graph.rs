@@ -291,12 +291,16 @@ impl Catalog<'_> {
             if known.outdated.iter().count() > MOST_OUTDATED {
                 return None;
             }
-            for from in known.outdated.iter() {
-                let node = self.node(from);
-                let included = node.edges.iter().filter(|it| it.1 == Edge::Include);
-                included.for_each(|(to, _)| others.entry(*to).or_default().push(from));
-            }
-            let includers = Arc::new(Includers { known: known.inverted(), others });
+            let mut inverted = PerFile::default();
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| inverted = known.inverted());
+                for from in known.outdated.iter() {
+                    let node = self.node(from);
+                    let included = node.edges.iter().filter(|it| it.1 == Edge::Include);
+                    included.for_each(|(to, _)| others.entry(*to).or_default().push(from));
+                }
+            });
+            let includers = Arc::new(Includers { known: inverted, others });
             Some(if self.may_keep() {
                 self.graph().includers.get_or_init(|| includers).clone()
             } else {

@@ -436,7 +436,7 @@ impl TranslationUnit<'_> {
 
     /// Those that an unscoped enum puts into `scope`.
     fn enumerators(&self, scope: &str, query: Query) -> Vec<Rc<Decl>> {
-        if query.is_type {
+        if query.is_type || !self.catalog.has(query.name, Kind::Enumerator) {
             return Vec::new();
         }
         let mut found =

@@ -249,14 +249,11 @@ impl TranslationUnit<'_> {
 
     /// Those that the class's unscoped enums put into it. The class may be one that the file does not include.
     fn enumerators_in(&self, class: &Class, query: Query) -> Vec<Rc<Decl>> {
-        let files = self
-            .catalog
-            .places(None, query.name)
-            .filter(|it| !query.is_type && it.1 == Some(Kind::Enumerator))
-            .map(|it| it.0);
-        if files.clone().next().is_none() {
+        if query.is_type || !self.catalog.has(query.name, Kind::Enumerator) {
             return Vec::new();
         }
+        let places = self.catalog.places(None, query.name);
+        let files = places.filter(|it| it.1 == Some(Kind::Enumerator)).map(|it| it.0);
         let own = self
             .catalog
             .file(class.decl.file)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::snapshot::{Entity, Outline};
+use crate::snapshot::Outline;
 use crate::syntax::facts::Kind;
 use crate::syntax::lex::{TokenKind, Tokens};
 use crate::syntax::text::lines::LineTable;
@@ -28,20 +28,17 @@ pub struct Statement {
 
 impl Owners {
     pub fn of(outline: &Arc<Outline>, table: &LineTable) -> Self {
-        let (mut names, mut codes) = (Vec::new(), Vec::new());
-        for entity in outline.entities() {
-            names.push((table.offset(entity.name_line(), entity.name_offset.column), entity.index));
-            codes.extend(
-                entity.code.map(|code| (code.start..code.start + code.length, entity.index)),
-            );
+        let (mut names, mut codes, mut opened) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, it) in outline.facts.declarations.briefs() {
+            names.push((table.offset(it.name_line(), it.name_offset.column), index));
+            // A `#define` may stand inside a body, so macros are found by their names.
+            let code = it.code.filter(|_| it.kind != Kind::Macro);
+            codes.extend(code.map(|code| (code.start..code.start + code.length, index)));
+            let is_opened = it.kind.has_members() && it.is_made() && it.lines.count() > 2;
+            opened.extend(is_opened.then_some(index));
         }
         names.sort_unstable();
-        // A `#define` may stand inside a body, so macros are found by their names.
-        codes.retain(|(_, index)| outline.facts.declarations[*index].kind != Kind::Macro);
         codes.sort_by_key(|(code, _)| code.start);
-        let is_opened =
-            |it: &Entity| it.kind.has_members() && it.made().is_some() && it.lines.count() > 2;
-        let opened = outline.entities().filter(is_opened).map(|it| it.index).collect();
         Self { names, codes, opened, outline: outline.clone() }
     }
 
@@ -114,12 +111,12 @@ impl Owners {
                 index = tokens.list[..tokens.code_end]
                     .partition_point(|it| it.start < code.end)
                     .max(index);
-                end = declarations[*owner].kind.is_callable().then_some(code.end);
+                end = declarations.brief(*owner).kind.is_callable().then_some(code.end);
             } else if token.kind == TokenKind::OpenBrace {
                 let named = self
                     .names_within(start..token.start)
                     .iter()
-                    .rfind(|it| declarations[it.1].kind.has_members());
+                    .rfind(|it| declarations.brief(it.1).kind.has_members());
                 let close = tokens[(token.partner as usize).max(index - 1)];
                 if named.is_some() || !self.names_within(token.start..close.start).is_empty() {
                     open.push(named.map(|it| it.1).or(enclosing));

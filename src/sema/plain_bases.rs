@@ -26,15 +26,8 @@ impl Catalog<'_> {
     }
 
     fn plainly_means(&self, class: &Decl, path: &Path, base: &Decl) -> Option<bool> {
-        let types = |scope: Option<&str>, name: &str| -> Vec<(FileId, Kind)> {
-            let is_type = |kind: &Kind| {
-                kind.is_class()
-                    || kind.is_alias()
-                    || matches!(kind, Kind::Macro | Kind::NamespaceAlias)
-            };
-            self.places(scope, name)
-                .filter_map(|(file, kind)| Some((file, kind.filter(is_type)?)))
-                .collect()
+        let is_type = |kind: Kind| {
+            kind.is_class() || kind.is_alias() || matches!(kind, Kind::Macro | Kind::NamespaceAlias)
         };
         let parts: Vec<&str> = path.parts.iter().map(|it| it.name.as_str()).collect();
         let innermost = if path.is_global { "" } else { class.container() };
@@ -45,13 +38,16 @@ impl Catalog<'_> {
         let mut having = scopes.filter(|scope| self.places(Some(scope), parts[0]).next().is_some());
         let (Some(scope), None) = (having.next(), having.next()) else { return None };
         let name = qualify(scope, &parts.join("::")).into_owned();
-        let mut meant = types(Some(split_scope(&name).0), &base.name);
+        let places = self.places(Some(split_scope(&name).0), &base.name);
+        let mut meant: Vec<(FileId, Kind)> = places
+            .filter_map(|(file, kind)| Some((file, kind.filter(|it| is_type(*it))?)))
+            .collect();
         let is_own = meant.iter().any(|it| it.0 == class.file);
         meant.retain(|it| !is_own || it.0 == class.file);
 
         // A using-declaration, or a base of an enclosing class, could bring in a namesake of the first part.
         let is_at_namespace_scope = !class.has(Flag::InClass) && !class.has(Flag::Qualified);
-        let has_no_rival = types(None, parts[0]).len() <= 1
+        let has_no_rival = self.count_of(parts[0], is_type) <= 1
             || scope == innermost && (is_own || is_at_namespace_scope && parts.len() > 1);
         if !has_no_rival || meant.is_empty() || meant.iter().any(|it| !it.1.is_class()) {
             return None;

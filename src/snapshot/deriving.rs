@@ -42,7 +42,7 @@ impl Snapshot<'_> {
                 .macro_rows
                 .pastes
                 .iter()
-                .filter(|(_, pattern)| unspelled_parts(pattern, name).is_some());
+                .filter(|(_, pattern)| !unspelled_parts(pattern, name).is_empty());
             all.extend(fitting.map(|(name, pattern)| Paste {
                 file: changed.id,
                 name: name.clone(),

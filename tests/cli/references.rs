@@ -134,3 +134,28 @@ fn the_export_gives_each_place_of_a_symbol_one_target() {
     ];
     assert_eq!(rows, expected);
 }
+
+#[test]
+fn variables_with_the_name_of_a_method_hide_none_of_its_uses() {
+    let source = "#define CALL(method) oven.method()
+struct Oven { int heat(); void link(); void twice(int heat); };
+struct Gauge { int max; };
+void Oven::link() { handler = heat; }
+void Oven::twice(int heat) { Log(heat, heat + 1); this-> // hot
+  heat
+  (); }
+int bake(Oven oven) {
+  Gauge heat; heat.max = 1; Show(heat);
+  auto pointer = &Oven::
+    heat;
+  return oven.heat() +
+    CALL(heat);
+}
+";
+    let sandbox = Sandbox::new(&[("oven.cc", source)]);
+    let reply = sandbox.run("callers Oven::heat");
+    let lines = Regex::new(r"(?m)^ +(\d+):").unwrap();
+    let listed = BTreeSet::from_iter(lines.captures_iter(&reply).map(|it| it[1].to_owned()));
+    assert_eq!(listed, ["4", "6", "11", "12", "13"].map(String::from).into(), "{reply}");
+    assert!(reply.contains("13 occurrences: 1 declared,") && reply.contains("7 other"), "{reply}");
+}

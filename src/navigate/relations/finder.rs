@@ -19,6 +19,7 @@ use crate::base::memo::Memo;
 use crate::navigate::{Entity, FileFilter, Kept, Outline};
 use crate::project::RelativePath;
 use crate::sema::{Catalog, Doubt, FileClassifier, Judgement, Occurrence, Sought, code_of};
+use crate::store::FileId;
 use crate::syntax::lex::Zone;
 
 /// Files whose bodies are parsed in parallel before they are resolved.
@@ -82,11 +83,14 @@ pub(super) struct Finder<'a> {
     pub catalog: &'a Catalog<'a>,
     pub coverage: Coverage,
     texts: Memo<RelativePath, Option<Arc<Outline>>>,
+    /// By the name of a macro that pastes, the files that may spell it.
+    pub naming_pasters: Memo<String, Arc<[FileId]>>,
 }
 
 impl<'a> Finder<'a> {
     pub fn new(catalog: &'a Catalog<'a>) -> Self {
-        Self { catalog, coverage: Coverage::default(), texts: Memo::default() }
+        let (coverage, texts, naming_pasters) = Default::default();
+        Self { catalog, coverage, texts, naming_pasters }
     }
 
     /// With its text, if the budget allows.

@@ -9,6 +9,8 @@ use super::coverage::{Coverage, Purpose};
 use super::finder::{Account, BATCH, Finder};
 use super::outgoing::Reference;
 use super::position::Position;
+use super::through_macros::Leads;
+use super::turns::beside;
 use crate::navigate::{Entity, FileFilter, View};
 use crate::sema::{
     Access, Catalog, Decl, Doubt, EnumSwitch, Sought, TranslationUnit, code_of, is_special,
@@ -216,9 +218,11 @@ impl Finder<'_> {
     ) -> Result<(Vec<Use>, Option<Account>)> {
         let (mut uses, mut account) = (Vec::new(), None);
         if !is_special(&subjects[0].decl) {
-            let spelled = self.spelled(subjects, files, counts_all)?;
+            let (leads, spelled) = self.pasted_and_spelled(subjects, files, counts_all)?;
             (uses, account) = (spelled.0, Some(spelled.1));
-            uses.extend(self.through_macros(subjects, &uses, files)?);
+            if let Some(leads) = leads {
+                uses.extend(self.through_macros(subjects, &uses, leads, files)?);
+            }
         }
         uses.extend(self.by_other_names(&subjects[0], files)?);
         if subjects[0].has_unspelled_calls() {
@@ -228,6 +232,31 @@ impl Finder<'_> {
             uses.extend(self.tests_with(subject)?);
         }
         Ok((uses, account))
+    }
+
+    /// The macros that may paste the name together, unless it is no use to look, and the uses that spell it.
+    fn pasted_and_spelled(
+        &mut self,
+        subjects: &[Sought],
+        files: &FileFilter,
+        counts_all: bool,
+    ) -> Result<(Option<Leads>, (Vec<Use>, Account))> {
+        let subject = &subjects[0].decl.entity;
+        if matches!(subject.kind, Kind::Macro | Kind::Namespace) {
+            return Ok((None, self.spelled(subjects, files, counts_all)?));
+        } else if !self.coverage.is_thorough() {
+            // The names of a search by levels share what this catalog knows of macros.
+            let spelled = self.spelled(subjects, files, counts_all)?;
+            return Ok((Some(self.leads_by_pasting(subject)?), spelled));
+        }
+        let pasted = |own: &Catalog| {
+            let mut aside = Finder::new(own);
+            Ok((aside.leads_by_pasting(subject)?, aside.coverage.gaps))
+        };
+        let ((leads, gaps), spelled) =
+            beside(self.catalog, pasted, || self.spelled(subjects, files, counts_all))?;
+        gaps.into_iter().for_each(|gap| self.coverage.note(gap));
+        Ok((Some(leads), spelled))
     }
 
     /// The switches over an enum, or the constructions of a class on lines that do not name it.

@@ -9,8 +9,8 @@ use super::coverage::Coverage;
 use super::turns::map_in_turns;
 use crate::navigate::Entity;
 use crate::project::RelativePath;
-use crate::sema::{Catalog, Resolver, TranslationUnit, code_of};
-use crate::store::BaseKey;
+use crate::sema::{Catalog, Resolver, TranslationUnit};
+use crate::store::{BaseKey, Brief};
 use crate::syntax::base_clauses;
 use crate::syntax::facts::Kind;
 use crate::syntax::text::buckets::{Case, required_words};
@@ -73,14 +73,16 @@ fn in_file(
     let Some(outline) = catalog.snapshot.outline_with_text(path)? else { return Ok(found) };
     let (unit, table) =
         (TranslationUnit::of_file(catalog, &outline), LineTable::new(outline.text()));
-    let has_one = |function: &Entity| {
-        let code = code_of(function, outline.text());
+    let has_one = |function: &Brief| {
+        let code = function.code.and_then(|it| outline.text().get(it.range())).unwrap_or_default();
         match mark {
             Mark::Bases(names) => base_clauses(code).any(|it| names.contains(it.1)),
             Mark::Method(name) => base_clauses(code).next().is_some_and(|_| has_word(code, name)),
         }
     };
-    for function in outline.entities().filter(|it| it.kind != Kind::Macro && has_one(it)) {
+    let all = outline.facts.declarations.briefs();
+    for (index, _) in all.filter(|(_, it)| it.kind != Kind::Macro && has_one(it)) {
+        let function = Entity { outline: outline.clone(), index };
         let owner = catalog.decl(&function);
         let (Some(body), Some(code)) = (catalog.body(&owner), function.code) else { continue };
         let resolver = Resolver::new(&unit, &owner, &body);

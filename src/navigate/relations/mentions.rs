@@ -20,16 +20,25 @@ const COUNTED_AT_ONCE: usize = 8192;
 const CHECKED_FILES: std::ops::Range<usize> = 150..30_000;
 const MOST_CHECKED_WORDS: usize = 8;
 
+/// What `look` finds in the text of each file, in path order.
+pub(super) fn found_in<T: Send>(
+    snapshot: &Snapshot,
+    mut paths: Vec<RelativePath>,
+    look: impl Fn(&str) -> Option<T> + Sync,
+) -> Vec<(RelativePath, T)> {
+    let read = |reader: &mut TextReader, path| look(&reader.read(&path)?).map(|it| (path, it));
+    paths.sort();
+    paths.into_par_iter().map_with(snapshot.text_reader(), read).flatten().collect()
+}
+
 /// The files whose text `accepts` takes, in path order.
 pub(super) fn holding(
     snapshot: &Snapshot,
-    mut paths: Vec<RelativePath>,
+    paths: Vec<RelativePath>,
     accepts: impl Fn(&str) -> bool + Sync,
 ) -> Vec<RelativePath> {
-    let keep =
-        |reader: &mut TextReader, path: RelativePath| accepts(&reader.read(&path)?).then_some(path);
-    paths.sort();
-    paths.into_par_iter().map_with(snapshot.text_reader(), keep).flatten().collect()
+    let found = found_in(snapshot, paths, |text| accepts(text).then_some(()));
+    found.into_iter().map(|it| it.0).collect()
 }
 
 /// How often the word stands whole in the files.

@@ -8,15 +8,15 @@ use anyhow::Result;
 
 use super::coverage::Gap;
 use super::finder::Finder;
-use super::mentions::holding;
+use super::mentions::{found_in, holding};
 use super::through_macros::Leads;
 use crate::navigate::Entity;
 use crate::project::RelativePath;
 use crate::sema::FileClassifier;
-use crate::store::FileId;
-use crate::syntax::expand::{callees_with_argument, unspelled_parts};
+use crate::store::{FileId, FileSet};
+use crate::syntax::expand::{callees_with_argument, is_joint, is_parameter, unspelled_parts};
 use crate::syntax::facts::Kind;
-use crate::syntax::text::words::{has_word, starts_hump};
+use crate::syntax::text::words::has_word;
 
 /// Of more files than this, only those that also name a pasting macro are read.
 const FEW_FILES: usize = 200;
@@ -27,69 +27,100 @@ const MOST_SPLITS: usize = 8;
 const FEW_WITH_HALVES: usize = 40;
 const MOST_PASTINGS: usize = 2;
 
+/// A macro call that has a part of the name as an argument.
+struct Supply {
+    callee: String,
+    /// Where the argument stands, if that may be in a `#define`.
+    in_directive: Option<usize>,
+}
+
+/// The calls that have `part` as an argument, at an offset that `accepts` takes. Nothing if there are none.
+fn supplies(text: &str, part: &str, accepts: impl Fn(usize) -> bool) -> Option<Vec<Supply>> {
+    let calls = callees_with_argument(text, part);
+    let supply = |(callee, at): (&str, usize)| Supply {
+        callee: callee.into(),
+        in_directive: may_be_in_directive(text, at).then_some(at),
+    };
+    let all: Vec<_> =
+        calls.filter(|it| accepts(it.1) && !is_parameter(text, it.1, part)).map(supply).collect();
+    (!all.is_empty()).then_some(all)
+}
+
 impl Finder<'_> {
     pub(super) fn leads_by_pasting(&mut self, subject: &Entity) -> Result<Leads> {
         let (snapshot, name, mut leads) =
             (self.catalog.snapshot, subject.name.as_str(), Leads::default());
-        let mut pasters_by_part: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
-        // A part may be pasted together in turn.
-        let mut wholes = vec![(name, MOST_PASTINGS)];
-        while let Some((whole, pastings)) = wholes.pop() {
-            for paste in snapshot.pastes_of(whole)? {
-                let parts = unspelled_parts(&paste.pattern, whole).unwrap_or_default().into_iter();
-                let longest = parts
-                    .filter(|it| !it.starts_with(|first: char| first.is_ascii_digit()))
-                    // One letter is an argument all over a large project, and seldom a part of a part.
-                    .filter(|it| it.len() > 1 || pastings == MOST_PASTINGS)
-                    .max_by_key(|it| it.len());
-                match longest {
-                    Some(part) => {
-                        wholes.extend(
-                            (pastings > 1 && !pasters_by_part.contains_key(part))
-                                .then_some((part, pastings - 1)),
-                        );
-                        pasters_by_part.entry(part).or_default().insert(paste.name);
-                    }
-                    // The word filter knows no numbers.
-                    None if paste.pattern.len() * 2 > name.len() => {
-                        _ = leads.macros.insert(paste.name)
-                    }
-                    None => {}
-                }
-            }
-        }
-        for (part, pasters) in &pasters_by_part {
+        for (part, pasters) in &self.pasters_by_part(name, &mut leads)? {
             let paths = self.paths_of(self.narrowed(self.files_with(&[part])?, pasters)?)?;
-            let suppliers =
-                holding(snapshot, paths, |text| callees_with_argument(text, part).next().is_some());
+            let suppliers = found_in(snapshot, paths, |text| supplies(text, part, |_| true));
             self.add_suppliers(&mut leads, suppliers, part, name, pasters)?;
         }
-        let bytes = name.as_bytes();
-        let edges = (1..name.len()).filter(|&at| {
-            name.is_char_boundary(at) && (bytes[at] == b'_' || starts_hump(bytes, at))
-        });
-        for (half, other) in edges.take(MOST_SPLITS).map(|at| name.split_at(at)) {
+        let joints = (1..name.len()).filter(|&at| is_joint(name, at));
+        // The macro may give the underscore between them.
+        let halves =
+            joints.take(MOST_SPLITS).map(|at| name.split_at(at)).flat_map(|(half, other)| {
+                [(half, other)]
+                    .into_iter()
+                    .chain(other.strip_prefix('_').map(|other| (half, other)))
+            });
+        for (half, other) in halves.filter(|it| !it.1.is_empty()) {
             let files = Some(self.files_with(&[half, other])?)
                 .filter(|it| it.len() <= FEW_WITH_HALVES)
                 .unwrap_or_default();
-            let is_pair = |text: &str| {
-                callees_with_argument(text, half).any(|(_, at)| {
+            let pairs = found_in(snapshot, self.paths_of(files)?, |text| {
+                supplies(text, half, |at| {
                     text[at + half.len()..].trim_start_matches([',', ' ']).starts_with(other)
                 })
-            };
-            let pairs = holding(snapshot, self.paths_of(files)?, is_pair);
+            });
             self.add_suppliers(&mut leads, pairs, half, name, &BTreeSet::new())?;
         }
         Ok(leads)
     }
 
+    /// For each part that must be an argument somewhere, the macros that would paste it. A macro that needs only numbers becomes a lead.
+    fn pasters_by_part<'n>(
+        &self,
+        name: &'n str,
+        leads: &mut Leads,
+    ) -> Result<BTreeMap<&'n str, BTreeSet<String>>> {
+        let mut by_part: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
+        // A part may be pasted together in turn.
+        let (mut wholes, mut is_split) = (vec![(name, MOST_PASTINGS)], BTreeSet::new());
+        while let Some((whole, pastings)) = wholes.pop() {
+            for paste in self.catalog.snapshot.pastes_of(whole)? {
+                let ways = unspelled_parts(&paste.pattern, whole);
+                let spelled = paste.pattern.bytes().filter(|it| *it != b'*').count();
+                let is_telling = (spelled + 1) * 2 > name.len();
+                // A pattern such as `*_*` fits most names somehow. The search for two halves stands in for it.
+                for parts in ways.iter().filter(|_| ways.len() == 1 || spelled > 1) {
+                    let words =
+                        parts.iter().filter(|it| !it.starts_with(|it: char| it.is_ascii_digit()));
+                    match words.max_by_key(|it| it.len()) {
+                        // The word filter knows no numbers.
+                        None => leads.macros.extend(is_telling.then(|| paste.name.clone())),
+                        // One letter is an argument all over a large project, and seldom a part of a part.
+                        Some(part) if part.len() == 1 && pastings < MOST_PASTINGS => {}
+                        Some(&part) => {
+                            if pastings > 1 && ways.len() == 1 && is_split.insert(part) {
+                                wholes.push((part, pastings - 1));
+                            }
+                            by_part.entry(part).or_default().insert(paste.name.clone());
+                        }
+                    }
+                }
+            }
+        }
+        Ok(by_part)
+    }
+
     fn narrowed(&self, mut files: Vec<FileId>, pasters: &BTreeSet<String>) -> Result<Vec<FileId>> {
         if files.len() > FEW_FILES {
-            let mut naming = BTreeSet::new();
+            let mut naming = FileSet::default();
             for paster in pasters.iter().take(FEW_FILES) {
-                naming.extend(self.files_with(&[paster])?);
+                let read = || self.catalog.or_note(self.files_with(&[paster])).into();
+                self.naming_pasters.get(paster, read).iter().for_each(|it| naming.insert(*it));
             }
-            files.retain(|it| naming.contains(it));
+            files.retain(|it| naming.contains(*it));
         }
         Ok(files)
     }
@@ -102,28 +133,31 @@ impl Finder<'_> {
     fn add_suppliers(
         &mut self,
         leads: &mut Leads,
-        suppliers: Vec<RelativePath>,
+        suppliers: Vec<(RelativePath, Vec<Supply>)>,
         part: &str,
         name: &str,
         pasters: &BTreeSet<String>,
     ) -> Result<()> {
         let (catalog, snapshot) = (self.catalog, self.catalog.snapshot);
         let mut followed = 0;
-        for path in suppliers {
-            let Some(outline) = snapshot.outline_with_text(&path)? else { continue };
-            let (text, mut is_followed) = (outline.text(), false);
-            let definitions = LazyCell::new(|| catalog.macros_of(outline.file.id));
-            for (callee, offset) in callees_with_argument(text, part) {
-                let holds_it =
-                    |it: &&Entity| it.code.is_some_and(|code| code.range().contains(&offset));
-                let holder = may_be_in_directive(text, offset)
-                    .then(|| definitions.iter().find(holds_it))
-                    .flatten();
-                if let Some(list) = holder.filter(|it| {
+        for (path, supplies) in suppliers {
+            let definitions = LazyCell::new(|| {
+                let outline = catalog.or_note(snapshot.outline_with_text(&path))?;
+                Some((catalog.macros_of(outline.file.id), outline))
+            });
+            let mut is_followed = false;
+            for Supply { callee, in_directive } in &supplies {
+                let holder = in_directive.and_then(|offset| {
+                    let (all, outline) = definitions.as_ref()?;
+                    let holds_it =
+                        |it: &&Entity| it.code.is_some_and(|code| code.range().contains(&offset));
+                    Some((all.iter().find(holds_it)?, outline))
+                });
+                if let Some((list, outline)) = holder.filter(|(it, _)| {
                     !leads.macros.contains(&it.name) && !leads.callees.contains(&it.name)
                 }) {
                     is_followed = true;
-                    if FileClassifier::new(catalog, &outline).expands_to(list, name) {
+                    if FileClassifier::in_search_of(catalog, outline, &[]).expands_to(list, name) {
                         leads.macros.insert(list.name.clone());
                     } else {
                         self.add_users_of_list(leads, list, callee, pasters)?;
@@ -151,8 +185,8 @@ impl Finder<'_> {
         callee: &str,
         pasters: &BTreeSet<String>,
     ) -> Result<()> {
-        let is_parameter = has_word(list.text_of(&list.parts.parameters), callee);
-        if !is_parameter && !self.catalog.has(callee, Kind::Macro) {
+        let is_given = has_word(list.text_of(&list.parts.parameters), callee);
+        if !is_given && !self.catalog.has(callee, Kind::Macro) {
             return Ok(());
         }
         let mut lists = BTreeSet::from([list.name.clone()]);

@@ -1,6 +1,5 @@
 //! The classes that derive from a class, at any distance. The index says which declarations name it as a base.
 
-use std::cell::LazyCell;
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
@@ -15,6 +14,7 @@ use crate::navigate::Entity;
 use crate::project::RelativePath;
 use crate::sema::{Catalog, Decl, TranslationUnit};
 use crate::store::{BaseKey, FileId, FileSet, Tag};
+use crate::syntax::body::Body;
 use crate::syntax::facts::{Flag, Kind, split_scope};
 use crate::syntax::has_unit_name;
 use crate::syntax::text::buckets::{Case, required_words};
@@ -23,6 +23,7 @@ use crate::syntax::written::{Path, WrittenType};
 
 /// So many are all looked at.
 const FEW_CANDIDATES: usize = 8;
+const MANY_CANDIDATES: usize = 200;
 
 /// A name by which classes may derive from `base`.
 struct Lead {
@@ -171,8 +172,11 @@ pub(super) fn derived(
                     .map(|it| (lead, it)),
             );
         }
-        let findings =
-            map_in_turns(catalog, &files, |own, (lead, file)| findings(own, lead, file))?;
+        if files.len() > MANY_CANDIDATES {
+            // Some of so many classes have a subclass inside a function.
+            rayon::spawn(Body::prepare);
+        }
+        let findings = all_findings(catalog, &files)?;
         for ((Lead { base, depth, .. }, _), findings) in files.iter().zip(findings) {
             for finding in findings {
                 match finding {
@@ -207,11 +211,30 @@ pub(super) fn derived(
     Ok(Derived { classes: below, other_names })
 }
 
+/// Those of each pair, in their order. The pairs of one file are looked at together, so that it is loaded once.
+fn all_findings(
+    catalog: &Catalog,
+    pairs: &[(&Lead, Arc<Candidates>)],
+) -> Result<Vec<Vec<Finding>>> {
+    let mut order: Vec<usize> = (0..pairs.len()).collect();
+    order.sort_by_key(|&at| pairs[at].1.file);
+    let by_file: Vec<_> = order.chunk_by(|&a, &b| pairs[a].1.file == pairs[b].1.file).collect();
+    let found = map_in_turns(catalog, &by_file, |own, numbers| {
+        let outline = own.snapshot.outline_by_id(pairs[numbers[0]].1.file)?;
+        let Some(outline) = outline else { return Ok(Vec::new()) };
+        let unit = TranslationUnit::of_file(own, &outline);
+        numbers.iter().map(|&at| Ok((at, findings(&unit, pairs[at].0, &pairs[at].1)?))).collect()
+    })?;
+    let mut all = Vec::from_iter(pairs.iter().map(|_| Vec::new()));
+    found.into_iter().flatten().for_each(|(at, findings)| all[at] = findings);
+    Ok(all)
+}
+
 /// The classes of one file that derive from the base and name it, perhaps as a mixin's argument.
-fn findings(catalog: &Catalog, lead: &Lead, file: &Candidates) -> Result<Vec<Finding>> {
+fn findings(unit: &TranslationUnit, lead: &Lead, file: &Candidates) -> Result<Vec<Finding>> {
+    let catalog = unit.catalog;
     let (decls, base, name) =
         (file.built_on(catalog, lead.name())?, &catalog.decl(&lead.base), lead.name());
-    let unit = LazyCell::new(|| TranslationUnit::of(catalog, &decls[0]));
     // A macro may give each of thousands of classes an alias that nothing uses.
     let is_built_on = |name: &str| {
         let keys = [BaseKey::of(name), BaseKey::of_local(name)];
@@ -235,7 +258,7 @@ fn findings(catalog: &Catalog, lead: &Lead, file: &Candidates) -> Result<Vec<Fin
         let distance =
             match (name == base.name).then(|| catalog.plainly_derives(decl, base)).flatten() {
                 Some(derives) => derives.then_some(1),
-                None => distance_to(&unit, decl, base, name != base.name),
+                None => distance_to(unit, decl, base, name != base.name),
             };
         Some(Finding::Subclass(distance?, decl.entity.clone()))
     };

@@ -102,13 +102,14 @@ fn in_file(
     found.work += outline.text().len() / BYTES_FOR_ONE_WORK;
     if is_light {
         found.lighten(&classifier);
-        catalog.forget_source(&outline);
     }
     Ok(found)
 }
 
 impl FileUses {
-    fn lighten(&mut self, classifier: &FileClassifier) {
+    /// Lets go of the file's text and its unpacked declarations.
+    pub fn lighten(&mut self, classifier: &FileClassifier) {
+        classifier.unit.catalog.forget_source(classifier.outline);
         let light = std::cell::LazyCell::new(|| classifier.outline.lightened());
         let replace = |outline: &mut Arc<Outline>| {
             if Arc::ptr_eq(outline, classifier.outline) {

@@ -38,6 +38,10 @@ pub(super) struct Leads {
 }
 
 impl Leads {
+    fn starts(&self) -> impl Iterator<Item = &str> {
+        self.macros.iter().chain(&self.callees).chain(self.supplied.keys()).map(String::as_str)
+    }
+
     /// `rest` is the code after the word.
     fn may_start_with(&self, word: &str, rest: &str) -> bool {
         let is_supplied = |parts: &BTreeSet<String>| {
@@ -57,17 +61,15 @@ impl Leads {
 
 impl Finder<'_> {
     /// `spelled` are the uses that spell the name of `subjects`, some of which may stand in a `#define`.
+    /// `leads` are those by pasting.
     pub fn through_macros(
         &mut self,
         subjects: &[Sought],
         spelled: &[Use],
+        mut leads: Leads,
         files: &FileFilter,
     ) -> Result<Vec<Use>> {
         let first = &subjects[0].decl;
-        if matches!(first.kind, Kind::Macro | Kind::Namespace) {
-            return Ok(Vec::new());
-        }
-        let mut leads = self.leads_by_pasting(first)?;
         let is_value = first.kind.is_callable() || first.kind.is_data();
         let spellers = spelled
             .iter()
@@ -101,8 +103,11 @@ impl Finder<'_> {
         paths.retain(|path| files.accepts(path));
         let count = paths.len();
         paths.retain(|path| aside.admit(path));
+        let starts: HashSet<&str> = leads.starts().collect();
+        let is_macro =
+            |word: &str, rest: &str| starts.contains(word) && leads.may_start_with(word, rest);
         let search =
-            |own: &Catalog, subjects: &[Sought], path: &_| in_file(own, subjects, path, &leads);
+            |own: &Catalog, subjects: &[Sought], path: &_| in_file(own, subjects, path, &is_macro);
         let swept = sweep_by(self.catalog, subjects, &paths, aside.work_left(), search)?;
         let is_cut = aside.is_cut() || swept.len() < count;
         let mut uses: Vec<Use> = swept.into_iter().flat_map(|it| it.uses).collect();
@@ -159,13 +164,12 @@ fn in_file(
     catalog: &Catalog,
     subjects: &[Sought],
     path: &RelativePath,
-    leads: &Leads,
+    is_macro: &dyn Fn(&str, &str) -> bool,
 ) -> Result<FileUses> {
     let (mut found, mut owners) = (FileUses::default(), HashSet::default());
     let Some(outline) = catalog.snapshot.outline_with_text(path)? else { return Ok(found) };
     let classifier = FileClassifier::in_search_of(catalog, &outline, subjects);
-    let is_macro = |word: &str, rest: &str| leads.may_start_with(word, rest);
-    for occurrence in classifier.through_macros(&subjects[0].decl.name, &is_macro) {
+    for occurrence in classifier.through_macros(&subjects[0].decl.name, is_macro) {
         let owner = occurrence.owner.as_ref().filter(|it| owners.insert(it.key()));
         found.work += owner.map_or(0, |it| code_of(it, it.outline.text()).len());
         if let Some((Judgement::Use(doubt), subject)) = closest(subjects, &occurrence, &classifier)
@@ -175,5 +179,6 @@ fn in_file(
                 .push(Use { way: Way::Macro, ..use_of(subject, occurrence, doubt, &classifier) });
         }
     }
+    found.lighten(&classifier);
     Ok(found)
 }

@@ -3,17 +3,18 @@
 use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread::{Scope, ScopedJoinHandle};
 
 use anyhow::Result;
 
 use crate::sema::Catalog;
 
 /// Each thread reads the headers anew, which pays only for so many files.
-const FILES_FOR_A_THREAD: usize = 12;
+const FILES_FOR_A_THREAD: usize = 4;
 /// Each holds the declarations that it has read.
 const MOST_THREADS: usize = 8;
 /// All threads together start afresh after so many files, which keeps memory flat.
-const FILES_BETWEEN_RENEWALS: usize = 2400;
+const FILES_BETWEEN_RENEWALS: usize = 2000;
 /// As for the main thread, since lookups recurse.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -68,20 +69,15 @@ pub(super) fn in_turns<T: Send>(
         Ok((done, runaways))
     };
     let mut done = std::thread::scope(|scope| -> Result<_> {
-        let spawn =
-            |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, afresh);
-        let helpers = (1..threads).map(spawn).collect::<Result<Vec<_>, _>>()?;
+        let helpers = (1..threads).map(|_| spawn(scope, afresh)).collect::<Result<Vec<_>>>()?;
         let own = match count <= FILES_BETWEEN_RENEWALS {
             true => work(catalog, &turns(count)).map(|done| (done, BTreeSet::new())),
             false => afresh(),
         };
         // If this thread was cancelled, the others end with the item that they have.
         next.store(count, Ordering::Relaxed);
-        let joined = helpers
-            .into_iter()
-            .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         let mut done = Vec::new();
-        for share in [own].into_iter().chain(joined) {
+        for share in [own].into_iter().chain(helpers.into_iter().map(join)) {
             let (more, runaways) = share?;
             done.extend(more);
             catalog.runaways.borrow_mut().extend(runaways);
@@ -95,6 +91,33 @@ pub(super) fn in_turns<T: Send>(
         .take_while(|((number, _), due)| number == due)
         .map(|it| it.0.1)
         .collect())
+}
+
+/// Does `aside` on another thread with a catalog of its own, while this one does `work`.
+pub(super) fn beside<A: Send, T>(
+    catalog: &Catalog,
+    aside: impl FnOnce(&Catalog) -> Result<A> + Send,
+    work: impl FnOnce() -> Result<T>,
+) -> Result<(A, T)> {
+    let snapshot = catalog.snapshot;
+    let ask = || Catalog::ask(snapshot, |own| Ok((aside(own)?, own.runaways.take())));
+    std::thread::scope(|scope| {
+        let (helper, own) = (spawn(scope, ask)?, work()?);
+        let (found, runaways) = join(helper)?;
+        catalog.runaways.borrow_mut().extend(runaways);
+        Ok((found, own))
+    })
+}
+
+fn spawn<'s, T: Send + 's>(
+    scope: &'s Scope<'s, '_>,
+    work: impl FnOnce() -> T + Send + 's,
+) -> Result<ScopedJoinHandle<'s, T>> {
+    Ok(std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)?)
+}
+
+fn join<T>(helper: ScopedJoinHandle<T>) -> T {
+    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// What `work` gives for each of `items`, in their order.

@@ -11,8 +11,9 @@ use crate::sema::evaluate::Resolver;
 use crate::sema::names::Surroundings;
 use crate::sema::referent::Referent;
 use crate::snapshot::Entity;
+use crate::store::Brief;
 use crate::syntax::expand::{Expansion, Lexeme, Origin, Rewritten};
-use crate::syntax::facts::{Kind, Lines, Span};
+use crate::syntax::facts::{Kind, Lines};
 use crate::syntax::lex::{Token, TokenKind, Zone, plain_tokens};
 use crate::syntax::text::buckets::for_each_word;
 use crate::syntax::text::words::{has_word, whole_places_of};
@@ -61,18 +62,28 @@ impl FileClassifier<'_> {
             .library
             .contexts_of(&self.outline.file.path, self.outline.facts.is_guarded);
         let hosts = contexts.iter().find(|it| !it.is_in_code).map_or(&[][..], |it| &it.macros);
-        self.unit.expanding(hosts, |vantage| {
-            for owner in
-                self.outline.entities().filter(|it| it.kind != Kind::Macro && it.has_code())
-            {
-                let calls = self.calls_in(
-                    code_of(&owner, self.text),
-                    self.home_of(&owner),
-                    Search { vantage, is_macro, is_sought },
-                );
-                found.extend(self.in_own_code(&owner, &calls, name));
+        let may_give_it = |it: &Brief| match it.code.and_then(|it| self.text.get(it.range())) {
+            Some(code) => may_have_macro(code, is_macro),
+            None => {
+                it.made_code().is_some_and(|it| has_word(it, name) || may_have_macro(it, is_macro))
             }
-        });
+        };
+        let all = self.outline.facts.declarations.briefs();
+        let owners: Vec<_> =
+            all.filter(|(_, it)| it.kind != Kind::Macro && may_give_it(it)).collect();
+        if !owners.is_empty() {
+            self.unit.expanding(hosts, |vantage| {
+                for (index, _) in owners {
+                    let owner = Entity { outline: self.outline.clone(), index };
+                    let calls = self.calls_in(
+                        code_of(&owner, self.text),
+                        self.home_of(&owner),
+                        Search { vantage, is_macro, is_sought },
+                    );
+                    found.extend(self.in_own_code(&owner, &calls, name));
+                }
+            });
+        }
         for context in contexts.iter().filter(|it| it.is_in_code) {
             found.extend(
                 self.in_host(context, &self.calls_of_list(context, is_macro, is_sought), name)
@@ -244,13 +255,7 @@ impl FileClassifier<'_> {
             Home::Made(offset) => offset,
             Home::List => start,
         };
-        let mut has_macro = !code.is_ascii() || code.contains('$');
-        // This is several times quicker than lexing.
-        for_each_word(code, |rest, length| {
-            let (word, rest) = code[code.len() - rest.len()..].split_at(length);
-            has_macro = has_macro || (search.is_macro)(word, rest);
-        });
-        for word in plain_tokens(if has_macro { code } else { "" }) {
+        for word in plain_tokens(if may_have_macro(code, search.is_macro) { code } else { "" }) {
             match word.kind {
                 TokenKind::OpenParen => {
                     callees.push(earlier.filter(|it| it.kind == TokenKind::Word))
@@ -269,10 +274,8 @@ impl FileClassifier<'_> {
             }
             let line = match home {
                 Home::File(base, zone)
-                    if self.zones().at(Span {
-                        start: base as u32 + word.start,
-                        end: base as u32 + word.end,
-                    }) != zone =>
+                    if self.zone(&(base + word.start as usize..base + word.end as usize))
+                        != zone =>
                 {
                     continue;
                 }
@@ -388,6 +391,16 @@ impl FileClassifier<'_> {
         };
         whole_places_of(code, name).filter_map(occurrence).collect()
     }
+}
+
+/// This is several times quicker than lexing.
+fn may_have_macro(code: &str, is_macro: IsMacro) -> bool {
+    let mut has_macro = !code.is_ascii() || code.contains('$');
+    for_each_word(code, |rest, length| {
+        let (word, rest) = code[code.len() - rest.len()..].split_at(length);
+        has_macro = has_macro || is_macro(word, rest);
+    });
+    has_macro
 }
 
 /// Each call is the run of its index.

@@ -4,6 +4,7 @@
 mod expansions;
 mod instances;
 mod unspelled;
+mod variables;
 
 use std::cell::{Cell, OnceCell};
 use std::ops::Range;
@@ -223,8 +224,10 @@ impl<'a> FileClassifier<'a> {
 
     /// One for each of `words`, which are in order.
     pub fn classify(&self, words: &[Range<usize>]) -> Vec<Occurrence> {
-        let mut all = Vec::with_capacity(words.len());
-        self.visit(words, |word, code| {
+        let (variables, mut all) = (self.plain_variables(words), Vec::with_capacity(words.len()));
+        let words: Vec<_> =
+            words.iter().filter(|it| !variables.contains(&it.start)).cloned().collect();
+        self.visit(&words, |word, code| {
             let (zone, name) = (self.zone(word), &self.text[word.clone()]);
             let (owner, verdict) = match (zone, code) {
                 (_, Some(code)) => {
@@ -251,6 +254,14 @@ impl<'a> FileClassifier<'a> {
             };
             all.push(Occurrence { offset: word.start, zone, owner, verdict });
         });
+        let of_variable = |offset| Occurrence {
+            offset,
+            zone: Zone::Code,
+            owner: None,
+            verdict: Verdict::default(),
+        };
+        all.extend(variables.into_iter().map(of_variable));
+        all.sort_by_key(|it| it.offset);
         all
     }
 

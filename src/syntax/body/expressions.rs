@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use tree_sitter::Node;
 
 use super::locals::Scopes;
+use super::nodes::Fields;
 use super::thin::Thinned;
 use super::{Body, Destination, Expression, Id, LocalClass};
 use crate::syntax::parse::grammar::stock_language;
@@ -104,7 +105,7 @@ impl<'a> Builder<'a, '_> {
         let inner = match node.kind() {
             _ if self.depth > DEEPEST => None,
             "parenthesized_expression" => node.named_child(0),
-            "comma_expression" => node.child_by_field_name("right"),
+            "comma_expression" => node.field("right"),
             _ => None,
         };
         let id = match inner {
@@ -120,14 +121,12 @@ impl<'a> Builder<'a, '_> {
                 let id = self.add(expression.unwrap_or(Expression::Unknown));
                 let list = match node.kind() {
                     "initializer_list" => Some(node),
-                    "new_expression" => node.child_by_field_name("arguments"),
-                    "compound_literal_expression" => node.child_by_field_name("value"),
+                    "new_expression" => node.field("arguments"),
+                    "compound_literal_expression" => node.field("value"),
                     _ => None,
                 };
                 self.note_brackets(id, list);
-                let operator = node
-                    .child_by_field_name("operator")
-                    .filter(|_| node.kind() == "field_expression");
+                let operator = node.field("operator").filter(|_| node.kind() == "field_expression");
                 self.body.offsets[id] = self.offset(operator.unwrap_or(node));
                 if is_cast && let Some(operand) = cast_operand(node) {
                     let operand = self.lower(operand);
@@ -177,7 +176,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn field(&mut self, node: Node, name: &str) -> Option<Id> {
-        Some(self.lower(node.child_by_field_name(name)?))
+        Some(self.lower(node.field(name)?))
     }
 
     pub fn arguments(&mut self, list: Option<Node>) -> Vec<Id> {
@@ -192,7 +191,7 @@ impl<'a> Builder<'a, '_> {
 
     fn expression(&mut self, node: Node) -> Option<Expression> {
         let primitive = |primitive| Expression::Typed(WrittenType::of(Core::Primitive(primitive)));
-        let child = |name: &str| node.child_by_field_name(name);
+        let child = |name: &str| node.field(name);
         let is_wide = || self.text(node).starts_with('L');
         Some(match node.kind() {
             "identifier" if self.text(node) == "_" => None?,
@@ -340,8 +339,8 @@ impl<'a> Builder<'a, '_> {
 /// What a node that was lowered to [`Expression::Typed`] converts, if it is a cast.
 fn cast_operand(node: Node) -> Option<Node> {
     match node.kind() {
-        "cast_expression" => node.child_by_field_name("value"),
-        "call_expression" => node.child_by_field_name("arguments")?.named_child(0),
+        "cast_expression" => node.field("value"),
+        "call_expression" => node.field("arguments")?.named_child(0),
         _ => None,
     }
 }

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use tree_sitter::Node;
 
 use super::expressions::{Builder, children};
+use super::nodes::Fields;
 use super::{BodyCapture, Destination, Expression, Id, Local, LocalClass, LocalName};
 use crate::syntax::written::{Core, ReferenceKind, WrittenType, typed};
 
@@ -131,7 +132,7 @@ impl<'tree> Builder<'_, 'tree> {
     }
 
     fn local(&mut self, node: Node<'tree>, block: Node) {
-        let child = |name: &str| node.child_by_field_name(name);
+        let child = |name: &str| node.field(name);
         let (is_range, is_member) =
             (node.kind() == "for_range_loop", block.kind() == "field_declaration_list");
         let mut declarators: Vec<Node> =
@@ -147,17 +148,13 @@ impl<'tree> Builder<'_, 'tree> {
             typed(&self.thinned.tokens, tokens, false).0
         });
         // `struct Tally : Watcher {…} tally;`
-        if let Some(class) = child("type").filter(|it| it.child_by_field_name("body").is_some()) {
-            base = class
-                .child_by_field_name("name")
-                .map(|name| self.written(name))
-                .unwrap_or_default();
+        if let Some(class) = child("type").filter(|it| it.field("body").is_some()) {
+            base = class.field("name").map(|name| self.written(name)).unwrap_or_default();
         }
         base.is_const |=
             is_range && self.thinned.tokens.text(self.tokens(node).start + 2) == "const";
         for declarator in declarators {
-            let value =
-                declarator.child_by_field_name("value").or(child("value")).or(child("right"));
+            let value = declarator.field("value").or(child("value")).or(child("right"));
             let (written, name) = declared(base.clone(), declarator);
             // A prototype names a function of the project, and a method hides one.
             let is_prototype = written.core == Core::Function
@@ -260,7 +257,7 @@ impl<'tree> Builder<'_, 'tree> {
     }
 
     fn local_name(&mut self, node: Node, block: Node) -> Option<()> {
-        let child = |name: &str| node.child_by_field_name(name);
+        let child = |name: &str| node.field(name);
         if let Some(body) = child("body").filter(|body| body.kind() == "field_declaration_list") {
             let clause = children(node).into_iter().find(|it| it.kind() == "base_class_clause");
             let bases = clause
@@ -332,7 +329,7 @@ fn declared(mut written: WrittenType, mut node: Node) -> (WrittenType, Node) {
             "init_declarator" | "parenthesized_declarator" | "attributed_declarator" => {}
             _ => return (written, node),
         }
-        match node.child_by_field_name("declarator").or(node.named_child(0)) {
+        match node.field("declarator").or(node.named_child(0)) {
             Some(inner) => node = inner,
             None => return (written, node),
         }
@@ -341,15 +338,14 @@ fn declared(mut written: WrittenType, mut node: Node) -> (WrittenType, Node) {
 
 /// The result of the function that a declarator declares.
 fn result_of(mut written: WrittenType, declarator: Node) -> WrittenType {
-    let outside =
-        std::iter::successors(Some(declarator), |it| it.child_by_field_name("declarator"));
+    let outside = std::iter::successors(Some(declarator), |it| it.field("declarator"));
     written.pointers = outside.take_while(|it| it.kind() == "pointer_declarator").count() as u8;
     written
 }
 
 /// A parameter that only names part of a type, as `size` in `void (*done)(int size);`.
 fn is_in_function_type(node: Node) -> bool {
-    let owner = || node.parent()?.parent()?.child_by_field_name("declarator");
+    let owner = || node.parent()?.parent()?.field("declarator");
     node.kind().ends_with("parameter_declaration")
         && owner().is_some_and(|it| it.kind() == "parenthesized_declarator")
 }

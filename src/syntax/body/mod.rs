@@ -4,6 +4,7 @@
 
 mod expressions;
 mod locals;
+mod nodes;
 mod query;
 mod sites;
 mod slice;

@@ -7,6 +7,7 @@ use tree_sitter::Node;
 
 use super::expressions::{Builder, children, kind_of};
 use super::locals::Constructed;
+use super::nodes::Fields;
 use super::{Body, BodyCapture, Destination, Expression, Id, Role, Site};
 use crate::syntax::heuristics::angles::angle_end;
 use crate::syntax::heuristics::names::is_name;
@@ -107,7 +108,7 @@ impl<'tree> Builder<'_, 'tree> {
             (Vec::new(), HashSet::default(), HashSet::default());
         // From the inside out, so that lowering finds each operand done.
         for &(capture, node) in captured.iter().rev() {
-            let child = |name: &str| node.child_by_field_name(name);
+            let child = |name: &str| node.field(name);
             let (role, subject) = match capture {
                 BodyCapture::Call => (Role::Call, child("function").or(child("type"))),
                 BodyCapture::Operator => (

@@ -1,6 +1,7 @@
 //! Blanks the statements of a body on which some words do not depend, since parsing them is most of a search's work.
 //!
 //! A statement stays if it holds one of the words, or may declare a name that a later kept statement has.
+//! A method call that is an argument of another call stays alone, as a statement.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -22,6 +23,8 @@ struct Slicer<'a> {
     macro_text: &'a dyn Fn(&str) -> Rc<str>,
     needed: HashSet<&'a str>,
     dropped: Vec<Range<usize>>,
+    /// The dropped tokens that turn into semicolons.
+    ends: Vec<usize>,
 }
 
 /// A function's `code` with all offsets and lines as they were. Nothing if all of it is needed.
@@ -44,8 +47,8 @@ pub fn slice(
     });
     let open =
         groups.last().filter(|&at| tokens.kind(at) == TokenKind::OpenBrace && !has_directive)?;
-    let mut slicer =
-        Slicer { tokens, words, macro_text, needed: HashSet::default(), dropped: Vec::new() };
+    let (needed, dropped, ends) = Default::default();
+    let mut slicer = Slicer { tokens, words, macro_text, needed, dropped, ends };
     slicer.block(open, 0);
     let mut bytes = (!slicer.dropped.is_empty()).then(|| code.as_bytes().to_vec())?;
     for statement in slicer.dropped {
@@ -53,6 +56,7 @@ pub fn slice(
         let stretch = bytes.get_mut(span.start as usize..span.end as usize)?;
         stretch.iter_mut().for_each(|byte| *byte = if *byte == b'\n' { b'\n' } else { b' ' });
     }
+    slicer.ends.into_iter().for_each(|end| bytes[tokens[end].start as usize] = b';');
     String::from_utf8(bytes).ok()
 }
 
@@ -65,14 +69,81 @@ impl Slicer<'_> {
             statements.push(std::mem::replace(&mut at, end)..end);
         }
         for statement in statements.into_iter().rev() {
-            if self.holds_word(&statement)
-                || !self.has_own_scope(statement.start) && self.declares(&statement)
-            {
+            let calls = self.lone_calls(statement.clone(), 0);
+            calls.iter().flatten().for_each(|call| self.need(call.clone()));
+            let declares = || !self.has_own_scope(statement.start) && self.declares(&statement);
+            let Some(calls) = calls.filter(|_| !declares()) else {
                 self.keep(statement, depth);
-            } else {
-                self.dropped.push(statement);
+                continue;
+            };
+            let mut start = statement.start;
+            for call in calls {
+                self.dropped.push(std::mem::replace(&mut start, call.end)..call.start);
+                self.ends.push(call.end);
+            }
+            self.dropped.push(start..statement.end);
+        }
+    }
+
+    /// The arguments that hold the words among these tokens, if each is a method call that means the same alone.
+    fn lone_calls(&self, range: Range<usize>, depth: usize) -> Option<Vec<Range<usize>>> {
+        let (tokens, mut calls) = (self.tokens, Vec::new());
+        if !self.holds_word(&range) {
+            return Some(calls);
+        } else if depth == DEEPEST {
+            return None;
+        }
+        for at in self.outermost(range.clone()) {
+            // A control statement may declare a name, and a macro may put its argument anywhere.
+            if self.has_own_scope(at) {
+                return None;
+            } else if !self.holds_word(&(at..tokens.after(at))) {
+                continue;
+            } else if tokens.kind(at) != TokenKind::OpenParen
+                || at == range.start
+                || tokens.kind(at - 1) == TokenKind::Word && tokens.grade(at - 1) != Grade::Plain
+            {
+                return None;
+            }
+            for argument in tokens.arguments(at).filter(|it| !it.is_empty()) {
+                let whole =
+                    || self.is_method_call(argument.clone()).then(|| vec![argument.clone()]);
+                calls.extend(self.lone_calls(argument.clone(), depth + 1).or_else(whole)?);
             }
         }
+        Some(calls)
+    }
+
+    /// Whether the tokens are a chain such as `a.b()->c(d)`, which reads the same as a statement.
+    fn is_method_call(&self, range: Range<usize>) -> bool {
+        use TokenKind::*;
+        let tokens = self.tokens;
+        let is_member = |at: usize| at > range.start && matches!(tokens.kind(at - 1), Dot | Arrow);
+        let fits = |at: usize| match tokens.kind(at) {
+            Word if tokens.grade(at) != Grade::Plain => false,
+            Word if self.holds_word(&(at..at + 1)) => {
+                is_member(at) && tokens.kind(at + 1) == OpenParen
+            }
+            Word => tokens.kind(at + 1) != Word,
+            Dot | Arrow | Scope | OpenParen => at > range.start,
+            _ => false,
+        };
+        // A bracket that the lexer has supplied has no byte for the semicolon.
+        !tokens.text(range.end).is_empty()
+            && self.outermost(range.clone()).all(fits)
+            && self.outermost(range.clone()).any(is_member)
+    }
+
+    /// The tokens, with each group standing as its opening bracket.
+    fn outermost(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(range.start), |&at| Some(self.tokens.after(at)))
+            .take_while(move |&at| at < range.end)
+    }
+
+    fn need(&mut self, range: Range<usize>) {
+        let tokens = self.tokens;
+        let words = range.filter(|&at| tokens.kind(at) == TokenKind::Word);
+        self.needed.extend(words.map(|at| tokens.text(at)));
     }
 
     fn has_own_scope(&self, start: usize) -> bool {
@@ -185,8 +256,7 @@ impl Slicer<'_> {
             if is_block {
                 self.block(at, depth + 1);
             } else {
-                let words = (at..tokens.after(at)).filter(|&at| tokens.kind(at) == TokenKind::Word);
-                self.needed.extend(words.map(|at| tokens.text(at)));
+                self.need(at..tokens.after(at));
             }
         }
     }
@@ -222,6 +292,28 @@ mod tests {
             sliced.split_whitespace().collect::<Vec<_>>().join(" "),
             "{ using Tray = Rack::Tray; Shop shop, *other; auto [oven, rack] = shop.Open(); WITH_DOOR(hinge); \
              if (auto lid = oven.lid) { lid->Heat(); } else { } }"
+        );
+    }
+
+    #[test]
+    fn a_method_call_in_an_argument_stays_alone_unless_its_place_may_matter() {
+        let code = r#"{
+            Oven oven; Tray tray; Rack rack;
+            Post(Here(), Bind(&Shop::Bake, oven.Heat(), tray), Get(1)->door.Heat(
+              2));
+            auto kept = Make(oven.Heat(), rack);
+            Post(kept.Heat());
+            CHECK(oven.Heat()); Take(oven.Heat); Take(Heat()); Each([](Lid lid) { Use(lid.Heat()); });
+            again: if (Lid lid = Open(); Is(lid.Heat())) Stop();
+        }"#;
+        let words = Vec::from_iter(code.match_indices("Heat").map(|it| it.0 as u32));
+        let sliced = slice(code, &words, &MacroRules::default(), &|_| "".into()).unwrap();
+        assert_eq!(sliced.lines().count(), code.lines().count());
+        assert_eq!(
+            sliced.split_whitespace().collect::<Vec<_>>().join(" "),
+            "{ Oven oven; Rack rack; oven.Heat(); Get(1)->door.Heat( 2); auto kept = Make(oven.Heat(), rack); \
+             kept.Heat(); CHECK(oven.Heat()); Take(oven.Heat); Take(Heat()); Each([](Lid lid) { Use(lid.Heat()); }); \
+             again: if (Lid lid = Open(); Is(lid.Heat())) Stop(); }"
         );
     }
 }

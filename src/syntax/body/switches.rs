@@ -3,6 +3,7 @@
 use tree_sitter::Node;
 
 use super::expressions::Builder;
+use super::nodes::Fields;
 use super::{BodyCapture, Destination, Id};
 
 #[derive(Debug)]
@@ -25,9 +26,7 @@ impl<'tree> Builder<'_, 'tree> {
             let start = self.offset(node);
             while open.pop_if(|&mut at| all[at].offsets.end <= start).is_some() {}
             if capture == BodyCapture::Switch {
-                let value = node
-                    .child_by_field_name("condition")
-                    .and_then(|it| it.child_by_field_name("value"));
+                let value = node.field("condition").and_then(|it| it.field("value"));
                 let subject = value.map(|it| self.lower(it));
                 self.body.targets.extend(subject.map(|it| (it, Destination::Number)));
                 let end = self.thinned.tokens[self.tokens(node).end - 1].end;
@@ -39,7 +38,7 @@ impl<'tree> Builder<'_, 'tree> {
                     has_default: false,
                 });
             } else if let Some(&at) = open.last() {
-                match node.child_by_field_name("value") {
+                match node.field("value") {
                     Some(value) => all[at].labels.push(self.lower(value)),
                     None => all[at].has_default = true,
                 }
