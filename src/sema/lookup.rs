@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::catalog::Decl;
 use super::library;
+use super::remembered::Place;
 use super::types::{Base, Context, LocalType, Meaning, Naming, Scope, Type};
 use super::unit::{Reach, TranslationUnit};
 use crate::syntax::body::LocalName;
@@ -306,6 +307,11 @@ impl TranslationUnit<'_> {
     }
 
     pub(super) fn in_namespace(&self, namespace: &str, query: Query) -> Option<Meaning> {
+        let look = || self.with_directives_of(namespace, query);
+        self.remembered.get(Place::Namespace(namespace), query, look)
+    }
+
+    fn with_directives_of(&self, namespace: &str, query: Query) -> Option<Meaning> {
         let mut meaning = self.directly_in(namespace, query);
         let (mut reached, mut next) = (self.directives(namespace).to_vec(), 0);
         while matches!(meaning, None | Some(Meaning::Values { .. }))
@@ -335,7 +341,9 @@ impl TranslationUnit<'_> {
                 self.directives.set(namespace.into(), found.as_slice().into());
                 let target = match using.kind {
                     UsingKind::Directive | UsingKind::InlineNamespace => {
-                        self.meaning(&Path::parse(&using.target), &context, true)
+                        self.remembered.while_listing(|| {
+                            self.meaning(&Path::parse(&using.target), &context, true)
+                        })
                     }
                     _ => continue,
                 };

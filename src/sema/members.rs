@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::catalog::{Decl, is_method};
 use super::lookup::Query;
+use super::remembered::Place;
 use super::types::{Base, Class, Context, Found, Meaning, Naming, Scope, Type};
 use super::unit::{Reach, TranslationUnit};
 use crate::syntax::facts::{Declaration, Flag, Kind, Storage, Using, UsingKind, split_scope};
@@ -204,7 +205,13 @@ impl TranslationUnit<'_> {
             );
             return self.choose(decls, &class.outer, query);
         }
-        self.step(|| self.declared_in(class, query).or_else(|| self.inherited(class, query)))
+        let (own, inherited) = (|| self.declared_in(class, query), || self.inherited(class, query));
+        match Place::of(class) {
+            place @ Place::Instance(..) => {
+                self.step(|| self.remembered.get(place, query, own).or_else(inherited))
+            }
+            place => self.remembered.get(place, query, || self.step(|| own().or_else(inherited))),
+        }
     }
 
     fn declared_in(&self, class: &Rc<Class>, query: Query) -> Option<Meaning> {

@@ -33,6 +33,7 @@ mod overrides;
 mod owners;
 mod plain_bases;
 mod referent;
+mod remembered;
 mod scopes;
 mod signatures;
 mod sought;

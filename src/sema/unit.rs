@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::catalog::{Catalog, Decl};
 use super::include_graph::{Closure, Visibility};
 use super::macro_names::Placement;
+use super::remembered::Remembered;
 use super::types::{Scope, Type};
 use crate::base::memo::Memo;
 use crate::derive::{FileMacros, Vantage};
@@ -26,7 +27,7 @@ const MOST_OPEN_BODIES: u32 = 3;
 const MOST_FILES: usize = 200;
 
 /// How far a lookup goes.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reach {
     /// What the file's own code can name.
     Nameable,
@@ -63,6 +64,7 @@ pub struct TranslationUnit<'a> {
     pub(super) streams: Memo<String, Type>,
     /// By a macro, the position of its parameter, and how deep other macros are followed.
     pub(super) placements: Memo<((FileId, usize), usize, usize), Placement>,
+    pub(super) remembered: Remembered,
     open_bodies: Cell<u32>,
     steps: Cell<u32>,
     depth: Cell<u32>,
@@ -88,6 +90,7 @@ impl<'a> TranslationUnit<'a> {
             own_macros: OnceCell::new(),
             streams: Memo::default(),
             placements: Memo::default(),
+            remembered: Remembered::default(),
             open_bodies: Cell::new(0),
             steps: Cell::new(STEPS),
             depth: Cell::new(0),
@@ -181,6 +184,7 @@ impl<'a> TranslationUnit<'a> {
     pub(super) fn in_other_body<T: Default>(&self, look: impl FnOnce() -> T) -> T {
         let open = self.open_bodies.get();
         if open >= MOST_OPEN_BODIES {
+            self.remembered.note_cut();
             return T::default();
         }
         self.open_bodies.set(open + 1);
@@ -195,10 +199,11 @@ impl<'a> TranslationUnit<'a> {
         if depth == 0 {
             self.steps.set(STEPS);
         }
-        if depth >= DEEPEST {
+        if depth >= DEEPEST || self.steps.get() == 0 {
+            self.remembered.note_cut();
             return None;
         }
-        self.steps.set(self.steps.get().checked_sub(1)?);
+        self.steps.update(|steps| steps - 1);
         self.depth.set(depth + 1);
         let result = step();
         self.depth.set(depth);

@@ -31,17 +31,12 @@ impl View<'_> {
                 let all = classifier.zones().words().map(|it| it.start as usize..it.end as usize);
                 let words: Vec<_> = all.filter(|it| !is_reserved(&text[it.clone()])).collect();
                 let first = rows.len();
-                for (word, occurrence) in words.iter().zip(classifier.classify(&words)) {
-                    rows.extend(rows_of(&classifier, &text[word.clone()], &occurrence));
+                let (spelled, calls) = classifier.words_and_calls(&words);
+                for (word, occurrence) in words.iter().zip(&spelled) {
+                    rows.extend(rows_of(&classifier, &text[word.clone()], occurrence));
                 }
-                for owner in outline.entities().filter(|it| it.kind != Kind::Macro) {
-                    for call in classifier
-                        .implicit_calls(&owner)
-                        .iter()
-                        .filter(|it| !it.verdict.referent.candidates().is_empty())
-                    {
-                        rows.extend(rows_of(&classifier, &call.verdict.text, call));
-                    }
+                for call in calls.iter().filter(|it| !it.verdict.referent.candidates().is_empty()) {
+                    rows.extend(rows_of(&classifier, &call.verdict.text, call));
                 }
                 rows[first..]
                     .sort_by_key(|row: &ReferenceRow| (row.position.line, row.position.column));

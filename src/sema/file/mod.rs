@@ -227,33 +227,7 @@ impl<'a> FileClassifier<'a> {
         let (variables, mut all) = (self.plain_variables(words), Vec::with_capacity(words.len()));
         let words: Vec<_> =
             words.iter().filter(|it| !variables.contains(&it.start)).cloned().collect();
-        self.visit(&words, |word, code| {
-            let (zone, name) = (self.zone(word), &self.text[word.clone()]);
-            let (owner, verdict) = match (zone, code) {
-                (_, Some(code)) => {
-                    (Some(code.resolver.owner.entity.clone()), self.in_code(word, code))
-                }
-                (Zone::Code, _) => self.in_head(word),
-                (Zone::Definition, _) => (None, self.declared_at(word).unwrap_or_default()),
-                (Zone::Condition, _) => (
-                    self.around(word),
-                    self.unit
-                        .as_macro(name, None)
-                        .unwrap_or_else(|| Verdict { needs_macro: true, ..unexplained() }),
-                ),
-                (Zone::Pragma, _) => {
-                    (self.around(word), self.unit.as_macro(name, None).unwrap_or_else(unexplained))
-                }
-                _ => (None, Verdict::default()),
-            };
-            let verdict = if matches!(zone, Zone::Code) || code.is_some() {
-                let is_called = self.text[word.end..].trim_start().starts_with('(');
-                self.unit.with_macros(name, is_called, verdict)
-            } else {
-                verdict
-            };
-            all.push(Occurrence { offset: word.start, zone, owner, verdict });
-        });
+        self.visit(&words, |word, code| all.push(self.occurrence(word, code)));
         let of_variable = |offset| Occurrence {
             offset,
             zone: Zone::Code,
@@ -263,6 +237,32 @@ impl<'a> FileClassifier<'a> {
         all.extend(variables.into_iter().map(of_variable));
         all.sort_by_key(|it| it.offset);
         all
+    }
+
+    fn occurrence(&self, word: &Range<usize>, code: Option<&OpenCode>) -> Occurrence {
+        let (zone, name) = (self.zone(word), &self.text[word.clone()]);
+        let (owner, verdict) = match (zone, code) {
+            (_, Some(code)) => (Some(code.resolver.owner.entity.clone()), self.in_code(word, code)),
+            (Zone::Code, _) => self.in_head(word),
+            (Zone::Definition, _) => (None, self.declared_at(word).unwrap_or_default()),
+            (Zone::Condition, _) => (
+                self.around(word),
+                self.unit
+                    .as_macro(name, None)
+                    .unwrap_or_else(|| Verdict { needs_macro: true, ..unexplained() }),
+            ),
+            (Zone::Pragma, _) => {
+                (self.around(word), self.unit.as_macro(name, None).unwrap_or_else(unexplained))
+            }
+            _ => (None, Verdict::default()),
+        };
+        let verdict = if matches!(zone, Zone::Code) || code.is_some() {
+            let is_called = self.text[word.end..].trim_start().starts_with('(');
+            self.unit.with_macros(name, is_called, verdict)
+        } else {
+            verdict
+        };
+        Occurrence { offset: word.start, zone, owner, verdict }
     }
 
     /// The function in whose body a directive stands.

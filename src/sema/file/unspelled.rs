@@ -1,5 +1,9 @@
 //! The calls without a name that one declaration of a file makes, as occurrences.
 
+use std::ops::Range;
+
+use foldhash::HashMap;
+
 use super::{FileClassifier, Occurrence};
 use crate::sema::calls::Spelling;
 use crate::sema::catalog::Decl;
@@ -10,24 +14,45 @@ use crate::sema::referent::Referent;
 use crate::sema::types::Base;
 use crate::snapshot::Entity;
 use crate::syntax::body::Body;
-use crate::syntax::facts::Span;
+use crate::syntax::facts::{Kind, Span};
 use crate::syntax::lex::Zone;
 use crate::syntax::written::{default_arguments, initializer};
 
 impl FileClassifier<'_> {
+    /// An occurrence for each of `words`, and the calls of all the file's declarations. Each body is resolved once for both.
+    pub fn words_and_calls(&self, words: &[Range<usize>]) -> (Vec<Occurrence>, Vec<Occurrence>) {
+        let (mut spelled, mut by_owner) = (Vec::with_capacity(words.len()), HashMap::default());
+        self.visit(words, |word, code| {
+            spelled.push(self.occurrence(word, code));
+            if let Some(code) = code.filter(|it| it.resolver.owner.kind != Kind::Macro) {
+                by_owner
+                    .entry(code.resolver.owner.index)
+                    .or_insert_with(|| self.calls_of(&code.resolver));
+            }
+        });
+        let owners = self.outline.entities().filter(|it| it.kind != Kind::Macro);
+        let calls = owners
+            .flat_map(|it| by_owner.remove(&it.index).unwrap_or_else(|| self.implicit_calls(&it)));
+        (spelled, calls.collect())
+    }
+
     /// Those in the declaration's code and default arguments, and those that it makes by being there.
     pub fn implicit_calls(&self, owner: &Entity) -> Vec<Occurrence> {
         let decl = self.file.decl(owner.index);
-        let name = self.table.offset(owner.name_line(), owner.name_offset.column);
         let body = self.unit.catalog.body(&decl).unwrap_or_default();
-        let resolver = Resolver::new(&self.unit, &decl, &body);
+        self.calls_of(&Resolver::new(&self.unit, &decl, &body))
+    }
+
+    fn calls_of(&self, resolver: &Resolver) -> Vec<Occurrence> {
+        let (decl, owner) = (resolver.owner, &resolver.owner.entity);
+        let name = self.table.offset(owner.name_line(), owner.name_offset.column);
         let mut calls = moved(resolver.implicit_calls(), owner.code.map_or(0, |it| it.start));
         if owner.code.is_none()
-            && (has_initializer(&decl) || resolver.is_variable(&decl, &resolver.context))
+            && (has_initializer(decl) || resolver.is_variable(decl, &resolver.context))
         {
-            calls.extend(self.in_initializer(&decl, name).unwrap_or_default());
+            calls.extend(self.in_initializer(decl, name).unwrap_or_default());
         } else if decl.head.parameters.iter().any(|it| it.has_default && !it.is_pack) {
-            calls.extend(self.in_default_arguments(&decl, name));
+            calls.extend(self.in_default_arguments(decl, name));
         }
         let occurrence = |ImplicitCall { offset, referent, operator, is_virtual }| {
             let text = operator
