@@ -47,6 +47,15 @@ impl Drop for Interest {
     }
 }
 
+/// Wraps `work` for a new thread, so that it is cancelled with this thread's call.
+pub fn passed_on<T>(work: impl FnOnce() -> T) -> impl FnOnce() -> T {
+    let call = CURRENT.with_borrow(Clone::clone);
+    move || {
+        CURRENT.set(call);
+        work()
+    }
+}
+
 /// Fails if this thread runs a call that has been cancelled.
 pub fn check() -> Result<(), Cancelled> {
     let is_cancelled = |own: &Arc<AtomicBool>| {

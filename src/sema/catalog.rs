@@ -337,9 +337,12 @@ impl<'a> Catalog<'a> {
         self.namespaces.get(qualified, || {
             let (scope, name) = split_scope(qualified);
             let openers = self.places(Some(scope), name).filter(|it| it.1 == Some(Kind::Namespace));
-            let (_, first) = openers
-                .filter_map(|(id, _)| Some((self.or_note(self.snapshot.path(id))?, id)))
-                .min()?;
+            // The ids rise, and those from the last build do so in path order.
+            let (built, later): (Vec<_>, Vec<_>) =
+                openers.map(|it| it.0).partition(|it| self.snapshot.summary.is_in_order(*it));
+            let with_path = |id| Some((self.or_note(self.snapshot.path(id))?, id));
+            let earliest = built.into_iter().find_map(with_path);
+            let (_, first) = later.into_iter().filter_map(with_path).chain(earliest).min()?;
             self.file(first)?.named(Some(scope), name).find(|it| it.kind == Kind::Namespace)
         })
     }

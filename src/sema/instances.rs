@@ -104,7 +104,8 @@ impl Catalog<'_> {
         outlines.sort_by(|a, b| a.file.path.cmp(&b.file.path));
         for outline in outlines {
             let offsets: Vec<usize> = places_of(outline.text(), &template.name).collect();
-            instances.add(FileClassifier::new(self, &outline).instances_at(&offsets, template));
+            let classifier = FileClassifier::in_search_of(self, &outline, &[]);
+            instances.add(classifier.instances_at(&offsets, template));
         }
         instances
     }

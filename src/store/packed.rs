@@ -7,10 +7,10 @@
 use std::ops::{Index, Range};
 use std::sync::OnceLock;
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::brief::{push_declaration, read_declaration};
 use super::numbers::{push_number, take_number};
 use super::{Brief, EntityId, FileRow, Result, StoreError};
 use crate::syntax::facts::{Declaration, Facts, Mention, Mentions};
@@ -69,7 +69,7 @@ pub(super) fn pack(file: &FileRow, facts: &Facts) -> Vec<u8> {
         lengths.clear();
         for declaration in block {
             let start = plain.len();
-            plain = postcard::to_extend(declaration, plain).expect(WRITABLE);
+            plain = push_declaration(plain, declaration).expect(WRITABLE);
             push_number(&mut lengths, (plain.len() - start) as u32);
         }
         plain.extend(&lengths);
@@ -103,9 +103,9 @@ impl Block {
         Ok(Self { plain, entries })
     }
 
-    fn read<'a, T: Deserialize<'a>>(&'a self, index: usize) -> Result<T> {
-        let bytes = self.plain.get(self.entries[index].0 as usize..).unwrap_or_default();
-        postcard::from_bytes(bytes).map_err(StoreError::damaged)
+    /// From the start of that declaration.
+    fn bytes(&self, index: usize) -> &[u8] {
+        self.plain.get(self.entries[index].0 as usize..).unwrap_or_default()
     }
 }
 
@@ -163,7 +163,9 @@ impl Packed {
         for number in 0..self.blocks.len() {
             let block = self.block(number)?;
             for index in 0..block.entries.len() {
-                facts.declarations.push(block.read(index)?);
+                facts
+                    .declarations
+                    .push(read_declaration(block.bytes(index)).map_err(StoreError::damaged)?);
             }
         }
         Ok(facts)
@@ -224,7 +226,7 @@ impl Declarations {
         let block = self.block_of(index);
         match block.entries[index % BLOCK].1.get() {
             Some(it) => Brief::of(it),
-            None => block.read(index % BLOCK).expect(READABLE),
+            None => Brief::read(block.bytes(index % BLOCK)).expect(READABLE),
         }
     }
 
@@ -278,6 +280,8 @@ impl Index<usize> for Declarations {
 
     fn index(&self, index: usize) -> &Declaration {
         let (block, index) = (self.block_of(index), index % BLOCK);
-        block.entries[index].1.get_or_init(|| block.read(index).expect(READABLE))
+        block.entries[index]
+            .1
+            .get_or_init(|| read_declaration(block.bytes(index)).expect(READABLE).into())
     }
 }

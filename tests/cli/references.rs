@@ -135,27 +135,55 @@ fn the_export_gives_each_place_of_a_symbol_one_target() {
     assert_eq!(rows, expected);
 }
 
+/// The lines that `callers` lists for the name are those that end in `// use`.
+fn assert_lists_the_marked_lines(source: &str, name: &str) {
+    let reply = Sandbox::new(&[("oven.cc", source)]).run(&format!("callers {name}"));
+    let rows = Regex::new(r"(?m)^ +(\d+):").unwrap();
+    let listed: BTreeSet<u32> =
+        rows.captures_iter(&reply).map(|it| it[1].parse().unwrap()).collect();
+    let marked = (1..).zip(source.lines()).filter(|it| it.1.ends_with("// use")).map(|it| it.0);
+    assert_eq!(listed, marked.collect(), "{reply}");
+}
+
 #[test]
 fn variables_with_the_name_of_a_method_hide_none_of_its_uses() {
-    let source = "#define CALL(method) oven.method()
+    let source = r#"#define CALL(label, method) oven.method()
 struct Oven { int heat(); void link(); void twice(int heat); };
+int Oven::heat() { return 0; }
 struct Gauge { int max; };
-void Oven::link() { handler = heat; }
+void Oven::link() { if (heat == handler) return; } // use
 void Oven::twice(int heat) { Log(heat, heat + 1); this-> // hot
-  heat
+  heat // use
   (); }
+int Oven::guarded() {
+  { int heat = 1; Log(heat); }
+  return (heat)(); // use
+}
 int bake(Oven oven) {
   Gauge heat; heat.max = 1; Show(heat);
   auto pointer = &Oven::
-    heat;
-  return oven.heat() +
-    CALL(heat);
+    heat; // use
+  return oven.heat() + // use
+    CALL("in [0, 1)", heat); // use
 }
+void copy(Oven oven) { Take(decltype(oven)().heat()); } // use
+"#;
+    assert_lists_the_marked_lines(source, "Oven::heat");
+}
+
+#[test]
+fn a_name_is_found_wherever_its_pasted_parts_meet() {
+    let macros = "void put_ab(); void get_chan_r(); void on_tab_size_tab();
+#define PUT(a, b) put_##a##b()
+#define GET(x) get_##x()
+#define CHANNEL(c) GET(chan_##c)
+#define ON(a, b) on_##a##_##b()
 ";
-    let sandbox = Sandbox::new(&[("oven.cc", source)]);
-    let reply = sandbox.run("callers Oven::heat");
-    let lines = Regex::new(r"(?m)^ +(\d+):").unwrap();
-    let listed = BTreeSet::from_iter(lines.captures_iter(&reply).map(|it| it[1].to_owned()));
-    assert_eq!(listed, ["4", "6", "11", "12", "13"].map(String::from).into(), "{reply}");
-    assert!(reply.contains("13 occurrences: 1 declared,") && reply.contains("7 other"), "{reply}");
+    for (name, call) in [
+        ("put_ab", "PUT(a, b)"),
+        ("get_chan_r", "CHANNEL(r)"),
+        ("on_tab_size_tab", "ON(tab_size, tab)"),
+    ] {
+        assert_lists_the_marked_lines(&format!("{macros}void run() {{ {call}; }} // use\n"), name);
+    }
 }

@@ -77,7 +77,7 @@ impl Finder<'_> {
         Ok(leads)
     }
 
-    /// For each part that must be an argument somewhere, the macros that would paste it. A macro that needs only numbers becomes a lead.
+    /// For each part that must be an argument somewhere, the macros that would paste it. A macro whose parts cannot be searched for becomes a lead.
     fn pasters_by_part<'n>(
         &self,
         name: &'n str,
@@ -90,16 +90,20 @@ impl Finder<'_> {
             for paste in self.catalog.snapshot.pastes_of(whole)? {
                 let ways = unspelled_parts(&paste.pattern, whole);
                 let spelled = paste.pattern.bytes().filter(|it| *it != b'*').count();
-                let is_telling = (spelled + 1) * 2 > name.len();
+                let lead = ((spelled + 1) * 2 > name.len()).then(|| paste.name.clone());
+                // Two arguments may meet anywhere in the name.
+                leads.macros.extend(lead.clone().filter(|_| paste.pattern.contains("**")));
                 // A pattern such as `*_*` fits most names somehow. The search for two halves stands in for it.
                 for parts in ways.iter().filter(|_| ways.len() == 1 || spelled > 1) {
                     let words =
                         parts.iter().filter(|it| !it.starts_with(|it: char| it.is_ascii_digit()));
                     match words.max_by_key(|it| it.len()) {
                         // The word filter knows no numbers.
-                        None => leads.macros.extend(is_telling.then(|| paste.name.clone())),
+                        None => leads.macros.extend(lead.clone()),
                         // One letter is an argument all over a large project, and seldom a part of a part.
-                        Some(part) if part.len() == 1 && pastings < MOST_PASTINGS => {}
+                        Some(part) if part.len() == 1 && pastings < MOST_PASTINGS => {
+                            leads.macros.extend(lead.clone())
+                        }
                         Some(&part) => {
                             if pastings > 1 && ways.len() == 1 && is_split.insert(part) {
                                 wholes.push((part, pastings - 1));

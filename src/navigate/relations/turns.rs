@@ -14,7 +14,7 @@ const FILES_FOR_A_THREAD: usize = 4;
 /// Each holds the declarations that it has read.
 const MOST_THREADS: usize = 8;
 /// All threads together start afresh after so many files, which keeps memory flat.
-const FILES_BETWEEN_RENEWALS: usize = 2000;
+const FILES_BETWEEN_RENEWALS: usize = 1800;
 /// As for the main thread, since lookups recurse.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -102,7 +102,7 @@ pub(super) fn beside<A: Send, T>(
     let snapshot = catalog.snapshot;
     let ask = || Catalog::ask(snapshot, |own| Ok((aside(own)?, own.runaways.take())));
     std::thread::scope(|scope| {
-        let (helper, own) = (spawn(scope, ask)?, work()?);
+        let (helper, own) = (spawn(scope, crate::base::cancel::passed_on(ask))?, work()?);
         let (found, runaways) = join(helper)?;
         catalog.runaways.borrow_mut().extend(runaways);
         Ok((found, own))

@@ -27,7 +27,7 @@ use crate::base::memo::Memo;
 use crate::snapshot::{Entity, Outline};
 use crate::syntax::body::{Expression, Role, Site, slice};
 use crate::syntax::facts::{Flag, Kind, Span};
-use crate::syntax::lex::{Tokens, Zone, Zones, tokenize};
+use crate::syntax::lex::{Tokens, Zone, Zones, may_have_dead_elif, tokenize};
 use crate::syntax::text::lines::LineTable;
 use crate::syntax::written::{Slot, WrittenName};
 
@@ -166,7 +166,7 @@ impl<'a> FileClassifier<'a> {
         // Code starts and ends outside comments and dead arms, so only an `#elif 0` needs what comes before it.
         let stretch = self.owners().stretch_at(word.start as u32, self.text.len());
         let own = self.zones_of_stretches.get(&stretch.start, || {
-            let text = self.text.get(stretch.clone()).filter(|it| !it.contains("elif"));
+            let text = self.text.get(stretch.clone()).filter(|it| !may_have_dead_elif(it));
             text.map(|it| Rc::new(Zones::of(it)))
         });
         own.map_or_else(|| at(self.zones(), 0), |zones| at(&zones, stretch.start))

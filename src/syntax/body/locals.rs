@@ -114,10 +114,13 @@ impl<'tree> Builder<'_, 'tree> {
                 && tokens.text(word + 1) != "::"
         };
         let named = self.thinned.places.iter().filter(names_one).map(|&(_, word)| word);
-        let mut offsets: Vec<u32> = named
-            .map(|word| tokens[word].start)
-            .chain(self.body.local_words.iter().copied())
-            .collect();
+        // After an error, the grammar may take a member's name for a declarator.
+        let is_member = |offset: u32| {
+            let before = tokens.starting_at(offset).and_then(|word| word.checked_sub(1));
+            before.is_some_and(|it| matches!(tokens.text(it), "." | "->"))
+        };
+        let declaring = self.body.local_words.iter().copied().filter(|it| !is_member(*it));
+        let mut offsets: Vec<u32> = named.map(|word| tokens[word].start).chain(declaring).collect();
         offsets.sort_unstable();
         offsets
     }

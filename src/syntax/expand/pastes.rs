@@ -3,7 +3,7 @@
 use super::lexeme::{Lexeme, lexemes};
 use crate::syntax::facts::Declaration;
 use crate::syntax::lex::TokenKind;
-use crate::syntax::text::words::{has_word, is_word_byte, starts_hump, whole_places_of};
+use crate::syntax::text::words::{is_word_byte, starts_hump, whole_places_of};
 
 /// An argument lies within so many bytes of its macro's name.
 const LONGEST_CALL: usize = 2000;
@@ -60,7 +60,7 @@ fn is_joining(text: &str) -> bool {
     JOINING_WORDS.iter().any(|word| text.contains(word))
 }
 
-/// Each way in which the stars of a pattern can stand for parts of `name`, without the empty ones. None if it does not fit.
+/// Each way in which the stars of a pattern can stand for parts of `name`, without the empty parts.
 ///
 /// Two stars side by side are taken to meet at an end of their text, at a hump or at an underscore.
 pub fn unspelled_parts<'a>(pattern: &str, name: &'a str) -> Vec<Vec<&'a str>> {
@@ -103,7 +103,7 @@ pub fn is_parameter(text: &str, offset: usize, word: &str) -> bool {
         let after_name = head.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
         Some(after_name.strip_prefix('(')?.split_once(')')?.0)
     };
-    parameters().is_some_and(|it| has_word(it, word))
+    parameters().is_some_and(|all| all.split(',').any(|it| it.trim() == word))
 }
 
 /// Each word of the text that is called with `part` as a whole argument, with the offset of that argument.
@@ -156,5 +156,6 @@ mod tests {
         };
         assert_eq!(found("tab"), [true, true, false, false, false]);
         assert_eq!(found("size"), [false]);
+        assert!(!is_parameter("#define A(x /* size */) B(size)", 26, "size"));
     }
 }

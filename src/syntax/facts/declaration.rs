@@ -9,7 +9,7 @@ use crate::syntax::text::type_names::type_names;
 /// A symbol or a piece of data.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Declaration {
-    // The store reads the fields up to the name alone. Those that neighbours have in common stand together, so that they compress.
+    // The store reads the fields up to the signature alone. Those that neighbours have in common stand together, so that they compress.
     pub kind: Kind,
     /// An index into [`Facts::scopes`].
     pub scope: u32,

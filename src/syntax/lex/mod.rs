@@ -17,7 +17,7 @@ pub use comments::comments;
 pub use conditionals::names_another;
 pub use join::OneLine;
 pub use token::{Token, TokenKind, Tokens};
-pub use zones::{Zone, Zones};
+pub use zones::{Zone, Zones, may_have_dead_elif};
 
 use super::damage::Damage;
 use super::heuristics::macros::MacroRules;

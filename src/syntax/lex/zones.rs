@@ -38,16 +38,25 @@ impl Zone {
     }
 }
 
+/// False if no `#elif` in the text has a condition that starts with `0` or `false`.
+pub fn may_have_dead_elif(text: &str) -> bool {
+    let mut conditions =
+        text.split("elif").skip(1).map(|it| it.trim_start_matches([' ', '\t', '(']));
+    // A comment or a continued line may hide it.
+    conditions.any(|it| it.starts_with(['0', 'f', '/', '\\']))
+}
+
 /// The words, numbers and literals of a file, in order.
 pub struct Zones(Vec<(Token, Zone)>);
 
 impl Zones {
     pub fn of(source: &str) -> Self {
         let (code, mut all) = directives::code_and_rest(source);
-        all.extend(code.into_iter().map(|token| (token, Zone::Code)));
-        all.retain(|(it, _)| {
-            matches!(it.kind, TokenKind::Word | TokenKind::Number | TokenKind::Text)
-        });
+        let is_kept =
+            |it: &Token| matches!(it.kind, TokenKind::Word | TokenKind::Number | TokenKind::Text);
+        all.retain(|it| is_kept(&it.0));
+        all.reserve_exact(code.iter().filter(|it| is_kept(it)).count());
+        all.extend(code.into_iter().filter(is_kept).map(|token| (token, Zone::Code)));
         all.sort_by_key(|(token, _)| token.start);
         Self(all)
     }
