@@ -148,6 +148,9 @@ impl View<'_> {
     }
 }
 
+/// The uses that spell a name, and the count of all its occurrences.
+type Spelled = (Vec<Use>, Account);
+
 impl Finder<'_> {
     /// It ends early after a level with a use that `is_goal` takes.
     pub fn levels(
@@ -240,7 +243,7 @@ impl Finder<'_> {
         subjects: &[Sought],
         files: &FileFilter,
         counts_all: bool,
-    ) -> Result<(Option<Leads>, (Vec<Use>, Account))> {
+    ) -> Result<(Option<Leads>, Spelled)> {
         let subject = &subjects[0].decl.entity;
         if matches!(subject.kind, Kind::Macro | Kind::Namespace) {
             return Ok((None, self.spelled(subjects, files, counts_all)?));
