@@ -14,6 +14,7 @@ use super::output;
 use crate::base::notice::detach_notices;
 use crate::base::notice::notice;
 use crate::index::{Choice, Session, Sessions, Sweeping, WatchSettings};
+use crate::navigate::warm_up;
 use crate::operate::Watcher;
 use crate::project::OptionChanges;
 use crate::tools::Toolset;
@@ -23,6 +24,7 @@ const BUILD_PATIENCE: Duration = Duration::from_secs(20);
 
 switch!(ModuleMap, "module-map", "Accepted for compatibility; module facts are always current");
 switch!(WatchIndex, "watch-index", "Keep the index current while serving (default)");
+switch!(WarmUp, "warm-up", "Load the includes ahead of the first question (default)");
 switch!(
     WatchModuleMap,
     "watch-module-map",
@@ -53,6 +55,8 @@ pub struct Serve {
     /// The set of tools
     #[arg(long, default_value = "classic", value_parser = one_of::<Toolset>())]
     tools: Toolset,
+    #[command(flatten)]
+    warm_up: WarmUp,
     #[command(flatten)]
     watch_index: WatchIndex,
     /// Poll this often instead of using file events
@@ -97,6 +101,9 @@ impl Serve {
         let watch = settings.starts_watcher.then(|| settings.watch.clone());
         let sessions = Sessions::new(session.clone(), choice, watch);
         detach_notices();
+        if Option::from(&self.warm_up).unwrap_or(true) {
+            warm_up(&session);
+        }
         if self.transport == "http" {
             return crate::serve::serve_http(sessions, self.tools, settings);
         }

@@ -258,7 +258,7 @@ impl Project {
         Ok(slot.insert(store))
     }
 
-    fn open_store(&self) -> crate::store::Result<Store> {
+    pub(super) fn open_store(&self) -> crate::store::Result<Store> {
         self.folder
             .open()
             .inspect(|store| drop(self.root.mount(&store.pointer.options.further_roots)))

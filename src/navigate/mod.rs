@@ -14,6 +14,7 @@ mod symbols;
 mod text;
 mod traces;
 mod view;
+mod warm_up;
 
 pub use crate::sema::{
     Access, Classification, Doubt, EnumSwitch, Spelling, Symbol, cache_contents, clear_cache,
@@ -47,3 +48,4 @@ pub use text::pattern::{Pattern, Syntax};
 pub use text::question::{Readings, TextQuestion};
 pub use traces::{Frame, Inexact};
 pub use view::View;
+pub use warm_up::warm_up;

@@ -89,6 +89,20 @@ proptest! {
 }
 
 #[test]
+fn includes_that_a_server_loaded_at_its_start_give_way_to_the_sources() {
+    for flags in ["", "--no-watch-index", "--no-warm-up"] {
+        let sandbox = Sandbox::new(&[("fuel.h", "int fuel;\n"), ("a.cc", "#include \"fuel.h\"\n")]);
+        sandbox.run("build");
+        sandbox.write("a.cc", "int cold;\n");
+        sandbox.write("b.cc", "#include \"fuel.h\"\n");
+        let mut server = Server::start(&sandbox, &format!("--tools lean --root . {flags}"));
+        let users =
+            server.texts("cpp_deps", json!({"query": "fuel.h", "direction": "in"})).concat();
+        assert!(users.contains("b.cc") && !users.contains("a.cc"), "{flags}: {users}");
+    }
+}
+
+#[test]
 fn a_search_that_was_cut_goes_on_when_it_is_asked_again() {
     let sandbox = Sandbox::new(&[("oven.h", "void Heat();\n")]);
     for number in 0..16_010 {

@@ -131,6 +131,11 @@ impl Session {
         summary
     }
 
+    /// Likewise, for more than the summary.
+    pub fn stored_state(&self) -> Result<ReadTransaction> {
+        Ok(ReadTransaction::begin(self.project.open_store()?)?)
+    }
+
     fn ask_within<T>(
         self: &Arc<Self>,
         patience: Duration,
