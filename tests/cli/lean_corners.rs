@@ -225,3 +225,13 @@ fn a_definition_is_found_though_its_spelling_or_folder_suggests_another() {
     let found = shown(&files, "find A::f");
     assert!(found.contains("v1/a.h, v1/a.cc, v2/win.cc"), "{found}");
 }
+
+#[test]
+fn an_enumerator_does_not_define_the_member_of_another_specialisation() {
+    let general = "template <class T> struct Traits {\n  enum {\n#ifdef WIDE\n    rows = 4,\n\
+                   #else\n    rows = 2,\n#endif\n  };\n};\n";
+    let special = "template <> struct Traits<float> { static constexpr int rows = 8; };\n\
+                   template <> struct Traits<double> { static constexpr int rows = 16; };\n";
+    let found = Sandbox::new(&[("general.h", general), ("special.h", special)]).run("find rows");
+    assert!(found.starts_with("3 matches") && found.contains("general.h\n 4, 6 "), "{found}");
+}

@@ -39,7 +39,10 @@ impl Catalog<'_> {
         self.symbols.first.get(&decl.key(), || {
             self.or_note(crate::base::cancel::check());
             let mut first = decl.clone();
-            while let Some(earlier) = self.earlier_declaration(&first, family) {
+            // Lookup may lead two declarations to each other, so only a falling precedence ends the search for sure.
+            while let Some(earlier) = self.earlier_declaration(&first, family)
+                && self.precedence(&earlier) < self.precedence(&first)
+            {
                 first = earlier;
             }
             decl.first.get_or_init(|| first.key());
@@ -59,7 +62,7 @@ impl Catalog<'_> {
         )
     }
 
-    /// A declaration of the same symbol with a smaller precedence.
+    /// Another declaration of the same symbol. Only one that lookup finds may lack a smaller precedence.
     fn earlier_declaration(&self, decl: &Rc<Decl>, family: Family) -> Option<Rc<Decl>> {
         let mut candidates = self.rivals_in_file(decl).to_vec();
         let is_file_local = decl.has(Flag::InClass) || self.linkage(decl).is_internal;
@@ -95,7 +98,7 @@ impl Catalog<'_> {
             if same.len() + rivals.len() > 1
                 && let Some(found) = self.by_lookup(decl, [same.clone(), rivals].concat())
             {
-                return Some(found).filter(|it| self.precedence(it) < own);
+                return Some(found);
             }
         }
         if decl.head.is_constrained {
@@ -139,7 +142,7 @@ impl Catalog<'_> {
         if unknown.is_empty() && !(is_qualified && self.may_have_another_scope(decl, family)) {
             return None;
         }
-        self.by_lookup(decl, unknown).filter(|it| self.precedence(it) < own)
+        self.by_lookup(decl, unknown)
     }
 
     pub(super) fn likeness(&self, a: &Rc<Decl>, b: &Rc<Decl>) -> Likeness {
@@ -164,11 +167,14 @@ impl Catalog<'_> {
             };
 
         let arm = |it: &Decl| it.outline.facts.conditions.arm_at(it.name_line());
-        let is_different = if are_members {
+        let is_one_an_enumerator = (a.kind == Kind::Enumerator) != (b.kind == Kind::Enumerator);
+        let has_member = a.has(Flag::InClass) || b.has(Flag::InClass);
+        // An enumerator is never the definition of a member, though it has no mark of its class.
+        let is_different = if are_members || has_member && is_one_an_enumerator {
             let class = |it: &Decl| self.file_of(&it.outline).class_around(it);
             // Only another arm of an `#if` declares a member a second time, or defines anything so.
             a.file != b.file || arm(a) == arm(b) || class(a) != class(b)
-        } else if a.has(Flag::InClass) || b.has(Flag::InClass) {
+        } else if has_member {
             a.head.is_specialisation != b.head.is_specialisation
                 || [a, b].iter().any(|it| it.has(Flag::InClass) && it.is_definition())
         } else {
