@@ -233,5 +233,6 @@ fn an_enumerator_does_not_define_the_member_of_another_specialisation() {
     let special = "template <> struct Traits<float> { static constexpr int rows = 8; };\n\
                    template <> struct Traits<double> { static constexpr int rows = 16; };\n";
     let found = Sandbox::new(&[("general.h", general), ("special.h", special)]).run("find rows");
-    assert!(found.starts_with("3 matches") && found.contains("general.h\n 4, 6 "), "{found}");
+    let arms = "general.h\n 4 [#if defined(WIDE)], 6 [#if !defined(WIDE)] Traits::rows";
+    assert!(found.starts_with("3 matches") && found.contains(arms), "{found}");
 }
