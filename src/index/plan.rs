@@ -60,10 +60,15 @@ impl Plan {
 
     /// For a plan of the whole tree: whether the store already lists what it skips.
     pub fn has_same_skipped(&self, store: &Store) -> Result<bool> {
-        let mut skipped: Vec<&Skipped> = self.skipped.iter().collect();
+        Ok(store.skipped()? == self.sorted_skipped())
+    }
+
+    /// As the index lists them.
+    pub fn sorted_skipped(&self) -> Vec<Skipped> {
+        let mut skipped = self.skipped.clone();
         skipped.sort();
-        skipped.dedup_by_key(|it| &it.path);
-        Ok(store.skipped()?.iter().eq(skipped))
+        skipped.dedup_by(|a, b| a.path == b.path);
+        skipped
     }
 }
 

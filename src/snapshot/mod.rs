@@ -127,7 +127,8 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn skipped(&self) -> Result<Vec<Skipped>> {
-        Ok(self.store(Subject::Everything).skipped()?)
+        let store = self.store(Subject::Everything);
+        Ok(self.freshness.unwritten_skipped.clone().map_or_else(|| store.skipped(), Ok)?)
     }
 
     pub fn orientation_documents(&self) -> Result<Vec<DocumentRow>> {

@@ -280,3 +280,14 @@ fn too_many_changes_that_cannot_be_written_are_counted_with_the_cause() {
         "{reply:?}"
     );
 }
+
+#[test]
+fn a_newly_skipped_folder_is_listed_while_another_process_holds_the_index() {
+    let sandbox = Sandbox::bakery();
+    sandbox.run("build");
+    let _busy = sandbox.lock("update");
+    sandbox.write(".attic/old.h", "int Old();\n");
+    let reply =
+        Server::start(&sandbox, "--tools lean --no-watch-index").texts("cpp_overview", json!({}));
+    assert!(reply[0].contains(".attic"), "{reply:?}");
+}

@@ -14,7 +14,7 @@ use crate::index::update::UpdateState;
 use crate::index::watch::barrier;
 use crate::index::watch::barrier::Backlog;
 use crate::index::{DocumentChange, Progress, UpdateRequest, reason_to_rebuild};
-use crate::project::{Delivery, RelativePath};
+use crate::project::{Delivery, RelativePath, Skipped};
 use crate::store::Store;
 
 /// A sweep of this many files takes about 0.3 s.
@@ -29,6 +29,8 @@ pub struct Freshness {
     /// Changed, but not yet in the index.
     pub unwritten: Vec<RelativePath>,
     pub unwritten_documents: Vec<DocumentChange>,
+    /// All that a sweep skipped, if it could not write that to the index.
+    pub unwritten_skipped: Option<Vec<Skipped>>,
     /// Only the sources were compared with the tree. A question that needs the other files compares those itself.
     pub is_of_sources_only: bool,
     pub gap: Option<Gap>,
@@ -187,5 +189,10 @@ impl Session {
 
 fn unwritten(plan: Plan, cause: &anyhow::Error) -> Freshness {
     let freshness = Freshness::from(Backlog::of(&plan, &format!("{cause:#}")));
-    Freshness { unwritten_documents: plan.documents, is_of_sources_only: true, ..freshness }
+    Freshness {
+        unwritten_skipped: Some(plan.sorted_skipped()),
+        unwritten_documents: plan.documents,
+        is_of_sources_only: true,
+        ..freshness
+    }
 }
