@@ -179,11 +179,26 @@ fn matters(call: &mut Call, role: CueRole, dialect: &Dialect) -> bool {
         CueRole::Leader => {
             call.variants.iter().any(|it| ends_something(it) && !says_nothing(it, rules))
         }
+        // One arm of an `#if` defines the function, and a macro stands in for it in the other.
+        CueRole::CalledName if is_parenthesised_value(first) => false,
         CueRole::Call | CueRole::CalledName => {
             call.variants.iter().any(|it| !says_nothing(it, rules))
         }
         _ => false,
     }
+}
+
+/// Whether the tokens are one group that is no declarator, as `(name)` and `(*name)` are.
+fn is_parenthesised_value(tokens: &[Lexeme]) -> bool {
+    let [open, inner @ .., _] = tokens else { return false };
+    let is_part =
+        |it: &[Lexeme]| matches!(it, [word] if word.is_word() && keyword(&word.text).is_none());
+    // A calling convention may come before the star. One among the arguments belongs to a parameter.
+    let mut before_parameters = inner.iter().take_while(|it| it.kind != TokenKind::OpenParen);
+    let is_declarator = before_parameters
+        .any(|it| it.offset.is_none() && matches!(&*it.text, "*" | "&"))
+        || inner.split(|it| it.kind == TokenKind::Scope).all(is_part);
+    open.kind == TokenKind::OpenParen && after_group(tokens, 0) == tokens.len() && !is_declarator
 }
 
 fn depth_of(tokens: &[Lexeme]) -> i32 {
