@@ -1,12 +1,12 @@
 //! `cppidx export`, which writes the index as JSON lines.
 
+use std::collections::VecDeque;
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::location::Location;
@@ -14,11 +14,15 @@ use super::output;
 use crate::index::{self, Session, Sweeping};
 use crate::navigate::{CallRow, Entity, ReferenceRow, Target, View};
 use crate::project::{OptionChanges, RelativePath};
-use crate::store::Sorter;
+use crate::store::{FileRow, Sorter};
 use crate::tools::record_json;
 
-/// Neighbouring files share what is looked up in their headers.
-const FILES_FOR_A_TASK: usize = 128;
+/// Neighbouring files share what is looked up in their headers. So many tokens give about 13 MB of rows.
+const TOKENS_FOR_A_TASK: u64 = 200_000;
+/// A smaller project is still shared out among the threads.
+const FEWEST_TASKS: u64 = 32;
+/// The other threads go on so far while the earliest task is still running.
+const TASKS_AHEAD_FOR_A_THREAD: usize = 6;
 
 #[derive(Args)]
 pub struct ExportCommand {
@@ -98,8 +102,9 @@ impl ExportCommand {
         session: &Arc<Session>,
         write: impl Fn(&View, &[RelativePath], &mut Vec<u8>) -> Result<()> + Sync,
     ) -> Result<usize> {
-        let (paths, mut rows) = (View::ask(session, |view| view.paths_where(|_| true))?, 0);
-        let task = |paths: &[RelativePath]| {
+        let files = View::ask(session, |view| view.files_within(&RelativePath::default()))?;
+        let (tasks, mut rows) = (tasks_of(files), 0);
+        let task = &|paths: &[RelativePath]| {
             View::ask(session, |view| {
                 let mut lines = Vec::new();
                 write(view, paths, &mut lines)?;
@@ -107,21 +112,43 @@ impl ExportCommand {
             })
         };
         output::file(&self.output, |output| {
-            for round in paths.chunks(FILES_FOR_A_TASK * 6 * rayon::current_num_threads()) {
-                for lines in round
-                    .par_chunks(FILES_FOR_A_TASK)
-                    .with_max_len(1)
-                    .map(task)
-                    .collect::<Result<Vec<_>>>()?
-                {
+            rayon::in_place_scope_fifo(|scope| {
+                let mut started = tasks.iter().map(|paths| {
+                    let (sender, lines) = mpsc::channel();
+                    scope.spawn_fifo(move |_| drop(sender.send(task(paths))));
+                    lines
+                });
+                let ahead = TASKS_AHEAD_FOR_A_THREAD * rayon::current_num_threads();
+                let mut pending: VecDeque<_> = started.by_ref().take(ahead).collect();
+                while let Some(earliest) = pending.pop_front() {
+                    let lines = earliest.recv()??;
+                    pending.extend(started.next());
                     rows += memchr::memchr_iter(b'\n', &lines).count();
                     output.write_all(&lines)?;
                 }
-            }
-            Ok(())
+                Ok(())
+            })
         })?;
         Ok(rows)
     }
+}
+
+/// Runs of neighbouring files with about the same number of tokens.
+fn tasks_of(mut files: Vec<FileRow>) -> Vec<Vec<RelativePath>> {
+    files.retain(|it| it.hash.is_some());
+    let total: u64 = files.iter().map(|it| u64::from(it.tokens)).sum();
+    let size = (total / FEWEST_TASKS).min(TOKENS_FOR_A_TASK);
+    let (mut tasks, mut task, mut tokens) = (Vec::new(), Vec::new(), 0);
+    for file in files {
+        tokens += u64::from(file.tokens);
+        task.push(file.path);
+        if tokens > size {
+            tasks.push(std::mem::take(&mut task));
+            tokens = 0;
+        }
+    }
+    tasks.push(task);
+    tasks
 }
 
 #[derive(Serialize)]
