@@ -9,6 +9,7 @@ use super::hosts::Context;
 use super::library::Library;
 use crate::project::SourceFile;
 use crate::store::EntityId;
+use crate::syntax::base_clauses;
 use crate::syntax::expand::{Lexeme, Origin, Rewritten, lexemes, spell};
 use crate::syntax::facts::{
     Code, Declaration, Derived, Diagnostic, Facts, Flag, Kind, Lines, Made, Span, Spans, Using,
@@ -381,6 +382,10 @@ impl<'a> Merged<'a> {
                 }
             }
         }
+        let made = declarations.iter().filter_map(Declaration::made_code).flat_map(base_clauses);
+        self.facts.local_bases.extend(made.map(|(_, name)| name.into()));
+        self.facts.local_bases.sort_unstable();
+        self.facts.local_bases.dedup();
         let mut mentions = alone.mentions.clone();
         for mention in mentions.friends.iter_mut().chain(&mut mentions.macro_calls) {
             mention.scope =

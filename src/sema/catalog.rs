@@ -13,6 +13,8 @@ use rayon::prelude::*;
 use super::bodies::{body_of, code_of};
 use super::include_graph::{IncludeGraph, Includers, Node, OwnUsings};
 use super::instances::InstanceMemos;
+use super::owners::Owners;
+use super::remembered::Remembered;
 use super::signatures::spelling_hash;
 use super::symbol::{Linkage, SymbolMemos};
 use crate::base::memo::Memo;
@@ -25,6 +27,8 @@ use crate::syntax::has_unit_name;
 use crate::syntax::written::Head;
 
 const LONGEST_KEPT_TEXT: usize = 48 << 10;
+/// A template's instances are sought in the same few files again and again.
+const MOST_KEPT_UNITS: usize = 64;
 
 /// A declaration with its head read.
 pub struct Decl {
@@ -62,12 +66,13 @@ pub struct CatalogFile {
     decls: Vec<OnceCell<Rc<Decl>>>,
     /// By the tag of a name. A long file is asked for the same few names thousands of times.
     tagged: Memo<Tag, Rc<[(usize, Tag)]>>,
+    pub(super) owners: OnceCell<Owners>,
 }
 
 impl CatalogFile {
     fn new(id: FileId, outline: Arc<Outline>) -> Rc<Self> {
         let decls = vec![OnceCell::new(); outline.facts.declarations.indexes().len()];
-        Rc::new(Self { id, decls, outline, tagged: Memo::default() })
+        Rc::new(Self { id, decls, outline, tagged: Memo::default(), owners: OnceCell::new() })
     }
 
     pub fn decl(&self, index: usize) -> Rc<Decl> {
@@ -157,6 +162,8 @@ pub struct Catalog<'a> {
     pub(super) declaring_texts: Memo<String, Rc<str>>,
     namespaces: Memo<String, Option<Rc<Decl>>>,
     files: Memo<FileId, Option<Rc<CatalogFile>>>,
+    /// What the latest translation units have looked up.
+    units: Memo<FileId, Rc<Remembered>>,
     postings: Memo<String, Arc<[Posting]>>,
     /// How many declarations of each kind bear a name. One may have a hundred thousand postings.
     kind_counts: Memo<String, Rc<[(Kind, usize)]>>,
@@ -186,6 +193,7 @@ impl<'a> Catalog<'a> {
             declaring_texts: Memo::default(),
             namespaces: Memo::default(),
             files: Memo::default(),
+            units: Memo::default(),
             postings: Memo::default(),
             kind_counts: Memo::default(),
             scope_ids: Memo::default(),
@@ -219,7 +227,15 @@ impl<'a> Catalog<'a> {
         known.filter(|file| file.outline.file.hash == outline.file.hash).unwrap_or_else(|| {
             let file = new();
             self.files.set(id, Some(file.clone()));
+            self.units.clear();
             file
+        })
+    }
+
+    pub(super) fn remembered(&self, outline: &Outline) -> Rc<Remembered> {
+        self.units.get(&outline.file.id, || {
+            self.units.clear_beyond(MOST_KEPT_UNITS);
+            Rc::default()
         })
     }
 
@@ -360,16 +376,12 @@ impl<'a> Catalog<'a> {
         }
     }
 
-    /// Keeps memory flat in a question that reads every file.
-    pub fn forget_bodies(&self) {
-        self.bodies.clear();
-    }
-
     /// Keeps memory flat in a search of thousands of files. A header is likely to be needed again, so only a huge one goes.
     pub fn forget_source(&self, outline: &Outline) {
-        self.forget_bodies();
+        self.bodies.clear();
         if has_unit_name(outline.file.path.name()) || outline.text().len() > LONGEST_KEPT_TEXT {
             self.files.remove(&outline.file.id);
+            self.units.remove(&outline.file.id);
         }
     }
 

@@ -389,7 +389,7 @@ impl TranslationUnit<'_> {
     /// `decltype(expression)`
     pub(super) fn type_of_expression(&self, expression: &str, context: &Context) -> Type {
         let Some(owner) = context.owner else { return Type::default() };
-        self.in_other_body(|| {
+        self.allowance.in_other_body(|| {
             let body = Body::of_expression(expression, &owner.head, owner.dialect());
             let resolver = Resolver::in_context(self, owner, &body, context.clone());
             body.value().map(|value| resolver.type_of(value)).unwrap_or_default()
@@ -398,21 +398,22 @@ impl TranslationUnit<'_> {
 
     /// What the first `return` of a function gives.
     pub(super) fn type_returned(&self, function: &Rc<Decl>, context: &Context) -> Type {
-        self.in_other_body(|| {
-            let definition = self.catalog.definition_of(function);
-            let body = self.catalog.body(&definition)?;
-            let results = body.targets.iter().filter(|it| *it.1 == Destination::Result);
-            let first = results.map(|(&id, _)| id).min_by_key(|&id| body.offsets[id])?;
-            let returned =
-                Resolver::in_context(self, &definition, &body, context.clone()).type_of(first);
-            let returned = if function.head.written.reference.is_some() {
-                returned
-            } else {
-                returned.copied()
-            };
-            Some(Type { reference: None, ..returned })
-        })
-        .unwrap_or_default()
+        self.allowance
+            .in_other_body(|| {
+                let definition = self.catalog.definition_of(function);
+                let body = self.catalog.body(&definition)?;
+                let results = body.targets.iter().filter(|it| *it.1 == Destination::Result);
+                let first = results.map(|(&id, _)| id).min_by_key(|&id| body.offsets[id])?;
+                let returned =
+                    Resolver::in_context(self, &definition, &body, context.clone()).type_of(first);
+                let returned = if function.head.written.reference.is_some() {
+                    returned
+                } else {
+                    returned.copied()
+                };
+                Some(Type { reference: None, ..returned })
+            })
+            .unwrap_or_default()
     }
 }
 

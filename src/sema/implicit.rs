@@ -173,7 +173,7 @@ impl Resolver<'_> {
                 .filter_map(|it| it.written.path())
                 .any(|path| classes.iter().any(|it| it.decl.name == path.last())),
         };
-        self.unit.in_other_body(|| {
+        self.unit.allowance.in_other_body(|| {
             let definition = self.unit.catalog.definition_of(&function.decl);
             let Some(body) = self.unit.catalog.body(&definition) else { return Vec::new() };
             let mut inner = Resolver::in_context(self.unit, &definition, &body, context.clone());

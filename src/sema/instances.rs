@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::catalog::{Catalog, Decl};
 use super::evaluate::Resolver;
 use super::file::FileClassifier;
+use super::fingerprint::Fingerprint;
 use super::referent::Referent;
 use super::types::{Found, Scope, Type};
 use super::unit::TranslationUnit;
@@ -14,6 +15,7 @@ use crate::base::memo::Memo;
 use crate::snapshot::Outline;
 use crate::store::FileId;
 use crate::syntax::body::{Id, Site};
+use crate::syntax::facts::Kind;
 use crate::syntax::text::buckets::{Case, required_words};
 use crate::syntax::text::words::places_of;
 
@@ -22,6 +24,8 @@ const MOST_FILES: usize = 24;
 const MOST_INSTANCES: usize = 32;
 /// A template that only other templates instantiate is followed through so many.
 const MOST_LEVELS: usize = 2;
+/// If more functions have its name, each file's calls are resolved once for them all.
+const FEW_NAMESAKES: usize = 4;
 
 #[derive(Clone)]
 pub struct Instance {
@@ -40,8 +44,17 @@ pub struct Instances {
     pub is_open: bool,
 }
 
+/// What the places of one name in a file call.
+#[derive(Default)]
+pub(super) struct Callees {
+    /// Each with the offset of its call.
+    pub resolved: Vec<(usize, Rc<Decl>)>,
+    pub has_unknown: bool,
+}
+
 #[derive(Default)]
 pub struct InstanceMemos {
+    callees: Memo<(FileId, String), Rc<Callees>>,
     known: Memo<((FileId, usize), usize), Rc<Instances>>,
     /// How many searches for instances are under way.
     level: Cell<usize>,
@@ -50,6 +63,15 @@ pub struct InstanceMemos {
 impl Instance {
     fn types(&self) -> impl Iterator<Item = &Type> {
         self.scope.class().into_iter().flat_map(|class| &class.arguments).chain(&self.arguments)
+    }
+
+    /// Whether it would give the same answers, even if some of the types are unknown.
+    fn is_like(&self, other: &Instance) -> bool {
+        let fingerprint =
+            |it: &Instance| Fingerprint::of(()).scope(&it.scope).types(&it.arguments).finish();
+        self.types().zip(other.types()).all(|(a, b)| a.is_same(b) == Some(true))
+            || self.file.file.id == other.file.file.id
+                && fingerprint(self).is_some_and(|it| Some(it) == fingerprint(other))
     }
 }
 
@@ -61,12 +83,9 @@ impl Instances {
     pub fn add(&mut self, more: Instances) {
         self.is_open |= more.is_open;
         for next in more.all {
-            let is_same = |known: &Instance| {
-                known.types().zip(next.types()).all(|(a, b)| a.is_same(b) == Some(true))
-            };
             if self.all.len() == MOST_INSTANCES {
                 self.is_open = true;
-            } else if !self.all.iter().any(is_same) {
+            } else if !self.all.iter().any(|known| known.is_like(&next)) {
                 self.all.push(next);
             }
         }
@@ -102,10 +121,28 @@ impl Catalog<'_> {
             .collect();
         // The ids of files depend on the history of the index.
         outlines.sort_by(|a, b| a.file.path.cmp(&b.file.path));
+        let name = &template.name;
+        let is_overloaded =
+            template.kind.is_callable() && self.count_of(name, Kind::is_callable) > FEW_NAMESAKES;
         for outline in outlines {
-            let offsets: Vec<usize> = places_of(outline.text(), &template.name).collect();
-            let classifier = FileClassifier::in_search_of(self, &outline, &[]);
-            instances.add(classifier.instances_at(&offsets, template));
+            if instances.is_open && instances.all.len() == MOST_INSTANCES {
+                break;
+            }
+            let places = || Vec::from_iter(places_of(outline.text(), name));
+            let classifier = || FileClassifier::in_search_of(self, &outline, &[]);
+            let offsets = if is_overloaded {
+                let read = || Rc::new(classifier().callees_at(&places(), name));
+                let callees =
+                    self.instances.callees.get_owned((outline.file.id, name.clone()), read);
+                instances.is_open |= callees.has_unknown;
+                let own = callees.resolved.iter().filter(|it| self.is_same_symbol(&it.1, template));
+                own.map(|(offset, _)| *offset).collect()
+            } else {
+                places()
+            };
+            if !offsets.is_empty() {
+                instances.add(classifier().instances_at(&offsets, template));
+            }
         }
         instances
     }

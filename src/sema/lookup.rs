@@ -104,7 +104,7 @@ impl TranslationUnit<'_> {
             }
             meaning
         };
-        self.step(walk).unwrap_or_else(Meaning::unknown)
+        self.allowance.step(walk).unwrap_or_else(Meaning::unknown)
     }
 
     /// A namespace that an unknown macro opens is not indexed, so `outer::name` may be a plain name in sight.
@@ -287,7 +287,7 @@ impl TranslationUnit<'_> {
             ),
         };
         let query = Query { name: path.last(), reach: Reach::Included, ..query };
-        self.step(|| self.qualified(&outer, query)).unwrap_or_else(Meaning::unknown)
+        self.allowance.step(|| self.qualified(&outer, query)).unwrap_or_else(Meaning::unknown)
     }
 
     /// `#define RS RenderingServer`
@@ -303,12 +303,20 @@ impl TranslationUnit<'_> {
     }
 
     pub(super) fn macros(&self, name: &str) -> Vec<Rc<Decl>> {
-        self.declared(None, name, Reach::Nameable, |kind| kind == Kind::Macro)
+        self.macros_within(name, Reach::Nameable)
+    }
+
+    pub(super) fn macros_within(&self, name: &str, reach: Reach) -> Vec<Rc<Decl>> {
+        // Every word is asked about, and one may have a hundred thousand declarations.
+        match self.catalog.has(name, Kind::Macro) {
+            true => self.declared(None, name, reach, |kind| kind == Kind::Macro),
+            false => Vec::new(),
+        }
     }
 
     pub(super) fn in_namespace(&self, namespace: &str, query: Query) -> Option<Meaning> {
         let look = || self.with_directives_of(namespace, query);
-        self.remembered.get(Place::Namespace(namespace), query, look)
+        self.recall_meaning(Place::Namespace(namespace), query, look)
     }
 
     fn with_directives_of(&self, namespace: &str, query: Query) -> Option<Meaning> {
@@ -333,12 +341,12 @@ impl TranslationUnit<'_> {
 
     /// The namespaces whose names `namespace` takes in.
     fn directives(&self, namespace: &str) -> Rc<[Rc<str>]> {
-        self.directives.get(namespace, || {
+        self.remembered.directives.get(namespace, || {
             let mut found: Vec<Rc<str>> = Vec::new();
             let context = Context::at(Scope::Namespace(namespace.into()));
             for using in self.usings(namespace).iter() {
                 // Each is looked up with the help of those before it.
-                self.directives.set(namespace.into(), found.as_slice().into());
+                self.remembered.directives.set(namespace.into(), found.as_slice().into());
                 let target = match using.kind {
                     UsingKind::Directive | UsingKind::InlineNamespace => {
                         self.remembered.while_listing(|| {

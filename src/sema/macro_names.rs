@@ -30,7 +30,7 @@ pub struct Placement {
 impl TranslationUnit<'_> {
     /// The definitions in sight that would replace the word. `is_called` is absent in a condition, where any does.
     fn macros_for(&self, name: &str, is_called: Option<bool>, reach: Reach) -> Vec<Found> {
-        let mut all = self.declared(None, name, reach, |kind| kind == Kind::Macro);
+        let mut all = self.macros_within(name, reach);
         let is_own_name = |it: &Decl| {
             it.head.written.path().is_some_and(|path| !path.is_qualified() && path.last() == name)
         };
@@ -121,7 +121,7 @@ impl TranslationUnit<'_> {
                 Placement { is_member: true, ..Placement::default() }
             }
             Some(definition) if depth > 0 => {
-                self.placements.get(&(definition.key(), position, depth), || {
+                self.remembered.placements.get(&(definition.key(), position, depth), || {
                     self.placement_in(definition, position, depth)
                 })
             }

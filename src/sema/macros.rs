@@ -34,7 +34,7 @@ impl TranslationUnit<'_> {
 
     /// Its text, if it may declare a local.
     fn declaring_macro(&self, name: &str) -> Option<Rc<str>> {
-        self.declaring_macros.get(name, || {
+        self.remembered.declaring_macros.get(name, || {
             let described = self.dialect().describes(name).map(|it| it.replacement());
             let code =
                 described.or_else(|| Some(self.macros(name).first()?.replacement().into()))?;
@@ -127,8 +127,8 @@ impl Resolver<'_> {
         };
         let Expression::Name { path, .. } = &self.body.expressions[callee] else { return None };
         let definition = self.unit.macros(path.last()).into_iter().next()?;
-        Some(self.unit.streams.get(&definition.name, || {
-            self.unit.streams.set(definition.name.clone(), Type::default());
+        Some(self.unit.remembered.streams.get(&definition.name, || {
+            self.unit.remembered.streams.set(definition.name.clone(), Type::default());
             let code = self.unit.catalog.code(&definition).unwrap_or_default();
             let body = statements_of(&format!("{code}\n<< 0"), &definition.outline);
             let last = body.sites.last().map(|site| &body.expressions[site.expression]);

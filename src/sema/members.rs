@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::catalog::{Decl, is_method};
+use super::fingerprint::Fingerprint;
 use super::lookup::Query;
 use super::remembered::Place;
 use super::types::{Base, Class, Context, Found, Meaning, Naming, Scope, Type};
@@ -41,16 +42,10 @@ impl TranslationUnit<'_> {
     }
 
     pub(super) fn bases(&self, class: &Class) -> Rc<[Type]> {
-        let compute = || {
+        self.recall(&self.remembered.bases, Fingerprint::of(()).class(class), || {
             let context = self.bound(&class.decl, class.outer.clone(), &class.arguments);
             self.expanded(&class.decl.head.bases, &context).into()
-        };
-        let is_instance = |scope: Scope| scope.class().is_some_and(|it| !it.arguments.is_empty());
-        if !class.arguments.is_empty() || class.outer.outwards().any(is_instance) {
-            let bases = class.bases.get().cloned().unwrap_or_else(compute);
-            return class.bases.get_or_init(|| bases).clone();
-        }
-        self.bases.get(&class.decl.key(), compute)
+        })
     }
 
     /// The direct bases, as written, that the project does not define.
@@ -108,7 +103,9 @@ impl TranslationUnit<'_> {
         let bases = if inheriting.is_empty() { Vec::new() } else { self.base_classes(class) };
         for base in &bases {
             if bases.len() == 1 || inheriting.iter().any(|it| it.name == base.decl.name) {
-                all.extend(self.step(|| Some(self.constructors(base))).unwrap_or_default());
+                all.extend(
+                    self.allowance.step(|| Some(self.constructors(base))).unwrap_or_default(),
+                );
             }
         }
         all
@@ -185,7 +182,7 @@ impl TranslationUnit<'_> {
                 .map(|base| self.in_class(self.type_of(base, &context).class()?, query))
                 .fold(None, Meaning::merge)
         };
-        self.step(|| self.declared_in(class, query).or_else(inherited))
+        self.allowance.step(|| self.declared_in(class, query).or_else(inherited))
     }
 
     pub(super) fn in_class(&self, class: &Rc<Class>, query: Query) -> Option<Meaning> {
@@ -208,9 +205,10 @@ impl TranslationUnit<'_> {
         let (own, inherited) = (|| self.declared_in(class, query), || self.inherited(class, query));
         match Place::of(class) {
             place @ Place::Instance(..) => {
-                self.step(|| self.remembered.get(place, query, own).or_else(inherited))
+                self.allowance.step(|| self.recall_meaning(place, query, own).or_else(inherited))
             }
-            place => self.remembered.get(place, query, || self.step(|| own().or_else(inherited))),
+            place => self
+                .recall_meaning(place, query, || self.allowance.step(|| own().or_else(inherited))),
         }
     }
 

@@ -3,6 +3,7 @@
 //! A [`Catalog`] remembers a snapshot's names for one question, a [`TranslationUnit`] is what one file can see, and
 //! a [`Resolver`] types the expressions of one body. A [`FileClassifier`] says what any word of a file stands for.
 
+mod allowance;
 mod bodies;
 mod calls;
 mod catalog;
@@ -13,6 +14,7 @@ mod conversions;
 mod declared;
 mod evaluate;
 mod file;
+mod fingerprint;
 mod fit;
 mod frameworks;
 mod implicit;
@@ -57,6 +59,7 @@ pub use includes::include_on_disk;
 pub use operators::rewritten_as;
 pub use referent::Referent;
 pub use signatures::have_same_types;
+pub use signatures::may_have_same_shape;
 pub use sought::{Judgement, Sought};
 pub use switches::EnumSwitch;
 pub use symbol::Symbol;

@@ -1,5 +1,6 @@
 //! Chooses among functions of one name, and only where one is best whatever the unknowns are.
 
+use super::fingerprint::Fingerprint;
 use super::fit::{Fit, FitRank};
 use super::signatures::have_same_parameters;
 use super::types::{Base, Found, Type};
@@ -8,6 +9,8 @@ use crate::syntax::written::{Core, ReferenceKind, WrittenType};
 
 /// Generated code has more, and choosing takes quadratic time.
 pub const MOST_OVERLOADS: usize = 300;
+/// A choice among so many is made sooner than it is recalled.
+const FEW_OVERLOADS: usize = 2;
 
 #[derive(Clone, Default)]
 pub struct CallArguments {
@@ -19,6 +22,7 @@ pub struct CallArguments {
     pub object: Option<Type>,
 }
 
+#[derive(Clone)]
 pub enum OverloadChoice {
     One(Found),
     /// Those that may fit, or all if none seems to.
@@ -52,7 +56,17 @@ impl TranslationUnit<'_> {
         found.retain(|it| it.decl.kind.is_callable());
         if found.len() > MOST_OVERLOADS {
             return OverloadChoice::Several { found, is_viable: true };
+        } else if found.len() <= FEW_OVERLOADS {
+            return self.best_of(found, arguments);
         }
+        let CallArguments { types, is_open, template, object } = arguments;
+        let mut question = Fingerprint::of((is_open, template.is_some()));
+        question.found(&found).types(types).types(object.as_slice());
+        question.types(template.as_deref().unwrap_or_default());
+        self.recall(&self.remembered.choices, &question, || self.best_of(found, arguments))
+    }
+
+    fn best_of(&self, found: Vec<Found>, arguments: &CallArguments) -> OverloadChoice {
         let all = self.distinct(found);
         let mut counted = all.clone();
         counted.retain(|Found { decl, .. }| {
@@ -88,7 +102,16 @@ impl TranslationUnit<'_> {
     }
 
     /// One declaration of each function: the one with the defaults. Specialisations take no part.
-    pub(super) fn distinct(&self, mut found: Vec<Found>) -> Vec<Found> {
+    pub(super) fn distinct(&self, found: Vec<Found>) -> Vec<Found> {
+        if found.len() <= FEW_OVERLOADS {
+            return self.compared(found);
+        }
+        let mut question = Fingerprint::of(());
+        question.found(&found);
+        self.recall(&self.remembered.overloads, &question, || self.compared(found).into()).to_vec()
+    }
+
+    fn compared(&self, mut found: Vec<Found>) -> Vec<Found> {
         if found.iter().any(|it| !it.decl.head.is_specialisation) {
             found.retain(|it| !it.decl.head.is_specialisation);
         }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::catalog::Decl;
-use super::types::{Class, Found, Scope};
+use super::types::{Class, Found, Scope, Type};
 use super::unit::TranslationUnit;
 
 impl TranslationUnit<'_> {
@@ -22,6 +22,21 @@ impl TranslationUnit<'_> {
             self.ancestry(base).iter().any(|(_, it)| declares_it(it))
         };
         found.iter().filter(|(_, base)| is_virtual(base)).map(|(it, _)| it.clone()).collect()
+    }
+
+    /// Whether the method's class has a base that could be any class, such as a template parameter.
+    pub fn has_open_base(&self, method: &Rc<Decl>) -> bool {
+        let Some(class) = self.owner(method) else { return false };
+        // A library's template may derive from its argument, but not from one that derives from it.
+        let is_other = |argument: &Type| {
+            let is_own =
+                |it: &Rc<Class>| self.ancestry(&class).iter().any(|own| own.1.decl.is(&it.decl));
+            !argument.class().is_some_and(is_own)
+        };
+        let may_be_anything = |base: &Type| {
+            base.is_unknown() || base.is_opaque() && base.template_arguments().iter().any(is_other)
+        };
+        self.foreign_bases(&class).iter().any(may_be_anything)
     }
 
     /// The method of `class` itself that would override `method`, or be overridden by it.

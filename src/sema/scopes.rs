@@ -43,11 +43,11 @@ impl TranslationUnit<'_> {
         if qualified.is_empty() {
             return Scope::Namespace("".into());
         }
-        self.scopes.get(qualified, || {
+        self.remembered.scopes.get(qualified, || {
             let (outer, name) = split_scope(qualified);
             let outer = self.scope_named(outer);
             let query = Query { is_type: true, ..Query::value(name) };
-            let inner = self.step(|| match &outer {
+            let inner = self.allowance.step(|| match &outer {
                 Scope::Class(class) => self.in_class(class, query),
                 Scope::Namespace(_) => Some(self.unqualified(query, &Context::at(outer.clone()))),
             });
@@ -55,7 +55,7 @@ impl TranslationUnit<'_> {
             match inner {
                 // Its own members are compiled only where it is the one that is meant.
                 Some(Meaning::Type(Type { base: Base::Class(class), .. }, _)) => {
-                    Scope::Class(Rc::new(Class { is_doubtful: false, ..Class::clone(&class) }))
+                    Scope::Class(class.with_doubt(false))
                 }
                 Some(Meaning::Namespace(name)) => Scope::Namespace(name),
                 _ => Scope::Namespace(plain.into()),

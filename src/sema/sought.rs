@@ -6,7 +6,7 @@ use super::calls::Spelling;
 use super::catalog::{Catalog, Decl};
 use super::classify::{Access, Dispatch, Doubt, Verdict};
 use super::referent::Referent;
-use super::types::{Class, Found, Type};
+use super::types::{Class, Found};
 use super::unit::{TranslationUnit, is_for_other_files};
 use crate::syntax::facts::{Flag, Kind, split_scope};
 
@@ -219,16 +219,9 @@ impl Sought {
             return false;
         }
         let first = unit.catalog.first_declaration(other);
-        let may_be_anything = |base: &Type| {
-            base.is_unknown() || !base.template_arguments().is_empty() && base.is_opaque()
-        };
-        let has_unseen_base = || {
-            unit.owner(&first)
-                .is_some_and(|class| unit.foreign_bases(&class).iter().any(may_be_anything))
-        };
         first.name == self.decl.name
             && unit.overridden(&first).is_empty()
-            && (first.has(Flag::Override) || first.has(Flag::Final) || has_unseen_base())
+            && (first.has(Flag::Override) || first.has(Flag::Final) || unit.has_open_base(&first))
     }
 
     fn specialises(&self, template: &Decl) -> bool {

@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use super::catalog::Decl;
+use super::fingerprint::Fingerprint;
 use super::overload::CallArguments;
 use super::types::{Base, Class, Context, Found, Meaning, Naming, Scope, Type};
 use super::unit::TranslationUnit;
@@ -267,11 +268,12 @@ impl TranslationUnit<'_> {
     pub(super) fn template_argument(&self, class: &Class, name: &str) -> Option<Type> {
         let mut names = class.decl.head.template.iter().filter_map(|it| it.name.as_deref());
         let position = names.position(|it| it == name)?;
-        if class.bindings.get().is_none() {
-            let context = self.bound(&class.decl, class.outer.clone(), &class.arguments);
-            _ = class.bindings.set(context.bindings.into_iter().map(|(_, bound)| bound).collect());
-        }
-        class.bindings.get()?.get(position).cloned()
+        let bound =
+            self.recall(&self.remembered.bindings, Fingerprint::of(()).class(class), || {
+                let context = self.bound(&class.decl, class.outer.clone(), &class.arguments);
+                context.bindings.into_iter().map(|(_, bound)| bound).collect()
+            });
+        bound.get(position).cloned()
     }
 
     /// Whether the written type depends on a template parameter of the class, or of one around it.

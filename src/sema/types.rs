@@ -213,10 +213,8 @@ pub struct Class {
     pub outer: Scope,
     /// The name may instead stand for a specialisation, or for a library's type.
     pub is_doubtful: bool,
-    /// What each template parameter is bound to, once that is worked out.
-    pub bindings: OnceCell<Vec<Type>>,
-    /// Those of an instance, once they are looked up.
-    pub bases: OnceCell<Rc<[Type]>>,
+    /// Once that is worked out. Nothing if it is too large to have one.
+    pub fingerprint: OnceCell<Option<u64>>,
 }
 
 /// A class that a body defines.
@@ -235,13 +233,16 @@ impl Class {
             arguments,
             outer,
             is_doubtful: false,
-            bindings: OnceCell::new(),
-            bases: OnceCell::new(),
+            fingerprint: OnceCell::new(),
         })
     }
 
     pub fn doubtful(&self) -> Rc<Self> {
-        Rc::new(Self { is_doubtful: true, ..self.clone() })
+        self.with_doubt(true)
+    }
+
+    pub fn with_doubt(&self, is_doubtful: bool) -> Rc<Self> {
+        Rc::new(Self { is_doubtful, fingerprint: OnceCell::new(), ..self.clone() })
     }
 }
 

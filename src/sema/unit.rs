@@ -1,15 +1,12 @@
 //! One file as a translation unit: what it can see.
 
-use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::allowance::Allowance;
 use super::catalog::{Catalog, Decl};
 use super::include_graph::{Closure, Visibility};
-use super::macro_names::Placement;
 use super::remembered::Remembered;
-use super::types::{Scope, Type};
-use crate::base::memo::Memo;
 use crate::derive::{FileMacros, Vantage};
 use crate::snapshot::Outline;
 use crate::store::FileId;
@@ -18,11 +15,6 @@ use crate::syntax::expand::Expansion;
 use crate::syntax::facts::{Kind, UnitKind, Using};
 use crate::syntax::text::words::word_around;
 
-/// Lookups for one expression. Recursive templates and aliases would otherwise never end.
-const STEPS: u32 = 20_000;
-const DEEPEST: u32 = 48;
-/// A result of `auto` or `decltype`, or a factory, may lead to another so many times.
-const MOST_OPEN_BODIES: u32 = 3;
 /// At most this many of the files that declare one name in one scope are opened.
 const MOST_FILES: usize = 200;
 
@@ -51,23 +43,8 @@ pub struct TranslationUnit<'a> {
     pub catalog: &'a Catalog<'a>,
     pub(super) file: FileId,
     pub(super) outline: Arc<Outline>,
-    /// Following every include is dear, and a file may name something only in a comment.
-    closure: OnceCell<Arc<Closure>>,
-    usings: Memo<String, SeenUsings>,
-    pub(super) directives: Memo<String, Rc<[Rc<str>]>>,
-    pub(super) scopes: Memo<String, Scope>,
-    pub(super) bases: Memo<(FileId, usize), Rc<[Type]>>,
-    /// The text of each macro's definition. Nothing for one that cannot declare a local.
-    pub(super) declaring_macros: Memo<String, Option<Rc<str>>>,
-    own_macros: OnceCell<Rc<FileMacros>>,
-    /// What `<<` applies to after each macro.
-    pub(super) streams: Memo<String, Type>,
-    /// By a macro, the position of its parameter, and how deep other macros are followed.
-    pub(super) placements: Memo<((FileId, usize), usize, usize), Placement>,
-    pub(super) remembered: Remembered,
-    open_bodies: Cell<u32>,
-    steps: Cell<u32>,
-    depth: Cell<u32>,
+    pub(super) remembered: Rc<Remembered>,
+    pub(super) allowance: Allowance,
 }
 
 impl<'a> TranslationUnit<'a> {
@@ -81,24 +58,13 @@ impl<'a> TranslationUnit<'a> {
             catalog,
             file: outline.file.id,
             outline: outline.clone(),
-            closure: OnceCell::new(),
-            usings: Memo::default(),
-            directives: Memo::default(),
-            scopes: Memo::default(),
-            bases: Memo::default(),
-            declaring_macros: Memo::default(),
-            own_macros: OnceCell::new(),
-            streams: Memo::default(),
-            placements: Memo::default(),
-            remembered: Remembered::default(),
-            open_bodies: Cell::new(0),
-            steps: Cell::new(STEPS),
-            depth: Cell::new(0),
+            remembered: catalog.remembered(outline),
+            allowance: Allowance::default(),
         }
     }
 
     fn closure(&self) -> &Closure {
-        self.closure.get_or_init(|| self.catalog.closure(self.file))
+        self.remembered.closure.get_or_init(|| self.catalog.closure(self.file))
     }
 
     /// Lets `look` expand macros as this file has them, inside `hosts` if it has any.
@@ -107,7 +73,7 @@ impl<'a> TranslationUnit<'a> {
         hosts: &[(Rc<FileMacros>, u32)],
         look: impl FnOnce(&Vantage) -> T,
     ) -> T {
-        let own = self.own_macros.get_or_init(|| {
+        let own = self.remembered.own_macros.get_or_init(|| {
             let all = &self.outline.facts.declarations;
             let macros =
                 all.indexes().filter(|&at| all.brief(at).kind == Kind::Macro).map(|at| &all[at]);
@@ -153,7 +119,9 @@ impl<'a> TranslationUnit<'a> {
 
     /// Those that it sees in the scope.
     pub(super) fn usings(&self, scope: &str) -> SeenUsings {
-        self.usings.get(scope, || SeenUsings(self.catalog.usings_in(self.closure(), scope).into()))
+        self.remembered
+            .usings
+            .get(scope, || SeenUsings(self.catalog.usings_in(self.closure(), scope).into()))
     }
 
     pub(super) fn declared(
@@ -178,36 +146,6 @@ impl<'a> TranslationUnit<'a> {
     /// Whether the file includes the one that holds `decl`, at any distance, or is that file.
     pub fn includes(&self, decl: &Decl) -> bool {
         self.sees(decl.file)
-    }
-
-    /// Looks into another function's body, unless too many are being read already.
-    pub(super) fn in_other_body<T: Default>(&self, look: impl FnOnce() -> T) -> T {
-        let open = self.open_bodies.get();
-        if open >= MOST_OPEN_BODIES {
-            self.remembered.note_cut();
-            return T::default();
-        }
-        self.open_bodies.set(open + 1);
-        let result = look();
-        self.open_bodies.set(open);
-        result
-    }
-
-    /// Runs one step of a lookup, unless the lookup has gone too far.
-    pub(super) fn step<T>(&self, step: impl FnOnce() -> Option<T>) -> Option<T> {
-        let depth = self.depth.get();
-        if depth == 0 {
-            self.steps.set(STEPS);
-        }
-        if depth >= DEEPEST || self.steps.get() == 0 {
-            self.remembered.note_cut();
-            return None;
-        }
-        self.steps.update(|steps| steps - 1);
-        self.depth.set(depth + 1);
-        let result = step();
-        self.depth.set(depth);
-        result
     }
 }
 

@@ -91,7 +91,13 @@ impl<'a> Brief<'a> {
         self.derived.as_ref().is_some_and(|it| it.made.is_some())
     }
 
-    pub fn made_code(&self) -> Option<&'a str> {
+    /// Its code in `text`, which is the whole file, or the code that a macro makes for it.
+    pub fn code_in(&self, text: &'a str) -> &'a str {
+        let written = self.code.and_then(|code| text.get(code.range()));
+        written.or_else(|| self.made_code()).unwrap_or_default()
+    }
+
+    fn made_code(&self) -> Option<&'a str> {
         str::from_utf8(self.derived.as_ref()?.code?).ok()
     }
 }

@@ -40,7 +40,7 @@ impl View<'_> {
                 }
                 rows[first..]
                     .sort_by_key(|row: &ReferenceRow| (row.position.line, row.position.column));
-                catalog.forget_bodies();
+                catalog.forget_source(&outline);
             }
             Ok(rows)
         })

@@ -10,8 +10,9 @@ use super::local_classes::{LocalRelative, Mark, local_subclasses};
 use super::subclasses::{Derived, derived, naming_outside_base};
 use super::turns::map_in_turns;
 use crate::navigate::{Entity, View};
-use crate::sema::{Catalog, Decl, TranslationUnit};
+use crate::sema::{Catalog, Decl, TranslationUnit, may_have_same_shape};
 use crate::store::FileId;
+use crate::syntax::facts::Flag;
 use crate::syntax::written::Path;
 
 pub struct Relative {
@@ -30,6 +31,8 @@ pub struct Hierarchy {
     pub below: Vec<Relative>,
     /// Those that are defined inside functions.
     pub local: Vec<LocalRelative>,
+    /// Methods that override it if a base of theirs, such as a template parameter, stands for its class.
+    pub possible: Vec<Entity>,
     /// The direct bases, as written, that are no class of the project.
     pub outside_bases: Vec<String>,
     pub coverage: Coverage,
@@ -100,7 +103,8 @@ fn of_class(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
         Mark::Bases(&names.map(String::as_str).collect()),
         &mut coverage,
     )?;
-    Ok(Hierarchy { above: bases_of(catalog, subject), below, local, outside_bases, coverage })
+    let above = bases_of(catalog, subject);
+    Ok(Hierarchy { above, below, local, possible: Vec::new(), outside_bases, coverage })
 }
 
 fn of_method(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
@@ -117,9 +121,13 @@ fn of_method(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
     let mut hierarchy =
         Hierarchy { above, coverage: Coverage::new(Purpose::Hierarchy), ..Hierarchy::default() };
     let is_virtual = !overridden.is_empty() || own.iter().any(|it| it.head.is_virtual);
-    let (Some(class), true) = (unit.owner(subject), is_virtual) else {
+    let Some(class) = unit.owner(subject) else { return Ok(hierarchy) };
+    if overridden.is_empty() && own.iter().any(|it| it.has(Flag::Override) || it.has(Flag::Final)) {
+        hierarchy.outside_bases = unit.outside_bases(&class.decl).map(Into::into).collect();
+    }
+    if !is_virtual {
         return Ok(hierarchy);
-    };
+    }
     // Each destructor has a name of its own.
     let mut namesakes: Vec<(FileId, String)> = if subject.name.starts_with('~') {
         let classes = derived(catalog, &class.decl, &mut hierarchy.coverage)?.classes.into_iter();
@@ -138,9 +146,20 @@ fn of_method(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
     });
     let (top, own): (&Entity, Vec<&Entity>) = (subject, own.iter().map(|it| &it.entity).collect());
     let in_files = map_in_turns(catalog, &namesakes, |catalog, (file, name)| {
-        Ok(overriding(catalog, &catalog.methods_in(*file, name), top, &own))
+        let methods = catalog.methods_in(*file, name);
+        let possible = possibly_overriding(catalog, &methods, top);
+        Ok((overriding(catalog, &methods, top, &own), possible))
     })?;
-    hierarchy.below = in_files.into_iter().flatten().collect();
+    for (certain, possible) in in_files {
+        hierarchy.below.extend(certain);
+        hierarchy.possible.extend(possible);
+    }
+    // A base cannot derive from the class, whatever its own bases are.
+    let bases = bases_of(catalog, &class.decl);
+    hierarchy
+        .possible
+        .retain(|it| bases.iter().all(|base| base.entity.qualified_name() != it.container()));
+    hierarchy.possible.sort_by_cached_key(|it| (it.path().clone(), it.lines));
     hierarchy.below.sort_by_cached_key(|it| (it.depth, it.entity.path().clone(), it.entity.lines));
     hierarchy.local = local_subclasses(
         catalog,
@@ -168,4 +187,17 @@ fn overriding(
         Some(Relative { entity: method.entity.clone(), through, depth: between.len() + 1 })
     };
     methods.iter().filter_map(relative).collect()
+}
+
+/// Those of one file's `methods` that are like `subject`, in a class with a base that could be its class.
+fn possibly_overriding(catalog: &Catalog, methods: &[Rc<Decl>], subject: &Entity) -> Vec<Entity> {
+    let subject = catalog.decl(subject);
+    let may_override = |method: &&Rc<Decl>| {
+        let unit = TranslationUnit::of(catalog, method);
+        method.container() != subject.container()
+            && may_have_same_shape(&method.head, &subject.head)
+            && unit.has_open_base(method)
+            && unit.overridden(method).is_empty()
+    };
+    methods.iter().filter(may_override).map(|it| it.entity.clone()).collect()
 }

@@ -74,7 +74,7 @@ fn in_file(
     let (unit, table) =
         (TranslationUnit::of_file(catalog, &outline), LineTable::new(outline.text()));
     let has_one = |function: &Brief| {
-        let code = function.code.and_then(|it| outline.text().get(it.range())).unwrap_or_default();
+        let code = function.code_in(outline.text());
         match mark {
             Mark::Bases(names) => base_clauses(code).any(|it| names.contains(it.1)),
             Mark::Method(name) => base_clauses(code).next().is_some_and(|_| has_word(code, name)),
@@ -84,7 +84,7 @@ fn in_file(
     for (index, _) in all.filter(|(_, it)| it.kind != Kind::Macro && has_one(it)) {
         let function = Entity { outline: outline.clone(), index };
         let owner = catalog.decl(&function);
-        let (Some(body), Some(code)) = (catalog.body(&owner), function.code) else { continue };
+        let Some(body) = catalog.body(&owner) else { continue };
         let resolver = Resolver::new(&unit, &owner, &body);
         for class in body.local_classes.iter().filter(|it| resolver.derives_from(it, &base)) {
             let own = if class.name.is_empty() { "(unnamed)" } else { &class.name };
@@ -98,7 +98,10 @@ fn in_file(
             let relative = |(name, offset): (String, u32)| LocalRelative {
                 function: function.clone(),
                 name,
-                line: table.line(code.start + offset),
+                // What a macro makes lies at its call.
+                line: function
+                    .code
+                    .map_or(function.name_line(), |it| table.line(it.start + offset)),
             };
             found.extend(places.into_iter().map(relative));
         }

@@ -51,7 +51,7 @@ impl Finder<'_> {
         let (snapshot, name, mut leads) =
             (self.catalog.snapshot, subject.name.as_str(), Leads::default());
         for (part, pasters) in &self.pasters_by_part(name, &mut leads)? {
-            let paths = self.paths_of(self.narrowed(self.files_with(&[part])?, pasters)?)?;
+            let paths = snapshot.paths_of(&self.narrowed(self.files_with(&[part])?, pasters)?)?;
             let suppliers = found_in(snapshot, paths, |text| supplies(text, part, |_| true));
             self.add_suppliers(&mut leads, suppliers, part, name, pasters)?;
         }
@@ -67,7 +67,7 @@ impl Finder<'_> {
             let files = Some(self.files_with(&[half, other])?)
                 .filter(|it| it.len() <= FEW_WITH_HALVES)
                 .unwrap_or_default();
-            let pairs = found_in(snapshot, self.paths_of(files)?, |text| {
+            let pairs = found_in(snapshot, snapshot.paths_of(&files)?, |text| {
                 supplies(text, half, |at| {
                     text[at + half.len()..].trim_start_matches([',', ' ']).starts_with(other)
                 })
@@ -127,10 +127,6 @@ impl Finder<'_> {
             files.retain(|it| naming.contains(*it));
         }
         Ok(files)
-    }
-
-    fn paths_of(&self, files: Vec<FileId>) -> Result<Vec<RelativePath>> {
-        files.into_iter().filter_map(|it| self.catalog.snapshot.path(it).transpose()).collect()
     }
 
     /// Follows the macro calls among `suppliers` that have `part` as an argument.
@@ -209,7 +205,8 @@ impl Finder<'_> {
         for name in lists {
             let files = self.narrowed(self.files_with(&[&name])?, pasters)?;
             let has_it = |text: &str| has_word(text, &name);
-            leads.paths.extend(holding(self.catalog.snapshot, self.paths_of(files)?, has_it));
+            let snapshot = self.catalog.snapshot;
+            leads.paths.extend(holding(snapshot, snapshot.paths_of(&files)?, has_it));
             leads.callees.insert(name);
         }
         Ok(())

@@ -74,7 +74,7 @@ pub(super) fn in_turns<T: Send>(
             true => work(catalog, &turns(count)).map(|done| (done, BTreeSet::new())),
             false => afresh(),
         };
-        // If this thread was cancelled, the others end with the item that they have.
+        // If this thread has failed, the others end with the item that they have.
         next.store(count, Ordering::Relaxed);
         let mut done = Vec::new();
         for share in [own].into_iter().chain(helpers.into_iter().map(join)) {
@@ -102,7 +102,7 @@ pub(super) fn beside<A: Send, T>(
     let snapshot = catalog.snapshot;
     let ask = || Catalog::ask(snapshot, |own| Ok((aside(own)?, own.runaways.take())));
     std::thread::scope(|scope| {
-        let (helper, own) = (spawn(scope, crate::base::cancel::passed_on(ask))?, work()?);
+        let (helper, own) = (spawn(scope, ask)?, work()?);
         let (found, runaways) = join(helper)?;
         catalog.runaways.borrow_mut().extend(runaways);
         Ok((found, own))
@@ -113,6 +113,7 @@ fn spawn<'s, T: Send + 's>(
     scope: &'s Scope<'s, '_>,
     work: impl FnOnce() -> T + Send + 's,
 ) -> Result<ScopedJoinHandle<'s, T>> {
+    let work = crate::base::cancel::passed_on(work);
     Ok(std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)?)
 }
 

@@ -62,11 +62,9 @@ impl FileClassifier<'_> {
             .library
             .contexts_of(&self.outline.file.path, self.outline.facts.is_guarded);
         let hosts = contexts.iter().find(|it| !it.is_in_code).map_or(&[][..], |it| &it.macros);
-        let may_give_it = |it: &Brief| match it.code.and_then(|it| self.text.get(it.range())) {
-            Some(code) => may_have_macro(code, is_macro),
-            None => {
-                it.made_code().is_some_and(|it| has_word(it, name) || may_have_macro(it, is_macro))
-            }
+        let may_give_it = |it: &Brief| {
+            let code = it.code_in(self.text);
+            it.code.is_none() && has_word(code, name) || may_have_macro(code, is_macro)
         };
         let all = self.outline.facts.declarations.briefs();
         let owners: Vec<_> =

@@ -1,11 +1,13 @@
 //! The instantiations that a template's name makes in one file.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::FileClassifier;
 use crate::sema::catalog::Decl;
-use crate::sema::instances::{Instance, Instances};
+use crate::sema::instances::{Callees, Instance, Instances};
 use crate::sema::names::Surroundings;
+use crate::sema::referent::Referent;
 use crate::sema::types::{Base, Meaning, Naming, Scope, Type};
 use crate::syntax::lex::Zone;
 
@@ -16,11 +18,8 @@ impl FileClassifier<'_> {
         offsets: &[usize],
         template: &Rc<Decl>,
     ) -> Instances {
-        let words = offsets.iter().map(|&at| at..at + template.name.len());
-        let words: Vec<_> =
-            words.filter(|word| matches!(self.zone(word), Zone::Code | Zone::Definition)).collect();
         let mut instances = Instances::default();
-        self.visit(&words, |word, code| {
+        self.visit(&self.words_in_code(offsets, &template.name), |word, code| {
             instances.add(match code {
                 _ if self.declared_at(word).is_some() => Instances::default(),
                 _ if self.zone(word) == Zone::Definition => Instances::unknown(),
@@ -42,6 +41,28 @@ impl FileClassifier<'_> {
             })
         });
         instances
+    }
+
+    /// What a function's name calls at these offsets.
+    pub(in crate::sema) fn callees_at(&self, offsets: &[usize], name: &str) -> Callees {
+        let mut callees = Callees::default();
+        self.visit(&self.words_in_code(offsets, name), |word, code| {
+            let callee = code.filter(|_| self.zone(word) == Zone::Code).and_then(|it| {
+                Some(it.resolver.callee(it.site_at(it.own_offset(word))?.expression))
+            });
+            match callee {
+                _ if self.declared_at(word).is_some() => {}
+                Some(Referent::Resolved(found)) => callees.resolved.push((word.start, found.decl)),
+                Some(Referent::Library) => {}
+                _ => callees.has_unknown = true,
+            }
+        });
+        callees
+    }
+
+    fn words_in_code(&self, offsets: &[usize], name: &str) -> Vec<Range<usize>> {
+        let words = offsets.iter().map(|&at| at..at + name.len());
+        words.filter(|word| matches!(self.zone(word), Zone::Code | Zone::Definition)).collect()
     }
 
     fn class_instance(&self, place: Option<Surroundings>, template: &Rc<Decl>) -> Instances {

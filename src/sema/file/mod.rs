@@ -50,7 +50,6 @@ pub struct FileClassifier<'a> {
     text: &'a str,
     pub outline: &'a Arc<Outline>,
     zones: OnceCell<Zones>,
-    owners: OnceCell<Owners>,
     /// The tokens of the whole file, which only words outside code need.
     heads: OnceCell<(Tokens<'a>, Vec<Statement>)>,
     /// If these are given, the text is lexed, parsed and resolved only as far as it takes to judge words for them.
@@ -114,7 +113,6 @@ impl<'a> FileClassifier<'a> {
             text: outline.text(),
             outline,
             zones: OnceCell::new(),
-            owners: OnceCell::new(),
             heads: OnceCell::new(),
             subjects: None,
             zones_of_stretches: Memo::default(),
@@ -153,7 +151,7 @@ impl<'a> FileClassifier<'a> {
     }
 
     fn owners(&self) -> &Owners {
-        self.owners.get_or_init(|| Owners::of(self.outline, &self.table))
+        self.file.owners.get_or_init(|| Owners::of(self.outline, &self.table))
     }
 
     fn zone(&self, word: &Range<usize>) -> Zone {

@@ -81,7 +81,7 @@ pub enum Core {
 }
 
 /// Numbers are in the order in which arithmetic widens them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Primitive {
     Void,
     Bool,
@@ -104,7 +104,7 @@ pub enum Primitive {
     LongDouble,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ReferenceKind {
     Lvalue,
     Rvalue,

@@ -33,7 +33,7 @@ fn answer(view: &View, arguments: &QueryArguments) -> Result<Answer> {
     let is_method = subject.symbols[0].main().kind.is_callable();
     let headings =
         if is_method { ["Overrides:", "Overridden by:"] } else { ["Bases:", "Derived:"] };
-    let (mut answer, mut counts) = (Answer::default(), [0, 0]);
+    let (mut answer, mut counts, mut possible) = (Answer::default(), [0, 0], 0);
     answer.notes.extend(subject.limit_overloads());
     for symbol in &subject.symbols {
         let top = &symbol.declarations[0];
@@ -67,6 +67,11 @@ fn answer(view: &View, arguments: &QueryArguments) -> Result<Answer> {
             answer.rows.push(Row::heading("In local classes:"));
         }
         answer.rows.extend(hierarchy.local.iter().map(local_row));
+        possible += hierarchy.possible.len();
+        if !hierarchy.possible.is_empty() {
+            answer.rows.push(Row::heading("Possible, through a base that could be any class:"));
+        }
+        answer.rows.extend(hierarchy.possible.iter().map(possible_row));
         if !hierarchy.outside_bases.is_empty() {
             answer.notes.push(format!(
                 "Bases that were not found in the project: {}",
@@ -79,6 +84,9 @@ fn answer(view: &View, arguments: &QueryArguments) -> Result<Answer> {
         true => format!("{}: overrides {}, overridden by {}", subject.name(), counts[0], counts[1]),
         false => format!("{}: {} above, {} derived", subject.name(), counts[0], counts[1]),
     };
+    if possible > 0 {
+        answer.title += &format!(" and possibly by {possible}");
+    }
     answer.notes.extend(subject.note);
     Ok(answer)
 }
@@ -91,6 +99,13 @@ fn local_row(LocalRelative { function, name, line }: &LocalRelative) -> Row {
         .with(Style::Path, format!(" {}", function.path()))
         .with(Style::Number, format!(":{line}"))
         .remark(format!("in {}", function.local_name()))
+}
+
+fn possible_row(method: &Entity) -> Row {
+    Row::symbol(1, method)
+        .with(Style::Name, method.qualified_name())
+        .with(Style::Path, format!(" {}", method.path()))
+        .with(Style::Number, format!(":{}", method.lines.start_line))
 }
 
 /// Nothing if no class of the project names such a base.
