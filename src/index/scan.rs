@@ -5,7 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use crate::base::hash::sha256;
 use crate::derive::{Derivation, Library};
 use crate::project::{
-    BuildOptions, Contents, Decoded, ReadError, Root, SourceFile, Stamp, decode, looks_generated,
+    BuildOptions, Contents, Decoded, ReadError, Root, SourceFile, Stamp, decode, line_marks,
+    looks_generated, marks_hold,
 };
 use crate::store::{FileKey, FileRecord, FileRow};
 use crate::syntax::expand::cues;
@@ -38,14 +39,17 @@ impl Scanned {
             }
             Err(error) => return Some(Self::failed(root.stamp(&source.path)?, &error)),
         };
-        let hash = sha256(&bytes);
+        let (hash, marks) = (sha256(&bytes), line_marks(&bytes));
         Some(match decode(bytes, source.reading.encoding) {
             Ok(decoded) => match catch_unwind(AssertUnwindSafe(|| extract(&decoded.text))) {
                 Ok(facts) => Self {
                     stamp,
-                    content: Some((hash, decoded)),
                     cues: cue_names(&facts, source),
-                    facts,
+                    facts: Facts {
+                        line_marks: if marks_hold(&decoded) { marks } else { Vec::new() },
+                        ..facts
+                    },
+                    content: Some((hash, decoded)),
                 },
                 Err(_) => Self::failed(stamp, &"cppidx failed on it; please report this"),
             },

@@ -45,7 +45,8 @@ impl View<'_> {
         lines: Lines,
     ) -> Result<Vec<Mention>> {
         let dialect = &outline.reading.dialect;
-        let starts: HashSet<u32> = outline.entities().map(|it| it.lines.start_line).collect();
+        let starts: HashSet<u32> =
+            outline.starting_within(lines).map(|it| it.lines.start_line).collect();
         Catalog::ask(self, |catalog| {
             let mut calls = outline.facts.macro_calls();
             calls.retain(|it| {

@@ -5,6 +5,7 @@ mod derived;
 mod kept;
 mod lookup;
 pub mod orientation;
+mod passage;
 mod plain_words;
 mod ranking;
 mod relations;
@@ -26,6 +27,7 @@ pub use changes::{
 };
 pub use kept::Kept;
 pub use lookup::{Phrasing, Place, SymbolMatch, Tier, Wanted, Whereabouts};
+pub use passage::Passage;
 pub use plain_words::WordMatch;
 pub use relations::{
     BodyGraph, CallRow, CalleeLevel, Chains, Coverage, Gap, LocalRelative, MOST_BODIES, OtherFiles,

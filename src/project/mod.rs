@@ -7,11 +7,11 @@ mod discover;
 mod further_roots;
 mod git;
 mod home;
+mod line_marks;
 mod mounts;
 mod options;
 mod origin;
 mod path;
-mod plain_lines;
 mod query_folder;
 mod read;
 mod sniff;
@@ -26,6 +26,7 @@ pub use git::{
     Blob, ChangeKind, Checkout, Commit, GitStatus, Twins, WorkTree, stashed_versions, work_trees_of,
 };
 pub use home::{application_data, folder_in, home, variable};
+pub use line_marks::{line_marks, marks_hold};
 pub use mounts::{Delivery, delivery_in};
 pub use options::{BuildOptions, OptionChanges};
 pub use origin::{Origin, looks_generated};

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::decode::{SAMPLE_BYTES, decode};
-use super::plain_lines::plain_lines;
+use super::line_marks::marked_lines;
 use super::{RelativePath, Root};
 
 pub const LARGEST_FILE: u64 = 64 << 20;
@@ -122,16 +122,18 @@ impl Root {
         read_regular_file(&self.confined(path)?)
     }
 
-    /// Quicker than reading the whole. Nothing unless they are plain text and the file still has that stamp.
+    /// Quicker than reading the whole. Nothing unless the file has marks, and still has that stamp.
     pub fn read_lines(
         &self,
         path: &RelativePath,
         stamp: Stamp,
+        marks: &[u32],
         wanted: RangeInclusive<u32>,
     ) -> Option<String> {
-        let is_unchanged = || self.stamp(path).is_some_and(|now| now.vouches_for(stamp));
-        let real = self.confined(path).ok().filter(|_| is_unchanged())?;
-        plain_lines(File::open(real).ok()?, wanted).filter(|_| is_unchanged())
+        marks.first()?;
+        let (file, _) = open_regular_file(&self.confined(path).ok()?).ok()?;
+        let lines = marked_lines(file, marks, wanted)?;
+        self.stamp(path)?.vouches_for(stamp).then_some(lines)
     }
 
     /// Whether there is a file or a folder.

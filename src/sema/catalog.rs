@@ -8,6 +8,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::Result;
+use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use super::bodies::{body_of, code_of};
@@ -24,6 +25,7 @@ use crate::store::{FileId, Posting, ScopeId, Tag, tag};
 use crate::syntax::body::Body;
 use crate::syntax::facts::{Flag, Kind, split_scope};
 use crate::syntax::has_unit_name;
+use crate::syntax::text::words::has_word;
 use crate::syntax::written::Head;
 
 const LONGEST_KEPT_TEXT: usize = 48 << 10;
@@ -321,12 +323,14 @@ impl<'a> Catalog<'a> {
         named.unwrap_or_default()
     }
 
-    /// Those of the file's macros that are replaced by some word.
-    pub fn macros_of(&self, file: FileId) -> Vec<Entity> {
+    /// Those of the file's macros whose replacement has the word.
+    pub fn macros_naming(&self, file: FileId, word: &str) -> Vec<Entity> {
         let Some(file) = self.file(file) else { return Vec::new() };
-        let all = file.outline.facts.declarations.briefs();
-        let macros = all.filter(|(_, it)| it.kind == Kind::Macro && it.code.is_some());
-        macros.map(|(index, _)| Entity { outline: file.outline.clone(), index }).collect()
+        let (all, finder) = (&file.outline.facts.declarations, Finder::new(word));
+        let macros = file.outline.tagged(|it| it.is_macro);
+        macros
+            .filter(|it| all.may_spell(it.index, &finder) && has_word(it.replacement(), word))
+            .collect()
     }
 
     pub fn has(&self, name: &str, kind: Kind) -> bool {

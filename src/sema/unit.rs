@@ -75,8 +75,7 @@ impl<'a> TranslationUnit<'a> {
     ) -> T {
         let own = self.remembered.own_macros.get_or_init(|| {
             let all = &self.outline.facts.declarations;
-            let macros =
-                all.indexes().filter(|&at| all.brief(at).kind == Kind::Macro).map(|at| &all[at]);
+            let macros = all.tagged(|it| it.is_macro).map(|at| &all[at]);
             Rc::new(FileMacros::of(&self.outline.facts, macros))
         });
         let sees = |file| self.sees(file);

@@ -21,8 +21,6 @@ use crate::syntax::facts::Lines;
 
 /// How many huge files one snapshot keeps for the next.
 const MOST_HUGE: usize = 8;
-/// In a file with more lines, it pays to read only those that are wanted.
-const MANY_LINES: u32 = 5000;
 
 impl Snapshot<'_> {
     pub fn outline_by_id(&self, id: FileId) -> Result<Option<Arc<Outline>>> {
@@ -119,11 +117,8 @@ impl Snapshot<'_> {
 
     /// Only those lines, if the file is long and they can be had without [`Self::with_text`].
     pub fn lines_alone(&self, outline: &Outline, lines: Lines) -> Option<String> {
-        let file = &outline.file;
-        if file.lines <= MANY_LINES {
-            return None;
-        }
-        self.root.read_lines(&file.path, file.stamp, lines.start_line..=lines.end_line)
+        let (file, marks) = (&outline.file, &outline.facts.line_marks);
+        self.root.read_lines(&file.path, file.stamp, marks, lines.start_line..=lines.end_line)
     }
 
     pub fn outline_with_text(&self, path: &RelativePath) -> Result<Option<Arc<Outline>>> {
@@ -190,7 +185,11 @@ impl Snapshot<'_> {
         let contents = Contents { bytes: known.text().into(), stamp: known.file.stamp };
         let mut parsed =
             self.parse_contents(&known.file.path, Ok(contents), known.reading.clone(), library)?;
-        parsed.iter_mut().for_each(|(outline, _)| outline.file.hash = known.file.hash);
+        // These describe the file's bytes, which the text may not equal.
+        if let Some((outline, _)) = &mut parsed {
+            outline.file.hash = known.file.hash;
+            outline.facts.line_marks.clone_from(&known.facts.line_marks);
+        }
         Ok(parsed)
     }
 

@@ -52,7 +52,7 @@ impl DerivedWriter<'_> {
         record.file.write(&self.state.store().connection, Some(old.id), &record.packed)?;
         self.summary.count(old, -1);
         self.summary.count(&record.file, 1);
-        self.names.replace(old.id, &record.names);
+        self.names.replace(&self.state.store().connection, old.id, &record.names)?;
         self.add_words(old.id, record.buckets)
     }
 }
@@ -71,13 +71,13 @@ impl BulkWriter {
         ))?;
         grams::write_common(&connection, common)?;
         Ok(Self {
+            names: NameLog::new(&connection)?,
             connection,
             generation,
             summary,
             words: SegmentWriter::new(),
             grams: GramWriter::new(Shelf::Sources),
             other_grams: GramWriter::new(Shelf::Others),
-            names: NameLog::new(),
             definers: Definers::default(),
             cue_names: Interner::default(),
             cues: Vec::new(),
@@ -97,7 +97,7 @@ impl BulkWriter {
             .iter()
             .filter(|it| it.2 == Some(Kind::Macro))
             .for_each(|(name, ..)| self.definers.add(name, file));
-        self.names.add(file, &record.names);
+        self.names.add(&self.connection, file, &record.names)?;
         self.grams.add(&self.connection, file.0, &record.grams)?;
         self.words.add(&self.connection, file, record.buckets.into_iter()).map(|()| file)
     }

@@ -15,7 +15,7 @@ use crate::base::files::replace_file;
 use crate::project::{BuildOptions, DEFAULT_INDEX_FOLDER};
 
 /// Covers the schema, the packing of facts and the rules of extraction. An older index is rebuilt.
-pub const FORMAT: u32 = 6;
+pub const FORMAT: u32 = 7;
 
 pub const POINTER_FILE: &str = "current.json";
 const GENERATION_PREFIX: &str = "index-";

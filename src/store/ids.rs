@@ -79,7 +79,7 @@ impl EntityId {
     }
 
     pub fn tag(self) -> super::Tag {
-        (self.hash as u16).to_le_bytes()
+        (self.hash as u16 & !u16::from(super::packed::MACRO_BIT)).to_le_bytes()
     }
 
     pub fn parse(text: &str) -> Option<Self> {

@@ -1,5 +1,7 @@
 //! What derivations look up: who defines a macro, who gives a file a place, and which names macros can paste.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 use rusqlite::{Connection, params};
 use xxhash_rust::xxh3::xxh3_64;
@@ -14,6 +16,14 @@ pub struct Paste {
     pub file: FileId,
     pub name: String,
     pub pattern: String,
+}
+
+const LONGEST_PIECE: usize = 3;
+
+/// The start of the pattern's longest run of text.
+fn piece_of(pattern: &str) -> &[u8] {
+    let run = pattern.split('*').max_by_key(|it| it.len()).unwrap_or_default().as_bytes();
+    &run[..run.len().min(LONGEST_PIECE)]
 }
 
 /// One file's rows in `hosts` and `pastes`.
@@ -51,8 +61,8 @@ impl MacroRows {
         }
         for (name, pattern) in &self.pastes {
             connection
-                .prepare_cached("INSERT OR IGNORE INTO pastes VALUES (?, ?, ?)")?
-                .execute(params![file.0, name, pattern])?;
+                .prepare_cached("INSERT OR IGNORE INTO pastes VALUES (?, ?, ?, ?)")?
+                .execute(params![piece_of(pattern), file.0, name, pattern])?;
         }
         Ok(())
     }
@@ -63,7 +73,11 @@ impl MacroRows {
                 .prepare_cached("DELETE FROM hosts WHERE name = ? AND file = ?")?
                 .execute(params![name, file.0])?;
         }
-        connection.prepare_cached("DELETE FROM pastes WHERE file = ?")?.execute([file.0])?;
+        for (_, pattern) in &self.pastes {
+            connection
+                .prepare_cached("DELETE FROM pastes WHERE piece = ? AND file = ?")?
+                .execute(params![piece_of(pattern), file.0])?;
+        }
         Ok(())
     }
 }
@@ -135,12 +149,15 @@ impl Store {
     }
 
     pub fn pastes_of(&self, name: &str) -> Result<Vec<Paste>> {
-        let mut select = self
-            .connection
-            .prepare_cached("SELECT file, macro, pattern FROM pastes WHERE ? GLOB pattern")?;
-        let rows = select.query_map([name], |row| {
-            Ok(Paste { file: FileId(row.get(0)?), name: row.get(1)?, pattern: row.get(2)? })
-        })?;
-        Ok(rows.collect::<rusqlite::Result<_>>()?)
+        let select = "SELECT file, macro, pattern FROM pastes WHERE piece = ? AND ? GLOB pattern";
+        let (mut select, mut all) = (self.connection.prepare_cached(select)?, Vec::new());
+        let pieces = (1..=LONGEST_PIECE).flat_map(|length| name.as_bytes().windows(length));
+        for piece in BTreeSet::from_iter(pieces) {
+            let rows = select.query_map(params![piece, name], |row| {
+                Ok(Paste { file: FileId(row.get(0)?), name: row.get(1)?, pattern: row.get(2)? })
+            })?;
+            all.extend(rows.collect::<rusqlite::Result<Vec<_>>>()?);
+        }
+        Ok(all)
     }
 }

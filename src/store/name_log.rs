@@ -1,4 +1,4 @@
-//! The names of a build's files. They are held in sorted runs, which are compact, and merged at the end.
+//! The names of a build's files. They wait in the database as sorted runs, and are merged at the end.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -23,9 +23,12 @@ pub(super) struct NameLog {
     replaced: FileSet,
 }
 
+/// The entries of a run, and whether they replace others.
+type ClosedRun = (Vec<u8>, bool);
+
 #[derive(Default)]
 struct Runs {
-    closed: Vec<Box<[u8]>>,
+    are_replacing: bool,
     /// Of the open run, as are the postings.
     names: Interner,
     postings: Vec<(u32, Posting)>,
@@ -33,7 +36,13 @@ struct Runs {
 }
 
 impl Runs {
-    fn add(&mut self, file: FileId, names: &Names, all_scopes: &mut Interner) {
+    fn add(
+        &mut self,
+        connection: &Connection,
+        file: FileId,
+        names: &Names,
+        all_scopes: &mut Interner,
+    ) -> Result<()> {
         let scopes: Vec<_> = names.scopes.iter().map(|it| ScopeId(all_scopes.intern(it))).collect();
         for (name, scope, kind) in names.iter() {
             let posting = Posting { scope: scopes[scope], file, kind };
@@ -41,11 +50,13 @@ impl Runs {
         }
         self.bases.extend(names.bases.iter().map(|&(base, tag)| (base, file, tag)));
         if self.postings.len() >= RUN_POSTINGS {
-            self.close();
+            let insert = "INSERT INTO name_runs VALUES (?, ?)";
+            connection.prepare_cached(insert)?.execute(self.close())?;
         }
+        Ok(())
     }
 
-    fn close(&mut self) {
+    fn close(&mut self) -> ClosedRun {
         let names = std::mem::take(&mut self.names).into_strings();
         let order = key_order(&names);
         let mut places = vec![0; order.len()];
@@ -62,25 +73,37 @@ impl Runs {
             push_entry(&mut run, last.as_bytes(), names.get(name).as_bytes(), &bytes);
             last = names.get(name);
         }
-        self.closed.push(run[..].into());
+        (run, self.are_replacing)
     }
 }
 
 impl NameLog {
-    pub fn new() -> Self {
-        let (mut scopes, (added, replacing, replaced)) = (Interner::default(), Default::default());
+    pub fn new(connection: &Connection) -> Result<Self> {
+        connection.execute_batch("CREATE TABLE name_runs (entries BLOB, are_replacing INTEGER)")?;
+        let (mut scopes, (added, replaced)) = (Interner::default(), Default::default());
         scopes.intern("");
-        Self { scopes, added, replacing, replaced }
+        let replacing = Runs { are_replacing: true, ..Runs::default() };
+        Ok(Self { scopes, added, replacing, replaced })
     }
 
-    pub fn add(&mut self, file: FileId, names: &Names) {
-        self.added.add(file, names, &mut self.scopes);
+    pub fn add(&mut self, connection: &Connection, file: FileId, names: &Names) -> Result<()> {
+        self.added.add(connection, file, names, &mut self.scopes)
     }
 
     /// At most once for a file.
-    pub fn replace(&mut self, file: FileId, names: &Names) {
+    pub fn replace(&mut self, connection: &Connection, file: FileId, names: &Names) -> Result<()> {
         self.replaced.insert(file);
-        self.replacing.add(file, names, &mut self.scopes);
+        self.replacing.add(connection, file, names, &mut self.scopes)
+    }
+
+    /// The names then fill the pages that the runs leave.
+    fn take_runs(&mut self, connection: &Connection) -> Result<Vec<ClosedRun>> {
+        let mut select = connection.prepare("SELECT entries, are_replacing FROM name_runs")?;
+        let stored = select.query_map([], |row| row.try_into())?;
+        let mut runs = stored.collect::<rusqlite::Result<Vec<ClosedRun>>>()?;
+        connection.execute_batch("DROP TABLE name_runs")?;
+        runs.extend([self.added.close(), self.replacing.close()]);
+        Ok(runs)
     }
 
     /// `meanwhile` has the database while other threads make the name pages.
@@ -90,10 +113,10 @@ impl NameLog {
         counts: &mut Counts,
         meanwhile: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        [&mut self.added, &mut self.replacing].into_iter().for_each(Runs::close);
+        let runs = self.take_runs(connection)?;
         let (mut blocks, mut bytes) = (BlockWriter::new(connection), Vec::new());
         let (mut all, mut is_scope) = (Strings::default(), Vec::new());
-        self.merge(|name, postings| {
+        self.merge(runs, |name, postings| {
             all.push(str::from_utf8(name).map_err(StoreError::damaged)?);
             is_scope.push(names::is_scope(postings));
             names::count_keys(counts, postings, 1);
@@ -102,7 +125,6 @@ impl NameLog {
         })?;
         blocks.flush()?;
         let Self { scopes, added, replacing, replaced } = self;
-        drop((added.closed, replacing.closed));
         let mut pages = None;
         rayon::in_place_scope(|scope| {
             scope.spawn(|_| {
@@ -116,10 +138,13 @@ impl NameLog {
         pages.map_or(Ok(()), |pages| pages.write(connection))
     }
 
-    /// Gives `visit` each name of the closed runs, in the order of the table, with its postings in theirs.
-    fn merge(&self, mut visit: impl FnMut(&[u8], &[Posting]) -> Result<()>) -> Result<()> {
-        let runs = self.added.closed.iter().chain(&self.replacing.closed);
-        let mut runs: Vec<_> = runs.map(|it| Entries::new(it)).collect();
+    /// Gives `visit` each name of the runs, in the order of the table, with its postings in theirs.
+    fn merge(
+        &self,
+        closed: Vec<ClosedRun>,
+        mut visit: impl FnMut(&[u8], &[Posting]) -> Result<()>,
+    ) -> Result<()> {
+        let mut runs: Vec<_> = closed.iter().map(|it| Entries::new(&it.0)).collect();
         let mut heads = BinaryHeap::new();
         // The key is the name in lower case, a zero, and the name.
         let mut advance = |heads: &mut BinaryHeap<_>, run: usize, mut key: Vec<u8>| -> Result<()> {
@@ -131,13 +156,12 @@ impl NameLog {
             }
             Ok(())
         };
-        for run in 0..self.added.closed.len() + self.replacing.closed.len() {
+        for run in 0..closed.len() {
             advance(&mut heads, run, Vec::new())?;
         }
         let mut postings = Vec::new();
         while let Some(Reverse((key, run, bytes))) = heads.pop() {
-            let holds =
-                |it: &Posting| run >= self.added.closed.len() || !self.replaced.contains(it.file);
+            let holds = |it: &Posting| closed[run].1 || !self.replaced.contains(it.file);
             postings.extend(names::decode(bytes)?.into_iter().filter(holds));
             if heads.peek().is_none_or(|Reverse(next)| next.0 != key) && !postings.is_empty() {
                 postings.sort_unstable();
@@ -186,20 +210,21 @@ mod tests {
         let dialect = Dialect::default();
         let names_of =
             |text| Names::of(&Reader::new(dialect.queries()).read(text, &dialect.macros));
-        let mut log = NameLog::new();
-        log.add(FileId(1), &names_of("int b, B, ab, a_, gone;"));
-        log.add(FileId(2), &names_of("int c, b, A, ab, a;"));
-        log.add(FileId(3), &names_of("int b;"));
-        log.replace(FileId(1), &names_of("int b, made;"));
-        assert_eq!(log.added.closed.len(), 2);
-        [&mut log.added, &mut log.replacing].into_iter().for_each(Runs::close);
+        let db = &Connection::open_in_memory().unwrap();
+        let mut log = NameLog::new(db).unwrap();
+        log.add(db, FileId(1), &names_of("int b, B, ab, a_, gone;")).unwrap();
+        log.add(db, FileId(2), &names_of("int c, b, A, ab, a;")).unwrap();
+        log.add(db, FileId(3), &names_of("int b;")).unwrap();
+        log.replace(db, FileId(1), &names_of("int b, made;")).unwrap();
+        let runs = log.take_runs(db).unwrap();
+        assert_eq!(runs.len(), 4);
         let mut merged = Vec::new();
         let note = |name: &[u8], postings: &[Posting]| {
             let files = Vec::from_iter(postings.iter().map(|it| it.file.0));
             merged.push(format!("{}{files:?}", name.escape_ascii()));
             Ok(())
         };
-        log.merge(note).unwrap();
+        log.merge(runs, note).unwrap();
         assert_eq!(merged.join(" "), "A[2] a[2] ab[2] b[1, 2, 3] c[2] made[1]");
     }
 }

@@ -7,13 +7,14 @@
 use std::ops::{Index, Range};
 use std::sync::OnceLock;
 
+use memchr::memmem::Finder;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::brief::{push_declaration, read_declaration};
 use super::numbers::{push_number, take_number};
 use super::{Brief, EntityId, FileRow, Result, StoreError};
-use crate::syntax::facts::{Declaration, Facts, Mention, Mentions};
+use crate::syntax::facts::{Declaration, Facts, Kind, Mention, Mentions};
 
 const BLOCK: usize = 64;
 
@@ -29,13 +30,18 @@ pub struct Tags {
     pub name: Tag,
     pub scope: Tag,
     pub id: Tag,
+    pub is_macro: bool,
 }
+
+/// It is stored in the tag of the id, which never has this bit.
+pub(super) const MACRO_BIT: u8 = 1;
 
 fn tags_of(file: &FileRow, facts: &Facts) -> Vec<u8> {
     let scopes: Vec<Tag> = facts.scopes.iter().map(|scope| tag(scope)).collect();
     let of_one = |it: &Declaration| {
-        let id = EntityId::of(file.key, &file.path, facts.scope_of(it), it);
-        [tag(&it.name), scopes[it.scope as usize], id.tag()]
+        let mut id = EntityId::of(file.key, &file.path, facts.scope_of(it), it).tag();
+        id[0] |= if it.kind == Kind::Macro { MACRO_BIT } else { 0 };
+        [tag(&it.name), scopes[it.scope as usize], id]
     };
     facts.declarations.iter().map(of_one).collect::<Vec<_>>().into_flattened().into_flattened()
 }
@@ -235,11 +241,27 @@ impl Declarations {
         self.indexes().map(|index| (index, self.brief(index)))
     }
 
-    /// The indexes of those that start on the line or before it, and some more. Unpacks a few blocks.
-    pub fn up_to_line(&self, line: u32) -> Range<usize> {
-        let firsts: Vec<usize> = self.indexes().step_by(BLOCK).skip(1).collect();
-        let next = firsts.partition_point(|&first| self.brief(first).lines.start_line <= line);
-        0..firsts.get(next).copied().unwrap_or(self.tags().len())
+    /// How many start before the line. Unpacks a few blocks.
+    pub fn starting_before(&self, line: u32) -> usize {
+        let Range { start: mut low, end: mut high } = self.indexes();
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.brief(middle).lines.start_line < line {
+                low = middle + 1
+            } else {
+                high = middle
+            }
+        }
+        low
+    }
+
+    /// False only if none of the texts that it holds has the word. Quicker than decoding it.
+    pub fn may_spell(&self, index: usize, word: &Finder) -> bool {
+        let (block, index) = (self.block_of(index), index % BLOCK);
+        let length = block.entries.get(index + 1).map(|next| next.0 - block.entries[index].0);
+        let bytes = block.bytes(index);
+        let own = length.and_then(|it| bytes.get(..it as usize)).unwrap_or(bytes);
+        block.plain.is_empty() || word.find(own).is_some()
     }
 
     pub fn indexes(&self) -> Range<usize> {
@@ -253,8 +275,9 @@ impl Declarations {
     /// The indexes of those whose tags `accepts` takes. Unpacks nothing.
     pub fn tagged(&self, accepts: impl Fn(Tags) -> bool) -> impl Iterator<Item = usize> {
         let all = self.tags().iter().enumerate();
-        all.filter_map(move |(at, &[name, scope, id])| {
-            accepts(Tags { name, scope, id }).then_some(at)
+        all.filter_map(move |(at, &[name, scope, [low, high]])| {
+            let (id, is_macro) = ([low & !MACRO_BIT, high], low & MACRO_BIT != 0);
+            accepts(Tags { name, scope, id, is_macro }).then_some(at)
         })
     }
 

@@ -75,8 +75,14 @@ CREATE TABLE other_files (
 -- For each include whose place may matter, the name of the file that it gives.
 CREATE TABLE hosts (name TEXT NOT NULL COLLATE NOCASE, file INTEGER NOT NULL, PRIMARY KEY (name, file)) WITHOUT ROWID;
 
--- The names that a macro builds with ##, as GLOB patterns.
-CREATE TABLE pastes (file INTEGER NOT NULL, macro TEXT NOT NULL, pattern TEXT NOT NULL, PRIMARY KEY (file, macro, pattern)) WITHOUT ROWID;
+-- The names that a macro builds with ##, as GLOB patterns. Each is filed under a few bytes that all those names have.
+CREATE TABLE pastes (
+    piece BLOB NOT NULL,
+    file INTEGER NOT NULL,
+    macro TEXT NOT NULL,
+    pattern TEXT NOT NULL,
+    PRIMARY KEY (piece, file, macro, pattern)
+) WITHOUT ROWID;
 
 -- At most one row: the include paths and defines that the files were derived with.
 CREATE TABLE build_settings (packed BLOB NOT NULL);

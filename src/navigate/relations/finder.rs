@@ -21,6 +21,7 @@ use crate::project::RelativePath;
 use crate::sema::{Catalog, Doubt, FileClassifier, Judgement, Occurrence, Sought, code_of};
 use crate::store::FileId;
 use crate::syntax::lex::Zone;
+use crate::syntax::text::buckets::{Case, required_words};
 
 /// Files whose bodies are parsed in parallel before they are resolved.
 pub(super) const BATCH: usize = 64;
@@ -83,14 +84,30 @@ pub(super) struct Finder<'a> {
     pub catalog: &'a Catalog<'a>,
     pub coverage: Coverage,
     texts: Memo<RelativePath, Option<Arc<Outline>>>,
-    /// By the name of a macro that pastes, the files that may spell it.
-    pub naming_pasters: Memo<String, Arc<[FileId]>>,
+    files_by_word: Memo<String, Arc<[FileId]>>,
 }
 
 impl<'a> Finder<'a> {
     pub fn new(catalog: &'a Catalog<'a>) -> Self {
-        let (coverage, texts, naming_pasters) = Default::default();
-        Self { catalog, coverage, texts, naming_pasters }
+        let (coverage, texts, files_by_word) = Default::default();
+        Self { catalog, coverage, texts, files_by_word }
+    }
+
+    /// The files that may hold all the words, in rising order.
+    pub fn files_with(&self, words: &[&str]) -> Vec<FileId> {
+        let with_word = |word: &&str| {
+            let search = || {
+                let buckets = required_words(word, true, Case::Exact);
+                let files = self.catalog.or_note(self.catalog.snapshot.files_with_words(&buckets));
+                files.unwrap_or_default().into()
+            };
+            self.files_by_word.get(*word, search)
+        };
+        let mut each: Vec<Arc<[FileId]>> = words.iter().map(with_word).collect();
+        each.sort_by_key(|it| it.len());
+        let Some((fewest, others)) = each.split_first() else { return Vec::new() };
+        let has_others = |file: &FileId| others.iter().all(|it| it.binary_search(file).is_ok());
+        fewest.iter().copied().filter(has_others).collect()
     }
 
     /// With its text, if the budget allows.

@@ -24,9 +24,10 @@ const MOST_CHECKED_WORDS: usize = 8;
 pub(super) fn found_in<T: Send>(
     snapshot: &Snapshot,
     mut paths: Vec<RelativePath>,
-    look: impl Fn(&str) -> Option<T> + Sync,
+    look: impl Fn(&RelativePath, &str) -> Option<T> + Sync,
 ) -> Vec<(RelativePath, T)> {
-    let read = |reader: &mut TextReader, path| look(&reader.read(&path)?).map(|it| (path, it));
+    let read =
+        |reader: &mut TextReader, path| look(&path, &reader.read(&path)?).map(|it| (path, it));
     paths.sort();
     paths.into_par_iter().map_with(snapshot.text_reader(), read).flatten().collect()
 }
@@ -37,7 +38,7 @@ pub(super) fn holding(
     paths: Vec<RelativePath>,
     accepts: impl Fn(&str) -> bool + Sync,
 ) -> Vec<RelativePath> {
-    let found = found_in(snapshot, paths, |text| accepts(text).then_some(()));
+    let found = found_in(snapshot, paths, |_, text| accepts(text).then_some(()));
     found.into_iter().map(|it| it.0).collect()
 }
 

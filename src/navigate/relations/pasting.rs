@@ -3,19 +3,23 @@
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use anyhow::Result;
+use foldhash::{HashMap, HashSet};
 
 use super::coverage::Gap;
 use super::finder::Finder;
 use super::mentions::{found_in, holding};
 use super::through_macros::Leads;
-use crate::navigate::Entity;
+use crate::navigate::{Entity, Outline};
 use crate::project::RelativePath;
 use crate::sema::FileClassifier;
+use crate::snapshot::Snapshot;
 use crate::store::{FileId, FileSet};
 use crate::syntax::expand::{callees_with_argument, is_joint, is_parameter, unspelled_parts};
 use crate::syntax::facts::Kind;
+use crate::syntax::text::buckets::for_each_word;
 use crate::syntax::text::words::has_word;
 
 /// Of more files than this, only those that also name a pasting macro are read.
@@ -34,27 +38,86 @@ struct Supply {
     in_directive: Option<usize>,
 }
 
-/// The calls that have `part` as an argument, at an offset that `accepts` takes. Nothing if there are none.
-fn supplies(text: &str, part: &str, accepts: impl Fn(usize) -> bool) -> Option<Vec<Supply>> {
-    let calls = callees_with_argument(text, part);
-    let supply = |(callee, at): (&str, usize)| Supply {
-        callee: callee.into(),
-        in_directive: may_be_in_directive(text, at).then_some(at),
-    };
-    let all: Vec<_> =
-        calls.filter(|it| accepts(it.1) && !is_parameter(text, it.1, part)).map(supply).collect();
-    (!all.is_empty()).then_some(all)
+/// One part of the name, and the files that may give it as an argument.
+struct PartSearch<'n> {
+    part: &'n str,
+    /// The next argument, if the macro pastes the two together.
+    follower: Option<&'n str>,
+    pasters: BTreeSet<String>,
+    files: Vec<FileId>,
+    /// The part is so common that a file counts only if it names one of the pasters.
+    is_narrowed: bool,
+}
+
+impl PartSearch<'_> {
+    fn supplies_in(&self, text: &str) -> Vec<Supply> {
+        let is_supply = |&(_, at): &(&str, usize)| {
+            let next = text[at + self.part.len()..].trim_start_matches([',', ' ']);
+            self.follower.is_none_or(|it| next.starts_with(it))
+                && !is_parameter(text, at, self.part)
+        };
+        let supply = |(callee, at): (&str, usize)| Supply {
+            callee: callee.into(),
+            in_directive: may_be_in_directive(text, at).then_some(at),
+        };
+        let all: Vec<_> =
+            callees_with_argument(text, self.part).filter(is_supply).map(supply).collect();
+        // The word filter says "maybe" to some of any hundred names for a huge file.
+        let is_false = !all.is_empty() && self.is_narrowed && !self.has_paster(text);
+        if is_false { Vec::new() } else { all }
+    }
+
+    fn has_paster(&self, text: &str) -> bool {
+        let (pasters, mut has_one) =
+            (HashSet::from_iter(self.pasters.iter().map(|it| it.as_bytes())), false);
+        for_each_word(text, |rest, length| has_one |= pasters.contains(&rest[..length]));
+        has_one
+    }
+}
+
+/// For each search, the files with such calls, in path order. A file is read once for all of them.
+fn suppliers(
+    snapshot: &Snapshot,
+    searches: &[PartSearch],
+) -> Result<Vec<Vec<(RelativePath, Vec<Supply>)>>> {
+    let mut by_path: HashMap<RelativePath, Vec<usize>> = HashMap::default();
+    for (number, search) in searches.iter().enumerate() {
+        for path in snapshot.paths_of(&search.files)? {
+            by_path.entry(path).or_default().push(number);
+        }
+    }
+    let found = found_in(snapshot, by_path.keys().cloned().collect(), |path, text| {
+        Some(Vec::from_iter(by_path[path].iter().map(|&it| (it, searches[it].supplies_in(text)))))
+    });
+    let mut all = Vec::from_iter(searches.iter().map(|_| Vec::new()));
+    for (path, each) in found {
+        for (number, supplies) in each.into_iter().filter(|it| !it.1.is_empty()) {
+            all[number].push((path.clone(), supplies));
+        }
+    }
+    Ok(all)
 }
 
 impl Finder<'_> {
     pub(super) fn leads_by_pasting(&mut self, subject: &Entity) -> Result<Leads> {
-        let (snapshot, name, mut leads) =
-            (self.catalog.snapshot, subject.name.as_str(), Leads::default());
-        for (part, pasters) in &self.pasters_by_part(name, &mut leads)? {
-            let paths = snapshot.paths_of(&self.narrowed(self.files_with(&[part])?, pasters)?)?;
-            let suppliers = found_in(snapshot, paths, |text| supplies(text, part, |_| true));
-            self.add_suppliers(&mut leads, suppliers, part, name, pasters)?;
+        let (name, mut leads) = (subject.name.as_str(), Leads::default());
+        let for_part = |(part, pasters)| {
+            let files = self.files_with(&[part]);
+            let is_narrowed = files.len() > FEW_FILES;
+            let files = self.narrowed(files, &pasters);
+            PartSearch { part, follower: None, pasters, files, is_narrowed }
+        };
+        let mut searches: Vec<_> =
+            self.pasters_by_part(name, &mut leads)?.into_iter().map(for_part).collect();
+        searches.extend(self.searches_for_halves(name));
+        for (search, suppliers) in searches.iter().zip(suppliers(self.catalog.snapshot, &searches)?)
+        {
+            self.add_suppliers(&mut leads, suppliers, search, name)?;
         }
+        Ok(leads)
+    }
+
+    fn searches_for_halves<'n>(&self, name: &'n str) -> impl Iterator<Item = PartSearch<'n>> {
         let joints = (1..name.len()).filter(|&at| is_joint(name, at));
         // The macro may give the underscore between them.
         let halves =
@@ -63,18 +126,14 @@ impl Finder<'_> {
                     .into_iter()
                     .chain(other.strip_prefix('_').map(|other| (half, other)))
             });
-        for (half, other) in halves.filter(|it| !it.1.is_empty()) {
-            let files = Some(self.files_with(&[half, other])?)
-                .filter(|it| it.len() <= FEW_WITH_HALVES)
-                .unwrap_or_default();
-            let pairs = found_in(snapshot, snapshot.paths_of(&files)?, |text| {
-                supplies(text, half, |at| {
-                    text[at + half.len()..].trim_start_matches([',', ' ']).starts_with(other)
-                })
-            });
-            self.add_suppliers(&mut leads, pairs, half, name, &BTreeSet::new())?;
-        }
-        Ok(leads)
+        let searches = halves.filter(|it| !it.1.is_empty()).map(|(part, other)| PartSearch {
+            part,
+            follower: Some(other),
+            pasters: BTreeSet::new(),
+            files: self.files_with(&[part, other]),
+            is_narrowed: false,
+        });
+        searches.filter(|it| it.files.len() <= FEW_WITH_HALVES)
     }
 
     /// For each part that must be an argument somewhere, the macros that would paste it. A macro whose parts cannot be searched for becomes a lead.
@@ -117,47 +176,40 @@ impl Finder<'_> {
         Ok(by_part)
     }
 
-    fn narrowed(&self, mut files: Vec<FileId>, pasters: &BTreeSet<String>) -> Result<Vec<FileId>> {
+    fn narrowed(&self, mut files: Vec<FileId>, pasters: &BTreeSet<String>) -> Vec<FileId> {
         if files.len() > FEW_FILES {
             let mut naming = FileSet::default();
             for paster in pasters.iter().take(FEW_FILES) {
-                let read = || self.catalog.or_note(self.files_with(&[paster])).into();
-                self.naming_pasters.get(paster, read).iter().for_each(|it| naming.insert(*it));
+                self.files_with(&[paster]).into_iter().for_each(|it| naming.insert(it));
             }
             files.retain(|it| naming.contains(*it));
         }
-        Ok(files)
+        files
     }
 
-    /// Follows the macro calls among `suppliers` that have `part` as an argument.
+    /// Follows the macro calls among `suppliers` that have the part as an argument.
     fn add_suppliers(
         &mut self,
         leads: &mut Leads,
         suppliers: Vec<(RelativePath, Vec<Supply>)>,
-        part: &str,
+        PartSearch { part, pasters, .. }: &PartSearch,
         name: &str,
-        pasters: &BTreeSet<String>,
     ) -> Result<()> {
         let (catalog, snapshot) = (self.catalog, self.catalog.snapshot);
         let mut followed = 0;
         for (path, supplies) in suppliers {
-            let definitions = LazyCell::new(|| {
-                let outline = catalog.or_note(snapshot.outline_with_text(&path))?;
-                Some((catalog.macros_of(outline.file.id), outline))
-            });
+            let outline = LazyCell::new(|| catalog.or_note(snapshot.outline_with_text(&path)));
             let mut is_followed = false;
             for Supply { callee, in_directive } in &supplies {
-                let holder = in_directive.and_then(|offset| {
-                    let (all, outline) = definitions.as_ref()?;
-                    let holds_it =
-                        |it: &&Entity| it.code.is_some_and(|code| code.range().contains(&offset));
-                    Some((all.iter().find(holds_it)?, outline))
-                });
-                if let Some((list, outline)) = holder.filter(|(it, _)| {
+                let holder =
+                    in_directive.and_then(|offset| definition_around(outline.as_ref()?, offset));
+                if let Some(list) = holder.as_ref().filter(|it| {
                     !leads.macros.contains(&it.name) && !leads.callees.contains(&it.name)
                 }) {
                     is_followed = true;
-                    if FileClassifier::in_search_of(catalog, outline, &[]).expands_to(list, name) {
+                    if FileClassifier::in_search_of(catalog, &list.outline, &[])
+                        .expands_to(list, name)
+                    {
                         leads.macros.insert(list.name.clone());
                     } else {
                         self.add_users_of_list(leads, list, callee, pasters)?;
@@ -165,7 +217,7 @@ impl Finder<'_> {
                 } else if holder.is_none() && catalog.has(callee, Kind::Macro) {
                     is_followed = true;
                     leads.paths.insert(path.clone());
-                    leads.supplied.entry(callee.into()).or_default().insert(part.into());
+                    leads.supplied.entry(callee.into()).or_default().insert((*part).into());
                 }
             }
             followed += usize::from(is_followed);
@@ -191,19 +243,13 @@ impl Finder<'_> {
         }
         let mut lists = BTreeSet::from([list.name.clone()]);
         // A list is part of larger ones in its own file.
-        let neighbours = self.catalog.macros_of(list.outline.file.id);
-        while let Some(larger) = neighbours
-            .iter()
-            .find(|it| {
-                !lists.contains(&it.name)
-                    && lists.iter().any(|name| has_word(it.replacement(), name))
-            })
-            .filter(|_| lists.len() < FEW_FILES)
-        {
-            lists.insert(larger.name.clone());
+        let mut pending = vec![list.name.clone()];
+        while let Some(name) = pending.pop().filter(|_| lists.len() < FEW_FILES) {
+            let larger = self.catalog.macros_naming(list.outline.file.id, &name).into_iter();
+            pending.extend(larger.map(|it| it.name.clone()).filter(|it| lists.insert(it.clone())));
         }
         for name in lists {
-            let files = self.narrowed(self.files_with(&[&name])?, pasters)?;
+            let files = self.narrowed(self.files_with(&[&name]), pasters);
             let has_it = |text: &str| has_word(text, &name);
             let snapshot = self.catalog.snapshot;
             leads.paths.extend(holding(snapshot, snapshot.paths_of(&files)?, has_it));
@@ -211,6 +257,18 @@ impl Finder<'_> {
         }
         Ok(())
     }
+}
+
+/// The macro whose replacement holds the offset.
+fn definition_around(outline: &Arc<Outline>, offset: usize) -> Option<Entity> {
+    let all = &outline.facts.declarations;
+    let macros: Vec<usize> = all.tagged(|it| it.is_macro).collect();
+    let line =
+        1 + memchr::memchr_iter(b'\n', outline.text().as_bytes().get(..offset)?).count() as u32;
+    let later = macros.partition_point(|&at| all.brief(at).lines.start_line <= line);
+    let index = macros[later.checked_sub(1)?];
+    let holds_it = all.brief(index).code?.range().contains(&offset);
+    holds_it.then(|| Entity { outline: outline.clone(), index })
 }
 
 /// Unpacking a file's macros takes longer than a look at the line.

@@ -14,12 +14,9 @@ use crate::derive::may_be_guest;
 use crate::navigate::{FileFilter, Outline};
 use crate::project::RelativePath;
 use crate::sema::{Catalog, FileClassifier, Judgement, Sought, code_of};
-use crate::store::FileId;
 use crate::syntax::expand::callees_with_argument;
 use crate::syntax::facts::Kind;
 use crate::syntax::lex::{Token, TokenKind, plain_tokens};
-use crate::syntax::text::buckets::{Case, required_words};
-use crate::syntax::text::words::has_word;
 
 /// The way from a name to the macros that code calls is followed through so many macros, and the `#define`s of so many files.
 const MOST_MACROS: usize = 200;
@@ -76,7 +73,7 @@ impl Finder<'_> {
             .filter_map(|it| it.user.as_ref())
             .filter(|it| is_value && it.kind == Kind::Macro);
         leads.macros.extend(spellers.map(|it| it.name.clone()));
-        self.add_wrappers(&mut leads.macros)?;
+        self.add_wrappers(&mut leads.macros);
         let made = subjects
             .iter()
             .flat_map(|it| &it.declarations)
@@ -132,31 +129,22 @@ impl Finder<'_> {
         Ok(())
     }
 
-    /// In rising order.
-    pub(super) fn files_with(&self, words: &[&str]) -> Result<Vec<FileId>> {
-        let buckets: Vec<_> =
-            words.iter().flat_map(|it| required_words(it, true, Case::Exact)).collect();
-        Ok(self.catalog.snapshot.files_with_words(&buckets)?.unwrap_or_default())
-    }
-
     /// Adds the macros whose definitions name one of them, and so on.
-    pub(super) fn add_wrappers(&mut self, macros: &mut BTreeSet<String>) -> Result<()> {
+    pub(super) fn add_wrappers(&mut self, macros: &mut BTreeSet<String>) {
         let (mut pending, mut read) = (Vec::from_iter(macros.iter().cloned()), HashSet::default());
         while let Some(name) = pending.pop() {
-            for file in self.files_with(&[&name, "define"])? {
+            for file in self.files_with(&[&name, "define"]) {
                 read.insert(file);
                 if macros.len() > MOST_MACROS || read.len() > MOST_DEFINERS {
                     self.coverage.note(Gap::Macros);
-                    return Ok(());
+                    return;
                 }
-                let definitions = self.catalog.macros_of(file);
-                let wrappers = definitions.iter().filter(|it| has_word(it.replacement(), &name));
+                let wrappers = self.catalog.macros_naming(file, &name).into_iter();
                 pending.extend(
                     wrappers.map(|it| it.name.clone()).filter(|it| macros.insert(it.clone())),
                 );
             }
         }
-        Ok(())
     }
 }
 

@@ -28,12 +28,29 @@ impl Outline {
         })
     }
 
+    /// In source order. It unpacks little else.
+    pub fn starting_within(self: &Arc<Self>, lines: Lines) -> impl Iterator<Item = Entity> {
+        let all = &self.facts.declarations;
+        let indexes = all.starting_before(lines.start_line)
+            ..all.starting_before(lines.end_line.saturating_add(1));
+        indexes.map(|index| Entity { outline: self.clone(), index })
+    }
+
+    /// Those that hold all the lines, in source order.
+    pub fn holding(self: &Arc<Self>, lines: Lines) -> impl Iterator<Item = Entity> {
+        let all = &self.facts.declarations;
+        let earlier = 0..all.starting_before(lines.start_line.saturating_add(1));
+        let holding = earlier.filter(move |&at| all.brief(at).lines.contains(lines));
+        holding.map(|index| Entity { outline: self.clone(), index })
+    }
+
     fn innermost(self: &Arc<Self>, line: u32, admits: impl Fn(&Brief) -> bool) -> Option<Entity> {
         let holds = |it: &Brief| {
             it.kind != Kind::Namespace && it.lines.contains(Lines::new(line, line)) && admits(it)
         };
         let all = &self.facts.declarations;
-        let index = all.up_to_line(line).rfind(|&at| holds(&all.brief(at)))?;
+        let index =
+            (0..all.starting_before(line.saturating_add(1))).rfind(|&at| holds(&all.brief(at)))?;
         Some(Entity { outline: self.clone(), index })
     }
 

@@ -41,6 +41,8 @@ pub struct Facts<D = Vec<Declaration>> {
     pub outer_scope: u32,
     /// The names that the classes inside its functions may derive from.
     pub local_bases: Vec<String>,
+    /// Where some of its lines start among its bytes, if it is long. Whoever has the bytes fills them in.
+    pub line_marks: Vec<u32>,
     /// The names whose definitions were looked for to derive these facts. They are filed in the word filter alone.
     #[serde(skip)]
     pub consulted: Vec<String>,
@@ -138,6 +140,7 @@ impl<D> Facts<D> {
             undefs: self.undefs.clone(),
             outer_scope: self.outer_scope,
             local_bases: self.local_bases.clone(),
+            line_marks: self.line_marks.clone(),
             ..Facts::default()
         }
     }
@@ -157,6 +160,7 @@ impl<D> Facts<D> {
             is_guarded,
             outer_scope,
             local_bases,
+            line_marks,
             undefs,
             consulted,
             ..
@@ -175,6 +179,7 @@ impl<D> Facts<D> {
             is_guarded,
             outer_scope,
             local_bases,
+            line_marks,
             undefs,
             consulted,
         }
@@ -202,7 +207,13 @@ impl Facts {
             declaration.name_offset.column = 0;
         });
         self.mentions = Mentions::default();
-        Self { consulted: Vec::new(), line_count: 0, token_count: 0, ..self }
+        Self {
+            consulted: Vec::new(),
+            line_marks: Vec::new(),
+            line_count: 0,
+            token_count: 0,
+            ..self
+        }
     }
 
     pub fn symbols(&self) -> impl Iterator<Item = &Declaration> {

@@ -8,12 +8,19 @@ use crate::syntax::facts::{Lines, Span};
 pub struct LineTable<'a> {
     text: &'a str,
     starts: Vec<u32>,
+    /// How many lines of the file come before the text.
+    skipped: u32,
     /// The offsets of the bytes that do not start a character. One line may hold a whole library.
     continuations: OnceLock<Vec<u32>>,
 }
 
 impl<'a> LineTable<'a> {
     pub fn new(text: &'a str) -> Self {
+        Self::from_line(text, 1)
+    }
+
+    /// For a part of a file, whose lines keep their numbers. Offsets count from the start of the part.
+    pub fn from_line(text: &'a str, first: u32) -> Self {
         let mut starts = Vec::with_capacity(text.len() / 32 + 1);
         starts.push(0);
         for_each_line_end(text.as_bytes(), |at| starts.push(at as u32 + 1));
@@ -21,32 +28,33 @@ impl<'a> LineTable<'a> {
         if starts.last() == Some(&(text.len() as u32)) {
             starts.pop();
         }
-        Self { text, starts, continuations: OnceLock::new() }
+        Self { text, starts, skipped: first - 1, continuations: OnceLock::new() }
     }
 
     pub fn count(&self) -> u32 {
-        self.starts.len() as u32
+        self.skipped + self.starts.len() as u32
     }
 
     pub fn line(&self, offset: u32) -> u32 {
-        self.starts.partition_point(|&start| start <= offset).max(1) as u32
+        self.skipped + self.starts.partition_point(|&start| start <= offset).max(1) as u32
     }
 
     /// The end of the text if it has no such line.
     pub fn start(&self, line: u32) -> u32 {
-        self.starts.get(line.saturating_sub(1) as usize).map_or(self.text.len() as u32, |at| *at)
+        let index = line.saturating_sub(self.skipped + 1) as usize;
+        self.starts.get(index).map_or(self.text.len() as u32, |at| *at)
     }
 
     pub fn lines(&self, span: Span) -> Lines {
         let start = self.line(span.start);
         let last = span.end.saturating_sub(1);
-        let is_one_line = self.starts.get(start as usize).is_none_or(|&next| last < next);
+        let is_one_line = last < self.start(start + 1);
         Lines::new(start, if is_one_line { start } else { self.line(last) })
     }
 
     /// The 1-based column, in characters.
     pub fn column(&self, offset: u32) -> u32 {
-        let start = self.starts.get(self.line(offset) as usize - 1).copied().unwrap_or(0);
+        let start = self.start(self.line(offset));
         let continuations = self.continuations.get_or_init(|| {
             if self.text.is_ascii() {
                 return Vec::new();
@@ -72,9 +80,8 @@ impl<'a> LineTable<'a> {
 
     /// The text of a line, without its end.
     pub fn text(&self, line: u32) -> Option<&'a str> {
-        let start = *self.starts.get((line as usize).checked_sub(1)?)? as usize;
-        let end = self.starts.get(line as usize).map_or(self.text.len(), |&end| end as usize);
-        let text = &self.text[start..end];
+        let start = *self.starts.get(line.checked_sub(self.skipped + 1)? as usize)?;
+        let text = &self.text[start as usize..self.start(line + 1) as usize];
         Some(text.strip_suffix('\n').unwrap_or(text))
     }
 

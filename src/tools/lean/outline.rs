@@ -136,7 +136,8 @@ pub fn nested(outline: &Arc<Outline>, top: Option<&Entity>, in_full: bool) -> Ve
             it.is(top) || it.index_in_file() > top.index_in_file() && top.lines.contains(it.lines)
         })
     };
-    rows_of(outline, outline.entities().filter(is_listed).filter(is_inside).collect(), top, in_full)
+    let near = outline.starting_within(top.map_or(Lines::new(0, u32::MAX), |it| it.lines));
+    rows_of(outline, near.filter(is_listed).filter(is_inside).collect(), top, in_full)
 }
 
 fn rows_of(

@@ -1,7 +1,6 @@
 //! `cpp_show`
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
@@ -9,7 +8,7 @@ use super::QueryArguments;
 use super::answer::{Answer, Row, RowRole, Style, counted, span};
 use super::outline::nested;
 use super::subject::{self, Settled, Subject};
-use crate::navigate::{Entity, Place, View, Wanted};
+use crate::navigate::{Entity, Passage, Place, View, Wanted};
 use crate::project::RelativePath;
 use crate::syntax::facts::{Kind, Lines, Mention};
 use crate::syntax::text::comments;
@@ -96,10 +95,9 @@ fn first_annotated_line(declaration: &Entity, table: &LineTable) -> u32 {
         return start;
     }
     let declares = |call: &Mention| {
-        declaration
-            .outline
-            .entities()
-            .any(|it| it.made().is_some_and(|it| it.line == call.lines.start_line))
+        let line = call.lines.start_line;
+        let mut near = declaration.outline.holding(Lines::new(line, line));
+        near.any(|it| it.made().is_some_and(|it| it.line == line))
     };
     for call in facts
         .macro_calls()
@@ -118,6 +116,15 @@ fn first_annotated_line(declaration: &Entity, table: &LineTable) -> u32 {
         start = call.lines.start_line;
     }
     start
+}
+
+fn is_outlined(entity: &Entity) -> bool {
+    entity.kind.is_class() && entity.lines.count() > LONGEST_CLASS
+}
+
+fn last_shown_line(entity: &Entity) -> u32 {
+    let is_head_only = entity.kind == Kind::Namespace || is_outlined(entity);
+    if is_head_only { entity.lines.start_line } else { entity.lines.end_line }
 }
 
 impl Selection {
@@ -172,15 +179,10 @@ impl Selection {
             if let Some(entity) = declared.filter(is_meant) {
                 if let Some(made) = entity.made().filter(|it| entity.lines.start_line == it.line) {
                     self.titles.push(made.call.clone());
-                    let all = view
-                        .with_text(&entity.outline)?
-                        .into_iter()
-                        .flat_map(|it| it.entities().collect::<Vec<_>>());
-                    let of_call: Vec<Entity> =
-                        all.filter(|it| it.made().is_some_and(|it| it.line == made.line)).collect();
-                    of_call
-                        .chunks(usize::MAX)
-                        .for_each(|all| self.add_declarations(all, &made.call));
+                    let all = entity.outline.holding(Lines::new(made.line, made.line));
+                    let of_call = all.filter(|it| it.made().is_some_and(|it| it.line == made.line));
+                    let passage = view.passage(of_call.collect(), last_shown_line)?;
+                    passage.inspect(|it| self.add_declarations(it, &made.call));
                     return Ok(());
                 }
                 return self.add_subject(
@@ -224,17 +226,17 @@ impl Selection {
         for declaration in
             subject.symbols.iter().chain(&companions).flat_map(|symbol| &symbol.declarations)
         {
-            let Some(entity) = view.entity_with_text(declaration)? else {
-                continue;
-            };
-            match by_file.iter_mut().find(|it| Arc::ptr_eq(&it[0].outline, &entity.outline)) {
-                Some(known) => known.push(entity),
-                None => by_file.push(vec![entity]),
+            match by_file.iter_mut().find(|it| it[0].path() == declaration.path()) {
+                Some(known) => known.push(declaration.clone()),
+                None => by_file.push(vec![declaration.clone()]),
             }
         }
-        by_file.iter().for_each(|entities| self.add_declarations(entities, &title));
+        let passages =
+            by_file.into_iter().filter_map(|it| view.passage(it, last_shown_line).transpose());
+        let passages = passages.collect::<Result<Vec<_>>>()?;
+        passages.iter().for_each(|it| self.add_declarations(it, &title));
         let tells_conditions = !subject::names_with_several_conditions(&subject.symbols).is_empty();
-        for declaration in by_file.iter().flatten() {
+        for declaration in passages.iter().flat_map(|it| &it.entities) {
             self.add_condition(
                 declaration,
                 view.condition_of(declaration).filter(|it| tells_conditions || it.1.is_some()),
@@ -255,10 +257,10 @@ impl Selection {
         }
     }
 
-    /// All are in one file, which may be huge and is gone through once.
-    fn add_declarations(&mut self, entities: &[Entity], title: &str) {
-        let (path, text) = (entities[0].path(), entities[0].outline.text());
-        let table = LineTable::new(text);
+    /// The passage may be huge, and is gone through once.
+    fn add_declarations(&mut self, passage: &Passage, title: &str) {
+        let (entities, text, table) = (&passage.entities, passage.text(), passage.table());
+        let path = entities[0].path();
         let starts: Vec<u32> = entities.iter().map(|it| first_annotated_line(it, &table)).collect();
         let comments = comments::each_leading(text, &table, &starts, 0, MOST_COMMENT_LINES);
         for ((entity, comment), start) in entities.iter().zip(comments).zip(starts) {
@@ -268,7 +270,7 @@ impl Selection {
             if entity.kind == Kind::Namespace {
                 self.add_lines(path, &table, Lines::new(lines.start_line, lines.start_line));
                 self.notes.push(format!("outline lists what is in {title}."));
-            } else if entity.kind.is_class() && lines.count() > LONGEST_CLASS {
+            } else if is_outlined(entity) {
                 self.lines_of(path)
                     .insert(lines.start_line, nested(&entity.outline, Some(entity), true));
                 self.notes.push(format!(

@@ -124,10 +124,9 @@ pub fn declared_at(
     admits: fn(Kind) -> bool,
 ) -> Option<(Entity, Option<String>)> {
     let is_named_here = |it: &Entity| it.name_line() == lines.start_line;
-    let is_at =
-        |it: &Entity| it.lines.contains(lines) && (it.kind != Kind::Namespace || is_named_here(it));
+    let is_meant = |it: &Entity| it.kind != Kind::Namespace || is_named_here(it);
     let mut around: Vec<Entity> =
-        outline.entities().filter(|it| admits(it.kind) && is_at(it)).collect();
+        outline.holding(lines).filter(|it| admits(it.kind) && is_meant(it)).collect();
     let is_before = |it: &&Entity| is_named_here(it) && Some(it.name_offset.column) <= column;
     if let Some(picked) = around.iter().filter(is_before).max_by_key(|it| it.name_offset.column) {
         return Some((picked.clone(), None));
