@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -44,21 +44,37 @@ impl WrittenIncludes {
 /// What includes are resolved with, besides the files.
 pub struct Basis<'a> {
     settings_digest: u64,
-    /// An include may lead through a symbolic link, and no event says that one now leads elsewhere.
-    link_names: HashSet<&'a str>,
+    /// By the name of a link, those of the folders that have one.
+    links: BTreeMap<&'a str, BTreeSet<&'a str>>,
 }
 
 impl<'a> Basis<'a> {
     pub fn new(settings_digest: u64, skipped: impl IntoIterator<Item = &'a Skipped>) -> Self {
-        let links = skipped.into_iter().filter(|it| it.reason == SkipReason::SymbolicLink);
-        Self { settings_digest, link_names: links.map(|it| it.path.name()).collect() }
+        let mut links = BTreeMap::<_, BTreeSet<_>>::new();
+        for link in skipped.into_iter().filter(|it| it.reason == SkipReason::SymbolicLink) {
+            let folder = link.path.as_str().rsplit('/').nth(1).unwrap_or_default();
+            links.entry(link.path.name()).or_default().insert(folder);
+        }
+        Self { settings_digest, links }
     }
 
     pub fn digest(&self) -> u64 {
-        let (mut names, mut hasher) = (Vec::from_iter(&self.link_names), Xxh3::new());
-        names.sort_unstable();
-        (self.settings_digest, names).hash(&mut hasher);
+        let mut hasher = Xxh3::new();
+        (self.settings_digest, &self.links).hash(&mut hasher);
         hasher.finish()
+    }
+
+    /// The table cannot stand for such an include, since no event says that a link now leads elsewhere.
+    fn may_pass_link(&self, target: &str) -> bool {
+        let parts = target.split(['/', '\\']);
+        [""].into_iter().chain(parts.clone()).zip(parts).any(|(before, part)| {
+            let fits = |folder: &&str| {
+                folder.is_empty()
+                    || matches!(before, "" | "." | "..")
+                    || folder.eq_ignore_ascii_case(before)
+            };
+            self.links.get(part).is_some_and(|folders| folders.iter().any(fits))
+        })
     }
 }
 
@@ -114,13 +130,12 @@ impl AllFiles<'_> {
         let mut all = Vec::new();
         for &line in file.targets.as_ref()? {
             let (opening, target) = self.lines.get(line).split_at_checked(1)?;
-            let mut parts = target.rsplit(['/', '\\']);
-            if !basis.link_names.is_empty() && parts.clone().any(|it| basis.link_names.contains(it))
-            {
+            if basis.may_pass_link(target) {
                 return None;
             }
             let meant = self.included_files(&file.path, target, opening == "\"");
-            all.extend(parts.next().filter(|_| meant.is_empty()).map(Resolved::missing));
+            let name = target.rsplit(['/', '\\']).next();
+            all.extend(name.filter(|_| meant.is_empty()).map(Resolved::missing));
             all.extend(meant.into_iter().map(|it| Resolved::to(it.0)));
         }
         Some(all)
@@ -148,4 +163,23 @@ pub fn resolve_all(
         (files.par_chunks(8192).map(of_part).collect(), PerFile::default());
     files.iter().zip(parts.into_iter().flatten()).for_each(|(file, own)| table.push(file.id, own));
     table
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_include_passes_a_link_only_if_the_folder_before_it_fits() {
+        let link = |path| Skipped {
+            path: RelativePath::parse(path).unwrap(),
+            reason: SkipReason::SymbolicLink,
+        };
+        let links = [link("sdk/abi/export.h"), link("vendor")];
+        let basis = Basis::new(0, &links);
+        for target in ["export.h", "../export.h", "x/ABI\\export.h", "/home/vendor/a.h"] {
+            assert!(basis.may_pass_link(target), "{target}");
+        }
+        assert!(!basis.may_pass_link("base/export.h") && !basis.may_pass_link("abi/other.h"));
+    }
 }

@@ -30,6 +30,8 @@ struct Known {
     is_near: bool,
     /// By whether it is called, and whether it must be a macro.
     elsewhere: [[OnceCell<Choices>; 2]; 2],
+    /// By the near definitions that hold at a line, and whether it is called. Ranking them evaluates their conditions.
+    ranked: Memo<(Vec<*const Definition>, bool), Choices>,
 }
 
 pub struct Vantage<'a> {
@@ -229,11 +231,14 @@ impl<'a> Vantage<'a> {
         } else if let [only] = &near[..] {
             distinct([only], is_called)
         } else {
-            let consulted = RefCell::default();
-            let (ranked, _) =
-                self.library.rank(near, name, self.path, self.flags(), DEEPEST, &consulted);
-            self.consulted.borrow_mut().extend(consulted.into_inner());
-            distinct(&ranked, is_called)
+            let definitions = near.iter().map(|it| Arc::as_ptr(&it.definition)).collect();
+            known.ranked.get_owned((definitions, is_called), || {
+                let consulted = RefCell::default();
+                let (ranked, _) =
+                    self.library.rank(near, name, self.path, self.flags(), DEEPEST, &consulted);
+                self.consulted.borrow_mut().extend(consulted.into_inner());
+                distinct(&ranked, is_called)
+            })
         };
         (!found.is_empty()).then_some(found)
     }

@@ -21,7 +21,7 @@ use super::symbol::{Linkage, SymbolMemos};
 use crate::base::memo::Memo;
 use crate::derive::Library;
 use crate::snapshot::{Entity, KnownIncludes, Outline, Snapshot};
-use crate::store::{FileId, Posting, ScopeId, Tag, tag};
+use crate::store::{BaseKey, FileId, Posting, ScopeId, Tag, tag};
 use crate::syntax::body::Body;
 use crate::syntax::facts::{Flag, Kind, split_scope};
 use crate::syntax::has_unit_name;
@@ -162,6 +162,8 @@ pub struct Catalog<'a> {
     bodies: Memo<(FileId, usize), Option<Arc<Body>>>,
     /// By the name of a macro, those of its definitions that may declare a local.
     pub(super) declaring_texts: Memo<String, Rc<str>>,
+    /// By the name of a macro, whether it may paste.
+    pub(super) pasters: Memo<String, bool>,
     namespaces: Memo<String, Option<Rc<Decl>>>,
     files: Memo<FileId, Option<Rc<CatalogFile>>>,
     /// What the latest translation units have looked up.
@@ -169,6 +171,7 @@ pub struct Catalog<'a> {
     postings: Memo<String, Arc<[Posting]>>,
     /// How many declarations of each kind bear a name. One may have a hundred thousand postings.
     kind_counts: Memo<String, Rc<[(Kind, usize)]>>,
+    built_on: Memo<String, bool>,
     scope_ids: Memo<String, Option<ScopeId>>,
     /// The first error. Lookups go on as if nothing was found, and the answer is dropped at the end.
     error: RefCell<Option<anyhow::Error>>,
@@ -193,11 +196,13 @@ impl<'a> Catalog<'a> {
             instances: InstanceMemos::default(),
             bodies: Memo::default(),
             declaring_texts: Memo::default(),
+            pasters: Memo::default(),
             namespaces: Memo::default(),
             files: Memo::default(),
             units: Memo::default(),
             postings: Memo::default(),
             kind_counts: Memo::default(),
+            built_on: Memo::default(),
             scope_ids: Memo::default(),
             error: RefCell::default(),
         };
@@ -350,6 +355,12 @@ impl<'a> Catalog<'a> {
 
     pub fn has_method(&self, name: &str) -> bool {
         self.count_of(name, is_method) > 0
+    }
+
+    /// Whether any class or alias may be built on that name.
+    pub fn is_built_on(&self, name: &str) -> bool {
+        let has_rows = |key| !self.or_note(self.snapshot.built_on(key)).is_empty();
+        self.built_on.get(name, || has_rows(BaseKey::of(name)) || has_rows(BaseKey::of_local(name)))
     }
 
     /// One of the places that open the namespace, the same for every question.

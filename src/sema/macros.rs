@@ -1,10 +1,11 @@
 //! The project's own macros, as far as they give an expression its type or declare a local.
 
 use super::bodies::statements_of;
+use super::catalog::Decl;
 use super::evaluate::Resolver;
 use super::types::Type;
 use super::unit::TranslationUnit;
-use crate::syntax::body::{Expression, Id, MacroUse};
+use crate::syntax::body::{Expression, Id, MacroUse, slice};
 use crate::syntax::expand::spell;
 use crate::syntax::facts::Kind;
 use crate::syntax::text::words::has_word;
@@ -15,8 +16,21 @@ use std::rc::Rc;
 const NEAR_MACROS: usize = 8;
 
 impl TranslationUnit<'_> {
+    /// `code` is the owner's. The result lacks the statements on which the words at those offsets do not depend.
+    pub fn sliced(
+        &self,
+        owner: &Decl,
+        code: &str,
+        words: impl Iterator<Item = usize>,
+    ) -> Option<String> {
+        let mut offsets: Vec<u32> = words.map(|offset| offset as u32).collect();
+        offsets.sort_unstable();
+        let code = Some(code).filter(|_| owner.kind.is_callable())?;
+        slice(code, &offsets, &owner.dialect().macros, &|name| self.declaring_texts(name))
+    }
+
     /// The texts of all its definitions that may declare a local, which is quicker than choosing among them.
-    pub(super) fn declaring_texts(&self, name: &str) -> Rc<str> {
+    fn declaring_texts(&self, name: &str) -> Rc<str> {
         if let Some(described) = self.dialect().describes(name) {
             return described.replacement().into();
         }

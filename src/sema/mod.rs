@@ -33,6 +33,7 @@ mod operators;
 mod overload;
 mod overrides;
 mod owners;
+mod pasters;
 mod plain_bases;
 mod referent;
 mod remembered;

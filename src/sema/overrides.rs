@@ -1,5 +1,6 @@
 //! Which methods override which.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
 use super::catalog::Decl;
@@ -28,11 +29,9 @@ impl TranslationUnit<'_> {
     pub fn has_open_base(&self, method: &Rc<Decl>) -> bool {
         let Some(class) = self.owner(method) else { return false };
         // A library's template may derive from its argument, but not from one that derives from it.
-        let is_other = |argument: &Type| {
-            let is_own =
-                |it: &Rc<Class>| self.ancestry(&class).iter().any(|own| own.1.decl.is(&it.decl));
-            !argument.class().is_some_and(is_own)
-        };
+        let ancestry = LazyCell::new(|| self.ancestry(&class));
+        let is_own = |it: &Rc<Class>| ancestry.iter().any(|own| own.1.decl.is(&it.decl));
+        let is_other = |argument: &Type| !argument.class().is_some_and(is_own);
         let may_be_anything = |base: &Type| {
             base.is_unknown() || base.is_opaque() && base.template_arguments().iter().any(is_other)
         };

@@ -10,16 +10,23 @@ use crate::syntax::written::Path;
 impl Catalog<'_> {
     /// Whether one of the bases of `class` that spell the name of `base` means it. Nothing if only lookup can tell.
     pub fn plainly_derives(&self, class: &Decl, base: &Decl) -> Option<bool> {
-        if class.parts.template != Default::default() || base.parts.template != Default::default() {
+        if base.parts.template_arguments != Default::default() {
             return None;
         }
-        let mut derives = false;
+        let (mut derives, header) = (false, class.text_of(&class.parts.template));
         for (text, written) in class.bases().zip(&class.head.bases) {
             if has_word(text, &base.name) {
-                let is_simple = |path: &&Path| {
-                    path.last() == base.name && path.parts.iter().all(|it| it.arguments.is_none())
-                };
-                derives |= self.plainly_means(class, written.path().filter(is_simple)?, base)?;
+                let path = written.path()?;
+                let (last, outer) = path.parts.split_last()?;
+                let is_simple = last.name == base.name
+                    && outer.iter().all(|it| it.arguments.is_none())
+                    && !has_word(header, &path.parts[0].name);
+                let means_it = self.plainly_means(class, is_simple.then_some(path)?, base)?;
+                // A namesake may derive from its argument.
+                if !means_it && last.arguments.is_some() {
+                    return None;
+                }
+                derives |= means_it;
             }
         }
         (class.bases().count() == class.head.bases.len()).then_some(derives)
@@ -47,8 +54,14 @@ impl Catalog<'_> {
 
         // A using-declaration, or a base of an enclosing class, could bring in a namesake of the first part.
         let is_at_namespace_scope = !class.has(Flag::InClass) && !class.has(Flag::Qualified);
-        let has_no_rival = self.count_of(parts[0], is_type) <= 1
-            || scope == innermost && (is_own || is_at_namespace_scope && parts.len() > 1);
+        let starts_in_namespace =
+            self.places(Some(scope), parts[0]).any(|it| it.1 == Some(Kind::Namespace));
+        let has_no_rival = self.count_of(parts[0], is_type) <= usize::from(!starts_in_namespace)
+            || self.count_of(&base.name, is_type) <= 1
+            || scope == innermost && is_own
+            || is_at_namespace_scope
+                && parts.len() > 1
+                && (scope == innermost || starts_in_namespace);
         if !has_no_rival || meant.is_empty() || meant.iter().any(|it| !it.1.is_class()) {
             return None;
         }

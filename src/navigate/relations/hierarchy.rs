@@ -1,5 +1,6 @@
 //! Bases and derived classes, and the methods that override one another.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -155,7 +156,7 @@ fn of_method(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
         hierarchy.possible.extend(possible);
     }
     // A base cannot derive from the class, whatever its own bases are.
-    let bases = bases_of(catalog, &class.decl);
+    let bases = LazyCell::new(|| bases_of(catalog, &class.decl));
     hierarchy
         .possible
         .retain(|it| bases.iter().all(|base| base.entity.qualified_name() != it.container()));

@@ -9,13 +9,13 @@ use super::coverage::Coverage;
 use super::turns::map_in_turns;
 use crate::navigate::Entity;
 use crate::project::RelativePath;
-use crate::sema::{Catalog, Resolver, TranslationUnit};
+use crate::sema::{Catalog, Resolver, TranslationUnit, body_of, code_of};
 use crate::store::{BaseKey, Brief};
 use crate::syntax::base_clauses;
 use crate::syntax::facts::Kind;
 use crate::syntax::text::buckets::{Case, required_words};
 use crate::syntax::text::lines::LineTable;
-use crate::syntax::text::words::has_word;
+use crate::syntax::text::words::{has_word, places_of};
 
 pub struct LocalRelative {
     /// The function that defines the class.
@@ -84,7 +84,13 @@ fn in_file(
     for (index, _) in all.filter(|(_, it)| it.kind != Kind::Macro && has_one(it)) {
         let function = Entity { outline: outline.clone(), index };
         let owner = catalog.decl(&function);
-        let Some(body) = catalog.body(&owner) else { continue };
+        let code = code_of(&function, outline.text());
+        let mut words: Vec<usize> = base_clauses(code).map(|it| it.0).collect();
+        if let Mark::Method(name) = mark {
+            words.extend(places_of(code, name));
+        }
+        let sliced = unit.sliced(&owner, code, words.into_iter());
+        let body = body_of(&function, sliced.as_deref().unwrap_or(code));
         let resolver = Resolver::new(&unit, &owner, &body);
         for class in body.local_classes.iter().filter(|it| resolver.derives_from(it, &base)) {
             let own = if class.name.is_empty() { "(unnamed)" } else { &class.name };

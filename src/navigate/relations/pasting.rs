@@ -214,7 +214,7 @@ impl Finder<'_> {
                     } else {
                         self.add_users_of_list(leads, list, callee, pasters)?;
                     }
-                } else if holder.is_none() && catalog.has(callee, Kind::Macro) {
+                } else if holder.is_none() && catalog.may_paste(callee) {
                     is_followed = true;
                     leads.paths.insert(path.clone());
                     leads.supplied.entry(callee.into()).or_default().insert((*part).into());

@@ -235,11 +235,6 @@ fn findings(unit: &TranslationUnit, lead: &Lead, file: &Candidates) -> Result<Ve
     let catalog = unit.catalog;
     let (decls, base, name) =
         (file.built_on(catalog, lead.name())?, &catalog.decl(&lead.base), lead.name());
-    // A macro may give each of thousands of classes an alias that nothing uses.
-    let is_built_on = |name: &str| {
-        let keys = [BaseKey::of(name), BaseKey::of_local(name)];
-        keys.into_iter().any(|key| !catalog.or_note(catalog.snapshot.built_on(key)).is_empty())
-    };
     let finding = |decl: &Rc<Decl>| {
         if !decl.kind.is_class() {
             let leads_there = || {
@@ -248,7 +243,8 @@ fn findings(unit: &TranslationUnit, lead: &Lead, file: &Candidates) -> Result<Ve
             };
             let is_alias = decl.head.written.pointers == 0
                 && decl.head.written.path().is_some()
-                && is_built_on(&decl.name)
+                // A macro may give each of thousands of classes an alias that nothing uses.
+                && catalog.is_built_on(&decl.name)
                 && (decl.kind == Kind::Macro || leads_there());
             return is_alias.then(|| Finding::Name(decl.entity.clone()));
         } else if !decl.bases().any(|it| has_word(it, name)) {
@@ -262,7 +258,8 @@ fn findings(unit: &TranslationUnit, lead: &Lead, file: &Candidates) -> Result<Ve
             };
         Some(Finding::Subclass(distance?, decl.entity.clone()))
     };
-    Ok(decls.iter().filter_map(finding).collect())
+    // Many classes give their own name to a base, as in `UserData<Self>`.
+    Ok(decls.iter().filter(|it| !it.is(base)).filter_map(finding).collect())
 }
 
 /// The classes whose base clause spells `base` or an alias of it, and means no class of the project by that.
@@ -312,7 +309,10 @@ fn distance_to(
 ) -> Option<usize> {
     let mut parts = class.head.bases.iter().filter_map(|it| it.path()).flat_map(|it| &it.parts);
     let has_mixin = parts.any(|part| part.arguments.is_some());
-    let mut ancestors = unit.ancestry(&unit.class(class)).into_iter().skip(1);
-    let (distance, _) = ancestors.find(|(_, it)| it.decl.is(base))?;
-    (distance == 1 || has_mixin || is_by_alias).then_some(distance)
+    let class = unit.class(class);
+    if unit.base_classes(&class).iter().any(|it| it.decl.is(base)) {
+        return Some(1);
+    }
+    let ancestors = if has_mixin || is_by_alias { unit.ancestry(&class) } else { Vec::new() };
+    ancestors.into_iter().skip(1).find(|(_, it)| it.decl.is(base)).map(|(distance, _)| distance)
 }

@@ -25,7 +25,7 @@ use super::types::{Context, Scope};
 use super::unit::TranslationUnit;
 use crate::base::memo::Memo;
 use crate::snapshot::{Entity, Outline};
-use crate::syntax::body::{Expression, Role, Site, slice};
+use crate::syntax::body::{Expression, Role, Site};
 use crate::syntax::facts::{Flag, Kind, Span};
 use crate::syntax::lex::{Tokens, Zone, Zones, may_have_dead_elif, tokenize};
 use crate::syntax::text::lines::LineTable;
@@ -134,16 +134,14 @@ impl<'a> FileClassifier<'a> {
         self.parsed_bytes.take()
     }
 
-    /// `code` is the owner's. The result lacks the statements on which the words at those offsets do not depend.
+    /// Only a search for some subjects can do without the other statements.
     fn sliced(
         &self,
         owner: &Decl,
         code: &str,
         words: impl Iterator<Item = usize>,
     ) -> Option<String> {
-        self.subjects.filter(|_| owner.kind.is_callable())?;
-        let offsets: Vec<u32> = words.map(|offset| offset as u32).collect();
-        slice(code, &offsets, &owner.dialect().macros, &|name| self.unit.declaring_texts(name))
+        self.subjects.and_then(|_| self.unit.sliced(owner, code, words))
     }
 
     pub fn zones(&self) -> &Zones {

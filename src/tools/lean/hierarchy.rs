@@ -106,6 +106,7 @@ fn possible_row(method: &Entity) -> Row {
         .with(Style::Name, method.qualified_name())
         .with(Style::Path, format!(" {}", method.path()))
         .with(Style::Number, format!(":{}", method.lines.start_line))
+        .marked(method.path().origin())
 }
 
 /// Nothing if no class of the project names such a base.
