@@ -4,6 +4,8 @@ use memchr::{memchr, memchr3, memmem};
 
 use super::token::{Token, TokenKind};
 use crate::syntax::facts::Span;
+use crate::syntax::text::chunks::leading;
+use crate::syntax::text::words::is_word_byte;
 
 /// Each unclosed raw string costs a search to the end of the file.
 const MOST_UNCLOSED_RAW_STRINGS: u32 = 16;
@@ -20,6 +22,21 @@ static IS_WORD_BYTE: [bool; 256] = {
     table
 };
 
+/// The tokens of one byte that start no longer one. A table spares a jump that is seldom predicted.
+static SINGLE: [Option<TokenKind>; 256] = {
+    let mut table = [None; 256];
+    table[b'(' as usize] = Some(TokenKind::OpenParen);
+    table[b')' as usize] = Some(TokenKind::CloseParen);
+    table[b',' as usize] = Some(TokenKind::Comma);
+    table[b';' as usize] = Some(TokenKind::Semicolon);
+    table[b'{' as usize] = Some(TokenKind::OpenBrace);
+    table[b'}' as usize] = Some(TokenKind::CloseBrace);
+    table[b'[' as usize] = Some(TokenKind::OpenBracket);
+    table[b']' as usize] = Some(TokenKind::CloseBracket);
+    table
+};
+
+#[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     bytes: &'a [u8],
     at: usize,
@@ -47,20 +64,43 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
         let start = self.at;
+        self.at += usize::from(self.byte(start) == b' ');
         let next = loop {
             let Some(&byte) = self.bytes.get(self.at) else { break None };
-            match byte {
-                b' ' | b'\t' | 0x0B | 0x0C | 0x1A | 0 => self.at += 1,
-                b'\n' => {
-                    self.at += 1;
-                    self.starts_line = true;
-                }
-                b'/' | b'\\' | 0xC2 | 0xE3 | 0xEF if self.skip_rare_gap() => {}
-                _ => break Some(byte),
+            if byte.is_ascii_graphic() & (byte != b'/') & (byte != b'\\') {
+                break Some(byte);
+            } else if byte == b'\n' {
+                self.at += 1 + leading(&self.bytes[self.at + 1..], |it| it == b' ');
+                self.starts_line = true;
+            } else if matches!(byte, b' ' | b'\t' | 0x0B | 0x0C | 0x1A | 0) {
+                self.at += 1;
+            } else if !self.apart(Self::skip_rare_gap) {
+                break Some(byte);
             }
         };
         self.is_spaced |= self.at > start;
         next
+    }
+
+    /// Appends tokens until `code` has `most`, a `#` comes, or a comment or literal has no end.
+    pub fn take_code(&mut self, code: &mut Vec<Token>, most: usize) {
+        let mut own = *self;
+        while code.len() < most
+            && own.unterminated.is_none()
+            && let Some(byte) = own.peek().filter(|it| *it != b'#')
+        {
+            code.push(own.take(byte));
+        }
+        *self = own;
+    }
+
+    /// Lends `rare` a copy, so that the cursor itself can stay in registers.
+    #[inline(always)]
+    fn apart<T>(&mut self, rare: impl FnOnce(&mut Self) -> T) -> T {
+        let mut copy = *self;
+        let result = rare(&mut copy);
+        *self = copy;
+        result
     }
 
     pub fn starts_line(&self) -> bool {
@@ -90,17 +130,10 @@ impl<'a> Cursor<'a> {
     pub fn take(&mut self, byte: u8) -> Token {
         let start = self.at;
         let (kind, end) = match byte {
+            _ if let Some(kind) = SINGLE[byte as usize] => (kind, start + 1),
             b'0'..=b'9' => (TokenKind::Number, self.number_end(start)),
             _ if IS_WORD_BYTE[byte as usize] || !byte.is_ascii() => self.word(start),
-            b'(' => (TokenKind::OpenParen, start + 1),
-            b')' => (TokenKind::CloseParen, start + 1),
-            b',' => (TokenKind::Comma, start + 1),
-            b';' => (TokenKind::Semicolon, start + 1),
-            b'{' => (TokenKind::OpenBrace, start + 1),
-            b'}' => (TokenKind::CloseBrace, start + 1),
-            b'[' => (TokenKind::OpenBracket, start + 1),
-            b']' => (TokenKind::CloseBracket, start + 1),
-            b'"' | b'\'' => self.quoted(start),
+            b'"' | b'\'' => self.apart(|it| it.quoted(start)),
             b'.' if self.byte(start + 1).is_ascii_digit() => {
                 (TokenKind::Number, self.number_end(start))
             }
@@ -125,6 +158,7 @@ impl<'a> Cursor<'a> {
         token
     }
 
+    #[inline(always)]
     fn byte(&self, at: usize) -> u8 {
         self.bytes.get(at).copied().unwrap_or(0)
     }
@@ -164,7 +198,7 @@ impl<'a> Cursor<'a> {
                 .position(|&byte| !IS_WORD_BYTE[byte as usize])
                 .map_or(rest.len(), |at| from + at)
         };
-        let mut length = run(0);
+        let mut length = run(leading(rest, is_word_byte));
         while let [0xC2 | 0xE3, ..] = rest[length..]
             && !matches!(rest[length..], [0xC2, 0xA0, ..] | [0xE3, 0x80, 0x80, ..])
         {
@@ -175,12 +209,13 @@ impl<'a> Cursor<'a> {
             return (TokenKind::Word, end);
         }
         match (&rest[..length], self.byte(end)) {
-            (b"R" | b"LR" | b"uR" | b"UR" | b"u8R", b'"') => self.raw_string(end),
-            (b"L" | b"u" | b"U" | b"u8", _) => self.quoted(end),
+            (b"R" | b"LR" | b"uR" | b"UR" | b"u8R", b'"') => self.apart(|it| it.raw_string(end)),
+            (b"L" | b"u" | b"U" | b"u8", _) => self.apart(|it| it.quoted(end)),
             _ => (TokenKind::Word, end),
         }
     }
 
+    #[inline(always)]
     fn number_end(&self, start: usize) -> usize {
         let mut at = start + 1;
         loop {

@@ -74,7 +74,7 @@ fn sort_with(source: &str, damage: &mut Damage, rest: Option<Vec<(Token, Zone)>>
 
 impl TokenSorter<'_> {
     fn run(mut self) -> Sorted {
-        while let Some(byte) = self.cursor.peek() {
+        while let Some(byte) = self.after_plain_code() {
             let is_directive = byte == b'#' && self.cursor.starts_line();
             let token = self.cursor.take(byte);
             if self.sorted.count as usize >= TOKENS {
@@ -102,6 +102,18 @@ impl TokenSorter<'_> {
             self.end_conditional(Token::empty(TokenKind::EndIf, self.source.len() as u32));
         }
         self.sorted
+    }
+
+    /// Takes the tokens that need no closer look, and returns the first byte of the next.
+    fn after_plain_code(&mut self) -> Option<u8> {
+        if !self.is_dead {
+            let (Sorted { code, count, .. }, cursor) = (&mut self.sorted, &mut self.cursor);
+            let before = code.len();
+            cursor.take_code(code, before + TOKENS.saturating_sub(*count as usize));
+            *count += (code.len() - before) as u32;
+            self.report_unterminated();
+        }
+        self.cursor.peek()
     }
 
     fn report_unterminated(&mut self) {

@@ -18,6 +18,9 @@ pub const BUCKET_BITS: u32 = WORD_BITS + 1;
 /// `THE` apart from prose. The others are the same in any case.
 const CASE_BITS: u32 = 0b11;
 
+/// What is worked out for so many words fits the processor's nearest cache.
+const WORDS_AT_ONCE: usize = 128;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Case {
     Exact,
@@ -148,29 +151,35 @@ impl TermCounts {
         }
     }
 
-    fn add(&mut self, word: &[u8], change: impl Fn(u8) -> u8) {
-        let mut count = |slot: u32| {
+    /// Each step is taken for all the words before the next, so that the processor waits for many reads at once.
+    fn add(&mut self, words: &[&[u8]], change: impl Fn(u8) -> u8) {
+        let hashes: Vec<u64> = words.iter().map(|it| xxhash_rust::xxh3::xxh3_64(it)).collect();
+        let last = self.split.len() - 1;
+        let known: Vec<SplitWord> =
+            hashes.iter().map(|it| self.split[*it as usize & last]).collect();
+        let mut slots = Vec::with_capacity(words.len() * 3);
+        for ((word, hash), known) in words.iter().zip(hashes).zip(known) {
+            let (start, check) = (slots.len(), (hash >> 32) as u32 | 1);
+            if known.check == check {
+                slots.extend(known.slots);
+                slots.truncate(start + known.length as usize);
+            } else if word.len() <= Self::LONGEST_WORD {
+                let terms =
+                    parts(word).filter(|it| it.len() > 1 && !word[it.start].is_ascii_digit());
+                slots.extend(terms.map(|it| self.stems.term(&word[it]).0 >> (34 - WORD_BITS)));
+                let (own, mut split) =
+                    (&slots[start..], SplitWord { check, ..SplitWord::default() });
+                if let Some(kept) = split.slots.get_mut(..own.len()) {
+                    kept.copy_from_slice(own);
+                    self.split[hash as usize & last] =
+                        SplitWord { length: own.len() as u32, ..split };
+                }
+            }
+        }
+        for slot in slots {
             let count = &mut self.counts[slot as usize];
-            self.found.extend((*count == 0).then_some(slot));
+            push_if(&mut self.found, slot, *count == 0);
             *count = change(*count);
-        };
-        let (hash, last) = (xxhash_rust::xxh3::xxh3_64(word), self.split.len() - 1);
-        let (known, check) = (&mut self.split[hash as usize & last], (hash >> 32) as u32 | 1);
-        if known.check == check {
-            known.slots[..known.length as usize].iter().copied().for_each(count);
-        } else if word.len() <= Self::LONGEST_WORD {
-            let mut split = SplitWord { check, ..SplitWord::default() };
-            for part in
-                parts(word).filter(|part| part.len() > 1 && !word[part.start].is_ascii_digit())
-            {
-                let slot = self.stems.term(&word[part]).0 >> (34 - WORD_BITS);
-                count(slot);
-                split.slots.get_mut(split.length as usize).into_iter().for_each(|it| *it = slot);
-                split.length += 1;
-            }
-            if split.length as usize <= split.slots.len() {
-                *known = split;
-            }
         }
     }
 
@@ -186,6 +195,14 @@ impl TermCounts {
             1 << WORD_BITS | slot << 2 | prominence as u32
         })
     }
+}
+
+/// Without a branch, which would often be mispredicted.
+#[inline(always)]
+fn push_if<T: Copy>(all: &mut Vec<T>, item: T, condition: bool) {
+    let length = all.len() + usize::from(condition);
+    all.push(item);
+    all.truncate(length);
 }
 
 /// Finds the distinct buckets of one file after another.
@@ -207,27 +224,25 @@ impl WordSet {
         let mut add_new = |bucket: u32| {
             let (slot, bit) = (&mut self.seen[bucket as usize >> 6], 1 << (bucket & 63));
             let is_new = *slot & bit == 0;
-            if is_new {
-                *slot |= bit;
-                buckets.push(bucket);
-            }
+            *slot |= bit;
+            push_if(&mut buckets, bucket, is_new);
             is_new
         };
         let mut distinct = Vec::with_capacity((text.len() / 32).min(4096));
         for_each_word(text, |rest, length| {
-            if add_new(bucket(rest, length)) {
-                distinct.push(&rest[..length]);
-            }
+            push_if(&mut distinct, &rest[..length], add_new(bucket(rest, length)));
         });
-        distinct.into_iter().for_each(|word| self.terms.add(word, |count| (count + 1).min(4)));
+        distinct
+            .chunks(WORDS_AT_ONCE)
+            .for_each(|it| self.terms.add(it, |count| (count + 1).min(4)));
         // The facts that a derivation gives come without the text, whose terms are filed already.
         let written =
             facts.declarations.iter().filter(|it| !text.is_empty() && it.made().is_none());
-        for declaration in
-            written.filter(|it| it.kind.is_function_definition() || it.kind.is_class())
-        {
-            self.terms.add(declaration.name.as_bytes(), |_| TermCounts::IN_DEFINED_NAME);
-        }
+        let defined = written.filter(|it| it.kind.is_function_definition() || it.kind.is_class());
+        let names: Vec<&[u8]> = defined.map(|it| it.name.as_bytes()).collect();
+        names
+            .chunks(WORDS_AT_ONCE)
+            .for_each(|it| self.terms.add(it, |_| TermCounts::IN_DEFINED_NAME));
         let mut add = |bucket: u32| _ = add_new(bucket);
         for declaration in facts.declarations.iter().filter(|it| it.derived.is_some()) {
             for_each_bucket(&declaration.signature, &mut add);

@@ -1,7 +1,7 @@
 //! Source as plain text: its lines, words and comments.
 
 pub mod buckets;
-mod chunks;
+pub(super) mod chunks;
 pub mod comments;
 pub mod grams;
 pub mod lines;
