@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::{Entity, View};
-use crate::syntax::facts::Lines;
+use crate::store::Brief;
+use crate::syntax::facts::{Kind, Lines};
 use crate::syntax::text::lines::LineTable;
 
 pub struct Passage {
@@ -46,10 +47,15 @@ impl View<'_> {
     ) -> Option<(u32, String)> {
         let earliest = entities.iter().min_by_key(|it| it.lines.start_line)?;
         let (outline, last) = (&earliest.outline, entities.iter().map(last_line).max()?);
-        let starts = (0..earliest.index).map(|at| outline.facts.declarations.brief(at).lines);
-        let first = starts.map(|it| it.start_line).rfind(|it| *it < earliest.lines.start_line);
-        let first = first.unwrap_or(1);
+        // A `#define` may stand among the annotations of a declaration.
+        let is_before = |it: &Brief| {
+            it.lines.start_line < earliest.lines.start_line
+                && (it.kind != Kind::Macro || earliest.kind == Kind::Macro)
+        };
+        let mut earlier = (0..earliest.index).map(|at| outline.facts.declarations.brief(at));
+        let first = earlier.rfind(is_before).map_or(1, |it| it.lines.start_line);
         let text = self.lines_alone(outline, Lines::new(first, last))?;
+        // Before that declaration, its line may hold the end of a comment or a string.
         let may_end_something = |line: &str| line.contains("*/") || line.contains('"');
         (first == 1 || !text.lines().next().is_some_and(may_end_something)).then_some((first, text))
     }

@@ -8,12 +8,12 @@ use encoding_rs::UTF_8;
 use super::{Decoded, Newline};
 
 /// A smaller file is as quickly read whole.
-const FEWEST_BYTES: usize = if cfg!(test) { 0 } else { 100 << 10 };
+const FEWEST_BYTES: usize = if cfg!(test) { 1 } else { 100 << 10 };
 const LINES_FOR_A_MARK: usize = if cfg!(test) { 2 } else { 512 };
 
 /// The offsets of the first line, and of those at even steps after it. They hold only if [`marks_hold`].
 pub fn line_marks(bytes: &[u8]) -> Vec<u32> {
-    if bytes.len() <= FEWEST_BYTES {
+    if bytes.len() < FEWEST_BYTES {
         return Vec::new();
     }
     let first = encoding_rs::Encoding::for_bom(bytes).map_or(0, |(_, length)| length);

@@ -164,6 +164,8 @@ pub struct Catalog<'a> {
     pub(super) declaring_texts: Memo<String, Rc<str>>,
     /// By the name of a macro, whether it may paste.
     pub(super) pasters: Memo<String, bool>,
+    /// By the qualified name of a class, whether another ends in the same two parts.
+    pub(super) twins: Memo<String, bool>,
     namespaces: Memo<String, Option<Rc<Decl>>>,
     files: Memo<FileId, Option<Rc<CatalogFile>>>,
     /// What the latest translation units have looked up.
@@ -197,6 +199,7 @@ impl<'a> Catalog<'a> {
             bodies: Memo::default(),
             declaring_texts: Memo::default(),
             pasters: Memo::default(),
+            twins: Memo::default(),
             namespaces: Memo::default(),
             files: Memo::default(),
             units: Memo::default(),

@@ -1,4 +1,4 @@
-//! Whether a call of a macro could paste its arguments into a name, judged without expanding it.
+//! Whether the definitions of a macro lead to a `##`, judged without expanding it.
 
 use foldhash::HashSet;
 
@@ -34,21 +34,13 @@ impl Catalog<'_> {
     }
 }
 
-/// The words of its replacement that may be macros. Nothing if it pastes, or calls whatever it is given.
+/// The words of its replacement that may be macros. Nothing if it pastes.
 fn words_of(definition: &Decl) -> Option<Vec<String>> {
     let (text, parameters) =
         (definition.replacement(), definition.text_of(&definition.parts.parameters));
     if text.contains("##") || text.ends_with(CUT_MARK) {
         return None;
     }
-    let mut words = Vec::new();
-    for token in plain_tokens(text).filter(|it| it.kind == TokenKind::Word) {
-        let word = token.text(text);
-        let is_parameter = word == "__VA_ARGS__" || has_word(parameters, word);
-        if is_parameter && text[token.end as usize..].trim_start().starts_with('(') {
-            return None;
-        }
-        words.extend((!is_parameter && !is_reserved(word)).then(|| word.into()));
-    }
-    Some(words)
+    let words = plain_tokens(text).filter(|it| it.kind == TokenKind::Word).map(|it| it.text(text));
+    Some(words.filter(|it| !has_word(parameters, it) && !is_reserved(it)).map(Into::into).collect())
 }

@@ -2,6 +2,7 @@
 //! each class with a base of some name would be most of the work for a large hierarchy.
 
 use super::catalog::{Catalog, Decl};
+use crate::snapshot::Entity;
 use crate::store::FileId;
 use crate::syntax::facts::{Flag, Kind, qualify, split_scope};
 use crate::syntax::text::words::has_word;
@@ -13,14 +14,14 @@ impl Catalog<'_> {
         if base.parts.template_arguments != Default::default() {
             return None;
         }
-        let (mut derives, header) = (false, class.text_of(&class.parts.template));
+        let mut derives = false;
         for (text, written) in class.bases().zip(&class.head.bases) {
             if has_word(text, &base.name) {
                 let path = written.path()?;
                 let (last, outer) = path.parts.split_last()?;
                 let is_simple = last.name == base.name
                     && outer.iter().all(|it| it.arguments.is_none())
-                    && !has_word(header, &path.parts[0].name);
+                    && !self.may_be_parameter(class, &path.parts[0].name);
                 let means_it = self.plainly_means(class, is_simple.then_some(path)?, base)?;
                 // A namesake may derive from its argument.
                 if !means_it && last.arguments.is_some() {
@@ -30,6 +31,28 @@ impl Catalog<'_> {
             }
         }
         (class.bases().count() == class.head.bases.len()).then_some(derives)
+    }
+
+    /// Whether a template header of the class, or of one around it, has the word.
+    fn may_be_parameter(&self, class: &Decl, word: &str) -> bool {
+        let outer = |inner: &Entity| {
+            let file = self.file(class.file).filter(|_| inner.has(Flag::InClass))?;
+            let index = Some(file.class_around(inner).start).filter(|it| *it < inner.index)?;
+            Some(Entity { outline: file.outline.clone(), index })
+        };
+        std::iter::successors(Some(class.entity.clone()), outer)
+            .any(|it| has_word(it.text_of(&it.parts.template), word))
+    }
+
+    /// Whether the qualified name of another type ends in the same two parts.
+    fn has_twin(&self, name: &str, is_type: impl Fn(Kind) -> bool) -> bool {
+        self.twins.get(name, || {
+            let (own, last) = split_scope(name);
+            let postings = self.postings(last);
+            let types = postings.iter().filter(|it| it.kind.is_some_and(&is_type));
+            let mut scopes = types.map(|it| self.or_note(self.snapshot.scope(it.scope)));
+            scopes.any(|it| *it != *own && split_scope(&it).1 == split_scope(own).1)
+        })
     }
 
     fn plainly_means(&self, class: &Decl, path: &Path, base: &Decl) -> Option<bool> {
@@ -52,16 +75,14 @@ impl Catalog<'_> {
         let is_own = meant.iter().any(|it| it.0 == class.file);
         meant.retain(|it| !is_own || it.0 == class.file);
 
-        // A using-declaration, or a base of an enclosing class, could bring in a namesake of the first part.
+        // A `using`, an inline namespace or a base of an enclosing class could bring in a namesake of the first part.
         let is_at_namespace_scope = !class.has(Flag::InClass) && !class.has(Flag::Qualified);
         let starts_in_namespace =
             self.places(Some(scope), parts[0]).any(|it| it.1 == Some(Kind::Namespace));
-        let has_no_rival = self.count_of(parts[0], is_type) <= usize::from(!starts_in_namespace)
-            || self.count_of(&base.name, is_type) <= 1
-            || scope == innermost && is_own
-            || is_at_namespace_scope
-                && parts.len() > 1
-                && (scope == innermost || starts_in_namespace);
+        let has_no_rival = self.count_of(&base.name, is_type) <= 1
+            || scope == innermost && (is_own || is_at_namespace_scope && parts.len() > 1)
+            || self.count_of(parts[0], is_type) <= usize::from(!starts_in_namespace)
+                && !(starts_in_namespace && self.has_twin(&name, is_type));
         if !has_no_rival || meant.is_empty() || meant.iter().any(|it| !it.1.is_class()) {
             return None;
         }

@@ -244,17 +244,19 @@ impl Finder<'_> {
         files: &FileFilter,
         counts_all: bool,
     ) -> Result<(Option<Leads>, Spelled)> {
-        let subject = &subjects[0].decl.entity;
-        if matches!(subject.kind, Kind::Macro | Kind::Namespace) {
+        let first = &subjects[0];
+        let declarations = [&first.decl].into_iter().chain(&first.declarations);
+        let declarations = &Vec::from_iter(declarations.map(|it| it.entity.clone()));
+        if matches!(first.decl.kind, Kind::Macro | Kind::Namespace) {
             return Ok((None, self.spelled(subjects, files, counts_all)?));
         } else if !self.coverage.is_thorough() {
             // The names of a search by levels share what this catalog knows of macros.
             let spelled = self.spelled(subjects, files, counts_all)?;
-            return Ok((Some(self.leads_by_pasting(subject)?), spelled));
+            return Ok((Some(self.leads_by_pasting(declarations)?), spelled));
         }
         let pasted = |own: &Catalog| {
             let mut aside = Finder::new(own);
-            Ok((aside.leads_by_pasting(subject)?, aside.coverage.gaps))
+            Ok((aside.leads_by_pasting(declarations)?, aside.coverage.gaps))
         };
         let ((leads, gaps), spelled) =
             beside(self.catalog, pasted, || self.spelled(subjects, files, counts_all))?;

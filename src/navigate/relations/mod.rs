@@ -16,6 +16,7 @@ mod pasting;
 mod position;
 mod stand_ins;
 mod subclasses;
+mod supplies;
 mod sweep;
 mod through_macros;
 mod turns;

@@ -6,20 +6,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Result;
-use foldhash::{HashMap, HashSet};
 
 use super::coverage::Gap;
 use super::finder::Finder;
-use super::mentions::{found_in, holding};
+use super::mentions::holding;
+use super::supplies::{Calls, PartSearch, Suppliers, Supply, suppliers};
 use super::through_macros::Leads;
 use crate::navigate::{Entity, Outline};
-use crate::project::RelativePath;
 use crate::sema::FileClassifier;
-use crate::snapshot::Snapshot;
 use crate::store::{FileId, FileSet};
-use crate::syntax::expand::{callees_with_argument, is_joint, is_parameter, unspelled_parts};
+use crate::syntax::expand::{is_joint, unspelled_parts};
 use crate::syntax::facts::Kind;
-use crate::syntax::text::buckets::for_each_word;
+use crate::syntax::lex::{TokenKind, plain_tokens};
 use crate::syntax::text::words::has_word;
 
 /// Of more files than this, only those that also name a pasting macro are read.
@@ -31,90 +29,42 @@ const MOST_SPLITS: usize = 8;
 const FEW_WITH_HALVES: usize = 40;
 const MOST_PASTINGS: usize = 2;
 
-/// A macro call that has a part of the name as an argument.
-struct Supply {
-    callee: String,
-    /// Where the argument stands, if that may be in a `#define`.
-    in_directive: Option<usize>,
-}
-
-/// One part of the name, and the files that may give it as an argument.
-struct PartSearch<'n> {
-    part: &'n str,
-    /// The next argument, if the macro pastes the two together.
-    follower: Option<&'n str>,
-    pasters: BTreeSet<String>,
-    files: Vec<FileId>,
-    /// The part is so common that a file counts only if it names one of the pasters.
-    is_narrowed: bool,
-}
-
-impl PartSearch<'_> {
-    fn supplies_in(&self, text: &str) -> Vec<Supply> {
-        let is_supply = |&(_, at): &(&str, usize)| {
-            let next = text[at + self.part.len()..].trim_start_matches([',', ' ']);
-            self.follower.is_none_or(|it| next.starts_with(it))
-                && !is_parameter(text, at, self.part)
-        };
-        let supply = |(callee, at): (&str, usize)| Supply {
-            callee: callee.into(),
-            in_directive: may_be_in_directive(text, at).then_some(at),
-        };
-        let all: Vec<_> =
-            callees_with_argument(text, self.part).filter(is_supply).map(supply).collect();
-        // The word filter says "maybe" to some of any hundred names for a huge file.
-        let is_false = !all.is_empty() && self.is_narrowed && !self.has_paster(text);
-        if is_false { Vec::new() } else { all }
-    }
-
-    fn has_paster(&self, text: &str) -> bool {
-        let (pasters, mut has_one) =
-            (HashSet::from_iter(self.pasters.iter().map(|it| it.as_bytes())), false);
-        for_each_word(text, |rest, length| has_one |= pasters.contains(&rest[..length]));
-        has_one
-    }
-}
-
-/// For each search, the files with such calls, in path order. A file is read once for all of them.
-fn suppliers(
-    snapshot: &Snapshot,
-    searches: &[PartSearch],
-) -> Result<Vec<Vec<(RelativePath, Vec<Supply>)>>> {
-    let mut by_path: HashMap<RelativePath, Vec<usize>> = HashMap::default();
-    for (number, search) in searches.iter().enumerate() {
-        for path in snapshot.paths_of(&search.files)? {
-            by_path.entry(path).or_default().push(number);
-        }
-    }
-    let found = found_in(snapshot, by_path.keys().cloned().collect(), |path, text| {
-        Some(Vec::from_iter(by_path[path].iter().map(|&it| (it, searches[it].supplies_in(text)))))
-    });
-    let mut all = Vec::from_iter(searches.iter().map(|_| Vec::new()));
-    for (path, each) in found {
-        for (number, supplies) in each.into_iter().filter(|it| !it.1.is_empty()) {
-            all[number].push((path.clone(), supplies));
-        }
-    }
-    Ok(all)
-}
-
 impl Finder<'_> {
-    pub(super) fn leads_by_pasting(&mut self, subject: &Entity) -> Result<Leads> {
-        let (name, mut leads) = (subject.name.as_str(), Leads::default());
+    /// `declarations` are those of the subject.
+    pub(super) fn leads_by_pasting(&mut self, declarations: &[Entity]) -> Result<Leads> {
+        let (name, mut leads) = (declarations[0].name.as_str(), Leads::default());
         let for_part = |(part, pasters)| {
             let files = self.files_with(&[part]);
-            let is_narrowed = files.len() > FEW_FILES;
-            let files = self.narrowed(files, &pasters);
-            PartSearch { part, follower: None, pasters, files, is_narrowed }
+            let calls = if files.len() > FEW_FILES { Calls::BesidePaster } else { Calls::All };
+            PartSearch { part, calls, files: self.narrowed(files, &pasters), pasters }
         };
         let mut searches: Vec<_> =
             self.pasters_by_part(name, &mut leads)?.into_iter().map(for_part).collect();
         searches.extend(self.searches_for_halves(name));
+        searches.extend(self.searches_like_declarations(declarations));
         for (search, suppliers) in searches.iter().zip(suppliers(self.catalog.snapshot, &searches)?)
         {
             self.add_suppliers(&mut leads, suppliers, search, name)?;
         }
         Ok(leads)
+    }
+
+    /// A name that is declared as `FN(Store)` is used that way too, whatever gives the rest of it.
+    fn searches_like_declarations<'n>(&self, declarations: &'n [Entity]) -> Vec<PartSearch<'n>> {
+        let (name, mut calls) = (&declarations[0].name, BTreeSet::new());
+        for made in declarations.iter().filter_map(|it| it.made()) {
+            let words = plain_tokens(&made.call).skip(1).filter(|it| it.kind == TokenKind::Word);
+            let parts =
+                words.map(|it| it.text(&made.call)).filter(|it| it != name && name.contains(it));
+            calls.extend(parts.max_by_key(|it| it.len()).map(|part| (made.macro_name(), part)));
+        }
+        let search = |(callee, part)| PartSearch {
+            part,
+            calls: Calls::Of(callee),
+            pasters: BTreeSet::new(),
+            files: self.files_with(&[part, callee]),
+        };
+        calls.into_iter().map(search).collect()
     }
 
     fn searches_for_halves<'n>(&self, name: &'n str) -> impl Iterator<Item = PartSearch<'n>> {
@@ -128,10 +78,9 @@ impl Finder<'_> {
             });
         let searches = halves.filter(|it| !it.1.is_empty()).map(|(part, other)| PartSearch {
             part,
-            follower: Some(other),
+            calls: Calls::Followed(other),
             pasters: BTreeSet::new(),
             files: self.files_with(&[part, other]),
-            is_narrowed: false,
         });
         searches.filter(|it| it.files.len() <= FEW_WITH_HALVES)
     }
@@ -191,7 +140,7 @@ impl Finder<'_> {
     fn add_suppliers(
         &mut self,
         leads: &mut Leads,
-        suppliers: Vec<(RelativePath, Vec<Supply>)>,
+        suppliers: Suppliers,
         PartSearch { part, pasters, .. }: &PartSearch,
         name: &str,
     ) -> Result<()> {
@@ -200,7 +149,7 @@ impl Finder<'_> {
         for (path, supplies) in suppliers {
             let outline = LazyCell::new(|| catalog.or_note(snapshot.outline_with_text(&path)));
             let mut is_followed = false;
-            for Supply { callee, in_directive } in &supplies {
+            for supply @ Supply { callees, in_directive, .. } in &supplies {
                 let holder =
                     in_directive.and_then(|offset| definition_around(outline.as_ref()?, offset));
                 if let Some(list) = holder.as_ref().filter(|it| {
@@ -212,9 +161,11 @@ impl Finder<'_> {
                     {
                         leads.macros.insert(list.name.clone());
                     } else {
-                        self.add_users_of_list(leads, list, callee, pasters)?;
+                        self.add_users_of_list(leads, list, &callees[0], pasters)?;
                     }
-                } else if holder.is_none() && catalog.may_paste(callee) {
+                } else if holder.is_none()
+                    && let Some(callee) = self.outermost_paster(supply)
+                {
                     is_followed = true;
                     leads.paths.insert(path.clone());
                     leads.supplied.entry(callee.into()).or_default().insert((*part).into());
@@ -227,6 +178,20 @@ impl Finder<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The outermost of the macros that the part passes through and that may paste it.
+    fn outermost_paster<'s>(&self, supply: &'s Supply) -> Option<&'s str> {
+        let Supply { callees, arguments, .. } = supply;
+        // It may call a macro that it is given.
+        let is_given_one = || {
+            let mut words = plain_tokens(arguments).filter(|it| it.kind == TokenKind::Word);
+            words.any(|it| self.catalog.may_paste(it.text(arguments)))
+        };
+        let macros = callees.iter().take_while(|it| self.catalog.has(it, Kind::Macro)).enumerate();
+        let pasters =
+            macros.filter(|(at, it)| self.catalog.may_paste(it) || *at == 0 && is_given_one());
+        pasters.last().map(|it| it.1.as_str())
     }
 
     /// `list` calls `callee`, which each of its users may give or define.
@@ -269,10 +234,4 @@ fn definition_around(outline: &Arc<Outline>, offset: usize) -> Option<Entity> {
     let index = macros[later.checked_sub(1)?];
     let holds_it = all.brief(index).code?.range().contains(&offset);
     holds_it.then(|| Entity { outline: outline.clone(), index })
-}
-
-/// Unpacking a file's macros takes longer than a look at the line.
-fn may_be_in_directive(text: &str, offset: usize) -> bool {
-    let (earlier, line) = text[..offset].rsplit_once('\n').unwrap_or(("", &text[..offset]));
-    line.contains('#') || line.contains("*/") || earlier.trim_end().ends_with('\\')
 }

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 use super::{FileClassifier, Occurrence, OpenCode};
 use crate::derive::{Context, Vantage};
 use crate::sema::bodies::{body_of, code_of};
@@ -16,7 +18,7 @@ use crate::syntax::expand::{Expansion, Lexeme, Origin, Rewritten};
 use crate::syntax::facts::{Kind, Lines};
 use crate::syntax::lex::{Token, TokenKind, Zone, plain_tokens};
 use crate::syntax::text::buckets::for_each_word;
-use crate::syntax::text::words::{has_word, whole_places_of};
+use crate::syntax::text::words::{has_word, is_word_byte, whole_places_of};
 
 /// A macro call whose expansion has a word that is sought.
 struct Call {
@@ -61,7 +63,9 @@ impl FileClassifier<'_> {
             .catalog
             .library
             .contexts_of(&self.outline.file.path, self.outline.facts.is_guarded);
-        let hosts = contexts.iter().find(|it| !it.is_in_code).map_or(&[][..], |it| &it.macros);
+        let mut places: Vec<_> =
+            contexts.iter().filter(|it| !it.is_in_code).map(|it| &it.macros[..]).collect();
+        places.resize(places.len().max(1), &[]);
         let may_give_it = |it: &Brief| {
             let code = it.code_in(self.text);
             it.code.is_none() && has_word(code, name) || may_have_macro(code, is_macro)
@@ -69,16 +73,26 @@ impl FileClassifier<'_> {
         let all = self.outline.facts.declarations.briefs();
         let owners: Vec<_> =
             all.filter(|(_, it)| it.kind != Kind::Macro && may_give_it(it)).collect();
-        if !owners.is_empty() {
+        // Each place that includes the file may give its macros another meaning.
+        let mut seen = HashSet::default();
+        for hosts in places.iter().filter(|_| !owners.is_empty()) {
             self.unit.expanding(hosts, |vantage| {
-                for (index, _) in owners {
-                    let owner = Entity { outline: self.outline.clone(), index };
+                let owners =
+                    owners.iter().map(|it| Entity { outline: self.outline.clone(), index: it.0 });
+                for owner in owners.filter(|it| places.len() == 1 || self.is_declared(it, vantage))
+                {
                     let calls = self.calls_in(
                         code_of(&owner, self.text),
                         self.home_of(&owner),
                         Search { vantage, is_macro, is_sought },
                     );
-                    found.extend(self.in_own_code(&owner, &calls, name));
+                    let own = self.in_own_code(&owner, &calls, name);
+                    if !own.is_empty()
+                        && seen
+                            .insert((owner.index, Vec::from_iter(own.iter().map(|it| it.offset))))
+                    {
+                        found.extend(own);
+                    }
                 }
             });
         }
@@ -89,6 +103,17 @@ impl FileClassifier<'_> {
             );
         }
         found
+    }
+
+    /// False if a macro makes it, and gives it another name from that vantage.
+    fn is_declared(&self, declaration: &Entity, vantage: &Vantage) -> bool {
+        declaration.made().is_none_or(|made| {
+            let start = self.table.offset(made.line, made.column) as usize;
+            let name = declaration.name.trim_start_matches('~');
+            let all = self.unit.expansions(vantage, self.text, start, made.line);
+            let mut tokens = all.iter().flat_map(|it| &it.tokens);
+            !name.bytes().all(is_word_byte) || tokens.any(|it| it.text == name)
+        })
     }
 
     /// Whether the body of this file's macro expands to the name, whatever its arguments are.

@@ -111,22 +111,41 @@ pub fn callees_with_argument<'a>(
     text: &'a str,
     part: &'a str,
 ) -> impl Iterator<Item = (&'a str, usize)> {
-    let is_gap = |letter: char| letter.is_whitespace() || letter == '\\';
-    whole_places_of(text, part).filter_map(move |at| {
-        let before = text[text.floor_char_boundary(at.saturating_sub(LONGEST_CALL))..at]
-            .trim_end_matches(is_gap);
-        let is_argument = before.ends_with(['(', ','])
-            && text[at + part.len()..].trim_start_matches(is_gap).starts_with([')', ',']);
-        let mut depth = 0;
-        let opens_call = |byte: u8| {
+    whole_places_of(text, part)
+        .filter(|at| text[at + part.len()..].trim_start_matches(is_gap).starts_with([')', ',']))
+        .filter_map(|at| Some((callees_around(text, at).next()?.0, at)))
+}
+
+/// The word whose argument starts at the offset, then the one whose argument that call starts, and so on.
+/// Each has the offset of its `(`.
+pub fn callees_around(text: &str, mut start: usize) -> impl Iterator<Item = (&str, usize)> {
+    std::iter::from_fn(move || {
+        let from = text.floor_char_boundary(start.saturating_sub(LONGEST_CALL));
+        let before = Some(text[from..start].trim_end_matches(is_gap));
+        let (before, mut depth) = (before.filter(|it| it.ends_with(['(', ',']))?, 0);
+        let open = before.bytes().rposition(|byte| {
             depth += i32::from(byte == b')') - i32::from(byte == b'(');
             depth < 0
-        };
-        let head = before[..is_argument.then(|| before.bytes().rposition(opens_call))??]
-            .trim_end_matches(is_gap);
+        })?;
+        let head = before[..open].trim_end_matches(is_gap);
         let length = head.bytes().rev().take_while(|&it| is_word_byte(it)).count();
-        (length > 0).then(|| (&head[head.len() - length..], at))
+        start = from + head.len() - length;
+        (length > 0).then(|| (&text[start..start + length], from + open))
     })
+}
+
+/// What stands between the `(` at the offset and its partner.
+pub fn arguments_after(text: &str, open: usize) -> &str {
+    let (rest, mut depth) = (&text[open + 1..text.floor_char_boundary(open + 2 * LONGEST_CALL)], 0);
+    let close = rest.bytes().position(|byte| {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        depth < 0
+    });
+    &rest[..close.unwrap_or(rest.len())]
+}
+
+fn is_gap(letter: char) -> bool {
+    letter.is_whitespace() || letter == '\\'
 }
 
 #[cfg(test)]

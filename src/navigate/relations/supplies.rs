@@ -1,0 +1,107 @@
+//! Finds in the text of files the calls that have a part of a name as an argument.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use foldhash::{HashMap, HashSet};
+
+use super::mentions::found_in;
+use crate::project::RelativePath;
+use crate::snapshot::Snapshot;
+use crate::store::FileId;
+use crate::syntax::expand::{arguments_after, callees_around, callees_with_argument, is_parameter};
+use crate::syntax::text::buckets::for_each_word;
+
+/// An argument may pass through so many calls before one pastes it.
+const MOST_CALLEES: usize = 3;
+
+/// One such call.
+pub(super) struct Supply {
+    /// Its own first, then those of the calls around it.
+    pub callees: Vec<String>,
+    pub arguments: String,
+    /// Where the part stands, if that may be in a `#define`.
+    pub in_directive: Option<usize>,
+}
+
+/// Which calls count.
+#[derive(Clone, Copy)]
+pub(super) enum Calls<'n> {
+    All,
+    /// Those in a file that names one of the pasters.
+    BesidePaster,
+    /// Those whose next argument starts with this.
+    Followed(&'n str),
+    /// Those of this macro.
+    Of(&'n str),
+}
+
+/// One part of the name, and the files that may give it as an argument.
+pub(super) struct PartSearch<'n> {
+    pub part: &'n str,
+    pub calls: Calls<'n>,
+    pub pasters: BTreeSet<String>,
+    pub files: Vec<FileId>,
+}
+
+impl PartSearch<'_> {
+    fn supplies_in(&self, text: &str) -> Vec<Supply> {
+        let counts = |&(callee, at): &(&str, usize)| match self.calls {
+            Calls::All | Calls::BesidePaster => true,
+            Calls::Followed(next) => {
+                text[at + self.part.len()..].trim_start_matches([',', ' ']).starts_with(next)
+            }
+            Calls::Of(name) => callee == name,
+        };
+        let supply = |(_, at): (&str, usize)| Supply {
+            callees: callees_around(text, at).take(MOST_CALLEES).map(|it| it.0.into()).collect(),
+            arguments: callees_around(text, at)
+                .take(1)
+                .map(|it| arguments_after(text, it.1))
+                .collect(),
+            in_directive: may_be_in_directive(text, at).then_some(at),
+        };
+        let calls = callees_with_argument(text, self.part).filter(counts);
+        let all: Vec<_> =
+            calls.filter(|it| !is_parameter(text, it.1, self.part)).map(supply).collect();
+        // For a huge file, the word filter says "maybe" to some of any hundred names.
+        let needs_paster = matches!(self.calls, Calls::BesidePaster) && !all.is_empty();
+        if needs_paster && !self.has_paster(text) { Vec::new() } else { all }
+    }
+
+    fn has_paster(&self, text: &str) -> bool {
+        let (pasters, mut has_one) =
+            (HashSet::from_iter(self.pasters.iter().map(|it| it.as_bytes())), false);
+        for_each_word(text, |rest, length| has_one |= pasters.contains(&rest[..length]));
+        has_one
+    }
+}
+
+/// The files with such calls, in path order.
+pub(super) type Suppliers = Vec<(RelativePath, Vec<Supply>)>;
+
+/// Those of each search. A file is read once for all of them.
+pub(super) fn suppliers(snapshot: &Snapshot, searches: &[PartSearch]) -> Result<Vec<Suppliers>> {
+    let mut by_path: HashMap<RelativePath, Vec<usize>> = HashMap::default();
+    for (number, search) in searches.iter().enumerate() {
+        for path in snapshot.paths_of(&search.files)? {
+            by_path.entry(path).or_default().push(number);
+        }
+    }
+    let found = found_in(snapshot, by_path.keys().cloned().collect(), |path, text| {
+        Some(Vec::from_iter(by_path[path].iter().map(|&it| (it, searches[it].supplies_in(text)))))
+    });
+    let mut all = Vec::from_iter(searches.iter().map(|_| Vec::new()));
+    for (path, each) in found {
+        for (number, supplies) in each.into_iter().filter(|it| !it.1.is_empty()) {
+            all[number].push((path.clone(), supplies));
+        }
+    }
+    Ok(all)
+}
+
+/// Unpacking a file's macros takes longer than a look at the line.
+fn may_be_in_directive(text: &str, offset: usize) -> bool {
+    let (earlier, line) = text[..offset].rsplit_once('\n').unwrap_or(("", &text[..offset]));
+    line.contains('#') || line.contains("*/") || earlier.trim_end().ends_with('\\')
+}
