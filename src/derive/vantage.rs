@@ -133,6 +133,12 @@ impl<'a> Vantage<'a> {
         self.consulted.into_inner().into_iter()
     }
 
+    /// Whether its expansions so far could have come out otherwise inside those hosts.
+    pub fn may_differ_in(&self, others: &[(Rc<FileMacros>, u32)]) -> bool {
+        let mut hosts = self.hosts.iter().chain(others);
+        hosts.any(|(host, _)| self.consulted.borrow().iter().any(|name| host.has(name)))
+    }
+
     /// Quick, and true for any name that has a definition at some line.
     pub fn may_be_macro(&self, name: &str) -> bool {
         self.is_near(name)

@@ -63,44 +63,56 @@ impl FileClassifier<'_> {
             .catalog
             .library
             .contexts_of(&self.outline.file.path, self.outline.facts.is_guarded);
-        let mut places: Vec<_> =
-            contexts.iter().filter(|it| !it.is_in_code).map(|it| &it.macros[..]).collect();
-        places.resize(places.len().max(1), &[]);
         let may_give_it = |it: &Brief| {
             let code = it.code_in(self.text);
             it.code.is_none() && has_word(code, name) || may_have_macro(code, is_macro)
         };
         let all = self.outline.facts.declarations.briefs();
+        let owners = all.filter(|(_, it)| it.kind != Kind::Macro && may_give_it(it));
         let owners: Vec<_> =
-            all.filter(|(_, it)| it.kind != Kind::Macro && may_give_it(it)).collect();
-        // Each place that includes the file may give its macros another meaning.
-        let mut seen = HashSet::default();
-        for hosts in places.iter().filter(|_| !owners.is_empty()) {
-            self.unit.expanding(hosts, |vantage| {
-                let owners =
-                    owners.iter().map(|it| Entity { outline: self.outline.clone(), index: it.0 });
-                for owner in owners.filter(|it| places.len() == 1 || self.is_declared(it, vantage))
-                {
-                    let calls = self.calls_in(
-                        code_of(&owner, self.text),
-                        self.home_of(&owner),
-                        Search { vantage, is_macro, is_sought },
-                    );
-                    let own = self.in_own_code(&owner, &calls, name);
-                    if !own.is_empty()
-                        && seen
-                            .insert((owner.index, Vec::from_iter(own.iter().map(|it| it.offset))))
-                    {
-                        found.extend(own);
-                    }
-                }
-            });
+            owners.map(|it| Entity { outline: self.outline.clone(), index: it.0 }).collect();
+        if !owners.is_empty() {
+            found = self.at_each_place(&owners, &contexts, name, is_macro);
         }
         for context in contexts.iter().filter(|it| it.is_in_code) {
             found.extend(
                 self.in_host(context, &self.calls_of_list(context, is_macro, is_sought), name)
                     .unwrap_or_default(),
             );
+        }
+        found
+    }
+
+    /// In the code of `owners`. Each place that includes the file may give its macros another meaning.
+    fn at_each_place(
+        &self,
+        owners: &[Entity],
+        contexts: &[Context],
+        name: &str,
+        is_macro: IsMacro,
+    ) -> Vec<Occurrence> {
+        let places = contexts.iter().rev().filter(|it| !it.is_in_code);
+        let mut pending: Vec<_> = places.map(|it| &it.macros[..]).collect();
+        let (has_several, is_sought) = (pending.len() > 1, &|it: &Lexeme| it.text == name);
+        let (mut found, mut seen, mut next) =
+            (Vec::new(), HashSet::default(), pending.pop().or(Some(&[])));
+        while let Some(hosts) = next {
+            self.unit.expanding(hosts, |vantage| {
+                for owner in
+                    owners.iter().filter(|it| !has_several || self.is_declared(it, vantage))
+                {
+                    let search = Search { vantage, is_macro, is_sought };
+                    let calls =
+                        self.calls_in(code_of(owner, self.text), self.home_of(owner), search);
+                    let own = self.in_own_code(owner, &calls, name);
+                    let offsets: Vec<_> = own.iter().map(|it| it.offset).collect();
+                    if !own.is_empty() && seen.insert((owner.index, offsets)) {
+                        found.extend(own);
+                    }
+                }
+                pending.retain(|it| vantage.may_differ_in(it));
+            });
+            next = pending.pop();
         }
         found
     }
