@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128_with_seed};
 
+use crate::base::generations::Generations;
 use crate::base::mutex::locked;
 use crate::snapshot::{Entity, Outline};
 use crate::store::EntityId;
@@ -15,13 +16,16 @@ use crate::syntax::facts::Declaration;
 /// Each of the two generations holds the bodies of this much source text. A parsed body takes about twenty times its text.
 const GENERATION_BYTES: usize = 1 << 20;
 
-#[derive(Default)]
 struct Cache {
-    recent: HashMap<u128, Arc<Body>>,
-    older: HashMap<u128, Arc<Body>>,
-    recent_bytes: usize,
+    bodies: Generations<Arc<Body>>,
     /// For the bodies that were resolved as a whole, for as long as they are kept.
     graphs: HashMap<u128, GraphNote>,
+}
+
+impl Default for Cache {
+    fn default() -> Self {
+        Self { bodies: Generations::new(GENERATION_BYTES), graphs: HashMap::default() }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -38,8 +42,7 @@ fn cache() -> MutexGuard<'static, Cache> {
 }
 
 fn cached(key: u128) -> Option<Arc<Body>> {
-    let cache = cache();
-    cache.recent.get(&key).or(cache.older.get(&key)).cloned()
+    cache().bodies.get(key).cloned()
 }
 
 /// A body depends on its code, its parameters and the settings of its file.
@@ -87,14 +90,9 @@ pub(super) fn statements_of(code: &str, file: &Outline) -> Arc<Body> {
 
 fn kept(key: u128, bytes: usize, parse: impl FnOnce() -> Body) -> Arc<Body> {
     let body = cached(key).unwrap_or_else(|| Arc::new(parse()));
-    let mut cache = cache();
-    if cache.recent_bytes > GENERATION_BYTES {
-        let Cache { recent, mut graphs, .. } = std::mem::take(&mut *cache);
-        graphs.retain(|key, _| recent.contains_key(key));
-        *cache = Cache { older: recent, graphs, ..Cache::default() };
-    }
-    if bytes <= GENERATION_BYTES && cache.recent.insert(key, body.clone()).is_none() {
-        cache.recent_bytes += bytes;
+    let Cache { bodies, graphs } = &mut *cache();
+    if bodies.keep(key, body.clone(), bytes) {
+        graphs.retain(|key, _| bodies.get(*key).is_some());
     }
     body
 }
@@ -112,11 +110,7 @@ pub fn cache_contents() -> (usize, Vec<GraphNote>) {
     let cache = cache();
     let mut graphs: Vec<GraphNote> = cache.graphs.values().copied().collect();
     graphs.sort_by_key(|graph| std::cmp::Reverse(graph.time));
-    (
-        cache.recent.len()
-            + cache.older.keys().filter(|key| !cache.recent.contains_key(key)).count(),
-        graphs,
-    )
+    (cache.bodies.count(), graphs)
 }
 
 pub fn clear_cache(with_bodies: bool) {

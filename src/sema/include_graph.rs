@@ -12,7 +12,7 @@ use crate::base::mutex::locked;
 use crate::derive::{FileNames, headers, may_be_guest};
 use crate::project::RelativePath;
 use crate::snapshot::KnownIncludes;
-use crate::store::{FileId, FileSet, PerFile, Tag, tag};
+use crate::store::{FileId, FileSet, PerFile, Resolved, Tag, tag};
 use crate::syntax::facts::{ImportKind, Links, UnitKind, Using};
 
 /// A graph that has looked at more files is started afresh. Each takes about 200 bytes.
@@ -143,7 +143,7 @@ impl Catalog<'_> {
         !(self.has_failed() || is_shared && self.snapshot.changes_links())
     }
 
-    fn known_includes(&self) -> &KnownIncludes {
+    pub fn known_includes(&self) -> &KnownIncludes {
         let shared = &self.graph().known;
         if let Some(known) = self.own_includes.get().or(shared.get()) {
             return known;
@@ -154,6 +154,11 @@ impl Catalog<'_> {
         } else {
             self.own_includes.get_or_init(|| known)
         }
+    }
+
+    /// Whether one of the file's own includes means `included`. False also if the table does not know.
+    pub(super) fn has_include_of(&self, file: FileId, included: FileId) -> bool {
+        self.known_includes().of(file).is_some_and(|it| it.0.contains(&Resolved::to(included)))
     }
 
     pub(super) fn closure(&self, file: FileId) -> Arc<Closure> {
@@ -213,18 +218,15 @@ impl Catalog<'_> {
         pending: &mut Vec<(FileId, Visibility)>,
         levels: usize,
     ) -> Vec<FileId> {
-        let linked = |id| {
-            Some((self.or_note(self.snapshot.path(id))?, self.or_note(self.snapshot.links(id))?))
-        };
-        let (Some((path, links)), mut hosts) = (linked(file), Vec::new()) else {
+        let (Some(path), mut hosts) = (self.or_note(self.snapshot.path(file)), Vec::new()) else {
             return Vec::new();
         };
         pending.extend(self.forced_includes(&path).into_iter().map(|it| (it, Visibility::Whole)));
-        if levels == 0 || !may_be_guest(&path, links.is_guarded) {
+        if levels == 0 || !may_be_guest(&path, self.or_note(self.snapshot.is_guarded(file))) {
             return hosts;
         }
         for (host, include) in self.library.includes_of_guest(&path).into_iter().take(MOST_HOSTS) {
-            let Some((from, links)) = linked(host) else { continue };
+            let Some((from, links)) = self.linked(host) else { continue };
             let earlier = headers(&links.includes[..include], &[])
                 .flat_map(|(target, is_quoted)| self.included_files(&from, target, is_quoted));
             pending.extend(earlier.map(|it| (it.0, Visibility::Whole)));
@@ -232,6 +234,10 @@ impl Catalog<'_> {
                 .extend(self.add_surroundings(host, pending, levels - 1).into_iter().chain([host]));
         }
         hosts
+    }
+
+    fn linked(&self, id: FileId) -> Option<(RelativePath, Links)> {
+        Some((self.or_note(self.snapshot.path(id))?, self.or_note(self.snapshot.links(id))?))
     }
 
     /// Works it out once for all the threads and questions that share the graph.
@@ -244,10 +250,8 @@ impl Catalog<'_> {
         if let Some(known) = locked(kept).get(&id) {
             return known.clone();
         }
-        let linked = || {
-            Some((self.or_note(self.snapshot.path(id))?, self.or_note(self.snapshot.links(id))?))
-        };
-        let value = Arc::new(linked().map(|(path, links)| of(&path, links)).unwrap_or_default());
+        let value =
+            Arc::new(self.linked(id).map(|(path, links)| of(&path, links)).unwrap_or_default());
         if self.may_keep() {
             locked(kept).insert(id, value.clone());
         }

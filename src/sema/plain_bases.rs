@@ -1,4 +1,4 @@
-//! Settles a base by the name index alone, where no include could change what it means. Following the includes of
+//! Settles a base by the name index alone, where no further include could change what it means. Following the includes of
 //! each class with a base of some name would be most of the work for a large hierarchy.
 
 use super::catalog::{Catalog, Decl};
@@ -64,9 +64,8 @@ impl Catalog<'_> {
         let scopes = std::iter::successors(Some(innermost), |it| {
             (!it.is_empty()).then(|| split_scope(it).0)
         });
-        // If two scopes have the first part, the includes say which is in sight.
         let mut having = scopes.filter(|scope| self.places(Some(scope), parts[0]).next().is_some());
-        let (Some(scope), None) = (having.next(), having.next()) else { return None };
+        let scope = having.next()?;
         let name = qualify(scope, &parts.join("::")).into_owned();
         let places = self.places(Some(split_scope(&name).0), &base.name);
         let mut meant: Vec<(FileId, Kind)> = places
@@ -75,11 +74,19 @@ impl Catalog<'_> {
         let is_own = meant.iter().any(|it| it.0 == class.file);
         meant.retain(|it| !is_own || it.0 == class.file);
 
-        // A `using`, an inline namespace or a base of an enclosing class could bring in a namesake of the first part.
         let is_at_namespace_scope = !class.has(Flag::InClass) && !class.has(Flag::Qualified);
+        let hides_all_others = scope == innermost
+            && is_at_namespace_scope
+            && matches!(meant[..], [(file, _)] if is_own || self.has_include_of(class.file, file));
+        // If two scopes have the first part, the includes say which is in sight.
+        if !hides_all_others && having.next().is_some() {
+            return None;
+        }
+        // A `using`, an inline namespace or a base of an enclosing class could bring in a namesake of the first part.
         let starts_in_namespace =
             self.places(Some(scope), parts[0]).any(|it| it.1 == Some(Kind::Namespace));
-        let has_no_rival = self.count_of(&base.name, is_type) <= 1
+        let has_no_rival = hides_all_others
+            || self.count_of(&base.name, is_type) <= 1
             || scope == innermost && (is_own || is_at_namespace_scope && parts.len() > 1)
             || self.count_of(parts[0], is_type) <= usize::from(!starts_in_namespace)
                 && !(starts_in_namespace && self.has_twin(&name, is_type));

@@ -93,6 +93,14 @@ impl Snapshot<'_> {
         Ok(Some(self.store(Subject::Links).links(id)?))
     }
 
+    pub fn is_guarded(&self, id: FileId) -> Result<bool> {
+        let is_changed = self.overlay().file(id).is_some();
+        match self.loaded(id).filter(|_| !is_changed) {
+            Some(outline) => Ok(outline.facts.is_guarded),
+            None => Ok(self.links(id)?.is_some_and(|it| it.is_guarded)),
+        }
+    }
+
     /// The indexed files whose paths `accepts` takes, in path order.
     pub fn files_where(
         &self,

@@ -47,7 +47,7 @@ impl Snapshot<'_> {
         files.into_iter().filter_map(|file| self.outline(file).transpose()).collect()
     }
 
-    fn loaded(&self, id: FileId) -> Option<Arc<Outline>> {
+    pub(super) fn loaded(&self, id: FileId) -> Option<Arc<Outline>> {
         locked(&self.loaded).get(&id).and_then(Weak::upgrade)
     }
 

@@ -12,6 +12,7 @@ use anyhow::Result;
 
 use super::locks::lock::Purpose;
 use super::{Progress, Project, UpdateReport, WatchSettings};
+use crate::base::activity::Activity;
 use crate::base::mutex::locked;
 use crate::base::notice::notice;
 use crate::project::{OptionChanges, RelativePath};
@@ -50,6 +51,8 @@ pub struct Session {
     last_sweep: Mutex<Sweep>,
     last_served: Mutex<Option<Summary>>,
     pub progress: Progress,
+    /// Those for this work tree and its siblings.
+    pub questions: Arc<Activity>,
     building: Mutex<Building>,
     build_ended: Condvar,
     /// The index of another work tree, from which a missing one may start.
@@ -65,6 +68,7 @@ impl Session {
     /// For the same project in another work tree.
     pub(super) fn for_sibling(&self, project: Project) -> Arc<Self> {
         Arc::new(Self {
+            questions: self.questions.clone(),
             sibling_index: Some(self.project.folder.clone()),
             ..Self::unshared(project, self.sweeping, self.options.clone())
         })
@@ -79,6 +83,7 @@ impl Session {
             last_sweep: Mutex::default(),
             last_served: Mutex::default(),
             progress: Progress::default(),
+            questions: Arc::default(),
             building: Mutex::default(),
             build_ended: Condvar::new(),
             sibling_index: None,
@@ -142,6 +147,7 @@ impl Session {
         question: &dyn Fn(&ReadTransaction, &Freshness) -> Result<T>,
         is_miss: &dyn Fn(&T) -> bool,
     ) -> Result<Answered<T>> {
+        let _running = self.questions.begin();
         if let Some(stand_in) = self.stand_in() {
             return stand_in.ask_within(patience, question, is_miss);
         }

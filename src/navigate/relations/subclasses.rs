@@ -1,8 +1,7 @@
 //! The classes that derive from a class, at any distance. The index says which declarations name it as a base.
 
-use std::collections::hash_map::Entry;
 use std::rc::Rc;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
@@ -10,6 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::coverage::Coverage;
 use super::hierarchy::Relative;
 use super::turns::map_in_turns;
+use crate::base::mutex::locked;
 use crate::navigate::Entity;
 use crate::project::RelativePath;
 use crate::sema::{Catalog, Decl, TranslationUnit};
@@ -57,24 +57,21 @@ struct Candidates {
 
 /// The candidates for each name that was looked up. Hundreds of classes in one hierarchy may have the same name.
 #[derive(Default)]
-struct ByName(HashMap<String, Vec<Arc<Candidates>>>);
+struct ByName(Mutex<HashMap<String, Arc<[Arc<Candidates>]>>>);
 
 impl ByName {
-    /// In path order, as far as `coverage` admits. Those that can mean none of `bearers` may be left out.
-    fn candidates(
-        &mut self,
-        catalog: &Catalog,
-        name: &str,
-        bearers: &[Entity],
-        coverage: &mut Coverage,
-    ) -> Result<Vec<Arc<Candidates>>> {
-        let all = match self.0.entry(name.into()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => place.insert(Candidates::all(catalog, name)?),
+    /// In path order, without those that can mean none of the lead's bearers, where that is quick to tell.
+    fn candidates(&self, catalog: &Catalog, lead: &Lead) -> Result<Vec<Arc<Candidates>>> {
+        let known = locked(&self.0).get(lead.name()).cloned();
+        let all = match known {
+            Some(all) => all,
+            None => {
+                let all = Candidates::all(catalog, lead.name())?.into();
+                locked(&self.0).entry(lead.name().into()).or_insert(all).clone()
+            }
         };
-        let count: usize = all.iter().map(|it| it.tags.len()).sum();
-        let is_worth_it = count > FEW_CANDIDATES && !bearers.is_empty();
-        let near = if is_worth_it { files_that_may_name(catalog, bearers)? } else { None };
+        let is_worth_it = all.iter().map(|it| it.tags.len()).sum::<usize>() > FEW_CANDIDATES;
+        let near = if is_worth_it { files_that_may_name(catalog, &lead.bearers)? } else { None };
         // A guest sees what its hosts do.
         let may_name_it = |it: &&Arc<Candidates>| {
             near.as_ref().is_none_or(|near| near.contains(it.file))
@@ -82,7 +79,7 @@ impl ByName {
                     .is_guest
                     .get_or_init(|| !catalog.library.includes_of_guest(&it.path).is_empty())
         };
-        Ok(all.iter().filter(may_name_it).filter(|it| coverage.admit(&it.path)).cloned().collect())
+        Ok(all.iter().filter(may_name_it).cloned().collect())
     }
 }
 
@@ -160,17 +157,13 @@ pub(super) fn derived(
     };
     let (mut below, mut seen) = (Vec::new(), HashSet::from_iter([subject.key()]));
     let (mut leads, mut bearers) = (Vec::from_iter(lead_from(subject, 0)), HashSet::default());
-    let (mut other_names, mut by_name) = (HashSet::default(), ByName::default());
+    let (mut other_names, by_name) = (HashSet::default(), ByName::default());
     while !leads.is_empty() && !coverage.is_cut() {
         let (level, mut files) = (std::mem::take(&mut leads), Vec::new());
-        for lead in &level {
-            crate::base::cancel::check()?;
-            files.extend(
-                by_name
-                    .candidates(catalog, lead.name(), &lead.bearers, coverage)?
-                    .into_iter()
-                    .map(|it| (lead, it)),
-            );
+        let each = map_in_turns(catalog, &level, |own, lead| by_name.candidates(own, lead))?;
+        for (lead, all) in level.iter().zip(each) {
+            files
+                .extend(all.into_iter().filter(|it| coverage.admit(&it.path)).map(|it| (lead, it)));
         }
         if files.len() > MANY_CANDIDATES {
             // Some of so many classes have a subclass inside a function.
@@ -277,7 +270,7 @@ pub(super) fn naming_outside_base(
             let (Some(path), 0) = (written.path(), written.pointers) else { return false };
             path.parts.iter().rev().zip(spelling.parts.iter().rev()).all(|(a, b)| a.name == b.name)
         };
-        for file in ByName::default().candidates(catalog, name, &[], coverage)? {
+        for file in Candidates::all(catalog, name)?.iter().filter(|it| coverage.admit(&it.path)) {
             for decl in file.built_on(catalog, name)? {
                 if !decl.kind.is_class() {
                     let alias = Path::parse(&decl.qualified_name());
