@@ -92,10 +92,8 @@ impl Dialect {
             .unwrap_or_else(|| Queries::built_in())
     }
 
-    pub fn body_query(&self) -> &BodyQuery {
-        self.queries
-            .as_ref()
-            .and_then(|set| set.bodies.as_ref())
-            .unwrap_or_else(|| BodyQuery::built_in())
+    /// Nothing where the built-in one holds.
+    pub fn own_body_query(&self) -> Option<&BodyQuery> {
+        self.queries.as_ref()?.bodies.as_ref()
     }
 }

@@ -2,14 +2,10 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
-use tree_sitter::Node;
-
 use super::locals::Scopes;
-use super::nodes::Fields;
+use super::nodes::{Node, Tree};
 use super::thin::Thinned;
 use super::{Body, Destination, Expression, Id, LocalClass};
-use crate::syntax::parse::grammar::stock_language;
 use crate::syntax::written::{Core, Path, Primitive, WrittenType, path_at, typed};
 
 /// Captures are taken from the inside out, so only what none of them covers can nest this deep.
@@ -19,26 +15,22 @@ pub struct Builder<'a, 'tree> {
     pub thinned: &'a Thinned<'a>,
     pub body: Body,
     pub scopes: Scopes<'tree>,
-    lowered: HashMap<usize, Id>,
+    /// By the id of a node.
+    lowered: Vec<Option<Id>>,
     depth: usize,
 }
 
 pub fn children(node: Node) -> Vec<Node> {
-    node.named_children(&mut node.walk()).collect()
-}
-
-/// Unlike [`Node::kind`], it outlives the tree.
-pub fn kind_of(node: Node) -> &'static str {
-    stock_language().node_kind_for_id(node.kind_id()).unwrap_or_default()
+    node.named_children().collect()
 }
 
 impl<'a> Builder<'a, '_> {
-    pub fn new(thinned: &'a Thinned<'a>) -> Self {
+    pub fn new(thinned: &'a Thinned<'a>, tree: &Tree) -> Self {
         Self {
             thinned,
             body: Body::default(),
             scopes: Scopes::default(),
-            lowered: HashMap::default(),
+            lowered: vec![None; tree.node_count()],
             depth: 0,
         }
     }
@@ -98,7 +90,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     pub fn lower(&mut self, node: Node) -> Id {
-        if let Some(&known) = self.lowered.get(&node.id()) {
+        if let Some(known) = self.lowered[node.id()] {
             return known;
         }
         self.depth += 1;
@@ -136,7 +128,7 @@ impl<'a> Builder<'a, '_> {
             }
         };
         self.depth -= 1;
-        self.lowered.insert(node.id(), id);
+        self.lowered[node.id()] = Some(id);
         id
     }
 
@@ -159,14 +151,14 @@ impl<'a> Builder<'a, '_> {
     /// Lowers `.a.b = value`, and returns its first designator.
     fn designated(&mut self, pair: Node) -> Id {
         let (mut first, mut outer) = (None, None);
-        for designator in pair.children_by_field_name("designator", &mut pair.walk()) {
+        for designator in pair.fields("designator") {
             let name = match designator.kind() {
                 "field_designator" => designator.named_child(0),
                 "field_identifier" => Some(designator),
                 _ => None,
             };
             let id = self.add(Expression::Designator { path: name.map(|it| self.path(it)), outer });
-            self.lowered.insert(designator.id(), id);
+            self.lowered[designator.id()] = Some(id);
             (first, outer) = (first.or(Some(id)), Some(id));
         }
         if let (Some(value), Some(other)) = (self.field(pair, "value"), outer) {
@@ -244,7 +236,7 @@ impl<'a> Builder<'a, '_> {
                 Expression::Operator { symbol: "[]", operands }
             }
             "binary_expression" | "assignment_expression" => Expression::Operator {
-                symbol: kind_of(child("operator")?),
+                symbol: child("operator")?.kind(),
                 operands: vec![self.field(node, "left")?, self.field(node, "right")?],
             },
             "unary_expression" | "pointer_expression" | "update_expression" => {
@@ -254,7 +246,7 @@ impl<'a> Builder<'a, '_> {
                 operands.extend(
                     (operator.start_byte() > node.start_byte()).then(|| self.add(Expression::Zero)),
                 );
-                Expression::Operator { symbol: kind_of(operator), operands }
+                Expression::Operator { symbol: operator.kind(), operands }
             }
             "conditional_expression" => Expression::Either(
                 self.field(node, "consequence")?,

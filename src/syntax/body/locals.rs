@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use tree_sitter::Node;
 
 use super::expressions::{Builder, children};
-use super::nodes::Fields;
+use super::nodes::Node;
 use super::{BodyCapture, Destination, Expression, Id, Local, LocalClass, LocalName};
 use crate::syntax::written::{Core, ReferenceKind, WrittenType, typed};
 
@@ -138,8 +137,7 @@ impl<'tree> Builder<'_, 'tree> {
         let child = |name: &str| node.field(name);
         let (is_range, is_member) =
             (node.kind() == "for_range_loop", block.kind() == "field_declaration_list");
-        let mut declarators: Vec<Node> =
-            node.children_by_field_name("declarator", &mut node.walk()).collect();
+        let mut declarators: Vec<Node> = node.fields("declarator").collect();
         declarators.extend(child("left").or(child("name")));
         let Some(&first) = declarators.first().filter(|_| !is_in_function_type(node)) else {
             return;

@@ -4,27 +4,28 @@
 
 mod expressions;
 mod locals;
+mod masked;
 mod nodes;
 mod query;
+mod shapes;
 mod sites;
 mod slice;
 mod switches;
 mod thin;
 
+pub use shapes::keep_more_shapes;
 pub use slice::slice;
-use std::cell::RefCell;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
 use super::Dialect;
 use super::facts::{Declaration, Kind};
-use super::parse::SkeletonParser;
-use super::parse::grammar::stock_language;
 use super::written::{Head, Path, WrittenType};
 use expressions::Builder;
-use query::BodyCapture;
+use nodes::Tree;
 pub use query::{BODY_QUERY_FILE, BodyQuery};
+use query::{BodyCapture, Parsed};
 pub use switches::Switch;
 use thin::Thinned;
 
@@ -258,22 +259,18 @@ impl Body {
             _ => (VALUE_OPENING, ";}"),
         };
         let thinned = Thinned::new(opening, code, closing, &dialect.macros);
-        Self::read(dialect.body_query(), &thinned, parameters_of(&head))
+        Self::read(dialect, &thinned, parameters_of(&head))
     }
 
     /// Reads the initialiser of a variable that has no [`code`](Declaration::code), because it names nothing.
     pub fn of_initializer(code: &str, dialect: &Dialect) -> Self {
-        Self::read(
-            dialect.body_query(),
-            &Thinned::new(VALUE_OPENING, code, ";}", &dialect.macros),
-            Vec::new(),
-        )
+        Self::read(dialect, &Thinned::new(VALUE_OPENING, code, ";}", &dialect.macros), Vec::new())
     }
 
     /// Reads one expression that stands in `head`, such as a default argument. It is the [`Self::value`].
     pub fn of_expression(expression: &str, head: &Head, dialect: &Dialect) -> Self {
         let thinned = Thinned::new("_(){auto _=", expression, ";}", &dialect.macros);
-        Self::read(dialect.body_query(), &thinned, parameters_of(head))
+        Self::read(dialect, &thinned, parameters_of(head))
     }
 
     /// What the code gives, if it is a declaration's value or one expression.
@@ -294,23 +291,30 @@ impl Body {
 
     /// Reads statements that are no whole body, such as what a macro expands to.
     pub fn of_statements(code: &str, dialect: &Dialect) -> Self {
-        Self::read(
-            dialect.body_query(),
-            &Thinned::new("_(){", code, ";}", &dialect.macros),
-            Vec::new(),
-        )
+        Self::read(dialect, &Thinned::new("_(){", code, ";}", &dialect.macros), Vec::new())
     }
 
-    fn read(query: &BodyQuery, thinned: &Thinned, parameters: Vec<Local>) -> Self {
-        thread_local! {
-            static PARSER: RefCell<SkeletonParser> = RefCell::new(SkeletonParser::new(stock_language()));
+    fn read(dialect: &Dialect, thinned: &Thinned, parameters: Vec<Local>) -> Self {
+        let own_query = dialect.own_body_query();
+        match own_query.is_none().then(|| shapes::tree_by_shapes(&thinned.text)).flatten() {
+            Some(tree) => Self::of_tree(&tree, false, thinned, parameters),
+            None => Self::read_whole(
+                own_query.unwrap_or_else(|| BodyQuery::built_in()),
+                thinned,
+                parameters,
+            ),
         }
-        let tree = PARSER.with_borrow_mut(|parser| parser.parse_text(&thinned.text, None));
-        let captured =
-            tree.as_ref().map_or_else(Vec::new, |tree| query.captures(tree, &thinned.text));
-        let mut builder = Builder::new(thinned);
+    }
+
+    fn read_whole(query: &BodyQuery, thinned: &Thinned, parameters: Vec<Local>) -> Self {
+        let Parsed { entries, is_damaged } = query.parse(&thinned.text);
+        Self::of_tree(&Tree::new(entries), is_damaged, thinned, parameters)
+    }
+
+    fn of_tree(tree: &Tree, is_damaged: bool, thinned: &Thinned, parameters: Vec<Local>) -> Self {
+        let (captured, mut builder) = (tree.captured(), Builder::new(thinned, tree));
         builder.declare(parameters, &captured);
-        builder.finish(&captured, tree.as_ref().is_none_or(|tree| tree.root_node().has_error()))
+        builder.finish(&captured, is_damaged)
     }
 }
 

@@ -1,18 +1,22 @@
 //! `body.scm`, compiled for the stock grammar, and the closed set of capture names that it may use.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
-use strum::EnumString;
-use tree_sitter::{Node, Query, QueryCursor, StreamingIterator, Tree};
+use foldhash::HashMap;
+use strum::{EnumString, VariantArray};
+use tree_sitter::{Query, QueryCursor, StreamingIterator};
 
+use super::nodes::Entry;
+use crate::syntax::parse::SkeletonParser;
 use crate::syntax::parse::grammar::stock_language;
 use crate::syntax::parse::queries::{QueryError, QuerySource};
 
 pub const BODY_QUERY_FILE: &str = "body.scm";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, VariantArray)]
 #[strum(serialize_all = "snake_case")]
-pub(super) enum BodyCapture {
+pub enum BodyCapture {
     Block,
     Local,
     LocalName,
@@ -27,6 +31,24 @@ pub(super) enum BodyCapture {
     Switch,
     Case,
     Flow,
+}
+
+/// Those of one node.
+#[derive(Clone, Copy, Default)]
+pub struct Captures(u16);
+
+impl Captures {
+    pub fn iter(self) -> impl Iterator<Item = BodyCapture> {
+        let rests = std::iter::successors(Some(self.0), |bits| Some(bits & bits.checked_sub(1)?));
+        rests.map_while(|bits| BodyCapture::VARIANTS.get(bits.trailing_zeros() as usize).copied())
+    }
+}
+
+/// The nodes of a text, each before those inside it.
+pub struct Parsed {
+    pub entries: Vec<Entry>,
+    /// The text has an error, or the parser's budget ran out.
+    pub is_damaged: bool,
 }
 
 pub struct BodyQuery {
@@ -62,32 +84,33 @@ impl BodyQuery {
         Ok(Self { query, captures })
     }
 
-    /// In the order of the text, enclosing nodes first.
-    pub(super) fn captures<'tree>(
-        &self,
-        tree: &'tree Tree,
-        text: &str,
-    ) -> Vec<(BodyCapture, Node<'tree>)> {
-        let (mut cursor, mut found) = (QueryCursor::new(), Vec::new());
-        let mut matches = cursor.matches(&self.query, tree.root_node(), text.as_bytes());
-        while let Some(current) = matches.next() {
-            for capture in current.captures() {
-                if let Some(meaning) = self.captures[capture.index as usize] {
-                    found.push((meaning, capture.node));
+    pub(super) fn parse(&self, text: &str) -> Parsed {
+        thread_local! {
+            static TOOLS: RefCell<(SkeletonParser, QueryCursor)> =
+                RefCell::new((SkeletonParser::new(stock_language()), QueryCursor::new()));
+        }
+        TOOLS.with_borrow_mut(|(parser, cursor)| {
+            let Some(tree) = parser.parse_text(text, None) else {
+                return Parsed { entries: Vec::new(), is_damaged: true };
+            };
+            let mut by_node: HashMap<usize, Captures> = HashMap::default();
+            let mut matches = cursor.matches(&self.query, tree.root_node(), text.as_bytes());
+            while let Some(current) = matches.next() {
+                for capture in current.captures() {
+                    if let Some(meaning) = self.captures[capture.index as usize] {
+                        by_node.entry(capture.node.id()).or_default().0 |= 1 << meaning as u8;
+                    }
                 }
             }
-        }
-        found.sort_by_cached_key(|(capture, node)| {
-            (node.start_byte(), std::cmp::Reverse(node.end_byte()), *capture as u8)
-        });
-        found
+            let entries = Entry::list(&tree, |id| by_node.get(&id).copied().unwrap_or_default());
+            Parsed { entries, is_damaged: tree.root_node().has_error() }
+        })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::syntax::parse::SkeletonParser;
 
     #[test]
     fn every_pattern_of_the_query_matches_in_the_call_cases() {

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use foldhash::HashSet;
-use tree_sitter::Node;
 
-use super::expressions::{Builder, children, kind_of};
+use super::expressions::{Builder, children};
 use super::locals::Constructed;
-use super::nodes::Fields;
+use super::nodes::Node;
 use super::{Body, BodyCapture, Destination, Expression, Id, Role, Site};
 use crate::syntax::heuristics::angles::angle_end;
 use crate::syntax::heuristics::names::is_name;
@@ -35,7 +34,7 @@ impl<'tree> Builder<'_, 'tree> {
             .iter()
             .filter(|(capture, node)| *capture == BodyCapture::Flow && !node.is_missing());
         self.body.flow =
-            flow.map(|(_, node)| (kind_of(*node), line(self.tokens(*node).start))).collect();
+            flow.map(|(_, node)| (node.kind(), line(self.tokens(*node).start))).collect();
         let mut places = self.places(captured);
         if is_damaged {
             self.add_missed_calls(&mut places);

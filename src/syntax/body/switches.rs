@@ -1,9 +1,7 @@
 //! The `switch` statements of a body, with their labels.
 
-use tree_sitter::Node;
-
 use super::expressions::Builder;
-use super::nodes::Fields;
+use super::nodes::Node;
 use super::{BodyCapture, Destination, Id};
 
 #[derive(Debug)]

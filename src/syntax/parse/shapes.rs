@@ -1,9 +1,8 @@
 //! Parses and queries each shape of declaration once.
 //!
 //! Without their names, the millions of declarations in a large tree have a few thousand shapes, such
-//! as `_ _::_(){}`. What is left of a file without them, its frame, is a shape too.
+//! as `_ _::_(){}`. What is left of a scope or a file without them and its inner scopes, its frame, is a shape too.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -28,30 +27,49 @@ pub struct Shapes {
     shape: Vec<u8>,
 }
 
-/// A skeleton with one stand-in for each run of units, so that a parse shows whether they may be there.
+/// The open scopes of a skeleton, with one stand-in for each run of units and closed scopes, so that a parse
+/// shows whether they may be there.
 #[derive(Default)]
 struct Frame {
     pieces: Vec<Piece>,
     /// Where each is in the skeleton. Nothing for a stand-in.
     origins: Vec<Option<u32>>,
+    /// For each open scope, where its head starts and the place of what is in it.
+    open: Vec<(usize, Enclosure)>,
+    /// Where the head of the next scope starts.
+    head: usize,
+    /// Where the scope starts whose `}` has come, until the line ends.
+    closing: Option<usize>,
 }
 
 impl Frame {
-    fn copy(&mut self, skeleton: &[Piece], pieces: Range<usize>) {
-        self.pieces.extend(&skeleton[pieces.clone()]);
-        self.origins.extend(pieces.map(|piece| Some(piece as u32)));
+    /// Takes a piece that is in no unit. If that ends a scope, returns where the scope starts.
+    fn add(&mut self, piece: Piece, origin: usize, tokens: &Tokens) -> Option<usize> {
+        self.pieces.push(piece);
+        self.origins.push(Some(origin as u32));
+        match piece.spelling {
+            PieceText::Opening(inside) => {
+                self.open.push((std::mem::replace(&mut self.head, self.pieces.len()), inside))
+            }
+            PieceText::Fixed("}" | "}\n") if self.closing.is_none() => {
+                self.closing = self.open.pop().map(|(start, _)| start)
+            }
+            _ => {}
+        }
+        self.closing.take_if(|_| piece.text(tokens).ends_with('\n'))
     }
 
-    fn stand_in(&mut self, text: &'static str) {
-        if !text.is_empty() && self.origins.last() != Some(&None) {
-            self.pieces.push(Piece {
-                spelling: PieceText::Fixed(text),
-                token: 0,
-                first: 0,
-                last: 0,
-            });
+    fn place(&self) -> Enclosure {
+        self.open.last().map_or(Enclosure::Namespace, |(_, inside)| *inside)
+    }
+
+    fn stand_in(&mut self, place: Enclosure) {
+        if self.origins.last() != Some(&None) {
+            let spelling = PieceText::Fixed(if place == Enclosure::Enum { "_," } else { "int _;" });
+            self.pieces.push(Piece { spelling, token: 0, first: 0, last: 0 });
             self.origins.push(None);
         }
+        self.head = self.pieces.len();
     }
 }
 
@@ -62,41 +80,67 @@ impl Reader {
             return None;
         }
         let Parsed { skeleton, tokens, .. } = parsed;
-        let (mut of_units, mut frame) =
-            (Vec::with_capacity(skeleton.units.len()), Frame::default());
-        let mut next = 0;
-        for Unit { pieces, place, is_macro_call } in &skeleton.units {
-            let stand_in = match place {
-                Enclosure::Namespace | Enclosure::Class => "int _;",
-                Enclosure::Enum => "_,",
-                Enclosure::Bases => "",
-                Enclosure::AfterBraces { .. } => continue,
+        let (mut of_units, mut of_frames) = (Vec::with_capacity(skeleton.units.len()), Vec::new());
+        let stands_alone = |it: &&Unit| !matches!(it.place, Enclosure::AfterBraces { .. });
+        let mut units = skeleton.units.iter().filter(stands_alone).peekable();
+        let (mut frame, mut at) = (Frame::default(), 0);
+        while at < skeleton.pieces.len() {
+            let Some(Unit { pieces, place, is_macro_call }) =
+                units.next_if(|it| it.pieces.start <= at)
+            else {
+                if let Some(start) = frame.add(skeleton.pieces[at], at, tokens) {
+                    self.take_frame(&mut frame, start, tokens, &mut of_frames)?;
+                }
+                at += 1;
+                continue;
             };
             let keeps_names = *is_macro_call && self.queries.needs == Needs::NamesInMacroCalls;
             let found =
                 self.of_shape(&skeleton.pieces[pieces.clone()], *place, tokens, keeps_names)?;
             of_units.extend(found.iter().map(|it| it.moved(|piece| pieces.start as u32 + piece)));
-            frame.copy(&skeleton.pieces, std::mem::replace(&mut next, pieces.end)..pieces.start);
-            frame.stand_in(stand_in);
+            if *place != Enclosure::Bases {
+                frame.stand_in(*place);
+            }
+            at = pieces.end;
         }
-        frame.copy(&skeleton.pieces, next..skeleton.pieces.len());
-        let of_frame = self.of_shape(&frame.pieces, Enclosure::Namespace, tokens, false)?;
+        frame.open.clear();
+        self.take_frame(&mut frame, 0, tokens, &mut of_frames)?;
 
-        let mut all = Vec::with_capacity(of_units.len() + of_frame.len());
+        of_frames.sort_by_key(Match::order);
+        let mut all = Vec::with_capacity(of_units.len() + of_frames.len());
         let mut of_units = of_units.into_iter().peekable();
-        for found in of_frame.iter() {
-            let origin = |piece: u32| frame.origins[piece as usize];
-            let found = match (origin(found.node.first.piece), origin(found.node.last.piece)) {
-                (Some(_), Some(_)) => found.moved(|piece| origin(piece).unwrap_or_default()),
-                (None, None) => continue,
-                // The grammar joins what the pre-scan took to stand alone.
-                _ => return None,
-            };
+        for found in of_frames {
             all.extend(std::iter::from_fn(|| of_units.next_if(|it| it.order() < found.order())));
             all.push(found);
         }
         all.extend(of_units);
         Some(all)
+    }
+
+    /// Adds to `all` the matches of the pieces from `start` on, and leaves a stand-in for them.
+    fn take_frame(
+        &mut self,
+        frame: &mut Frame,
+        start: usize,
+        tokens: &Tokens,
+        all: &mut Vec<Match>,
+    ) -> Option<()> {
+        let origin = |piece: u32| frame.origins[start + piece as usize];
+        for found in self.of_shape(frame.pieces.get(start..)?, frame.place(), tokens, false)?.iter()
+        {
+            match (origin(found.node.first.piece), origin(found.node.last.piece)) {
+                (Some(_), Some(_)) => {
+                    all.push(found.moved(|piece| origin(piece).unwrap_or_default()))
+                }
+                (None, None) => {}
+                // The grammar joins what the pre-scan took to stand alone.
+                _ => return None,
+            }
+        }
+        frame.pieces.truncate(start);
+        frame.origins.truncate(start);
+        frame.stand_in(frame.place());
+        Some(())
     }
 
     fn of_shape(

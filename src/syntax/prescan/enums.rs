@@ -9,7 +9,7 @@ impl Scanner<'_, '_> {
     /// Writes from the current `{` up to its `}`, and moves past that.
     pub(super) fn enumerators(&mut self) {
         let close = self.tokens.partner(self.at);
-        self.out.fixed("{\n", self.at);
+        self.out.open(Enclosure::Enum, self.at);
         self.at += 1;
         while self.at < close && !self.is_full(self.at) {
             let first = self.at;

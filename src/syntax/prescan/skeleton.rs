@@ -12,6 +12,8 @@ pub enum PieceText {
     /// A name that the grammar would take for a keyword.
     Masked,
     Fixed(&'static str),
+    /// The `{` of a scope, whose units have this place. The next `}` outside units and inner scopes closes it.
+    Opening(Enclosure),
 }
 
 /// One token for the parser. It stands for `token`, and for the dropped ones from `first` to `last`.
@@ -29,6 +31,7 @@ impl Piece {
             PieceText::Source | PieceText::Name => tokens.text(self.token as usize),
             PieceText::Masked => "_",
             PieceText::Fixed(text) => text,
+            PieceText::Opening(_) => "{\n",
         }
     }
 }
@@ -93,6 +96,10 @@ impl Skeleton {
 
     pub fn fixed(&mut self, text: &'static str, token: usize) {
         self.push(PieceText::Fixed(text), token);
+    }
+
+    pub fn open(&mut self, inside: Enclosure, token: usize) {
+        self.push(PieceText::Opening(inside), token);
     }
 
     pub fn push(&mut self, spelling: PieceText, token: usize) {

@@ -155,7 +155,7 @@ impl Scanner<'_, '_> {
             (atom.first..=atom.last).for_each(|index| self.out.source(index));
         }
         if stop == Stop::Brace {
-            self.out.fixed("{\n", self.at);
+            self.out.open(Enclosure::Namespace, self.at);
             self.enter(BraceKind::Namespace);
         } else {
             self.out.source(self.at);
@@ -354,7 +354,7 @@ impl Scanner<'_, '_> {
         match find(head, AtomKind::Export) {
             Some(export) => {
                 self.out.source(head[export].first);
-                self.out.fixed("{\n", self.at);
+                self.out.open(Enclosure::Namespace, self.at);
                 self.enter(BraceKind::Export);
             }
             None => self.enter(BraceKind::Group),

@@ -88,7 +88,7 @@ impl<'a> Scanner<'a, '_> {
 
     fn enter_class(&mut self, name: Option<usize>, is_typedef: bool) {
         self.write_bases();
-        self.out.fixed("{\n", self.at);
+        self.out.open(Enclosure::Class, self.at);
         self.enter(BraceKind::Class { name: name.map(|word| self.tokens.text(word)), is_typedef });
     }
 

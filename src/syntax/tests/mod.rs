@@ -1,3 +1,4 @@
+mod bodies;
 mod coverage;
 mod limits;
 mod properties;
