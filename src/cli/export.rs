@@ -1,9 +1,9 @@
 //! `cppidx export`, which writes the index as JSON lines.
 
-use std::collections::VecDeque;
+use std::borrow::Cow;
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
@@ -11,18 +11,18 @@ use serde::Serialize;
 
 use super::location::Location;
 use super::output;
-use crate::index::{self, Session, Sweeping};
+use crate::index::{self, Session, Sweeping, in_order};
 use crate::navigate::{CallRow, Entity, ReferenceRow, Target, View};
 use crate::project::{OptionChanges, RelativePath};
 use crate::store::{FileRow, Sorter};
+use crate::syntax::body::keep_more_shapes;
 use crate::tools::record_json;
 
-/// Neighbouring files share what is looked up in their headers. So many tokens give about 13 MB of rows.
-const TOKENS_FOR_A_TASK: u64 = 200_000;
+/// Neighbouring files share what is looked up in their headers. So many tokens give about 60 MB of rows.
+const TOKENS_FOR_A_TASK: u64 = 1_000_000;
 /// A smaller project is still shared out among the threads.
 const FEWEST_TASKS: u64 = 32;
-/// The other threads go on so far while the earliest task is still running.
-const TASKS_AHEAD_FOR_A_THREAD: usize = 6;
+const BLOCK_BYTES: usize = 64 << 10;
 
 #[derive(Args)]
 pub struct ExportCommand {
@@ -53,7 +53,7 @@ impl ExportCommand {
                 view.calls_in(paths)?.iter().try_for_each(|row| write_call(row, lines))
             })?,
             RowKind::References => self.by_files(&session, |view, paths, lines| {
-                view.references_in(paths)?.iter().try_for_each(|row| write_reference(row, lines))
+                view.references_in(paths, |row| write_reference(row, lines))
             })?,
             kind => self.declarations(&session, kind == RowKind::Data)?,
         };
@@ -100,36 +100,59 @@ impl ExportCommand {
     fn by_files(
         &self,
         session: &Arc<Session>,
-        write: impl Fn(&View, &[RelativePath], &mut Vec<u8>) -> Result<()> + Sync,
+        write: impl Fn(&View, &[RelativePath], &mut Lines) -> Result<()> + Sync,
     ) -> Result<usize> {
         let files = View::ask(session, |view| view.files_within(&RelativePath::default()))?;
+        keep_more_shapes();
         let (tasks, mut rows) = (tasks_of(files), 0);
-        let task = &|paths: &[RelativePath]| {
+        let task = |_: &mut (), paths: &Vec<RelativePath>| {
             View::ask(session, |view| {
-                let mut lines = Vec::new();
+                let mut lines = Lines::default();
                 write(view, paths, &mut lines)?;
                 Ok(lines)
             })
         };
         output::file(&self.output, |output| {
-            rayon::in_place_scope_fifo(|scope| {
-                let mut started = tasks.iter().map(|paths| {
-                    let (sender, lines) = mpsc::channel();
-                    scope.spawn_fifo(move |_| drop(sender.send(task(paths))));
-                    lines
-                });
-                let ahead = TASKS_AHEAD_FOR_A_THREAD * rayon::current_num_threads();
-                let mut pending: VecDeque<_> = started.by_ref().take(ahead).collect();
-                while let Some(earliest) = pending.pop_front() {
-                    let lines = earliest.recv()??;
-                    pending.extend(started.next());
-                    rows += memchr::memchr_iter(b'\n', &lines).count();
-                    output.write_all(&lines)?;
-                }
-                Ok(())
-            })
+            in_order(
+                session.project.threads(),
+                &tasks,
+                || (),
+                task,
+                |_, lines| {
+                    rows += lines.count;
+                    lines.write_to(output)
+                },
+            )
         })?;
         Ok(rows)
+    }
+}
+
+/// The rows of one task. They wait for those of earlier tasks, compressed to about a sixth.
+#[derive(Default)]
+struct Lines {
+    blocks: Vec<Box<[u8]>>,
+    rest: Vec<u8>,
+    count: usize,
+}
+
+impl Lines {
+    fn push(&mut self, record: &impl Serialize) -> Result<()> {
+        serde_json::to_writer(&mut self.rest, record)?;
+        self.rest.push(b'\n');
+        self.count += 1;
+        if self.rest.len() >= BLOCK_BYTES {
+            self.blocks.push(lz4_flex::compress_prepend_size(&self.rest)[..].into());
+            self.rest.clear();
+        }
+        Ok(())
+    }
+
+    fn write_to(self, output: &mut dyn Write) -> Result<()> {
+        for block in self.blocks {
+            output.write_all(&lz4_flex::decompress_size_prepended(&block)?)?;
+        }
+        Ok(output.write_all(&self.rest)?)
     }
 }
 
@@ -156,7 +179,7 @@ fn tasks_of(mut files: Vec<FileRow>) -> Vec<Vec<RelativePath>> {
 struct TargetRecord<'a> {
     relative_path: &'a RelativePath,
     start_line: u32,
-    qualified_name: String,
+    qualified_name: Cow<'a, str>,
 }
 
 impl<'a> TargetRecord<'a> {
@@ -164,12 +187,12 @@ impl<'a> TargetRecord<'a> {
         Self {
             relative_path: target.path(),
             start_line: target.lines.start_line,
-            qualified_name: target.qualified_name(),
+            qualified_name: target.outline.facts.qualified_name(target),
         }
     }
 }
 
-fn write_reference(row: &ReferenceRow, lines: &mut Vec<u8>) -> Result<()> {
+fn write_reference(row: &ReferenceRow, lines: &mut Lines) -> Result<()> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct ReferenceRecord<'a> {
@@ -199,11 +222,10 @@ fn write_reference(row: &ReferenceRow, lines: &mut Vec<u8>) -> Result<()> {
             .as_ref()
             .map(|it| TargetRecord { start_line: it.name_line(), ..TargetRecord::of(it) }),
     };
-    serde_json::to_writer(&mut *lines, &record)?;
-    Ok(lines.write_all(b"\n")?)
+    lines.push(&record)
 }
 
-fn write_call(row: &CallRow, lines: &mut Vec<u8>) -> Result<()> {
+fn write_call(row: &CallRow, lines: &mut Lines) -> Result<()> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Call<'a> {
@@ -222,9 +244,5 @@ fn write_call(row: &CallRow, lines: &mut Vec<u8>) -> Result<()> {
     let target = target.map(TargetRecord::of);
     let (relative_path, line, caller) =
         (row.caller.path(), row.reference.line, row.caller.qualified_name());
-    serde_json::to_writer(
-        &mut *lines,
-        &Call { relative_path, line, caller, callee_name: &row.name, status, target },
-    )?;
-    Ok(lines.write_all(b"\n")?)
+    lines.push(&Call { relative_path, line, caller, callee_name: &row.name, status, target })
 }

@@ -82,6 +82,12 @@ pub fn compare_in_any_case(own: &str, other: &str) -> Ordering {
     let skipped = 8 * ours.iter().zip(theirs).take_while(|(a, b)| a == b).count();
     let rests = own.as_bytes()[skipped..].iter().zip(&other.as_bytes()[skipped..]);
     let shared = skipped + rests.take_while(|(a, b)| a == b).count();
+    let first = |text: &str| text.as_bytes().get(shared).map(u8::to_ascii_lowercase);
+    if let (Some(ours @ ..128), Some(theirs @ ..128)) = (first(own), first(other))
+        && ours != theirs
+    {
+        return ours.cmp(&theirs);
+    }
     let shared = own.floor_char_boundary(shared);
     let (own, other) = (&own[shared..], &other[shared..]);
     let by_letters =

@@ -49,7 +49,7 @@ impl From<Referent> for Evaluation {
 
 impl Resolver<'_> {
     pub fn callee(&self, call: Id) -> Referent {
-        self.outcome(call).callee
+        self.outcome(call).callee.clone()
     }
 
     pub fn spelling(&self, id: Id) -> Spelling {
@@ -114,14 +114,17 @@ impl Resolver<'_> {
         object: Option<Type>,
     ) -> CallArguments {
         let written = path.and_then(|path| path.parts.last()?.arguments.as_deref());
-        let types_of = |&id: &Id| match (&self.body.expressions[id], &self.pack) {
-            (Expression::Several, Some(pack)) => pack.clone(),
-            // Its type comes from what these arguments build.
-            (Expression::Designator { .. }, _) => vec![Type::default()],
-            _ => vec![self.type_of(id)],
-        };
+        let mut types = Vec::with_capacity(ids.len());
+        for &id in ids {
+            match (&self.body.expressions[id], &self.pack) {
+                (Expression::Several, Some(pack)) => types.extend_from_slice(pack),
+                // Its type comes from what these arguments build.
+                (Expression::Designator { .. }, _) => types.push(Type::default()),
+                _ => types.push(self.type_of(id)),
+            }
+        }
         CallArguments {
-            types: ids.iter().flat_map(types_of).collect(),
+            types,
             is_open: self.pack.is_none() && self.is_open(ids),
             template: self.unit.types_of(written, &self.context),
             object,

@@ -1,5 +1,6 @@
 //! The types of the expressions in one body.
 
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
@@ -101,22 +102,22 @@ impl<'a> Resolver<'a> {
         Type::from(base).within(self.owner.head.is_const)
     }
 
-    pub(super) fn outcome(&self, id: Id) -> Evaluation {
+    pub(super) fn outcome(&self, id: Id) -> Cow<'_, Evaluation> {
         if let Some(known) = self.outcomes[id].get() {
-            return known.clone();
+            return Cow::Borrowed(known);
         }
         let depth = self.depth.get();
         if depth >= DEEPEST {
-            return Evaluation::default();
+            return Cow::default();
         }
         self.depth.set(depth + 1);
         let outcome = self.evaluate(id);
         self.depth.set(depth);
-        self.outcomes[id].get_or_init(|| outcome).clone()
+        Cow::Borrowed(self.outcomes[id].get_or_init(|| outcome))
     }
 
     pub(super) fn type_of(&self, id: Id) -> Type {
-        self.outcome(id).result
+        self.outcome(id).result.clone()
     }
 
     fn evaluate(&self, id: Id) -> Evaluation {

@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::quality::{FixedState, FoldHasher};
 
+use super::overload::CallArguments;
 use super::types::{Base, Class, Found, Scope, Type};
 
 /// An alias may double the size of a type at each step. A class counts as one, since it keeps its own hash.
@@ -53,6 +54,12 @@ impl Fingerprint {
 
     pub fn found(&mut self, all: &[Found]) -> &mut Self {
         all.iter().fold(self.add(all.len()), |it, one| it.add(one.decl.key()).scope(&one.scope))
+    }
+
+    pub fn call(&mut self, functions: &[Found], arguments: &CallArguments) -> &mut Self {
+        let CallArguments { types, is_open, template, object } = arguments;
+        self.add((is_open, template.is_some())).found(functions).types(types);
+        self.types(object.as_slice()).types(template.as_deref().unwrap_or_default())
     }
 
     pub fn scope(&mut self, scope: &Scope) -> &mut Self {

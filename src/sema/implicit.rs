@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::catalog::Decl;
 use super::constructors::is_copy_or_move;
 use super::evaluate::{MOST_ARROWS, Resolver};
+use super::fingerprint::Fingerprint;
 use super::lookup::Query;
 use super::overload::CallArguments;
 use super::referent::Referent;
@@ -103,7 +104,7 @@ impl Resolver<'_> {
     fn add_calls_at(&self, site: &Site, calls: &mut Vec<ImplicitCall>) {
         let (id, offset) = (site.expression, Some(site.offset));
         let (outcome, expression) = (self.outcome(id), &self.body.expressions[id]);
-        let mut all = vec![outcome.forwarded];
+        let mut all = vec![outcome.forwarded.clone()];
         match expression {
             Expression::Delete(pointer) => {
                 let deleted = self.type_of(*pointer).pointee().unwrap_or_default();
@@ -156,7 +157,15 @@ impl Resolver<'_> {
         let arguments = self
             .arguments_of(call)
             .unwrap_or_else(|| CallArguments { is_open: true, ..CallArguments::default() });
-        let context = self.unit.deduced(function, &arguments);
+        // How deep it looks must not depend on where the same call was met first.
+        let mut question = Fingerprint::of(self.unit.allowance.open_bodies());
+        question.call(std::slice::from_ref(function), &arguments);
+        let work = || self.called_by_template(function, &arguments);
+        self.unit.recall(&self.unit.remembered.forwarded, &question, work)
+    }
+
+    fn called_by_template(&self, function: &Found, arguments: &CallArguments) -> Vec<Referent> {
+        let context = self.unit.deduced(function, arguments);
         let of_class = function.scope.class().map_or(&[][..], |it| &it.arguments);
         let given = context.bindings.iter().map(|(_, bound)| bound).chain(of_class);
         let classes: Vec<Rc<Class>> = given.filter_map(Type::class).cloned().collect();

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::catalog::Decl;
+use super::fingerprint::Fingerprint;
 use super::library;
 use super::remembered::Place;
 use super::types::{Base, Context, LocalType, Meaning, Naming, Scope, Type};
@@ -177,16 +178,7 @@ impl TranslationUnit<'_> {
     }
 
     pub(super) fn unqualified(&self, query: Query, context: &Context) -> Meaning {
-        let outwards = |query: Query| {
-            context.scope.outwards().find_map(|scope| match &scope {
-                Scope::Class(_) if query.reach == Reach::Anywhere => None,
-                Scope::Class(class) => self
-                    .template_argument(class, query.name)
-                    .map(|argument| Meaning::Type(argument, Naming::Local))
-                    .or_else(|| self.in_enclosing_class(class, query)),
-                Scope::Namespace(name) => self.in_namespace(name, query),
-            })
-        };
+        let outwards = |query: Query| self.outwards_from(&context.scope, query);
         let bound = || context.bindings.iter().rfind(|(name, _)| *name == query.name);
         let directed = || {
             let directives = context.locals_in_reach().filter_map(|(_, local)| match local {
@@ -227,6 +219,23 @@ impl TranslationUnit<'_> {
                 outwards(Query { reach: Reach::Anywhere, ..query })
             })
             .unwrap_or_else(|| library_name(query))
+    }
+
+    /// In the innermost of `scope` and those around it that has the name.
+    fn outwards_from(&self, scope: &Scope, query: Query) -> Option<Meaning> {
+        let look = || {
+            scope.outwards().find_map(|scope| match &scope {
+                Scope::Class(_) if query.reach == Reach::Anywhere => None,
+                Scope::Class(class) => self
+                    .template_argument(class, query.name)
+                    .map(|argument| Meaning::Type(argument, Naming::Local))
+                    .or_else(|| self.in_enclosing_class(class, query)),
+                Scope::Namespace(name) => self.in_namespace(name, query),
+            })
+        };
+        let mut question = Fingerprint::of((query.name, query.is_type, query.reach));
+        question.add(query.arguments.is_some()).types(query.arguments.unwrap_or_default());
+        self.recall(&self.remembered.unqualified, question.scope(scope), look)
     }
 
     /// A common standard name under `using namespace std`, which a header elsewhere cannot be.
@@ -292,7 +301,8 @@ impl TranslationUnit<'_> {
 
     /// `#define RS RenderingServer`
     fn macro_alias(&self, query: Query, context: &Context) -> Option<Meaning> {
-        let definition = self.macros(query.name).into_iter().find(|it| !it.head.is_open)?;
+        let definitions = self.macros(query.name);
+        let definition = definitions.iter().find(|it| !it.head.is_open)?;
         Some(match &definition.head.written.core {
             Core::Named(path) if path.last() == query.name && !path.is_qualified() => None?,
             Core::Named(path) if definition.head.written.pointers == 0 => {
@@ -302,16 +312,17 @@ impl TranslationUnit<'_> {
         })
     }
 
-    pub(super) fn macros(&self, name: &str) -> Vec<Rc<Decl>> {
+    pub(super) fn macros(&self, name: &str) -> Rc<[Rc<Decl>]> {
         self.macros_within(name, Reach::Nameable)
     }
 
-    pub(super) fn macros_within(&self, name: &str, reach: Reach) -> Vec<Rc<Decl>> {
+    pub(super) fn macros_within(&self, name: &str, reach: Reach) -> Rc<[Rc<Decl>]> {
         // Every word is asked about, and one may have a hundred thousand declarations.
-        match self.catalog.has(name, Kind::Macro) {
-            true => self.declared(None, name, reach, |kind| kind == Kind::Macro),
-            false => Vec::new(),
-        }
+        let look = || match self.catalog.has(name, Kind::Macro) {
+            true => self.declared(None, name, reach, |kind| kind == Kind::Macro).into(),
+            false => Rc::default(),
+        };
+        self.recall(&self.remembered.macros, &Fingerprint::of((name, reach)), look)
     }
 
     pub(super) fn in_namespace(&self, namespace: &str, query: Query) -> Option<Meaning> {

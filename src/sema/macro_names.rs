@@ -1,6 +1,8 @@
 //! What the preprocessor makes of a word before lookup sees it: it may be a macro, or an argument that a macro puts
 //! somewhere else.
 
+use std::rc::Rc;
+
 use super::calls::Spelling;
 use super::catalog::Decl;
 use super::classify::{Access, Doubt, Verdict};
@@ -30,14 +32,15 @@ pub struct Placement {
 impl TranslationUnit<'_> {
     /// The definitions in sight that would replace the word. `is_called` is absent in a condition, where any does.
     fn macros_for(&self, name: &str, is_called: Option<bool>, reach: Reach) -> Vec<Found> {
-        let mut all = self.macros_within(name, reach);
         let is_own_name = |it: &Decl| {
             it.head.written.path().is_some_and(|path| !path.is_qualified() && path.last() == name)
         };
-        if let Some(is_called) = is_called {
-            all.retain(|it| (is_called || !it.head.is_open) && !is_own_name(it));
-        }
-        all.into_iter().map(|decl| Found { decl, scope: Scope::Namespace("".into()) }).collect()
+        let replaces = |it: &&Rc<Decl>| {
+            is_called.is_none_or(|is_called| (is_called || !it.head.is_open) && !is_own_name(it))
+        };
+        let found =
+            |decl: &Rc<Decl>| Found { decl: decl.clone(), scope: Scope::Namespace("".into()) };
+        self.macros_within(name, reach).iter().filter(replaces).map(found).collect()
     }
 
     /// The macro of that name: the one in sight, or else that of any header.
@@ -61,13 +64,18 @@ impl TranslationUnit<'_> {
 
     /// The preprocessor comes before lookup, but an `#if` may choose between a macro and what `verdict` found.
     pub(super) fn with_macros(&self, name: &str, is_called: bool, verdict: Verdict) -> Verdict {
-        if !self.catalog.has(name, Kind::Macro) {
+        let is_capitals = self.dialect().macros.grade(name) != Grade::Plain;
+        let is_outside = matches!(verdict.referent, Referent::Nothing | Referent::Library);
+        let is_found = |it: &Found| it.decl.name == name;
+        let stands = verdict.access == Access::Declaration || verdict.spelling == Spelling::Member;
+        // These are most words, and need no look at the name index.
+        let is_settled = is_outside || stands && verdict.referent.candidates().iter().any(is_found);
+        if is_settled && !is_capitals || !self.catalog.has(name, Kind::Macro) {
             return verdict;
         }
         let near = self.macros_for(name, Some(is_called), Reach::Nameable);
         let mut found = verdict.referent.candidates().to_vec();
-        found.retain(|it| it.decl.name == name);
-        let is_capitals = self.dialect().macros.grade(name) != Grade::Plain;
+        found.retain(is_found);
         // `HANDLER(x) {…}` is indexed as a function of the macro's name.
         let is_named_after_macro = |it: &Found| {
             is_capitals
@@ -75,19 +83,14 @@ impl TranslationUnit<'_> {
                 && it.decl.head.written == Default::default()
         };
         found.retain(|it| !is_named_after_macro(it));
-        let is_other = matches!(verdict.referent, Referent::Nothing | Referent::Library)
-            || verdict.spelling == Spelling::Member && near.is_empty();
+        let is_other = is_outside || verdict.spelling == Spelling::Member && near.is_empty();
         if found.is_empty() && (!is_other || is_capitals && !near.is_empty()) {
             return match self.as_macro(name, Some(is_called)) {
                 Some(of_macro) if of_macro.is_certain() => of_macro,
                 // It may as well be something else that lookup missed.
                 _ => verdict,
             };
-        } else if found.is_empty()
-            || near.is_empty()
-            || verdict.access == Access::Declaration
-            || verdict.spelling == Spelling::Member
-        {
+        } else if found.is_empty() || near.is_empty() || stands {
             return verdict;
         }
         found.extend(near);

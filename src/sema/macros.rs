@@ -140,7 +140,7 @@ impl Resolver<'_> {
             id
         };
         let Expression::Name { path, .. } = &self.body.expressions[callee] else { return None };
-        let definition = self.unit.macros(path.last()).into_iter().next()?;
+        let definition = self.unit.macros(path.last()).first()?.clone();
         Some(self.unit.remembered.streams.get(&definition.name, || {
             self.unit.remembered.streams.set(definition.name.clone(), Type::default());
             let code = self.unit.catalog.code(&definition).unwrap_or_default();

@@ -59,10 +59,8 @@ impl TranslationUnit<'_> {
         } else if found.len() <= FEW_OVERLOADS {
             return self.best_of(found, arguments);
         }
-        let CallArguments { types, is_open, template, object } = arguments;
-        let mut question = Fingerprint::of((is_open, template.is_some()));
-        question.found(&found).types(types).types(object.as_slice());
-        question.types(template.as_deref().unwrap_or_default());
+        let mut question = Fingerprint::of(());
+        question.call(&found, arguments);
         self.recall(&self.remembered.choices, &question, || self.best_of(found, arguments))
     }
 

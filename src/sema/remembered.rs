@@ -5,11 +5,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::allowance::Cut;
+use super::catalog::Decl;
 use super::fingerprint::Fingerprint;
 use super::include_graph::Closure;
 use super::lookup::Query;
 use super::macro_names::Placement;
 use super::overload::OverloadChoice;
+use super::referent::Referent;
 use super::types::{Class, Found, Meaning, Scope, Type};
 use super::unit::{SeenUsings, TranslationUnit};
 use crate::base::memo::Memo;
@@ -33,6 +35,12 @@ pub(super) struct Remembered {
     /// What is found nowhere in a scope, whatever the template arguments are.
     absent: Memo<u64, ()>,
     meanings: Results<Option<Meaning>>,
+    /// What a name means from a scope outwards.
+    pub unqualified: Results<Option<Meaning>>,
+    /// The definitions of a name.
+    pub macros: Results<Rc<[Rc<Decl>]>>,
+    /// What a template calls for the classes among some arguments.
+    pub forwarded: Results<Vec<Referent>>,
     pub bases: Results<Rc<[Type]>>,
     /// What each template parameter of a class is bound to.
     pub bindings: Results<Rc<[Type]>>,

@@ -278,7 +278,7 @@ impl TranslationUnit<'_> {
 
     /// Whether the written type depends on a template parameter of the class, or of one around it.
     pub(super) fn is_dependent(&self, written: &WrittenType, class: &Rc<Class>) -> bool {
-        let names = written.first_names();
+        let names = std::cell::LazyCell::new(|| written.first_names());
         let declares_one = |class: &Rc<Class>| {
             class
                 .decl
@@ -288,7 +288,7 @@ impl TranslationUnit<'_> {
                 .filter_map(|it| it.name.as_deref())
                 .any(|it| names.contains(&it))
         };
-        Scope::Class(class.clone()).outwards().any(|scope| scope.class().is_some_and(declares_one))
+        std::iter::successors(Some(class), |it| it.outer.class()).any(declares_one)
     }
 
     /// The result of a function, where `context` is that of its head.

@@ -16,13 +16,17 @@ pub struct ReferenceRow {
     pub access: Access,
     /// The same declaration for every place of one symbol. Absent unless the place is certain.
     pub target: Option<Entity>,
-    /// Something of the project may be meant.
+    /// It has no target, and something of the project may be meant.
     pub is_possible: bool,
 }
 
 impl View<'_> {
-    /// By file and position. Locals and the standard library's names are left out.
-    pub fn references_in(&self, paths: &[RelativePath]) -> Result<Vec<ReferenceRow>> {
+    /// Gives `take` the rows of each file in turn, by position. Locals and the standard library's names are left out.
+    pub fn references_in(
+        &self,
+        paths: &[RelativePath],
+        mut take: impl FnMut(&ReferenceRow) -> Result<()>,
+    ) -> Result<()> {
         Catalog::ask(self, |catalog| {
             let mut rows = Vec::new();
             for path in paths {
@@ -30,7 +34,6 @@ impl View<'_> {
                 let (classifier, text) = (FileClassifier::new(catalog, &outline), outline.text());
                 let all = classifier.zones().words().map(|it| it.start as usize..it.end as usize);
                 let words: Vec<_> = all.filter(|it| !is_reserved(&text[it.clone()])).collect();
-                let first = rows.len();
                 let (spelled, calls) = classifier.words_and_calls(&words);
                 for (word, occurrence) in words.iter().zip(&spelled) {
                     rows.extend(rows_of(&classifier, &text[word.clone()], occurrence));
@@ -38,11 +41,11 @@ impl View<'_> {
                 for call in calls.iter().filter(|it| !it.verdict.referent.candidates().is_empty()) {
                     rows.extend(rows_of(&classifier, &call.verdict.text, call));
                 }
-                rows[first..]
-                    .sort_by_key(|row: &ReferenceRow| (row.position.line, row.position.column));
+                rows.sort_by_key(|row: &ReferenceRow| (row.position.line, row.position.column));
+                rows.drain(..).try_for_each(|row| take(&row))?;
                 catalog.forget_source(&outline);
             }
-            Ok(rows)
+            Ok(())
         })
     }
 }
@@ -50,12 +53,13 @@ impl View<'_> {
 /// A name that certainly stands for several, as in the instances of a template, has a row for each.
 fn rows_of(classifier: &FileClassifier, name: &str, occurrence: &Occurrence) -> Vec<ReferenceRow> {
     let (verdict, catalog) = (&occurrence.verdict, classifier.unit.catalog);
-    let row = |target| ReferenceRow {
+    let may_be_known = || !matches!(verdict.referent, Referent::NotFound) && catalog.knows(name);
+    let row = |target: Option<Entity>| ReferenceRow {
         position: Position::of(classifier, occurrence.offset),
         name: name.into(),
         access: verdict.access,
+        is_possible: target.is_none() && may_be_known(),
         target,
-        is_possible: !matches!(verdict.referent, Referent::NotFound) && catalog.knows(name),
     };
     let targets = match &verdict.referent {
         Referent::Nothing | Referent::Library => return Vec::new(),

@@ -44,7 +44,12 @@ impl Catalog<'_> {
                 && self.precedence(&earlier) < self.precedence(&first)
             {
                 first = earlier;
+                if first.first.get() == Some(&first.key()) {
+                    break;
+                }
             }
+            // Hundreds of copies of a prototype may lead to the same one.
+            first.first.get_or_init(|| first.key());
             decl.first.get_or_init(|| first.key());
             first
         })
