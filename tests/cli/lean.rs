@@ -332,14 +332,15 @@ fn a_search_at_its_limit_says_how_far_it_came_and_a_path_narrows_it() {
 #[test]
 fn a_long_file_is_shown_as_a_short_one_is_however_it_is_saved() {
     let tail = "/* open\n   */ int before;\n/* Heats é. */\nvoid Heat() {\n}\nconst char* text = R\"(\n\
-        // no comment )\"; int between;\nint plain;\n// Cools.\nUFUNCTION(Fast)\nvoid Cool() {}\n";
+        // no comment )\"; int between;\nint plain;\n// Cools.\nUFUNCTION(Fast)\nvoid Cool() {}\n\
+        // Bakes.\nUFUNCTION(Slow,\n#define HOT 1\n  Long)\nvoid Bake() {}\n";
     let shown = |filler: &str, end: &str| {
         let lines: String = (0..5000).map(|it| format!("int field{it};{filler}\n")).collect();
         let sandbox = Sandbox::new(&[]);
         sandbox.write("a.h", format!("\u{feff}{lines}{tail}").replace('\n', end));
         sandbox.run("build");
-        let each =
-            ["Heat", "Cool", "plain", "Heat,Cool"].map(|it| sandbox.run(&format!("show {it}")));
+        let each = ["Heat", "Cool", "plain", "Heat,Cool", "Bake"]
+            .map(|it| sandbox.run(&format!("show {it}")));
         sandbox.write("a.h", format!("{lines}\n{tail}").replace('\n', end));
         (each, sandbox.run("show Cool"))
     };
@@ -350,6 +351,7 @@ fn a_long_file_is_shown_as_a_short_one_is_however_it_is_saved() {
         "{short:?}"
     );
     assert!(!short.0[2].contains("no comment"), "{short:?}");
+    assert!(short.0[4].contains("5012:// Bakes."), "{short:?}");
     for end in ["\n", "\r\n", "\r"] {
         assert_eq!(shown(&" ".repeat(30), end), short, "{end:?}");
     }

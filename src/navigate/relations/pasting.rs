@@ -3,6 +3,7 @@
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -35,7 +36,7 @@ impl Finder<'_> {
         let (name, mut leads) = (declarations[0].name.as_str(), Leads::default());
         let for_part = |(part, pasters)| {
             let files = self.files_with(&[part]);
-            let calls = if files.len() > FEW_FILES { Calls::BesidePaster } else { Calls::All };
+            let calls = if are_many(&files) { Calls::BesidePaster } else { Calls::All };
             PartSearch { part, calls, files: self.narrowed(files, &pasters), pasters }
         };
         let mut searches: Vec<_> =
@@ -126,7 +127,7 @@ impl Finder<'_> {
     }
 
     fn narrowed(&self, mut files: Vec<FileId>, pasters: &BTreeSet<String>) -> Vec<FileId> {
-        if files.len() > FEW_FILES {
+        if are_many(&files) {
             let mut naming = FileSet::default();
             for paster in pasters.iter().take(FEW_FILES) {
                 self.files_with(&[paster]).into_iter().for_each(|it| naming.insert(it));
@@ -147,11 +148,12 @@ impl Finder<'_> {
         let (catalog, snapshot) = (self.catalog, self.catalog.snapshot);
         let mut followed = 0;
         for (path, supplies) in suppliers {
-            let outline = LazyCell::new(|| catalog.or_note(snapshot.outline_with_text(&path)));
+            let definitions = LazyCell::new(|| {
+                catalog.or_note(snapshot.outline_with_text(&path)).map(Definitions::of)
+            });
             let mut is_followed = false;
             for supply @ Supply { callees, in_directive, .. } in &supplies {
-                let holder =
-                    in_directive.and_then(|offset| definition_around(outline.as_ref()?, offset));
+                let holder = in_directive.and_then(|offset| definitions.as_ref()?.around(offset));
                 if let Some(list) = holder.as_ref().filter(|it| {
                     !leads.macros.contains(&it.name) && !leads.callees.contains(&it.name)
                 }) {
@@ -224,14 +226,30 @@ impl Finder<'_> {
     }
 }
 
-/// The macro whose replacement holds the offset.
-fn definition_around(outline: &Arc<Outline>, offset: usize) -> Option<Entity> {
-    let all = &outline.facts.declarations;
-    let macros: Vec<usize> = all.tagged(|it| it.is_macro).collect();
-    let line =
-        1 + memchr::memchr_iter(b'\n', outline.text().as_bytes().get(..offset)?).count() as u32;
-    let later = macros.partition_point(|&at| all.brief(at).lines.start_line <= line);
-    let index = macros[later.checked_sub(1)?];
-    let holds_it = all.brief(index).code?.range().contains(&offset);
-    holds_it.then(|| Entity { outline: outline.clone(), index })
+fn are_many(files: &[FileId]) -> bool {
+    files.len() > FEW_FILES
+}
+
+/// The macros of one file.
+struct Definitions {
+    outline: Arc<Outline>,
+    /// The replacement and the index of each, in order.
+    replacements: Vec<(Range<usize>, usize)>,
+}
+
+impl Definitions {
+    fn of(outline: Arc<Outline>) -> Self {
+        let all = &outline.facts.declarations;
+        let macros = all.tagged(|it| it.is_macro);
+        let replacements =
+            macros.filter_map(|at| Some((all.brief(at).code?.range(), at))).collect();
+        Self { outline, replacements }
+    }
+
+    /// The one whose replacement holds the offset.
+    fn around(&self, offset: usize) -> Option<Entity> {
+        let later = self.replacements.partition_point(|it| it.0.end <= offset);
+        let (_, index) = self.replacements.get(later).filter(|it| it.0.contains(&offset))?;
+        Some(Entity { outline: self.outline.clone(), index: *index })
+    }
 }

@@ -53,13 +53,13 @@ impl PartSearch<'_> {
             }
             Calls::Of(name) => callee == name,
         };
-        let supply = |(_, at): (&str, usize)| Supply {
-            callees: callees_around(text, at).take(MOST_CALLEES).map(|it| it.0.into()).collect(),
-            arguments: callees_around(text, at)
-                .take(1)
-                .map(|it| arguments_after(text, it.1))
-                .collect(),
-            in_directive: may_be_in_directive(text, at).then_some(at),
+        let supply = |(_, at): (&str, usize)| {
+            let calls: Vec<_> = callees_around(text, at).take(MOST_CALLEES).collect();
+            Supply {
+                callees: calls.iter().map(|it| it.0.into()).collect(),
+                arguments: calls.iter().take(1).map(|it| arguments_after(text, it.1)).collect(),
+                in_directive: may_be_in_directive(text, at).then_some(at),
+            }
         };
         let calls = callees_with_argument(text, self.part).filter(counts);
         let all: Vec<_> =

@@ -44,6 +44,12 @@ impl Outline {
         holding.map(|index| Entity { outline: self.clone(), index })
     }
 
+    /// What the macro call on that line makes.
+    pub fn made_at(self: &Arc<Self>, line: u32) -> impl Iterator<Item = Entity> {
+        let near = self.holding(Lines::new(line, line));
+        near.filter(move |it| it.made().is_some_and(|it| it.line == line))
+    }
+
     fn innermost(self: &Arc<Self>, line: u32, admits: impl Fn(&Brief) -> bool) -> Option<Entity> {
         let holds = |it: &Brief| {
             it.kind != Kind::Namespace && it.lines.contains(Lines::new(line, line)) && admits(it)

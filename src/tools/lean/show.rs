@@ -94,11 +94,8 @@ fn first_annotated_line(declaration: &Entity, table: &LineTable) -> u32 {
     if !above.trim_end().ends_with(|last: char| last == ')' || last.is_ascii_uppercase()) {
         return start;
     }
-    let declares = |call: &Mention| {
-        let line = call.lines.start_line;
-        let mut near = declaration.outline.holding(Lines::new(line, line));
-        near.any(|it| it.made().is_some_and(|it| it.line == line))
-    };
+    let declares =
+        |call: &Mention| declaration.outline.made_at(call.lines.start_line).next().is_some();
     for call in facts
         .macro_calls()
         .iter()
@@ -179,8 +176,7 @@ impl Selection {
             if let Some(entity) = declared.filter(is_meant) {
                 if let Some(made) = entity.made().filter(|it| entity.lines.start_line == it.line) {
                     self.titles.push(made.call.clone());
-                    let all = entity.outline.holding(Lines::new(made.line, made.line));
-                    let of_call = all.filter(|it| it.made().is_some_and(|it| it.line == made.line));
+                    let of_call = entity.outline.made_at(made.line);
                     let passage = view.passage(of_call.collect(), last_shown_line)?;
                     passage.inspect(|it| self.add_declarations(it, &made.call));
                     return Ok(());
