@@ -164,8 +164,8 @@ pub struct Catalog<'a> {
     pub(super) declaring_texts: Memo<String, Rc<str>>,
     /// By the name of a macro, whether it may paste.
     pub(super) pasters: Memo<String, bool>,
-    /// By the qualified name of a class, whether another ends in the same two parts.
-    pub(super) twins: Memo<String, bool>,
+    /// By a name, the scopes that have a type of that name, in the order of their last parts.
+    pub(super) scopes_of_types: Memo<String, Rc<[Arc<str>]>>,
     namespaces: Memo<String, Option<Rc<Decl>>>,
     files: Memo<FileId, Option<Rc<CatalogFile>>>,
     /// What the latest translation units have looked up.
@@ -199,7 +199,7 @@ impl<'a> Catalog<'a> {
             bodies: Memo::default(),
             declaring_texts: Memo::default(),
             pasters: Memo::default(),
-            twins: Memo::default(),
+            scopes_of_types: Memo::default(),
             namespaces: Memo::default(),
             files: Memo::default(),
             units: Memo::default(),

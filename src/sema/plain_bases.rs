@@ -46,13 +46,18 @@ impl Catalog<'_> {
 
     /// Whether the qualified name of another type ends in the same two parts.
     fn has_twin(&self, name: &str, is_type: impl Fn(Kind) -> bool) -> bool {
-        self.twins.get(name, || {
-            let (own, last) = split_scope(name);
+        let (own, last) = split_scope(name);
+        let scopes = self.scopes_of_types.get(last, || {
             let postings = self.postings(last);
             let types = postings.iter().filter(|it| it.kind.is_some_and(&is_type));
-            let mut scopes = types.map(|it| self.or_note(self.snapshot.scope(it.scope)));
-            scopes.any(|it| *it != *own && split_scope(&it).1 == split_scope(own).1)
-        })
+            let mut scopes: Vec<_> =
+                types.map(|it| self.or_note(self.snapshot.scope(it.scope))).collect();
+            scopes.sort_by_cached_key(|it| split_scope(it).1.to_owned());
+            scopes.into()
+        });
+        let ending = split_scope(own).1;
+        let later = &scopes[scopes.partition_point(|it| split_scope(it).1 < ending)..];
+        later.iter().take_while(|it| split_scope(it).1 == ending).any(|it| **it != *own)
     }
 
     fn plainly_means(&self, class: &Decl, path: &Path, base: &Decl) -> Option<bool> {
