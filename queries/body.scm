@@ -1,5 +1,4 @@
 ; What a function's body does. Unlike the other files, this runs on demand and on the stock grammar.
-; As built in, it sees one statement at a time and no names. A copy that differs sees each body whole.
 
 [(call_expression) (new_expression) (compound_literal_expression)] @call
 

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::location::Location;
 use super::output;
-use crate::index::{self, Session, Sweeping, in_order};
+use crate::index::{self, Pace, Session, Sweeping, in_order};
 use crate::navigate::{CallRow, Entity, ReferenceRow, Target, View};
 use crate::project::{OptionChanges, RelativePath};
 use crate::store::{FileRow, Sorter};
@@ -22,6 +22,8 @@ use crate::tools::record_json;
 const TOKENS_FOR_A_TASK: u64 = 1_000_000;
 /// A smaller project is still shared out among the threads.
 const FEWEST_TASKS: u64 = 32;
+/// The other threads go on so far while the earliest task is still running.
+const TASKS_AHEAD_FOR_A_THREAD: usize = 12;
 const BLOCK_BYTES: usize = 64 << 10;
 
 #[derive(Args)]
@@ -104,7 +106,7 @@ impl ExportCommand {
     ) -> Result<usize> {
         let files = View::ask(session, |view| view.files_within(&RelativePath::default()))?;
         keep_more_shapes();
-        let (tasks, mut rows) = (tasks_of(files), 0);
+        let (tasks, threads, mut rows) = (tasks_of(files), session.project.threads(), 0);
         let task = |_: &mut (), paths: &Vec<RelativePath>| {
             View::ask(session, |view| {
                 let mut lines = Lines::default();
@@ -114,7 +116,7 @@ impl ExportCommand {
         };
         output::file(&self.output, |output| {
             in_order(
-                session.project.threads(),
+                Pace { threads, most_items_ahead: TASKS_AHEAD_FOR_A_THREAD * threads },
                 &tasks,
                 || (),
                 task,

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::includes::BuildIncludes;
 use super::locks::lock::Lock;
 use super::scan::derived;
-use super::{Progress, Project, Scanned, pipeline};
+use super::{Pace, Progress, Project, Scanned, pipeline};
 use crate::base::hash::sha256;
 use crate::derive::{Building, Indexed, Library, WrittenIncludes, affected};
 use crate::project::{BuildOptions, BuildSettings, Discovery, SourceFile, decode};
@@ -58,7 +58,7 @@ impl Project {
                 library.check().map(|()| derived)
             };
             pipeline::in_order(
-                self.threads().min(MOST_THREADS),
+                Pace::for_files(self.threads().min(MOST_THREADS)),
                 files,
                 || Library::new(&indexed),
                 derive,
@@ -177,7 +177,7 @@ impl Project {
                 }
             } else {
                 pipeline::in_order(
-                    self.threads().min(MOST_THREADS),
+                    Pace::for_files(self.threads().min(MOST_THREADS)),
                     &paths,
                     || (Library::new(&indexed), None),
                     derive,

@@ -25,7 +25,7 @@ use serde::Serialize;
 pub use build::Progress;
 pub use locks::lock::{PortLock, Purpose};
 pub use other_files::OtherChanges;
-pub use pipeline::in_order;
+pub use pipeline::{Pace, in_order};
 pub use plan::{DocumentChange, UpdateScope};
 pub use records::json_files::{
     DIAGNOSTICS_FILE, DiagnosticRecord, FileRecord, MANIFEST_FILE, MODULE_MAP_FILE, MODULES_FILE,

@@ -63,7 +63,13 @@ impl Project {
         if files.len() <= super::update::FEW_FILES {
             return files.iter().try_for_each(|file| write(file, read(file)));
         }
-        pipeline::in_order(self.threads(), files, || (), |(), file| Ok(read(file)), write)
+        pipeline::in_order(
+            pipeline::Pace::for_files(self.threads()),
+            files,
+            || (),
+            |(), file| Ok(read(file)),
+            write,
+        )
     }
 }
 

@@ -47,6 +47,7 @@ impl View<'_> {
     ) -> Option<(u32, String)> {
         let earliest = entities.iter().min_by_key(|it| it.lines.start_line)?;
         let (outline, last) = (&earliest.outline, entities.iter().map(last_line).max()?);
+        // A short file has no marks, and is read whole.
         outline.facts.line_marks.first()?;
         // A `#define` may stand among the annotations of a declaration.
         let is_before = |it: &Brief| {

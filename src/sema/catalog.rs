@@ -18,10 +18,11 @@ use super::owners::Owners;
 use super::remembered::Remembered;
 use super::signatures::spelling_hash;
 use super::symbol::{Linkage, SymbolMemos};
+use super::tag_index::TagIndex;
 use crate::base::memo::Memo;
 use crate::derive::Library;
 use crate::snapshot::{Entity, KnownIncludes, Outline, Snapshot};
-use crate::store::{BaseKey, FileId, Posting, ScopeId, Tag, tag};
+use crate::store::{BaseKey, FileId, Posting, ScopeId, tag};
 use crate::syntax::body::Body;
 use crate::syntax::facts::{Flag, Kind, split_scope};
 use crate::syntax::has_unit_name;
@@ -66,15 +67,14 @@ pub struct CatalogFile {
     pub id: FileId,
     pub outline: Arc<Outline>,
     decls: Vec<OnceCell<Rc<Decl>>>,
-    /// By the tag of a name. A long file is asked for the same few names thousands of times.
-    tagged: Memo<Tag, Rc<[(usize, Tag)]>>,
+    tags: TagIndex,
     pub(super) owners: OnceCell<Owners>,
 }
 
 impl CatalogFile {
     fn new(id: FileId, outline: Arc<Outline>) -> Rc<Self> {
         let decls = vec![OnceCell::new(); outline.facts.declarations.indexes().len()];
-        Rc::new(Self { id, decls, outline, tagged: Memo::default(), owners: OnceCell::new() })
+        Rc::new(Self { id, decls, outline, tags: TagIndex::default(), owners: OnceCell::new() })
     }
 
     pub fn decl(&self, index: usize) -> Rc<Decl> {
@@ -108,22 +108,12 @@ impl CatalogFile {
         name: &str,
     ) -> impl DoubleEndedIterator<Item = usize> {
         let facts = &self.outline.facts;
-        let (of_name, of_scope) = (tag(name), scope.map(tag));
-        let tagged = self.tagged.get(&of_name, || {
-            let found = facts.declarations.tagged(|it| it.name == of_name);
-            found.map(|at| (at, facts.declarations.scope_tag(at))).collect()
-        });
-        let [start, end] =
-            [indexes.start, indexes.end].map(|index| tagged.partition_point(|it| it.0 < index));
         let is_it = move |at: usize| {
             let it = facts.declarations.brief(at);
             it.name == name && scope.is_none_or(|scope| scope == facts.scopes[it.scope as usize])
         };
-        let has_scope = move |&(_, scope): &(usize, Tag)| of_scope.is_none_or(|it| it == scope);
-        (start..end)
-            .map(move |at| tagged[at])
-            .filter(has_scope)
-            .map(|(at, _)| at)
+        self.tags
+            .find(&facts.declarations, tag(name), scope.map(tag), indexes)
             .filter(move |&at| is_it(at))
     }
 

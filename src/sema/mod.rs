@@ -42,6 +42,7 @@ mod signatures;
 mod sought;
 mod switches;
 mod symbol;
+mod tag_index;
 mod templates;
 #[cfg(test)]
 mod tests;

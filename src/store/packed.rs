@@ -274,16 +274,15 @@ impl Declarations {
 
     /// The indexes of those whose tags `accepts` takes. Unpacks nothing.
     pub fn tagged(&self, accepts: impl Fn(Tags) -> bool) -> impl Iterator<Item = usize> {
-        let all = self.tags().iter().enumerate();
-        all.filter_map(move |(at, &[name, scope, [low, high]])| {
-            let (id, is_macro) = ([low & !MACRO_BIT, high], low & MACRO_BIT != 0);
-            accepts(Tags { name, scope, id, is_macro }).then_some(at)
-        })
+        self.all_tags().enumerate().filter_map(move |(at, tags)| accepts(tags).then_some(at))
     }
 
-    pub fn scope_tag(&self, index: usize) -> Tag {
-        let [_, scope, _] = self.tags()[index];
-        scope
+    /// Those of each declaration, in order.
+    pub fn all_tags(&self) -> impl Iterator<Item = Tags> {
+        self.tags().iter().map(|&[name, scope, [low, high]]| {
+            let (id, is_macro) = ([low & !MACRO_BIT, high], low & MACRO_BIT != 0);
+            Tags { name, scope, id, is_macro }
+        })
     }
 }
 

@@ -236,3 +236,20 @@ fn an_enumerator_does_not_define_the_member_of_another_specialisation() {
     let arms = "general.h\n 4 [#if defined(WIDE)], 6 [#if !defined(WIDE)] Traits::rows";
     assert!(found.starts_with("3 matches") && found.contains(arms), "{found}");
 }
+
+#[test]
+fn a_base_hides_an_outer_namesake_only_where_it_is_included() {
+    let sandbox = Sandbox::new(&[]);
+    sandbox.write("inner.h", "namespace a { struct Base {}; }\n");
+    sandbox.write("outer.h", "struct Base {};\n");
+    sandbox.write("both.h", "#include \"inner.h\"\n#include \"outer.h\"\n");
+    for (class, header) in [("Direct", "inner.h"), ("Indirect", "both.h"), ("Apart", "outer.h")] {
+        let text =
+            format!("#include \"{header}\"\nnamespace a {{ struct {class} : Base {{}}; }}\n");
+        sandbox.write(&format!("{class}.cc"), text);
+    }
+    let [inner, outer] =
+        ["inner.h:1", "outer.h:1"].map(|it| sandbox.run(&format!("hierarchy {it}")));
+    assert!(inner.contains("2 derived") && !inner.contains("Apart"), "{inner}");
+    assert!(outer.contains("1 derived") && outer.contains("Apart"), "{outer}");
+}
