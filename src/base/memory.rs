@@ -1,4 +1,4 @@
-//! Hands freed memory back. The allocator would keep it for each thread that once needed it.
+//! Steers the allocator. Left alone, it would keep freed memory for each thread that once needed it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -37,5 +37,21 @@ pub fn keep_little() {
         // SQLite's caches would otherwise leave their holes in one heap after another.
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}
+
+/// Spends memory on speed, for work that jumps about in hundreds of megabytes for minutes. Call it before starting threads.
+pub fn keep_much() {
+    const FOR_EVER: std::ffi::c_long = -1;
+    // SAFETY: one sets an option while no other thread allocates, and the others give advice that the system may refuse.
+    unsafe {
+        libmimalloc_sys::mi_option_set(libmimalloc_sys::mi_option_purge_delay, FOR_EVER);
+        // The allocator has switched huge pages off, and has mapped its first gigabyte somewhere in this range.
+        #[cfg(target_os = "linux")]
+        {
+            let off: libc::c_ulong = 0;
+            libc::prctl(libc::PR_SET_THP_DISABLE, off, off, off, off);
+            libc::madvise(std::ptr::null_mut(), isize::MAX as usize, libc::MADV_HUGEPAGE);
+        }
     }
 }

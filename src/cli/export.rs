@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::location::Location;
 use super::output;
+use crate::base::memory;
 use crate::index::{self, Pace, Session, Sweeping, in_order};
 use crate::navigate::{CallRow, Entity, ReferenceRow, Target, View};
 use crate::project::{OptionChanges, RelativePath};
@@ -104,8 +105,9 @@ impl ExportCommand {
         session: &Arc<Session>,
         write: impl Fn(&View, &[RelativePath], &mut Lines) -> Result<()> + Sync,
     ) -> Result<usize> {
-        let files = View::ask(session, |view| view.files_within(&RelativePath::default()))?;
+        memory::keep_much();
         keep_more_shapes();
+        let files = View::ask(session, |view| view.files_within(&RelativePath::default()))?;
         let (tasks, threads, mut rows) = (tasks_of(files), session.project.threads(), 0);
         let task = |_: &mut (), paths: &Vec<RelativePath>| {
             View::ask(session, |view| {

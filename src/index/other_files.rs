@@ -3,7 +3,7 @@
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::{Project, pipeline};
+use super::{Pace, Project, pipeline};
 use crate::project::{ReadError, RelativePath, Root, SourceFile, Stamp, decode};
 use crate::store::{Content, OtherFile, OtherRecord, Store};
 use crate::syntax::text::grams::{CommonGrams, GramFilter};
@@ -64,7 +64,7 @@ impl Project {
             return files.iter().try_for_each(|file| write(file, read(file)));
         }
         pipeline::in_order(
-            pipeline::Pace::for_files(self.threads()),
+            Pace::for_files(self.threads()),
             files,
             || (),
             |(), file| Ok(read(file)),

@@ -28,7 +28,7 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// The records of so many files take about 200 MB, and the other threads need seconds to make them.
+    /// The records of so many files take over 100 MB, and the other threads need seconds to make them.
     pub fn for_files(threads: usize) -> Self {
         Self { threads, most_items_ahead: 20_000 }
     }
@@ -68,9 +68,9 @@ pub fn in_order<I: Sync, S, T: Send>(
     let size = (items.len() / (64 * threads.max(1))).clamp(1, LARGEST_BATCH);
     let batch = move |number: usize| items.chunks(size).nth(number);
     let ahead = (most_items_ahead.min(items.len()) / size).max(threads).max(1);
-    // Not those of a pool: searches on that go on during a build, and `work` may wait for it.
+    // The threads are not rayon's, so that searches go on during a build and `work` may wait for rayon.
     std::thread::scope(move |scope| {
-        // It is dropped here after an error too, which ends the threads that wait.
+        // The sender is dropped here after an error too, which ends the threads that wait.
         let allow = allow;
         (0..ahead).try_for_each(|number| allow.send(number))?;
         let (sender, receiver) = sync_channel(BATCHES_IN_FLIGHT);

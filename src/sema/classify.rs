@@ -3,6 +3,8 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use compact_str::CompactString;
+
 use super::calls::Spelling;
 use super::catalog::{Catalog, Decl};
 use super::evaluate::Resolver;
@@ -86,7 +88,7 @@ pub struct Verdict {
     pub access: Access,
     pub spelling: Spelling,
     /// As written, with its object or its scopes.
-    pub text: String,
+    pub text: CompactString,
     /// How many arguments it is called with, if it is called and no pack or macro hides that.
     pub argument_count: Option<usize>,
     pub dispatch: Dispatch,

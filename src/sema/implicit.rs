@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use compact_str::CompactString;
+
 use super::catalog::Decl;
 use super::constructors::is_copy_or_move;
 use super::evaluate::{MOST_ARROWS, Resolver};
@@ -19,7 +21,7 @@ pub struct ImplicitCall {
     pub offset: Option<u32>,
     pub referent: Referent,
     /// The name of an operator whose operand's type is unknown.
-    pub operator: Option<String>,
+    pub operator: Option<CompactString>,
     /// It goes through a pointer, and so may reach an override.
     pub is_virtual: bool,
 }
@@ -28,6 +30,10 @@ impl ImplicitCall {
     fn at(offset: Option<u32>, referent: Referent) -> Self {
         Self { offset, referent, operator: None, is_virtual: false }
     }
+}
+
+fn is_of_project(called: &Referent) -> bool {
+    !called.candidates().is_empty()
 }
 
 /// Whether the function is called without its name, or by its class's.
@@ -94,17 +100,18 @@ impl Resolver<'_> {
                 }
                 _ => self.left_out_of(id),
             };
-            let all = others.into_iter().chain([self.conversion(id)]);
+            let all = others.into_iter().chain([self.conversion(id)]).filter(is_of_project);
             calls.extend(all.map(|it| ImplicitCall::at(Some(self.body.offsets[id]), it)));
         }
-        calls.retain(|it| it.operator.is_some() || !it.referent.candidates().is_empty());
+        calls.retain(|it| it.operator.is_some() || is_of_project(&it.referent));
         calls
     }
 
     fn add_calls_at(&self, site: &Site, calls: &mut Vec<ImplicitCall>) {
         let (id, offset) = (site.expression, Some(site.offset));
         let (outcome, expression) = (self.outcome(id), &self.body.expressions[id]);
-        let mut all = vec![outcome.forwarded.clone()];
+        let mut all =
+            Vec::from_iter(Some(&outcome.forwarded).filter(|it| is_of_project(it)).cloned());
         match expression {
             Expression::Delete(pointer) => {
                 let deleted = self.type_of(*pointer).pointee().unwrap_or_default();
@@ -145,7 +152,7 @@ impl Resolver<'_> {
         if let Referent::Resolved(function) = &outcome.callee {
             all.extend(self.called_for_arguments(function, id));
         }
-        calls.extend(all.into_iter().map(|it| ImplicitCall::at(offset, it)));
+        calls.extend(all.into_iter().filter(is_of_project).map(|it| ImplicitCall::at(offset, it)));
     }
 
     /// The constructors and operators of its type arguments that a template calls, as a factory does by `new T(arguments...)`.

@@ -132,8 +132,8 @@ impl Finder<'_> {
             argument.pointers == 0 && argument.path().is_some_and(|it| it.last() == type_name)
         };
         let holders = parts.iter().filter(|part| part.arguments.iter().flatten().any(is_type));
-        carriers
-            .libraries
-            .extend(holders.filter(|it| !self.catalog.knows(&it.name)).map(|it| it.name.clone()));
+        carriers.libraries.extend(
+            holders.filter(|it| !self.catalog.knows(&it.name)).map(|it| it.name.to_string()),
+        );
     }
 }

@@ -1,6 +1,7 @@
 //! Every declaration and use in some files, with what each refers to.
 
 use anyhow::Result;
+use compact_str::CompactString;
 
 use super::position::Position;
 use crate::navigate::{Entity, View};
@@ -12,7 +13,7 @@ use crate::syntax::heuristics::keywords::is_reserved;
 pub struct ReferenceRow {
     pub position: Position,
     /// For a call that has no word, the name of its function.
-    pub name: String,
+    pub name: CompactString,
     pub access: Access,
     /// The same declaration for every place of one symbol. Absent unless the place is certain.
     pub target: Option<Entity>,
@@ -36,10 +37,10 @@ impl View<'_> {
                 let words: Vec<_> = all.filter(|it| !is_reserved(&text[it.clone()])).collect();
                 let (spelled, calls) = classifier.words_and_calls(&words);
                 for (word, occurrence) in words.iter().zip(&spelled) {
-                    rows.extend(rows_of(&classifier, &text[word.clone()], occurrence));
+                    add_rows(&mut rows, &classifier, &text[word.clone()], occurrence);
                 }
                 for call in calls.iter().filter(|it| !it.verdict.referent.candidates().is_empty()) {
-                    rows.extend(rows_of(&classifier, &call.verdict.text, call));
+                    add_rows(&mut rows, &classifier, &call.verdict.text, call);
                 }
                 rows.sort_by_key(|row: &ReferenceRow| (row.position.line, row.position.column));
                 rows.drain(..).try_for_each(|row| take(&row))?;
@@ -51,7 +52,12 @@ impl View<'_> {
 }
 
 /// A name that certainly stands for several, as in the instances of a template, has a row for each.
-fn rows_of(classifier: &FileClassifier, name: &str, occurrence: &Occurrence) -> Vec<ReferenceRow> {
+fn add_rows(
+    rows: &mut Vec<ReferenceRow>,
+    classifier: &FileClassifier,
+    name: &str,
+    occurrence: &Occurrence,
+) {
     let (verdict, catalog) = (&occurrence.verdict, classifier.unit.catalog);
     let may_be_known = || !matches!(verdict.referent, Referent::NotFound) && catalog.knows(name);
     let row = |target: Option<Entity>| ReferenceRow {
@@ -61,19 +67,21 @@ fn rows_of(classifier: &FileClassifier, name: &str, occurrence: &Occurrence) -> 
         is_possible: target.is_none() && may_be_known(),
         target,
     };
-    let targets = match &verdict.referent {
-        Referent::Nothing | Referent::Library => return Vec::new(),
-        _ if Doubt::concerns_name(verdict.doubt) || verdict.access == Access::Override => {
-            Vec::new()
+    let first = rows.len();
+    match &verdict.referent {
+        Referent::Nothing | Referent::Library => return,
+        _ if Doubt::concerns_name(verdict.doubt) || verdict.access == Access::Override => {}
+        Referent::Namespace(name) => {
+            rows.extend(catalog.namespace_named(name).map(|it| row(Some(it.entity.clone()))))
         }
-        Referent::Namespace(name) => catalog.namespace_named(name).into_iter().collect(),
-        other => other.candidates().iter().map(|it| catalog.principal(&it.decl)).collect(),
-    };
-    let is_macro = targets.first().is_some_and(|it| it.kind == Kind::Macro);
-    let rows: Vec<_> = targets
-        .iter()
-        .take(if is_macro { 1 } else { targets.len() })
-        .map(|it| row(Some(it.entity.clone())))
-        .collect();
-    if rows.is_empty() { vec![row(None)] } else { rows }
+        other => {
+            let all = other.candidates();
+            let is_macro = all.first().is_some_and(|it| it.decl.kind == Kind::Macro);
+            let targets = all.iter().take(if is_macro { 1 } else { all.len() });
+            rows.extend(targets.map(|it| row(Some(catalog.principal(&it.decl).entity.clone()))));
+        }
+    }
+    if rows.len() == first {
+        rows.push(row(None));
+    }
 }

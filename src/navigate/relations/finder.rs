@@ -300,7 +300,7 @@ pub(super) fn use_of(
         several => among(several),
     };
     let position = Position::of(classifier, occurrence.offset);
-    let text = if verdict.text.is_empty() { used.name.clone() } else { verdict.text };
+    let text = if verdict.text.is_empty() { used.name.clone() } else { verdict.text.into() };
     Use {
         reference: Reference {
             access: verdict.access,

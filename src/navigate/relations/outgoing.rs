@@ -44,7 +44,7 @@ impl Reference {
             Role::Write => Access::Write,
         };
         let (spelling, line) = (resolver.spelling(site.expression), first_line(owner) + site.line);
-        Self { access, spelling, text: site.text.clone(), line, target }
+        Self { access, spelling, text: site.text.to_string(), line, target }
     }
 }
 
@@ -191,7 +191,7 @@ impl View<'_> {
                 Some(Reference {
                     access: Access::Call,
                     spelling: verdict.spelling,
-                    text: verdict.text,
+                    text: verdict.text.into(),
                     line,
                     target,
                 })
@@ -240,7 +240,7 @@ impl View<'_> {
                             Target::Resolved(functor) if functor.name == "operator()" => {
                                 functor.name.clone()
                             }
-                            _ => site.name.clone(),
+                            _ => site.name.to_string(),
                         };
                         rows.push(CallRow { caller: caller.clone(), name, reference });
                     }

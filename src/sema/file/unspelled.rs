@@ -56,7 +56,7 @@ impl FileClassifier<'_> {
         }
         let occurrence = |ImplicitCall { offset, referent, operator, is_virtual }| {
             let text = operator
-                .or_else(|| Some(referent.candidates().first()?.decl.name.clone()))
+                .or_else(|| Some(referent.candidates().first()?.decl.name.as_str().into()))
                 .unwrap_or_default();
             let mut verdict = Verdict::of(referent, Access::Call, Some(owner.kind));
             if matches!(&verdict.referent, Referent::Ambiguous(only) if only.len() == 1) {

@@ -17,6 +17,7 @@ pub use shapes::keep_more_shapes;
 pub use slice::slice;
 use std::ops::Range;
 
+use compact_str::CompactString;
 use foldhash::{HashMap, HashSet};
 
 use super::Dialect;
@@ -218,9 +219,9 @@ pub struct Site {
     pub role: Role,
     pub expression: Id,
     /// The last part of what is called or accessed.
-    pub name: String,
+    pub name: CompactString,
     /// As written, without template arguments.
-    pub text: String,
+    pub text: CompactString,
     /// How many bytes of the code come before the name or the operator.
     pub offset: u32,
     /// Counted from 0 at the line where the code starts.

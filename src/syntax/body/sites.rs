@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use compact_str::{CompactString, format_compact};
 use foldhash::HashSet;
 
 use super::expressions::{Builder, children};
@@ -53,7 +54,7 @@ impl<'tree> Builder<'_, 'tree> {
                 (Role::Implicit, true) if name != "operator[]" && name != "operator()" => {
                     name.clone()
                 }
-                (Role::Implicit, true) => format!("{}.{name}", self.spelled(place.tokens)),
+                (Role::Implicit, true) => format_compact!("{}.{name}", self.spelled(place.tokens)),
                 _ => self.spelled(place.tokens),
             };
             Some(Site {
@@ -276,7 +277,7 @@ impl<'tree> Builder<'_, 'tree> {
         last
     }
 
-    fn name_of(&self, expression: Id) -> Option<String> {
+    fn name_of(&self, expression: Id) -> Option<CompactString> {
         Some(match &self.body.expressions[expression] {
             Expression::Name { path, .. } | Expression::Member { path, .. } => path.last().into(),
             Expression::Call { callee: subject, .. } | Expression::Initialize { subject, .. } => {
@@ -290,16 +291,16 @@ impl<'tree> Builder<'_, 'tree> {
             Expression::Construct { written, .. } => written.path()?.last().into(),
             Expression::Designator { path, .. } => path.as_ref()?.last().into(),
             Expression::Delete(_) => "operator delete".into(),
-            Expression::Suffixed { suffix, .. } => format!("operator\"\"{suffix}"),
-            Expression::Operator { symbol, .. } => format!("operator{symbol}"),
+            Expression::Suffixed { suffix, .. } => format_compact!("operator\"\"{suffix}"),
+            Expression::Operator { symbol, .. } => format_compact!("operator{symbol}"),
             _ => None?,
         })
     }
 
-    fn spelled(&self, range: Range<usize>) -> String {
+    fn spelled(&self, range: Range<usize>) -> CompactString {
         let tokens = &self.thinned.tokens;
         let mut index = range.start.max(range.end.saturating_sub(MOST_TOKENS));
-        let mut text = String::from(if index > range.start { "…" } else { "" });
+        let mut text = CompactString::from(if index > range.start { "…" } else { "" });
         while index < range.end {
             let is_word = |index: usize| tokens.kind(index) == TokenKind::Word;
             match angle_end(tokens, index, range.end)

@@ -12,6 +12,8 @@ pub use names::{Slot, WrittenName};
 pub(super) use types::{path_at, typed};
 pub use values::{default_arguments, initializer, parameter_list};
 
+use compact_str::CompactString;
+
 use super::heuristics::macros::NO_RULES;
 use super::lex::tokenize;
 
@@ -25,7 +27,7 @@ pub struct Path {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Part {
-    pub name: String,
+    pub name: CompactString,
     /// Values among them are [`Core::Unknown`], unless they are plain numbers or names.
     pub arguments: Option<Vec<WrittenType>>,
 }

@@ -29,7 +29,7 @@ pub(super) fn items(tokens: &Tokens, range: Range<usize>) -> Vec<Range<usize>> {
 /// The path at the start of `range`, and the index after it.
 pub fn path_at(tokens: &Tokens, range: Range<usize>, depth: usize) -> (Path, usize) {
     let is_global = tokens.kind(range.start) == TokenKind::Scope;
-    let (mut parts, mut index) = (Vec::new(), range.start + usize::from(is_global));
+    let (mut parts, mut index) = (Vec::with_capacity(2), range.start + usize::from(is_global));
     loop {
         index += usize::from(tokens.text(index) == "template");
         let first = index;
@@ -41,7 +41,7 @@ pub fn path_at(tokens: &Tokens, range: Range<usize>, depth: usize) -> (Path, usi
         let name = if index == first + 1 {
             tokens.text(first).into()
         } else {
-            tokens.join_tightly(first..=index - 1)
+            tokens.join_tightly(first..=index - 1).into()
         };
         let arguments = angle_end(tokens, index, range.end).map(|close| {
             let list = std::mem::replace(&mut index, close + 1) + 1..close;
