@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::quality::{FixedState, FoldHasher};
 
+use super::lookup::Query;
 use super::overload::CallArguments;
 use super::types::{Base, Class, Found, Scope, Type};
 
@@ -20,6 +21,11 @@ impl Fingerprint {
         let mut hasher = FixedState::default().build_hasher();
         start.hash(&mut hasher);
         Self { hasher, types: 0 }
+    }
+
+    /// Without the query's template arguments, which [`Self::optional_types`] adds.
+    pub fn of_name(query: Query) -> Self {
+        Self::of((query.name, query.is_type, query.reach))
     }
 
     /// Nothing if the types are too large to hash.
@@ -41,6 +47,11 @@ impl Fingerprint {
         self
     }
 
+    /// An empty list differs from none.
+    pub fn optional_types(&mut self, types: Option<&[Type]>) -> &mut Self {
+        self.add(types.is_some()).types(types.unwrap_or_default())
+    }
+
     pub fn class(&mut self, class: &Class) -> &mut Self {
         let own = class.fingerprint.get_or_init(|| {
             let mut own = Self::of((class.decl.key(), class.is_doubtful));
@@ -58,8 +69,8 @@ impl Fingerprint {
 
     pub fn call(&mut self, functions: &[Found], arguments: &CallArguments) -> &mut Self {
         let CallArguments { types, is_open, template, object } = arguments;
-        self.add((is_open, template.is_some())).found(functions).types(types);
-        self.types(object.as_slice()).types(template.as_deref().unwrap_or_default())
+        self.add(is_open).found(functions).types(types);
+        self.types(object.as_slice()).optional_types(template.as_deref())
     }
 
     pub fn scope(&mut self, scope: &Scope) -> &mut Self {

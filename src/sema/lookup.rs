@@ -233,8 +233,8 @@ impl TranslationUnit<'_> {
                 Scope::Namespace(name) => self.in_namespace(name, query),
             })
         };
-        let mut question = Fingerprint::of((query.name, query.is_type, query.reach));
-        question.add(query.arguments.is_some()).types(query.arguments.unwrap_or_default());
+        let mut question = Fingerprint::of_name(query);
+        question.optional_types(query.arguments);
         self.recall(&self.remembered.unqualified, question.scope(scope), look)
     }
 

@@ -125,7 +125,7 @@ impl TranslationUnit<'_> {
         look: impl FnOnce() -> Option<Meaning>,
     ) -> Option<Meaning> {
         let Remembered { absent, meanings, open_lists, .. } = &*self.remembered;
-        let mut question = Fingerprint::of((query.name, query.is_type, query.reach));
+        let mut question = Fingerprint::of_name(query);
         match place {
             Place::Namespace(name) => question.add((0, name)),
             Place::Class(class) => question.add((1, class.decl.key(), &class.name)),
@@ -137,7 +137,7 @@ impl TranslationUnit<'_> {
         if absent.known(&key).is_some() {
             return None;
         }
-        question.add(query.arguments.is_some()).types(query.arguments.unwrap_or_default());
+        question.optional_types(query.arguments);
         if let Some(class) = instance {
             question.class(class);
         }

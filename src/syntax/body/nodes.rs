@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use super::query::{BodyCapture, Captures};
 use crate::syntax::facts::Span;
 use crate::syntax::parse::grammar::stock_language;
+use crate::syntax::parse::walk::for_each_node;
 
 /// One node, without its links.
 #[derive(Clone, Copy)]
@@ -24,9 +25,8 @@ pub struct Entry {
 impl Entry {
     /// All the nodes of a parse, each before those inside it. `captures` has those of a node by its id.
     pub fn list(tree: &tree_sitter::Tree, captures: impl Fn(usize) -> Captures) -> Vec<Self> {
-        let (mut cursor, mut depth) = (tree.walk(), 0);
         let mut entries = Vec::with_capacity(tree.root_node().descendant_count());
-        loop {
+        for_each_node(tree.root_node(), |cursor, depth| {
             let node = cursor.node();
             entries.push(Self {
                 span: Span { start: node.start_byte() as u32, end: node.end_byte() as u32 },
@@ -37,17 +37,8 @@ impl Entry {
                 is_named: node.is_named(),
                 is_missing: node.is_missing(),
             });
-            if cursor.goto_first_child() {
-                depth += 1;
-                continue;
-            }
-            while !cursor.goto_next_sibling() {
-                if !cursor.goto_parent() {
-                    return entries;
-                }
-                depth -= 1;
-            }
-        }
+        });
+        entries
     }
 
     pub fn kind(&self) -> &'static str {

@@ -3,6 +3,7 @@
 use tree_sitter::Node;
 
 use crate::syntax::damage::Damage;
+use crate::syntax::parse::walk::for_each_node;
 use crate::syntax::prescan::Rendered;
 use crate::syntax::text::lines::LineTable;
 use crate::syntax::{MacroRules, Parsed, Reader};
@@ -44,14 +45,13 @@ impl Reader {
 
 fn outline(root: Node, text: &str) -> Vec<(usize, String)> {
     let mut rows = Vec::new();
-    let (mut cursor, mut depth) = (root.walk(), 0);
-    loop {
+    for_each_node(root, |cursor, depth| {
         let node = cursor.node();
         if node.is_named() {
             let field = cursor.field_name().map(|field| format!("{field}: ")).unwrap_or_default();
             let leaf = text.get(node.byte_range()).filter(|_| node.child_count() == 0);
             rows.push((
-                depth,
+                depth as usize,
                 format!(
                     "{field}{}{}",
                     node.kind(),
@@ -59,15 +59,6 @@ fn outline(root: Node, text: &str) -> Vec<(usize, String)> {
                 ),
             ));
         }
-        if cursor.goto_first_child() {
-            depth += 1;
-            continue;
-        }
-        while !cursor.goto_next_sibling() {
-            if !cursor.goto_parent() {
-                return rows;
-            }
-            depth -= 1;
-        }
-    }
+    });
+    rows
 }

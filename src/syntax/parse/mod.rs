@@ -6,6 +6,7 @@ pub mod matches;
 pub mod queries;
 pub mod reparse;
 pub mod shapes;
+pub mod walk;
 
 use std::ops::{ControlFlow, Range};
 
