@@ -2,6 +2,7 @@
 
 mod changes;
 mod derived;
+mod effort;
 mod kept;
 mod lookup;
 pub mod orientation;

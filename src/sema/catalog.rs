@@ -18,11 +18,10 @@ use super::owners::Owners;
 use super::remembered::Remembered;
 use super::signatures::spelling_hash;
 use super::symbol::{Linkage, SymbolMemos};
-use super::tag_index::TagIndex;
 use crate::base::memo::Memo;
 use crate::derive::Library;
 use crate::snapshot::{Entity, KnownIncludes, Outline, Snapshot};
-use crate::store::{BaseKey, FileId, Posting, ScopeId, tag};
+use crate::store::{BaseKey, FileId, Posting, ScopeId};
 use crate::syntax::body::Body;
 use crate::syntax::facts::{Flag, Kind, split_scope};
 use crate::syntax::has_unit_name;
@@ -67,14 +66,13 @@ pub struct CatalogFile {
     pub id: FileId,
     pub outline: Arc<Outline>,
     decls: Vec<OnceCell<Rc<Decl>>>,
-    tags: TagIndex,
     pub(super) owners: OnceCell<Owners>,
 }
 
 impl CatalogFile {
     fn new(id: FileId, outline: Arc<Outline>) -> Rc<Self> {
         let decls = vec![OnceCell::new(); outline.facts.declarations.indexes().len()];
-        Rc::new(Self { id, decls, outline, tags: TagIndex::default(), owners: OnceCell::new() })
+        Rc::new(Self { id, decls, outline, owners: OnceCell::new() })
     }
 
     pub fn decl(&self, index: usize) -> Rc<Decl> {
@@ -95,26 +93,10 @@ impl CatalogFile {
 
     /// In source order. Without a scope, in any.
     pub fn named(&self, scope: Option<&str>, name: &str) -> impl Iterator<Item = Rc<Decl>> {
-        self.named_among(0..usize::MAX, scope, name)
+        self.outline
+            .named_among(0..usize::MAX, scope, name)
             .map(|at| self.decl(at))
             .filter(|it| !it.has(Flag::Property))
-    }
-
-    /// The indexes, among those given, of the declarations with that name.
-    fn named_among(
-        &self,
-        indexes: Range<usize>,
-        scope: Option<&str>,
-        name: &str,
-    ) -> impl DoubleEndedIterator<Item = usize> {
-        let facts = &self.outline.facts;
-        let is_it = move |at: usize| {
-            let it = facts.declarations.brief(at);
-            it.name == name && scope.is_none_or(|scope| scope == facts.scopes[it.scope as usize])
-        };
-        self.tags
-            .find(&facts.declarations, tag(name), scope.map(tag), indexes)
-            .filter(move |&at| is_it(at))
     }
 
     /// The indexes of the last class of the member's scope before it, and of all up to the next such class. A file
@@ -122,15 +104,19 @@ impl CatalogFile {
     pub fn class_around(&self, member: &Entity) -> Range<usize> {
         let (outer, name) = split_scope(member.container());
         let is_class = |at: &usize| self.outline.facts.declarations.brief(*at).kind.is_class();
-        let start = self.named_among(0..member.index, Some(outer), name).rfind(is_class);
-        let end = self.named_among(member.index..usize::MAX, Some(outer), name).find(is_class);
+        let start = self.outline.named_among(0..member.index, Some(outer), name).rfind(is_class);
+        let end =
+            self.outline.named_among(member.index..usize::MAX, Some(outer), name).find(is_class);
         start.unwrap_or(0)..end.unwrap_or(usize::MAX)
     }
 
     /// The declarations of its name in the same class braces as `member`, itself included.
     pub fn siblings_of(&self, member: &Entity) -> Vec<Rc<Decl>> {
-        let named =
-            self.named_among(self.class_around(member), Some(member.container()), &member.name);
+        let named = self.outline.named_among(
+            self.class_around(member),
+            Some(member.container()),
+            &member.name,
+        );
         named.map(|at| self.decl(at)).filter(|it| it.has(Flag::InClass)).collect()
     }
 }

@@ -42,7 +42,6 @@ mod signatures;
 mod sought;
 mod switches;
 mod symbol;
-mod tag_index;
 mod templates;
 #[cfg(test)]
 mod tests;

@@ -85,16 +85,16 @@ impl Owners {
     }
 
     /// The declaration of the statement whose head holds the offset, which is on `line`, with the offset of its name.
-    pub fn head_at(&self, statement: &Statement, offset: u32, line: u32) -> Option<(u32, usize)> {
+    pub fn head_at(&self, statement: &Range<u32>, offset: u32, line: u32) -> Option<(u32, usize)> {
         let holds_it = |&&(_, index): &&(u32, usize)| {
             let declaration = &self.outline.facts.declarations[index];
             declaration.kind != Kind::Macro
                 && !(declaration.made().is_some() && declaration.kind.has_members())
                 && (declaration.lines.start_line..=declaration.lines.end_line).contains(&line)
         };
-        let before = self.names_within(statement.offsets.start..offset + 1).last().filter(holds_it);
+        let before = self.names_within(statement.start..offset + 1).last().filter(holds_it);
         before
-            .or_else(|| self.names_within(offset..statement.offsets.end).first().filter(holds_it))
+            .or_else(|| self.names_within(offset..statement.end).first().filter(holds_it))
             .copied()
     }
 

@@ -1,6 +1,6 @@
 //! Loads a file's facts and text, and parses it anew where the disk no longer agrees with the index.
 
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Weak};
 
 use anyhow::Result;
 
@@ -75,7 +75,8 @@ impl Snapshot<'_> {
             public_file_id(&file.path, self.summary.options.case_insensitive_paths, false)
         };
         let reading = self.reading_of(&file);
-        let outline = Arc::new(Outline { file, file_id, facts, reading, text: OnceLock::new() });
+        let (text, tags) = Default::default();
+        let outline = Arc::new(Outline { file, file_id, facts, reading, text, tags });
         if is_kept {
             locked(&self.huge).push(outline.clone());
         }
@@ -219,10 +220,8 @@ impl Snapshot<'_> {
         let Some((_, decoded)) = scanned.content else { return Ok(None) };
         let entries = Entries::of(&scanned.facts, &decoded.text, &scanned.cues);
         let (facts, file_id) = (Declarations::of(&file, scanned.facts), self.file_id(path)?);
-        Ok(Some((
-            Outline { file, file_id, facts, reading: source.reading, text: decoded.text.into() },
-            entries,
-        )))
+        let (text, tags) = (decoded.text.into(), Default::default());
+        Ok(Some((Outline { file, file_id, facts, reading: source.reading, text, tags }, entries)))
     }
 
     pub fn entity(&self, id: &str) -> Result<Option<Entity>> {

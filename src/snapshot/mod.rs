@@ -17,6 +17,7 @@ mod other_files;
 mod outline;
 mod overlay;
 mod recent;
+mod tag_index;
 mod texts;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};

@@ -1,12 +1,13 @@
 //! A file and its declarations, as a snapshot hands them out.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 
+use super::tag_index::TagIndex;
 use crate::project::{Origin, Reading, RelativePath};
 use crate::store::{Declarations, EntityId, FileId, FileRow, Tags, tag};
 use crate::syntax::Dialect;
-use crate::syntax::facts::{Declaration, Facts, Kind};
+use crate::syntax::facts::{Declaration, Facts, Kind, split_scope};
 
 /// One file as it is now.
 pub struct Outline {
@@ -17,6 +18,7 @@ pub struct Outline {
     pub reading: Arc<Reading>,
     /// The very text that `facts` describe, if it has been read.
     pub(super) text: OnceLock<String>,
+    pub(super) tags: TagIndex,
 }
 
 impl Outline {
@@ -30,6 +32,23 @@ impl Outline {
         accepts: impl Fn(Tags) -> bool,
     ) -> impl Iterator<Item = Entity> {
         self.facts.declarations.tagged(accepts).map(|index| Entity { outline: self.clone(), index })
+    }
+
+    /// The indexes, among those given, of the declarations with that name.
+    pub fn named_among(
+        &self,
+        indexes: Range<usize>,
+        scope: Option<&str>,
+        name: &str,
+    ) -> impl DoubleEndedIterator<Item = usize> {
+        let facts = &self.facts;
+        let is_it = move |at: usize| {
+            let it = facts.declarations.brief(at);
+            it.name == name && scope.is_none_or(|scope| scope == facts.scopes[it.scope as usize])
+        };
+        self.tags
+            .find(&facts.declarations, tag(name), scope.map(tag), indexes)
+            .filter(move |&at| is_it(at))
     }
 
     pub(super) fn whole_facts(&self) -> Facts {
@@ -47,6 +66,7 @@ impl Outline {
             facts: self.facts.head().with(self.facts.declarations.packed_again()),
             reading: self.reading.clone(),
             text: OnceLock::new(),
+            tags: TagIndex::default(),
         })
     }
 
@@ -106,16 +126,16 @@ impl Entity {
 
     /// Without the namespaces that its file opens around it.
     pub fn local_name(&self) -> String {
-        let (facts, name) = (&self.outline.facts, self.qualified_name());
-        let parts: Vec<_> = self.container().split("::").map(tag).collect();
-        let named = facts.declarations.tagged(|it| parts.contains(&it.name));
-        let before = named.take_while(|&at| at < self.index).map(|at| &facts.declarations[at]);
-        let around =
-            before.filter(|it| it.kind == Kind::Namespace && it.lines.contains(self.lines));
-        let rest = around
-            .filter_map(|it| name.strip_prefix(&*facts.qualified_name(it))?.strip_prefix("::"))
-            .last();
-        rest.unwrap_or(&name).into()
+        let (all, name) = (&self.outline.facts.declarations, self.qualified_name());
+        let is_open = |scope: &&str| {
+            let (outer, own) = split_scope(scope);
+            let mut before = self.outline.named_among(0..self.index, Some(outer), own);
+            let last = before.rfind(|&at| all.brief(at).kind.has_members()).map(|at| all.brief(at));
+            last.is_some_and(|it| it.kind == Kind::Namespace && it.lines.contains(self.lines))
+        };
+        let scopes = std::iter::successors(Some(self.container()), |it| Some(split_scope(it).0));
+        let innermost = scopes.take_while(|it| !it.is_empty()).find(is_open);
+        name[innermost.map_or(0, |it| it.len() + "::".len())..].into()
     }
 
     /// What the macro that heads this test makes besides, such as a class with the test's `TypeParam`.

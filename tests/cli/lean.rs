@@ -294,6 +294,26 @@ fn changes_name_the_code_that_an_edit_breaks() {
 }
 
 #[test]
+fn a_real_change_comes_first_in_a_reformatted_file_and_has_its_callers() {
+    let file = |function: fn(usize) -> String, limit: &str| {
+        let functions: String = (0..4000).map(function).collect();
+        format!(
+            "{functions}int last() {{ return {limit}; }}\nint user() {{ return f7(last()); }}\n"
+        )
+    };
+    let before = file(|n| format!("int f{n}(int a) {{\n  return a + {n};\n}}\n"), "1");
+    let sandbox = Sandbox::new(&[("a.cc", &before)]);
+    sandbox.git("init -q");
+    sandbox.commit("Start");
+    sandbox.write("a.cc", file(|n| format!("int f{n}( int a )\n{{\n\treturn a+{n};\n}}\n"), "2"));
+    let shown = sandbox.run("changes");
+    let start = "Working tree: 1 file; symbols 0 added (+), 0 removed (-), 4001 changed (~), \
+        4000 of them only reformatted\na.cc\n ~ 16001 last\n  callers: user\n ~ 1-4 f0 [reformatted]\n";
+    assert!(shown.starts_with(start), "{shown}");
+    assert_eq!(shown.matches("callers").count(), 1, "{shown}");
+}
+
+#[test]
 fn a_namespace_that_a_macro_spells_is_found_by_its_real_name() {
     let sandbox = Sandbox::new(&[
         (

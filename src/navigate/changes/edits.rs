@@ -7,7 +7,8 @@ use anyhow::Result;
 
 use super::{FileChange, Texts, hunks};
 use crate::navigate::{Entity, Outline, View};
-use crate::syntax::facts::{Kind, Lines};
+use crate::syntax::facts::{Kind, Lines, Span};
+use crate::syntax::lex::differ_in_layout_alone;
 use crate::syntax::limits::CUT_MARK;
 use crate::syntax::text::lines::LineTable;
 
@@ -15,16 +16,26 @@ use crate::syntax::text::lines::LineTable;
 pub enum SymbolEdit {
     Added(Entity),
     Removed(Entity),
-    Changed { old: Entity, new: Entity },
+    Changed {
+        old: Entity,
+        new: Entity,
+    },
+    /// Only its white space has changed, so none of its users is affected.
+    Reformatted {
+        old: Entity,
+        new: Entity,
+    },
 }
 
 #[derive(Default)]
 pub struct Edits {
-    /// In line order. What lies inside an added or removed declaration is not listed.
+    /// In line order, with the reformatted ones last. What lies inside an added or removed declaration is not listed.
     pub edits: Vec<SymbolEdit>,
     /// Changed lines outside any declaration, such as includes and comments.
     pub other_lines: usize,
-    lines: Vec<ChangedLine>,
+    /// Each list is in line order.
+    removed_lines: Vec<ChangedLine>,
+    added_lines: Vec<ChangedLine>,
 }
 
 pub struct ChangedLine {
@@ -35,28 +46,46 @@ pub struct ChangedLine {
     pub text: String,
     /// The innermost declaration of that version.
     owner: Entity,
+    place_in_diff: usize,
 }
 
 impl Edits {
     /// In the order of a diff. What is added or removed has the lines of its members too.
-    pub fn lines_of<'a>(&'a self, edit: &'a SymbolEdit) -> impl Iterator<Item = &'a ChangedLine> {
-        self.lines.iter().filter(move |line| match (edit, line.mark) {
-            (SymbolEdit::Added(whole), '+') | (SymbolEdit::Removed(whole), '-') => {
-                whole.lines.contains(line.owner.lines)
+    pub fn lines_of(&self, edit: &SymbolEdit) -> Vec<&ChangedLine> {
+        let (old, new) = match edit {
+            SymbolEdit::Added(new) => (None, Some(new)),
+            SymbolEdit::Removed(old) => (Some(old), None),
+            SymbolEdit::Changed { old, new } | SymbolEdit::Reformatted { old, new } => {
+                (Some(old), Some(new))
             }
-            (SymbolEdit::Changed { new: own, .. }, '+')
-            | (SymbolEdit::Changed { old: own, .. }, '-') => own.is(&line.owner),
-            _ => false,
-        })
+        };
+        let (is_whole, mut found) = (old.is_none() || new.is_none(), Vec::new());
+        for (own, all) in [(old, &self.removed_lines), (new, &self.added_lines)] {
+            let Some(own) = own else { continue };
+            let later = &all[all.partition_point(|it| it.number < own.lines.start_line)..];
+            let within = later.iter().take_while(|it| it.number <= own.lines.end_line);
+            found.extend(within.filter(|it| match is_whole {
+                true => own.lines.contains(it.owner.lines),
+                false => own.is(&it.owner),
+            }));
+        }
+        found.sort_by_key(|it| it.place_in_diff);
+        found
     }
 }
 
 impl SymbolEdit {
     /// As it is afterwards, unless it is removed.
     pub fn entity(&self) -> &Entity {
-        let (Self::Added(entity) | Self::Removed(entity) | Self::Changed { new: entity, .. }) =
-            self;
+        let (Self::Added(entity)
+        | Self::Removed(entity)
+        | Self::Changed { new: entity, .. }
+        | Self::Reformatted { new: entity, .. }) = self;
         entity
+    }
+
+    pub fn is_reformatted(&self) -> bool {
+        matches!(self, Self::Reformatted { .. })
     }
 }
 
@@ -118,6 +147,24 @@ fn pair(old: &mut Side, new: &mut Side, key: impl Fn(&Entity) -> String) {
     }
 }
 
+/// Each version comes with the lines of its file.
+fn is_reformatted(versions: [(&Entity, &LineTable); 2]) -> bool {
+    // What a macro makes depends on more than its own text.
+    if versions.iter().any(|(it, _)| it.made().is_some()) {
+        return false;
+    }
+    let [old, new] = versions.map(|(it, _)| {
+        let Span { start, end } = it.spans.whole;
+        it.outline.text().get(start as usize..end as usize).unwrap_or_default()
+    });
+    if old != new {
+        return differ_in_layout_alone(old, new);
+    }
+    // The change is beside it: in its indentation, or in a comment.
+    let [old, new] = versions.map(|(it, table)| Vec::from_iter(table.texts(it.lines)).join("\n"));
+    differ_in_layout_alone(&old, &new)
+}
+
 impl View<'_> {
     pub fn edits(&self, change: &FileChange, texts: &Texts) -> Result<Edits> {
         let [mut old, mut new] = [
@@ -127,13 +174,17 @@ impl View<'_> {
         .map(Side::new);
         pair(&mut old, &mut new, |it| it.qualified_name() + it.identity());
         pair(&mut old, &mut new, Entity::qualified_name);
-        let (mut changed, mut other_lines, mut lines) = (BTreeSet::new(), 0, Vec::new());
-        for line in hunks(&texts.before, &texts.after, 0)
+        let (mut changed, mut found) = (BTreeSet::new(), Edits::default());
+        for (place_in_diff, line) in hunks(&texts.before, &texts.after, 0)
             .iter()
             .flat_map(|it| &it.lines)
             .filter(|it| !it.text.trim().is_empty())
+            .enumerate()
         {
-            let side = if line.mark == '+' { &new } else { &old };
+            let (side, lines) = match line.mark {
+                '+' => (&new, &mut found.added_lines),
+                _ => (&old, &mut found.removed_lines),
+            };
             match side.owners.get(line.number as usize).copied().flatten() {
                 Some(own) => {
                     changed.extend(
@@ -145,9 +196,10 @@ impl View<'_> {
                         number: line.number,
                         text: line.text.into(),
                         owner,
+                        place_in_diff,
                     });
                 }
-                None => other_lines += 1,
+                None => found.other_lines += 1,
             }
         }
         // Several may share a line.
@@ -166,16 +218,21 @@ impl View<'_> {
             true => old.signature != new.signature || old.signature.ends_with(CUT_MARK),
             false => !before.texts(old.lines).eq(after.texts(new.lines)),
         });
-        let mut edits: Vec<SymbolEdit> = real
-            .map(|(old, new)| SymbolEdit::Changed { old: old.clone(), new: new.clone() })
-            .collect();
+        let edit = |(old, new): (&Entity, &Entity)| {
+            let (old, new) = (old.clone(), new.clone());
+            match is_reformatted([(&old, &before), (&new, &after)]) {
+                true => SymbolEdit::Reformatted { old, new },
+                false => SymbolEdit::Changed { old, new },
+            }
+        };
+        let mut edits: Vec<SymbolEdit> = real.map(edit).collect();
         edits.extend(
             new.unmatched()
                 .into_iter()
                 .map(SymbolEdit::Added)
                 .chain(old.unmatched().into_iter().map(SymbolEdit::Removed)),
         );
-        edits.sort_by_key(|edit| edit.entity().lines.start_line);
-        Ok(Edits { edits, other_lines, lines })
+        edits.sort_by_key(|edit| (edit.is_reformatted(), edit.entity().lines.start_line));
+        Ok(Edits { edits, ..found })
     }
 }

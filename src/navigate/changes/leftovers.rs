@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::navigate::effort::{CUT_SEARCH, SCANNED_BYTES};
 use crate::navigate::{Entity, FileFilter, Pattern, Target, TextScope, View, Wanted};
 use crate::project::RelativePath;
 use crate::syntax::text::words::has_word;
@@ -14,6 +15,8 @@ pub struct Leftovers {
     /// Something else has the name, and the places may mean that.
     pub is_doubtful: bool,
     pub is_cut: bool,
+    /// In files of a usual size.
+    pub effort: usize,
 }
 
 impl View<'_> {
@@ -58,9 +61,12 @@ impl View<'_> {
         let (pattern, scope) =
             (Pattern::literal(word, true, true)?, TextScope::Ranked(FileFilter::All));
         let found = self.search_text(&pattern, &scope, 0, MOST_HITS)?;
+        let reading = (found.read_bytes / SCANNED_BYTES).max(1);
         let kept = found.matches.into_iter().filter(|it| it.lines.iter().any(|line| keeps(line)));
+        let places: Vec<_> = kept.map(|it| (it.path, it.line)).collect();
         Ok(Leftovers {
-            places: kept.map(|it| (it.path, it.line)).collect(),
+            effort: reading.max(places.len()) + usize::from(found.is_cut) * CUT_SEARCH,
+            places,
             is_doubtful: false,
             is_cut: found.is_cut,
         })

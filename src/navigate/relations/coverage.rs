@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use crate::navigate::effort::PARSED_BYTES;
 use crate::project::RelativePath;
 use crate::snapshot::Entity;
 use crate::store::FileKey;
@@ -65,6 +66,8 @@ pub struct Coverage {
     visits: usize,
     pub(super) candidates: usize,
     code_bytes: usize,
+    /// What long files add to the effort.
+    pub(super) bulk: usize,
     bodies: HashSet<(FileKey, usize)>,
     /// The levels of callers that were searched before the budget ran out.
     pub whole_levels: u32,
@@ -103,7 +106,7 @@ impl Coverage {
 
     /// How many files of a usual size the search took as long as.
     pub fn effort(&self) -> usize {
-        self.searched_files().max(self.code_bytes / 1000)
+        self.searched_files().max(self.code_bytes / PARSED_BYTES).max(self.bulk)
     }
 
     pub fn is_complete(&self) -> bool {

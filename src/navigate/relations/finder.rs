@@ -154,6 +154,7 @@ impl<'a> Finder<'a> {
             if in_file.account.totals.unchecked > 0 {
                 self.coverage.refuse(path);
             }
+            self.coverage.bulk += in_file.bulk;
             uses.extend(in_file.uses);
             account.add(in_file.account);
         }

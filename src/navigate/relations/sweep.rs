@@ -10,6 +10,7 @@ use super::finder::Account;
 use super::incoming::{Use, sought};
 use super::outgoing::Target;
 use super::turns::in_turns;
+use crate::navigate::effort::{LEXED_BYTES, SCANNED_BYTES};
 use crate::navigate::{Entity, Outline};
 use crate::project::RelativePath;
 use crate::sema::{Catalog, FileClassifier, Sought};
@@ -27,6 +28,8 @@ pub(super) struct FileUses {
     /// What the budget left out is in its totals as unchecked.
     pub account: Account,
     pub work: usize,
+    /// The effort that the length of the file takes.
+    pub bulk: usize,
 }
 
 /// The results for the first of `paths`, as many as `most_work` allows. They do not depend on the number of threads.
@@ -85,6 +88,7 @@ fn in_file(
     let Some(outline) = catalog.snapshot.outline_with_text(path)? else { return Ok(found) };
     let words: Vec<Range<usize>> =
         whole_places_of(outline.text(), name).map(|at| at..at + name.len()).collect();
+    found.bulk = outline.text().len() / if words.is_empty() { SCANNED_BYTES } else { LEXED_BYTES };
     if words.is_empty() {
         return Ok(found);
     }

@@ -8,6 +8,7 @@ pub mod pattern;
 pub mod question;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -83,6 +84,7 @@ pub struct TextMatches {
     /// The files in scope, whether they were read or ruled out by a filter.
     pub searched_files: usize,
     pub read_files: usize,
+    pub read_bytes: usize,
     pub is_cut: bool,
 }
 
@@ -127,8 +129,10 @@ impl View<'_> {
         if matches!(scope, TextScope::Ranked(_)) {
             paths.par_sort_by_cached_key(RelativePath::origin);
         }
+        let read_bytes = AtomicUsize::new(0);
         let in_file = |reader: &mut TextReader, path| -> Result<Option<(String, Vec<Hit>)>> {
             let Some(text) = reader.read(path) else { return Ok(None) };
+            read_bytes.fetch_add(text.len(), Ordering::Relaxed);
             let hits = pattern.lines(&text, Lines::new(1, u32::MAX), limit + 1)?;
             Ok((!hits.is_empty()).then_some((text, hits)))
         };
@@ -144,7 +148,7 @@ impl View<'_> {
                 }
             }
         }
-        Ok(found)
+        Ok(TextMatches { read_bytes: read_bytes.into_inner(), ..found })
     }
 
     /// In path order, and whether no filter could narrow them.

@@ -271,9 +271,7 @@ impl<'a> FileClassifier<'a> {
     /// A constructor's or destructor's name is that of its class.
     fn declared_at(&self, word: &Range<usize>) -> Option<Verdict> {
         let name = &self.text[word.clone()];
-        let named = self
-            .owners()
-            .names_within((word.start as u32).saturating_sub(1)..word.start as u32 + 1);
+        let named = self.owners().names_within(name_starts(word));
         let mut decls = named.iter().map(|&(_, index)| self.file.decl(index));
         // `typedef struct {…} name;` declares two, and its users mean the typedef.
         let decl = decls
@@ -373,6 +371,14 @@ impl<'a> FileClassifier<'a> {
     }
 
     fn in_head(&self, word: &Range<usize>) -> (Option<Entity>, Verdict) {
+        let (declared, offset) = (self.declared_at(word), word.start as u32);
+        // A name that is declared here tells whose head it is in, which spares lexing the file.
+        let own = declared.as_ref().and_then(|_| {
+            self.owners().head_at(&name_starts(word), offset, self.table.line(offset))
+        });
+        if let (Some((_, index)), Some(verdict)) = (own, &declared) {
+            return (Some(Entity { outline: self.outline.clone(), index }), verdict.clone());
+        }
         let (tokens, statement, head) = self.head_at(word);
         let enclosing = self.enclosing(statement, word);
         let owner = head
@@ -380,7 +386,7 @@ impl<'a> FileClassifier<'a> {
             .map(|(_, decl)| decl)
             .or(enclosing.as_ref().filter(|it| it.kind != Kind::Namespace));
         let owner = owner.map(|it| it.entity.clone());
-        if let Some(verdict) = self.declared_at(word) {
+        if let Some(verdict) = declared {
             return (owner, verdict);
         }
         let Some(mut place) = self.place_in_head(word, tokens, enclosing.as_ref(), head.as_ref())
@@ -414,7 +420,7 @@ impl<'a> FileClassifier<'a> {
         let offset = word.start as u32;
         let (tokens, statements) = self.heads();
         let statement = &statements[statements.partition_point(|it| it.offsets.end <= offset)];
-        let head = self.owners().head_at(statement, offset, self.table.line(offset));
+        let head = self.owners().head_at(&statement.offsets, offset, self.table.line(offset));
         (tokens, statement, head.map(|(name, index)| (name, self.file.decl(index))))
     }
 
@@ -457,6 +463,11 @@ impl<'a> FileClassifier<'a> {
             (tokens, statements)
         })
     }
+}
+
+/// Where the name may start that a word declares. A destructor's does so at its `~`.
+fn name_starts(word: &Range<usize>) -> Range<u32> {
+    (word.start as u32).saturating_sub(1)..word.start as u32 + 1
 }
 
 fn unexplained() -> Verdict {

@@ -8,6 +8,7 @@ mod cursor;
 mod directives;
 pub mod highlight;
 mod join;
+mod layout;
 mod pairs;
 mod token;
 mod zones;
@@ -16,6 +17,7 @@ pub use arms::Arm;
 pub use comments::comments;
 pub use conditionals::names_another;
 pub use join::OneLine;
+pub use layout::differ_in_layout_alone;
 pub use token::{Token, TokenKind, Tokens};
 pub use zones::{Zone, Zones, may_have_dead_elif};
 

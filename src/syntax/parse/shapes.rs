@@ -51,7 +51,7 @@ impl Frame {
             PieceText::Opening(inside) => {
                 self.open.push((std::mem::replace(&mut self.head, self.pieces.len()), inside))
             }
-            PieceText::Fixed("}" | "}\n") if self.closing.is_none() => {
+            PieceText::Closing { .. } if self.closing.is_none() => {
                 self.closing = self.open.pop().map(|(start, _)| start)
             }
             _ => {}

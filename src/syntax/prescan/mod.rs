@@ -130,7 +130,9 @@ impl<'a> Scanner<'a, '_> {
         self.at = scope.close + 1;
         match scope.kind {
             BraceKind::File | BraceKind::Group => {}
-            BraceKind::Namespace | BraceKind::Export => self.out.fixed("}\n", scope.close),
+            BraceKind::Namespace | BraceKind::Export => {
+                self.out.push(PieceText::Closing { is_last: true }, scope.close)
+            }
             BraceKind::Class { name, is_typedef } => {
                 self.after_type_body(name.is_some(), is_typedef)
             }

@@ -12,8 +12,12 @@ pub enum PieceText {
     /// A name that the grammar would take for a keyword.
     Masked,
     Fixed(&'static str),
-    /// The `{` of a scope, whose units have this place. The next `}` outside units and inner scopes closes it.
+    /// The `{` of a scope, whose units have this place.
     Opening(Enclosure),
+    /// The `}` of a scope. That of a class or enum does not end its declaration.
+    Closing {
+        is_last: bool,
+    },
 }
 
 /// One token for the parser. It stands for `token`, and for the dropped ones from `first` to `last`.
@@ -32,6 +36,8 @@ impl Piece {
             PieceText::Masked => "_",
             PieceText::Fixed(text) => text,
             PieceText::Opening(_) => "{\n",
+            PieceText::Closing { is_last: true } => "}\n",
+            PieceText::Closing { is_last: false } => "}",
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::head::{Atom, AtomKind, Stop, bare_names, find, is_called};
 use super::shape::Shape;
-use super::skeleton::Enclosure;
+use super::skeleton::{Enclosure, PieceText};
 use super::{BraceKind, Scanner};
 use crate::syntax::heuristics::conventions::spells_final;
 use crate::syntax::heuristics::declarators::{self, ListContents};
@@ -257,7 +257,7 @@ impl<'a> Scanner<'a, '_> {
     /// Writes from the `}` just passed to the `;`, with any declarators between them.
     pub(super) fn after_type_body(&mut self, is_named: bool, is_typedef: bool) {
         let (start, resume) = (self.out.pieces.len(), self.at);
-        self.out.fixed("}", resume - 1);
+        self.out.push(PieceText::Closing { is_last: false }, resume - 1);
         let mut head = Vec::new();
         let stop = self.read_head(&mut head, self.scope.close);
         let is_on_later_line = head.first().is_some_and(|atom| self.tokens[atom.first].starts_line);

@@ -14,8 +14,6 @@ use crate::syntax::facts::Kind;
 const MOST_FILES: usize = 300;
 /// Of files read in looking for callers, for all symbols together. It comes to a few seconds.
 const MOST_SEARCHED_FILES: usize = 3000;
-/// What a text search that reached its limit counts for.
-const CUT_SEARCH_FILES: usize = 100;
 const MOST_NAMED: usize = 6;
 
 #[derive(Deserialize, Serialize)]
@@ -46,15 +44,20 @@ pub fn run(view: &View, arguments: &ChangesArguments) -> Result<Answer> {
         depth: arguments.depth,
         shows_lines: arguments.lines,
         searched: 0,
-        counts: [0; 3],
+        counts: [0; 4],
         told: Default::default(),
     };
     sources.iter().take(MOST_FILES).try_for_each(|change| report.add_file(change))?;
-    let Report { mut answer, counts: [added, removed, changed], searched, .. } = report;
+    let Report { mut answer, counts: [added, removed, changed, reformatted], searched, .. } =
+        report;
     answer.title = format!(
-        "{what}: {}; symbols {added} added (+), {removed} removed (-), {changed} changed (~)",
-        counted(all.len(), "file")
+        "{what}: {}; symbols {added} added (+), {removed} removed (-), {} changed (~)",
+        counted(all.len(), "file"),
+        changed + reformatted
     );
+    if reformatted > 0 {
+        answer.title += &format!(", {reformatted} of them only reformatted");
+    }
     if all.is_empty() {
         let scope = if arguments.path.is_some() { " that path fits" } else { "" };
         answer.title = format!("{what}: no changes{scope}");
@@ -90,7 +93,7 @@ struct Report<'a> {
     depth: u32,
     shows_lines: bool,
     searched: usize,
-    counts: [usize; 3],
+    counts: [usize; 4],
     /// A declaration and its definition have their users listed once.
     told: foldhash::HashSet<String>,
 }
@@ -118,6 +121,7 @@ impl Report<'_> {
                 SymbolEdit::Added(_) => ("+ ", 0),
                 SymbolEdit::Removed(_) => ("- ", 1),
                 SymbolEdit::Changed { .. } => ("~ ", 2),
+                SymbolEdit::Reformatted { .. } => ("~ ", 3),
             };
             self.counts[sort] += 1;
             let row = Row::symbol(1, entity)
@@ -131,6 +135,9 @@ impl Report<'_> {
                     row.declaring(entity, &name),
                     Row::text(2, "was ").declaring(old, &old.name),
                 ]),
+                SymbolEdit::Reformatted { .. } => {
+                    self.answer.rows.push(row.with(Style::Name, &name).remark("reformatted"))
+                }
                 _ => self.answer.rows.push(row.declaring(entity, &name)),
             }
             if self.shows_lines {
@@ -138,7 +145,7 @@ impl Report<'_> {
                     let text = format!("{}{}", line.mark, excerpt(line.text.trim(), 0));
                     Row::source(RowRole::Source, 2, &change.path, line.number, &text)
                 };
-                self.answer.rows.extend(found.lines_of(edit).map(row));
+                self.answer.rows.extend(found.lines_of(edit).into_iter().map(row));
             }
             let has_users = entity.kind.is_callable() && entity.kind != Kind::Test
                 || entity.kind.is_data()
@@ -150,7 +157,7 @@ impl Report<'_> {
                 SymbolEdit::Removed(_) if self.told.insert(format!("-{name}")) => {
                     self.add_leftovers("still named at", self.view.leftovers(entity)?)
                 }
-                SymbolEdit::Removed(_) => {}
+                SymbolEdit::Removed(_) | SymbolEdit::Reformatted { .. } => {}
                 SymbolEdit::Changed { old, .. } if has_users => {
                     self.add_users(entity, old.identity() != entity.identity())?
                 }
@@ -188,7 +195,7 @@ impl Report<'_> {
     }
 
     fn add_leftovers(&mut self, heading: &str, found: Leftovers) {
-        self.searched += found.places.len().max(1) + usize::from(found.is_cut) * CUT_SEARCH_FILES;
+        self.searched += found.effort;
         let mark = if found.is_doubtful { "?" } else { "" };
         let places = found.places.iter().map(|(path, line)| format!("{path}:{line}{mark}"));
         self.add_names(heading, places, found.is_cut);
