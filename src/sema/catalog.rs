@@ -300,7 +300,10 @@ impl<'a> Catalog<'a> {
         BTreeSet::from_iter(places.map(|it| it.0)).into_iter().collect()
     }
 
+    /// Destructors count here.
     pub fn methods_in(&self, file: FileId, name: &str) -> Vec<Rc<Decl>> {
+        let is_method =
+            |kind: Kind| is_method(kind) || kind.without_body() == Kind::DestructorDeclaration;
         let named = self
             .file(file)
             .map(|it| it.named(None, name).filter(|it| is_method(it.kind)).collect());

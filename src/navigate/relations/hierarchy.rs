@@ -8,7 +8,7 @@ use foldhash::HashSet;
 
 use super::coverage::{Coverage, Purpose};
 use super::local_classes::{LocalRelative, Mark, local_subclasses};
-use super::subclasses::{Derived, derived, naming_outside_base};
+use super::subclasses::{derived, naming_outside_base};
 use super::turns::map_in_turns;
 use crate::navigate::{Entity, View};
 use crate::sema::{Catalog, Decl, TranslationUnit, may_have_same_shape};
@@ -94,17 +94,12 @@ fn bases_of(catalog: &Catalog, subject: &Rc<Decl>) -> Vec<Relative> {
 
 fn of_class(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
     let mut coverage = Coverage::new(Purpose::Hierarchy);
-    let Derived { classes: below, other_names } = derived(catalog, subject, &mut coverage)?;
+    let derived = derived(catalog, subject, &mut coverage)?;
     let outside_bases =
         TranslationUnit::of(catalog, subject).outside_bases(subject).map(Into::into).collect();
-    let names = below.iter().map(|it| &it.entity.name).chain(&other_names).chain([&subject.name]);
-    let local = local_subclasses(
-        catalog,
-        subject,
-        Mark::Bases(&names.map(String::as_str).collect()),
-        &mut coverage,
-    )?;
-    let above = bases_of(catalog, subject);
+    let local =
+        local_subclasses(catalog, subject, Mark::Bases(&derived.names(subject)), &mut coverage)?;
+    let (above, below) = (bases_of(catalog, subject), derived.classes);
     Ok(Hierarchy { above, below, local, possible: Vec::new(), outside_bases, coverage })
 }
 
@@ -130,8 +125,13 @@ fn of_method(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
         return Ok(hierarchy);
     }
     // Each destructor has a name of its own.
-    let mut namesakes: Vec<(FileId, String)> = if subject.name.starts_with('~') {
-        let classes = derived(catalog, &class.decl, &mut hierarchy.coverage)?.classes.into_iter();
+    let subclasses = subject
+        .name
+        .starts_with('~')
+        .then(|| derived(catalog, &class.decl, &mut hierarchy.coverage))
+        .transpose()?;
+    let mut namesakes: Vec<(FileId, String)> = if let Some(subclasses) = &subclasses {
+        let classes = subclasses.classes.iter();
         classes.map(|it| (it.entity.outline.file.id, format!("~{}", it.entity.name))).collect()
     } else {
         catalog
@@ -162,12 +162,9 @@ fn of_method(catalog: &Catalog, subject: &Rc<Decl>) -> Result<Hierarchy> {
         .retain(|it| bases.iter().all(|base| base.entity.qualified_name() != it.container()));
     hierarchy.possible.sort_by_cached_key(|it| (it.path().clone(), it.lines));
     hierarchy.below.sort_by_cached_key(|it| (it.depth, it.entity.path().clone(), it.entity.lines));
-    hierarchy.local = local_subclasses(
-        catalog,
-        &class.decl,
-        Mark::Method(&subject.name),
-        &mut hierarchy.coverage,
-    )?;
+    let names = subclasses.as_ref().map(|it| it.names(&class.decl));
+    let mark = names.as_ref().map_or(Mark::Method(&subject.name), Mark::Destructors);
+    hierarchy.local = local_subclasses(catalog, &class.decl, mark, &mut hierarchy.coverage)?;
     Ok(hierarchy)
 }
 

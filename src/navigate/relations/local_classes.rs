@@ -30,6 +30,8 @@ pub struct LocalRelative {
 pub(super) enum Mark<'a> {
     /// They name one of these as a base.
     Bases(&'a HashSet<&'a str>),
+    /// The same, and their destructors are what is listed.
+    Destructors(&'a HashSet<&'a str>),
     /// They declare this method, which is then what is listed.
     Method(&'a str),
 }
@@ -43,7 +45,7 @@ pub(super) fn local_subclasses(
 ) -> Result<Vec<LocalRelative>> {
     let (snapshot, mut files) = (catalog.snapshot, Vec::new());
     match mark {
-        Mark::Bases(names) => {
+        Mark::Bases(names) | Mark::Destructors(names) => {
             for name in names {
                 files.extend(snapshot.built_on(BaseKey::of_local(name))?);
             }
@@ -76,7 +78,9 @@ fn in_file(
     let has_one = |function: &Brief| {
         let code = function.code_in(outline.text());
         match mark {
-            Mark::Bases(names) => base_clauses(code).any(|it| names.contains(it.1)),
+            Mark::Bases(names) | Mark::Destructors(names) => {
+                base_clauses(code).any(|it| names.contains(it.1))
+            }
             Mark::Method(name) => base_clauses(code).next().is_some_and(|_| has_word(code, name)),
         }
     };
@@ -86,19 +90,23 @@ fn in_file(
         let owner = catalog.decl(&function);
         let code = code_of(&function, outline.text());
         let mut words: Vec<usize> = base_clauses(code).map(|it| it.0).collect();
-        if let Mark::Method(name) = mark {
-            words.extend(places_of(code, name));
+        match mark {
+            Mark::Method(name) => words.extend(places_of(code, name)),
+            Mark::Destructors(_) => words.extend(places_of(code, "~")),
+            Mark::Bases(_) => {}
         }
         let sliced = unit.sliced(&owner, code, words.into_iter());
         let body = body_of(&function, sliced.as_deref().unwrap_or(code));
         let resolver = Resolver::new(&unit, &owner, &body);
         for class in body.local_classes.iter().filter(|it| resolver.derives_from(it, &base)) {
             let own = if class.name.is_empty() { "(unnamed)" } else { &class.name };
+            let methods_named = |method: &str| {
+                let named = class.methods.iter().filter(|it| it.0 == method);
+                named.map(|it| (format!("{own}::{method}"), it.1)).collect()
+            };
             let places: Vec<(String, u32)> = match mark {
-                Mark::Method(method) => {
-                    let named = class.methods.iter().filter(|it| it.0 == method);
-                    named.map(|it| (format!("{own}::{method}"), it.1)).collect()
-                }
+                Mark::Method(method) => methods_named(method),
+                Mark::Destructors(_) => methods_named(&format!("~{own}")),
                 Mark::Bases(_) => vec![(own.into(), class.offsets.start)],
             };
             let relative = |(name, offset): (String, u32)| LocalRelative {

@@ -140,7 +140,15 @@ pub(super) struct Derived {
     /// The nearest come first.
     pub classes: Vec<Relative>,
     /// Those of the aliases and macros that lead to the subject or to one of them.
-    pub other_names: HashSet<String>,
+    other_names: HashSet<String>,
+}
+
+impl Derived {
+    /// All by which a class may derive from the subject.
+    pub fn names<'a>(&'a self, subject: &'a Entity) -> HashSet<&'a str> {
+        let own = self.classes.iter().map(|it| &it.entity).chain([subject]).map(|it| &it.name);
+        own.chain(&self.other_names).map(String::as_str).collect()
+    }
 }
 
 pub(super) fn derived(
