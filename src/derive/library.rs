@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::Result;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::file_macros::{Alternative, FileMacros};
 use super::hosts::Host;
@@ -35,6 +36,8 @@ pub struct Library<'a> {
     pub(super) sources: &'a dyn Sources,
     definers: Memo<String, Rc<[Definer]>>,
     no_definers: Rc<[Definer]>,
+    /// The hashes of the latest words that are no macros. One may have a hundred thousand declarations to look through.
+    plain_words: Memo<u64, ()>,
     open: Memo<FileId, Option<OpenFile>>,
     /// By a macro's name, a set of flags, and how deep conditions are followed.
     pub(super) ranked: Memo<(String, Option<usize>, usize), Rc<Ranked>>,
@@ -61,6 +64,7 @@ impl<'a> Library<'a> {
             sources,
             definers: Memo::default(),
             no_definers: Rc::default(),
+            plain_words: Memo::default(),
             open: Memo::default(),
             ranked: Memo::default(),
             edges: Memo::default(),
@@ -117,12 +121,16 @@ impl<'a> Library<'a> {
 
     /// In path order.
     pub(super) fn definers(&self, name: &str) -> Rc<[Definer]> {
-        // Most words are no macros, and would fill the memory.
+        let hash = xxh3_64(name.as_bytes());
         let files = match self.definers.known(name) {
             Some(known) => return known,
+            None if self.plain_words.known(&hash).is_some() => return self.no_definers.clone(),
             None => self.or_note(self.sources.definers(name)),
         };
         if files.is_empty() {
+            // Most words are no macros, and would fill the memory.
+            self.plain_words.clear_beyond(MOST_KEPT_NAMES);
+            self.plain_words.set(hash, ());
             return self.no_definers.clone();
         }
         self.definers.get(name, || {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::contents::Contents;
 use super::{FileChange, Texts, hunks};
 use crate::navigate::{Entity, Outline, View};
-use crate::syntax::facts::{Kind, Lines, Span};
-use crate::syntax::lex::differ_in_layout_alone;
+use crate::syntax::facts::{Kind, Lines};
 use crate::syntax::limits::CUT_MARK;
 use crate::syntax::text::lines::LineTable;
 
@@ -20,7 +20,7 @@ pub enum SymbolEdit {
         old: Entity,
         new: Entity,
     },
-    /// Only its white space has changed, so none of its users is affected.
+    /// Only its white space has changed.
     Reformatted {
         old: Entity,
         new: Entity,
@@ -90,18 +90,20 @@ impl SymbolEdit {
 }
 
 /// One version's declarations, each with the index of its counterpart in the other version.
-struct Side {
+struct Side<'a> {
     entities: Vec<Entity>,
     partners: Vec<Option<usize>>,
     /// For each line, the innermost declaration.
     owners: Vec<Option<usize>>,
+    table: LineTable<'a>,
+    contents: Contents,
 }
 
-impl Side {
-    fn new(outline: Option<Arc<Outline>>) -> Self {
+impl<'a> Side<'a> {
+    fn new(outline: &'a Option<Arc<Outline>>) -> Self {
         let all = outline.iter().flat_map(|outline| outline.entities());
         let entities: Vec<Entity> = all.filter(|it| it.kind != Kind::Namespace).collect();
-        let mut owners = vec![None; outline.map_or(0, |it| it.file.lines) as usize + 1];
+        let mut owners = vec![None; outline.as_ref().map_or(0, |it| it.file.lines) as usize + 1];
         for (index, Lines { start_line, end_line }) in
             entities.iter().map(|it| it.lines).enumerate()
         {
@@ -111,7 +113,10 @@ impl Side {
                 .skip(start_line as usize)
                 .for_each(|it| *it = Some(index));
         }
-        Self { partners: vec![None; entities.len()], entities, owners }
+        let text = outline.as_ref().map_or("", |it| it.text());
+        let table = LineTable::new(text);
+        let contents = Contents::of(text, &table, &entities, &owners);
+        Self { partners: vec![None; entities.len()], entities, owners, table, contents }
     }
 
     /// Those without a counterpart, and not inside another such.
@@ -147,34 +152,57 @@ fn pair(old: &mut Side, new: &mut Side, key: impl Fn(&Entity) -> String) {
     }
 }
 
-/// Each version comes with the lines of its file.
-fn is_reformatted(versions: [(&Entity, &LineTable); 2]) -> bool {
+/// What has become of the declaration at `at` in `after`, if anything. `is_blamed` says that the diff has a line of it.
+fn edit_of(before: &Side, after: &Side, at: usize, is_blamed: bool) -> Option<SymbolEdit> {
+    let was = after.partners[at]?;
+    let (old, new) = (before.entities[was].clone(), after.entities[at].clone());
+    let keeps = |part: fn(&Contents, usize) -> u64| {
+        part(&before.contents, was) == part(&after.contents, at)
+    };
     // What a macro makes depends on more than its own text.
-    if versions.iter().any(|(it, _)| it.made().is_some()) {
-        return false;
+    let is_written = old.made().is_none() && new.made().is_none();
+    let is_alone = !before.contents.is_shared(was) && !after.contents.is_shared(at);
+    if is_written && is_alone && !new.kind.has_members() && !keeps(Contents::own) {
+        return Some(SymbolEdit::Changed { old, new });
     }
-    let [old, new] = versions.map(|(it, _)| {
-        let Span { start, end } = it.spans.whole;
-        it.outline.text().get(start as usize..end as usize).unwrap_or_default()
-    });
-    if old != new {
-        return differ_in_layout_alone(old, new);
+    let has_new_head = old.signature != new.signature;
+    // A diff may blame the lines of one that has only moved, or of a neighbour on its line.
+    let is_touched = match old.data.is_some() {
+        true => has_new_head || is_blamed && old.signature.ends_with(CUT_MARK),
+        false => {
+            (has_new_head || is_blamed)
+                && !before.table.texts(old.lines).eq(after.table.texts(new.lines))
+        }
+    };
+    let condition = |it: &Entity| it.condition().map(|it| it.replace(' ', ""));
+    let is_same = || {
+        is_written
+            && keeps(Contents::own)
+            && (keeps(Contents::margin) || keeps(Contents::around))
+            && condition(&old) == condition(&new)
+    };
+    match is_touched.then(is_same)? {
+        true if text_of(&old) == text_of(&new) => None,
+        true => Some(SymbolEdit::Reformatted { old, new }),
+        false => Some(SymbolEdit::Changed { old, new }),
     }
-    // The change is beside it: in its indentation, or in a comment.
-    let [old, new] = versions.map(|(it, table)| Vec::from_iter(table.texts(it.lines)).join("\n"));
-    differ_in_layout_alone(&old, &new)
+}
+
+fn text_of(entity: &Entity) -> Option<&str> {
+    let whole = entity.spans.whole;
+    entity.outline.text().get(whole.start as usize..whole.end as usize)
 }
 
 impl View<'_> {
     pub fn edits(&self, change: &FileChange, texts: &Texts) -> Result<Edits> {
-        let [mut old, mut new] = [
+        let outlines = [
             self.parse_text(&change.path, &texts.before)?,
             self.parse_text(&change.path, &texts.after)?,
-        ]
-        .map(Side::new);
+        ];
+        let [mut old, mut new] = outlines.each_ref().map(Side::new);
         pair(&mut old, &mut new, |it| it.qualified_name() + it.identity());
         pair(&mut old, &mut new, Entity::qualified_name);
-        let (mut changed, mut found) = (BTreeSet::new(), Edits::default());
+        let (mut blamed, mut found) = (BTreeSet::new(), Edits::default());
         for (place_in_diff, line) in hunks(&texts.before, &texts.after, 0)
             .iter()
             .flat_map(|it| &it.lines)
@@ -187,7 +215,7 @@ impl View<'_> {
             };
             match side.owners.get(line.number as usize).copied().flatten() {
                 Some(own) => {
-                    changed.extend(
+                    blamed.extend(
                         side.partners[own].map(|it| if line.mark == '+' { own } else { it }),
                     );
                     let owner = side.entities[own].clone();
@@ -202,30 +230,8 @@ impl View<'_> {
                 None => found.other_lines += 1,
             }
         }
-        // Several may share a line.
-        let differs = |at: &usize| {
-            new.partners[*at]
-                .is_some_and(|it| old.entities[it].signature != new.entities[*at].signature)
-        };
-        changed.extend((0..new.entities.len()).filter(differs));
-        let [before, after] = [&old, &new]
-            .map(|side| LineTable::new(side.entities.first().map_or("", |it| it.outline.text())));
-        let pairs = changed
-            .into_iter()
-            .filter_map(|at| Some((&old.entities[new.partners[at]?], &new.entities[at])));
-        // A diff may blame the lines of one that has only moved, or of a neighbour on its line.
-        let real = pairs.filter(|(old, new)| match old.data.is_some() {
-            true => old.signature != new.signature || old.signature.ends_with(CUT_MARK),
-            false => !before.texts(old.lines).eq(after.texts(new.lines)),
-        });
-        let edit = |(old, new): (&Entity, &Entity)| {
-            let (old, new) = (old.clone(), new.clone());
-            match is_reformatted([(&old, &before), (&new, &after)]) {
-                true => SymbolEdit::Reformatted { old, new },
-                false => SymbolEdit::Changed { old, new },
-            }
-        };
-        let mut edits: Vec<SymbolEdit> = real.map(edit).collect();
+        let edit = |at| edit_of(&old, &new, at, blamed.contains(&at));
+        let mut edits: Vec<SymbolEdit> = (0..new.entities.len()).filter_map(edit).collect();
         edits.extend(
             new.unmatched()
                 .into_iter()

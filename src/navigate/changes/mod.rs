@@ -1,6 +1,7 @@
 //! A changed file's two versions. They are compared here and not by git, so that no filter runs,
 //! and so that encodings and line ends are read as the index reads them.
 
+mod contents;
 mod edits;
 mod hunks;
 mod impact;

@@ -10,7 +10,7 @@ use super::finder::Account;
 use super::incoming::{Use, sought};
 use super::outgoing::Target;
 use super::turns::in_turns;
-use crate::navigate::effort::{LEXED_BYTES, SCANNED_BYTES};
+use crate::navigate::effort::{DECLARATIONS, SCANNED_BYTES};
 use crate::navigate::{Entity, Outline};
 use crate::project::RelativePath;
 use crate::sema::{Catalog, FileClassifier, Sought};
@@ -88,10 +88,11 @@ fn in_file(
     let Some(outline) = catalog.snapshot.outline_with_text(path)? else { return Ok(found) };
     let words: Vec<Range<usize>> =
         whole_places_of(outline.text(), name).map(|at| at..at + name.len()).collect();
-    found.bulk = outline.text().len() / if words.is_empty() { SCANNED_BYTES } else { LEXED_BYTES };
+    found.bulk = outline.text().len() / SCANNED_BYTES;
     if words.is_empty() {
         return Ok(found);
     }
+    found.bulk += outline.facts.declarations.indexes().len() / DECLARATIONS;
     let classifier = FileClassifier::in_search_of(catalog, &outline, subjects);
     for run in words.chunks(RUN) {
         if found.work > most_work {

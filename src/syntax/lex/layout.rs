@@ -1,22 +1,41 @@
-//! Tells a change of code from one of its layout.
+//! What is left of a text without its layout.
 
-use super::plain_tokens;
+use super::{Token, plain_tokens};
 
-/// Whether the two texts have the same code and comments, whatever the white space between them.
-pub fn differ_in_layout_alone(old: &str, new: &str) -> bool {
-    let [old_ink, new_ink] = [old, new].map(|text| text.chars().filter(|it| !it.is_whitespace()));
-    old_ink.eq(new_ink) && spellings(old).eq(spellings(new))
+/// Two texts with the same ink differ only as a formatter would make them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Ink<'a> {
+    Token(&'a str),
+    /// A token of a directive, which ends with its line.
+    InDirective(&'a str),
+    /// The `(` right after the name in a `#define`. `#define F (x)` has no parameter.
+    Parameters,
+    /// A byte of a comment's words, which may be wrapped anew.
+    Comment(u8),
 }
 
-/// Each token, and in a directive whether it starts a line or follows a space: `#define F (x)` has no parameter.
-fn spellings(source: &str) -> impl Iterator<Item = (&str, Option<(bool, bool)>)> {
-    plain_tokens(source).scan(false, move |is_directive, token| {
+/// Gives each piece in order, with its offset.
+pub fn for_each_ink<'a>(source: &'a str, mut take: impl FnMut(u32, Ink<'a>)) {
+    let (mut gap_start, mut directive) = (0, Vec::new());
+    for token in plain_tokens(source).map(Some).chain([None]) {
+        let gap_end = token.map_or(source.len() as u32, |it| it.start);
+        let gap = (gap_start..gap_end).map(|at| (at, source.as_bytes()[at as usize]));
+        gap.filter(|it| !it.1.is_ascii_whitespace() && !b"/*\\".contains(&it.1))
+            .for_each(|(at, byte)| take(at, Ink::Comment(byte)));
+        let Some(token @ Token { start, end, starts_line, is_spaced, .. }) = token else { break };
         let text = token.text(source);
-        if token.starts_line {
-            *is_directive = text == "#";
+        if starts_line {
+            directive.clear();
         }
-        Some((text, is_directive.then_some((token.starts_line, token.is_spaced && text == "("))))
-    })
+        let ink = match directive[..] {
+            [] if !(starts_line && text == "#") => Ink::Token(text),
+            [_, "define", _] if text == "(" && !is_spaced => Ink::Parameters,
+            _ => Ink::InDirective(text),
+        };
+        directive.extend((ink != Ink::Token(text)).then_some(text));
+        take(start, ink);
+        gap_start = end;
+    }
 }
 
 #[cfg(test)]
@@ -25,10 +44,20 @@ mod tests {
 
     #[test]
     fn white_space_counts_only_where_it_has_a_meaning() {
+        let ink = |source| {
+            let mut all = Vec::new();
+            for_each_ink(source, |_, ink| all.push(ink));
+            all
+        };
         for (old, new, is_layout) in [
             ("int f(int a) { return a + 1; }", "int f( int a )\n{\n\treturn a+1;\n}", true),
-            ("A<B<int> > a; // One  note", "A<B<int>> a;\n// One note", true),
-            ("{\n#if A\n  f();\n#endif\n}", "{\n  # if  A\nf ();\n  # endif\n}", true),
+            ("A<B<int> > a; //One  note", "A<B<int>> a;\n// One\n// note", true),
+            (
+                "{\n#if defined (A)\n  f();\n#endif\n}",
+                "{\n  # if  defined(A)\nf ();\n  # endif\n}",
+                true,
+            ),
+            ("#define F(x) do { x; } while(0)", "#define F(x) \\\n  do { x; } while (0)", true),
             ("f(); // One note", "f(); // Another", false),
             ("f(\"a b\");", "f(\"ab\");", false),
             ("a+ ++b;", "a++ +b;", false),
@@ -36,7 +65,7 @@ mod tests {
             ("#define F(x) -x", "#define F (x) -x", false),
             ("#define F a\nb", "#define F a b", false),
         ] {
-            assert_eq!(differ_in_layout_alone(old, new), is_layout, "{old} and {new}");
+            assert_eq!(ink(old) == ink(new), is_layout, "{old} and {new}");
         }
     }
 }

@@ -17,7 +17,7 @@ pub use arms::Arm;
 pub use comments::comments;
 pub use conditionals::names_another;
 pub use join::OneLine;
-pub use layout::differ_in_layout_alone;
+pub use layout::for_each_ink;
 pub use token::{Token, TokenKind, Tokens};
 pub use zones::{Zone, Zones, may_have_dead_elif};
 

@@ -13,7 +13,9 @@ use crate::syntax::facts::Kind;
 
 const MOST_FILES: usize = 300;
 /// Of files read in looking for callers, for all symbols together. It comes to a few seconds.
-const MOST_SEARCHED_FILES: usize = 3000;
+const MOST_SEARCHED_FILES: usize = 4000;
+/// After so many, only direct callers are sought, so that a few common functions leave something for the rest.
+const MOST_FILES_IN_DEPTH: usize = 3000;
 const MOST_NAMED: usize = 6;
 
 #[derive(Deserialize, Serialize)]
@@ -44,12 +46,19 @@ pub fn run(view: &View, arguments: &ChangesArguments) -> Result<Answer> {
         depth: arguments.depth,
         shows_lines: arguments.lines,
         searched: 0,
+        is_shallow: false,
+        is_cut: false,
         counts: [0; 4],
         told: Default::default(),
     };
     sources.iter().take(MOST_FILES).try_for_each(|change| report.add_file(change))?;
-    let Report { mut answer, counts: [added, removed, changed, reformatted], searched, .. } =
-        report;
+    let Report {
+        mut answer,
+        counts: [added, removed, changed, reformatted],
+        is_shallow,
+        is_cut,
+        ..
+    } = report;
     answer.title = format!(
         "{what}: {}; symbols {added} added (+), {removed} removed (-), {} changed (~)",
         counted(all.len(), "file"),
@@ -66,10 +75,13 @@ pub fn run(view: &View, arguments: &ChangesArguments) -> Result<Answer> {
         (sources.len() > MOST_FILES)
             .then(|| format!("Only {MOST_FILES} sources were compared; narrow with path.")),
     );
-    answer.notes.extend(
-        (searched > MOST_SEARCHED_FILES)
-            .then(|| "Callers were not looked for to the end; narrow with path.".into()),
-    );
+    if is_cut {
+        answer.notes.push("Callers were not looked for to the end; narrow with path.".into());
+    } else if is_shallow {
+        let note =
+            "The later symbols have only the tests that call them directly; narrow with path.";
+        answer.notes.push(note.into());
+    }
     answer.list(
         "Other files:",
         sources.iter().skip(MOST_FILES).chain(&others).map(|change| file_row(1, change)),
@@ -93,6 +105,9 @@ struct Report<'a> {
     depth: u32,
     shows_lines: bool,
     searched: usize,
+    /// For want of budget, a search ended at the direct callers, or was left out.
+    is_shallow: bool,
+    is_cut: bool,
     counts: [usize; 4],
     /// A declaration and its definition have their users listed once.
     told: foldhash::HashSet<String>,
@@ -150,11 +165,10 @@ impl Report<'_> {
             let has_users = entity.kind.is_callable() && entity.kind != Kind::Test
                 || entity.kind.is_data()
                 || entity.kind == Kind::Macro;
-            if !self.may_search() {
-                continue;
-            }
             match edit {
-                SymbolEdit::Removed(_) if self.told.insert(format!("-{name}")) => {
+                SymbolEdit::Removed(_)
+                    if self.told.insert(format!("-{name}")) && self.may_search() =>
+                {
                     self.add_leftovers("still named at", self.view.leftovers(entity)?)
                 }
                 SymbolEdit::Removed(_) | SymbolEdit::Reformatted { .. } => {}
@@ -168,18 +182,24 @@ impl Report<'_> {
         Ok(())
     }
 
-    fn may_search(&self) -> bool {
-        self.depth > 0 && self.searched <= MOST_SEARCHED_FILES
+    fn may_search(&mut self) -> bool {
+        self.is_cut = self.searched > MOST_SEARCHED_FILES;
+        self.depth > 0 && !self.is_cut
     }
 
     /// In the code as it is now, whichever revision is compared.
     fn add_users(&mut self, version: &Entity, has_new_head: bool) -> Result<()> {
+        if !self.may_search() {
+            return Ok(());
+        }
         let Some(entity) = self.view.entity(&version.id().to_string())? else { return Ok(()) };
         let symbol = self.view.symbol_of(&entity)?;
         if !self.told.insert(symbol.declarations[0].id().to_string()) {
             return Ok(());
         }
-        let impact = self.view.impact(&symbol, self.depth, has_new_head)?;
+        let depth = if self.searched > MOST_FILES_IN_DEPTH { 1 } else { self.depth };
+        self.is_shallow |= depth < self.depth;
+        let impact = self.view.impact(&symbol, depth, has_new_head)?;
         self.searched += impact.effort;
         let name = |it: &Use| {
             let user = it.user.as_ref().map_or_else(
