@@ -300,13 +300,13 @@ impl<'a> Catalog<'a> {
         BTreeSet::from_iter(places.map(|it| it.0)).into_iter().collect()
     }
 
-    /// Destructors count here.
+    /// With destructors, and without the definitions that stand outside their class.
     pub fn methods_in(&self, file: FileId, name: &str) -> Vec<Rc<Decl>> {
-        let is_method =
-            |kind: Kind| is_method(kind) || kind.without_body() == Kind::DestructorDeclaration;
-        let named = self
-            .file(file)
-            .map(|it| it.named(None, name).filter(|it| is_method(it.kind)).collect());
+        let is_member = |it: &Rc<Decl>| {
+            (is_method(it.kind) || it.kind.without_body() == Kind::DestructorDeclaration)
+                && (it.has(Flag::InClass) || !it.has(Flag::Qualified))
+        };
+        let named = self.file(file).map(|it| it.named(None, name).filter(is_member).collect());
         named.unwrap_or_default()
     }
 

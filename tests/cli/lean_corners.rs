@@ -253,3 +253,30 @@ fn a_base_hides_an_outer_namesake_only_where_it_is_included() {
     assert!(inner.contains("2 derived") && !inner.contains("Apart"), "{inner}");
     assert!(outer.contains("1 derived") && outer.contains("Apart"), "{outer}");
 }
+
+#[test]
+fn a_reply_with_many_places_says_where_they_lie_and_starts_with_the_nearest() {
+    let sandbox = Sandbox::new(&[("ui/view.h", "struct View {};\n")]);
+    for (folder, count) in [("app", 150), ("ui/knobs", 60)] {
+        for n in 0..count {
+            let class = format!("#include \"ui/view.h\"\nstruct V{count}_{n} : View {{}};\n");
+            sandbox.write(&format!("{folder}/v{n}.h"), class);
+        }
+    }
+    for question in ["callers View", "hierarchy View", "deps ui/view.h --direction in"] {
+        let shown = sandbox.run(question);
+        let (_, rows) = shown.split_once("y folder: app/ 150, ui/ 60\n").expect(&shown);
+        assert!(rows.find("ui/knobs/").unwrap() < rows.find("app/").unwrap(), "{shown}");
+    }
+}
+
+#[test]
+fn a_virtual_destructor_is_overridden_by_those_of_the_derived_classes() {
+    let source = "struct K { virtual ~K() = default; };\nstruct A : K { ~A() override; };\nstruct B : A { ~B() {} };\n\
+        struct C : K {};\nstruct D : C { ~D(); };\nstruct Other { ~Other(); };\nvoid f() { struct L : C { ~L() override {} }; }\nD::~D() {}\n";
+    assert_eq!(
+        Sandbox::new(&[("a.h", source)]).run("hierarchy K::~K"),
+        "K::~K: overrides 0, overridden by 4\nvirtual K::~K() = default a.h:1\nOverridden by:\n A::~A :2\n  B::~B :3\n D::~D :5, :8\n\
+        In local classes:\n L::~L a.h:7 [in f]\n"
+    );
+}

@@ -18,6 +18,7 @@ mod graph;
 mod http;
 mod kept;
 mod lean;
+mod lean_changes;
 mod lean_corners;
 mod location;
 mod macros;

@@ -1,5 +1,6 @@
 //! `cpp_deps`
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::answer::{Answer, Row, RowRole, Style};
 use super::modules;
 use super::recent::Paged;
+use super::spread::Home;
 use super::subject::{self, Settled};
 use crate::navigate::{Dependency, Direction, View, Window};
 use crate::project::{Origin, RelativePath};
@@ -60,16 +62,18 @@ fn answer(view: &View, arguments: &DepsArguments) -> Result<Answer> {
             continue;
         }
         let closure = view.dependencies(&start, direction, arguments.depth)?;
-        totals.push(format!(
-            "{} {}",
-            verb.to_lowercase(),
-            closure.levels.iter().map(Vec::len).sum::<usize>()
-        ));
+        let total = closure.levels.iter().map(Vec::len).sum();
+        totals.push(format!("{} {total}", verb.to_lowercase()));
+        let home = Home::of(path_of(&start), total);
+        let runs = closure.levels.iter().flat_map(|level| level.chunk_by(is_same_folder));
+        let counts = runs.filter_map(|run| Some((path_of(&run[0].0)?, run.len())));
+        answer.notes.extend(home.note(&format!("{verb}, by folder"), counts));
         answer.notes.extend(
             (!closure.is_complete)
                 .then(|| format!("Incomplete: the search for \"{verb}\" stopped at its budget.")),
         );
-        let lists: Vec<Vec<Row>> = closure.levels.par_iter().map(|level| list(level)).collect();
+        let lists: Vec<Vec<Row>> =
+            closure.levels.par_iter().map(|level| list(level, home)).collect();
         for (rows, distance) in lists.into_iter().zip(1..) {
             answer.rows.push(Row::heading(if distance == 1 {
                 format!("{verb}:")
@@ -106,23 +110,31 @@ pub fn start(view: &View, query: &str) -> Result<Settled<Dependency>> {
     Ok(Err(instead))
 }
 
+fn path_of(dependency: &Dependency) -> Option<&RelativePath> {
+    if let Dependency::File(path) = dependency { Some(path) } else { None }
+}
+
+fn is_same_folder(a: &(Dependency, bool), b: &(Dependency, bool)) -> bool {
+    let both = path_of(&a.0).zip(path_of(&b.0));
+    both.is_some_and(|(a, b)| {
+        a.as_str().strip_suffix(a.name()) == b.as_str().strip_suffix(b.name())
+    })
+}
+
 /// One line for each folder, each primary module, and all that is outside the project.
-fn list(level: &[(Dependency, bool)]) -> Vec<Row> {
-    let mut groups: BTreeMap<(u8, Origin, String), Vec<Row>> = BTreeMap::new();
-    let is_same_folder = |a: &(Dependency, bool), b: &(Dependency, bool)| match (&a.0, &b.0) {
-        (Dependency::File(a), Dependency::File(b)) => {
-            a.as_str().strip_suffix(a.name()) == b.as_str().strip_suffix(b.name())
-        }
-        _ => false,
-    };
+fn list(level: &[(Dependency, bool)], home: Home) -> Vec<Row> {
+    let mut groups: BTreeMap<(u8, Origin, Reverse<usize>, String), Vec<Row>> = BTreeMap::new();
     for run in level.chunk_by(is_same_folder) {
         let key = match &run[0].0 {
             Dependency::Module(name) => {
                 let primary = name.split_once(':').map_or("", |it| it.0);
-                (0, Origin::Project, if primary.is_empty() { "modules:" } else { primary }.into())
+                let label = if primary.is_empty() { "modules:" } else { primary };
+                (0, Origin::Project, Reverse(0), label.into())
             }
-            Dependency::File(path) => (1, path.parent().origin(), folder_label(&path.parent())),
-            Dependency::Outside(_) => (2, Origin::Project, "outside:".into()),
+            Dependency::File(path) => {
+                (1, path.parent().origin(), home.distance(path), folder_label(&path.parent()))
+            }
+            Dependency::Outside(_) => (2, Origin::Project, Reverse(0), "outside:".into()),
         };
         groups.entry(key).or_default().extend(run.iter().map(item));
     }

@@ -96,7 +96,9 @@ pub fn run(view: &View, arguments: &GrepArguments) -> Result<Answer> {
     }
     if arguments.budget.is_first_part() && is_full(&answer.rows, arguments.budget) {
         let counts = || census.files.iter().map(|it| (&it.path, it.count));
-        answer.notes.extend(folder_note(counts()).into_iter().chain(file_note(counts())));
+        answer
+            .notes
+            .extend(folder_note("By folder", counts()).into_iter().chain(file_note(counts())));
     }
     let mut unread = view.unread_other_files()?;
     unread.retain(|path| filter.accepts(path));

@@ -8,6 +8,7 @@ use super::QueryArguments;
 use super::answer::{Answer, Row, RowRole, Style};
 use super::coverage::shortfall;
 use super::recent::Paged;
+use super::spread::Home;
 use super::subject;
 use crate::navigate::{Entity, LocalRelative, Relative, View};
 use crate::project::RelativePath;
@@ -41,7 +42,10 @@ fn answer(view: &View, arguments: &QueryArguments) -> Result<Answer> {
         let namespace = if is_method { split_scope(top.container()).0 } else { top.container() };
         let relatives = hierarchy.above.iter().chain(&hierarchy.below).map(|it| &it.entity);
         let methods: Vec<_> = relatives.chain([top]).filter(|_| is_method).collect();
+        let home = Home::of(Some(top.path()), hierarchy.below.len());
+        answer.notes.extend(spread_of(&hierarchy.below, home));
         let mut tree = Tree {
+            home,
             bodies: methods.iter().map(|it| it.id()).zip(view.definitions(&methods)?).collect(),
             rows: &mut answer.rows,
             prefix: format!("{namespace}::"),
@@ -91,6 +95,10 @@ fn answer(view: &View, arguments: &QueryArguments) -> Result<Answer> {
     Ok(answer)
 }
 
+fn spread_of(relatives: &[Relative], home: Home) -> Option<String> {
+    home.note("By folder", relatives.iter().map(|it| (it.entity.path(), 1)))
+}
+
 fn local_row(LocalRelative { function, name, line }: &LocalRelative) -> Row {
     Row::new(RowRole::Symbol, 1)
         .named(name)
@@ -123,7 +131,10 @@ fn of_outside_base(view: &View, name: &str) -> Result<Option<Answer>> {
         .push("Classes that derive from it through another outside class, as a template's argument or inside a function are not found.".into());
     answer.notes.extend(shortfall(&hierarchy.coverage));
     answer.rows.push(Row::heading("Derived:"));
+    let home = Home::of(None, below.len());
+    answer.notes.extend(spread_of(below, home));
     let mut tree = Tree {
+        home,
         bodies: HashMap::new(),
         rows: &mut answer.rows,
         prefix: String::new(),
@@ -156,6 +167,7 @@ impl<'a> Branches<'a> {
 }
 
 struct Tree<'a> {
+    home: Home<'a>,
     bodies: HashMap<EntityId, Entity>,
     rows: &'a mut Vec<Row>,
     /// The subject's namespace, which goes without saying.
@@ -169,7 +181,8 @@ impl Tree<'_> {
             return self.rows.extend(Row::more(level.len(), 0));
         }
         level.sort_by_cached_key(|it| {
-            (it.entity.origin(), it.entity.path().clone(), it.entity.lines)
+            let path = it.entity.path();
+            (it.entity.origin(), self.home.distance(path), path.clone(), it.entity.lines)
         });
         for Relative { entity, .. } in level {
             let name = entity.qualified_name();

@@ -1,4 +1,4 @@
-//! The notes with which a cut reply says where all its places lie.
+//! How a cut reply says where all its places lie, and which of them come first.
 
 use std::cmp::Reverse;
 
@@ -7,9 +7,43 @@ use crate::project::RelativePath;
 
 const MOST_FOLDERS: usize = 8;
 const MOST_FILES: usize = 3;
+/// More do not fit a reply.
+const FEW_PLACES: usize = 200;
+
+/// What a reply with many places is about. It says where they lie, and lists the nearest to this file first.
+#[derive(Clone, Copy)]
+pub struct Home<'a> {
+    path: Option<&'a RelativePath>,
+    has_many: bool,
+}
+
+impl<'a> Home<'a> {
+    /// Without a path, none is nearer than another.
+    pub fn of(path: Option<&'a RelativePath>, places: usize) -> Self {
+        let has_many = places > FEW_PLACES;
+        Self { path: path.filter(|_| has_many), has_many }
+    }
+
+    /// A key to sort by. It is the same for all if they are few.
+    pub fn distance(self, path: &RelativePath) -> Reverse<usize> {
+        Reverse(self.path.map_or(0, |home| home.shared_folders(path)))
+    }
+
+    /// Like [`folder_note`], if they are many.
+    pub fn note<'p>(
+        self,
+        heading: &str,
+        files: impl Iterator<Item = (&'p RelativePath, usize)>,
+    ) -> Option<String> {
+        self.has_many.then(|| folder_note(heading, files))?
+    }
+}
 
 /// `files` have a count each. Nothing if all lie in one folder.
-pub fn folder_note<'a>(files: impl Iterator<Item = (&'a RelativePath, usize)>) -> Option<String> {
+pub fn folder_note<'a>(
+    heading: &str,
+    files: impl Iterator<Item = (&'a RelativePath, usize)>,
+) -> Option<String> {
     let folders = spread(files);
     let (named, rest) = folders.split_at(folders.len().min(MOST_FOLDERS));
     let label =
@@ -20,7 +54,7 @@ pub fn folder_note<'a>(files: impl Iterator<Item = (&'a RelativePath, usize)>) -
         (!rest.is_empty())
             .then(|| format!("elsewhere {}", rest.iter().map(|it| it.1).sum::<usize>())),
     );
-    (folders.len() > 1).then(|| format!("By folder: {}", parts.join(", ")))
+    (folders.len() > 1).then(|| format!("{heading}: {}", parts.join(", ")))
 }
 
 /// Nothing if no file stands out.

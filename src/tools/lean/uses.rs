@@ -1,12 +1,10 @@
 //! `cpp_callers` as the list of a symbol's uses and declarations.
 
-use std::cmp::Reverse;
-
 use anyhow::Result;
 
 use super::answer::{Answer, Listing, Occurrences, Row, RowRole, Style, counted, excerpt};
 use super::coverage::{balance, shortfall};
-use super::spread::folder_note;
+use super::spread::Home;
 use super::subject::Subject;
 use crate::navigate::{
     Access, Doubt, Entity, EnumSwitch, FileFilter, OtherFiles, Position, Use, UseSearch, Uses,
@@ -19,8 +17,6 @@ use crate::syntax::text::lines::LineTable;
 const FEW_USES: usize = 4;
 /// So many strings and other files are named if there is no use at all, and so many otherwise.
 const MOST_MENTIONS: [usize; 2] = [10, 2];
-/// So many do not fit a reply. It then says where they lie, and the nearest come first.
-const MANY_USES: usize = 200;
 const MOST_MISSING: usize = 30;
 
 /// The order of the fields is that of the reply.
@@ -75,12 +71,12 @@ pub fn uses(
     let Uses { mut uses, account, switches, coverage } = view.uses_in(&overloads, search, files)?;
     let main = subject.symbols[0].main();
     let section = |it: &Use| Section::of(it, main.kind);
-    let (home, are_many) = (subject.symbols[0].declarations[0].path(), uses.len() > MANY_USES);
+    let home = Home::of(Some(overloads[0].path()), uses.len());
     uses.sort_by_cached_key(|it| {
         (
             section(it),
             it.position.file.file.origin(),
-            Reverse(are_many.then(|| home.shared_folders(it.position.path()))),
+            home.distance(it.position.path()),
             it.position.path().clone(),
             it.position.line,
             it.position.column,
@@ -97,10 +93,9 @@ pub fn uses(
     });
     let mut answer = Answer { is_miss: uses.is_empty(), ..Answer::new(title(subject, &uses)) };
     (answer.notes, answer.is_asked_anew) = (shortfall(&coverage), coverage.is_resumable);
-    if are_many {
-        let by_file = uses.chunk_by(|a, b| a.position.path() == b.position.path());
-        answer.notes.extend(folder_note(by_file.map(|uses| (uses[0].position.path(), uses.len()))));
-    }
+    let by_file = uses.chunk_by(|a, b| a.position.path() == b.position.path());
+    let counts = by_file.map(|uses| (uses[0].position.path(), uses.len()));
+    answer.notes.extend(home.note("By folder", counts));
     add_switches(&mut answer, &switches);
     let named = uses.partition_point(|it| !section(it).is_possible && !section(it).is_construction);
     let (constructed, possible) =
