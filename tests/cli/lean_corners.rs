@@ -271,6 +271,30 @@ fn a_reply_with_many_places_says_where_they_lie_and_starts_with_the_nearest() {
 }
 
 #[test]
+fn the_uses_of_a_common_name_are_whole_through_its_macros_too() {
+    let sandbox = Sandbox::new(&[("a.h", "int Now();\n#define TIMED() Now()\n")]);
+    for n in 0..1100 {
+        let code = format!(
+            "#include \"a.h\"\nint f{n}() {{ return Now(); }}\nint g{n}() {{ return TIMED(); }}\n"
+        );
+        sandbox.write(&format!("{n}.cc"), code);
+    }
+    let shown = sandbox.run("callers Now");
+    assert!(
+        shown.starts_with("Now: 2200 call sites") && !shown.contains("Not followed"),
+        "{shown}"
+    );
+}
+
+#[test]
+fn a_parameter_of_a_macro_is_no_use_of_its_namesake() {
+    let source = "struct Url { int spec(); };\n#define FORMAT(spec) __attribute__((__format__ spec))\n#define CALL(url) url.spec()\n";
+    let shown = Sandbox::new(&[("a.h", source)]).run("callers Url::spec");
+    assert!(shown.contains("4 occurrences: 1 declared, 1 possible, 2 other\n"), "{shown}");
+    assert!(shown.contains("CALL") && !shown.contains("FORMAT"), "{shown}");
+}
+
+#[test]
 fn a_virtual_destructor_is_overridden_by_those_of_the_derived_classes() {
     let source = "struct K { virtual ~K() = default; };\nstruct A : K { ~A() override; };\nstruct B : A { ~B() {} };\n\
         struct C : K {};\nstruct D : C { ~D(); };\nstruct Other { ~Other(); };\nvoid f() { struct L : C { ~L() override {} }; }\nD::~D() {}\n";

@@ -50,7 +50,9 @@ pub(super) enum Purpose {
     Thorough,
     Hierarchy,
     /// The search among the calls of macros, beside that for a name's occurrences.
-    Macros,
+    Macros {
+        scale: usize,
+    },
     /// It only adds to an answer.
     Glance,
 }
@@ -89,7 +91,7 @@ impl Coverage {
 
     fn share(&self, budget: usize) -> usize {
         match self.purpose {
-            Purpose::Macros => budget / 2,
+            Purpose::Macros { scale } => budget * scale / 2,
             Purpose::Glance => budget / 8,
             Purpose::Plain | Purpose::Thorough | Purpose::Hierarchy => budget,
         }

@@ -21,6 +21,9 @@ use crate::syntax::lex::{Token, TokenKind, plain_tokens};
 /// The way from a name to the macros that code calls is followed through so many macros, and the `#define`s of so many files.
 const MOST_MACROS: usize = 200;
 const MOST_DEFINERS: usize = 500;
+/// Beside a whole search of more files, that among macros may take so many times as long as usual.
+const MANY_FILES: usize = 1000;
+const SCALE_FOR_MANY: usize = 4;
 
 /// Where macros may expand to a name.
 #[derive(Default)]
@@ -73,7 +76,11 @@ impl Finder<'_> {
             .filter_map(|it| it.user.as_ref())
             .filter(|it| is_value && it.kind == Kind::Macro);
         leads.macros.extend(spellers.map(|it| it.name.clone()));
-        self.add_wrappers(&mut leads.macros);
+        let is_large = self.coverage.is_thorough()
+            && !self.coverage.is_cut()
+            && self.coverage.searched_files() > MANY_FILES;
+        let scale = if is_large { SCALE_FOR_MANY } else { 1 };
+        self.add_wrappers(&mut leads.macros, MOST_DEFINERS * scale);
         let made = subjects
             .iter()
             .flat_map(|it| &it.declarations)
@@ -88,7 +95,7 @@ impl Finder<'_> {
         }
 
         // What it lacks is no lack in the list of the name's occurrences.
-        let mut aside = Coverage::new(Purpose::Macros);
+        let mut aside = Coverage::new(Purpose::Macros { scale });
         let words: Vec<&str> = leads.macros.iter().map(String::as_str).collect();
         let mut paths = Vec::from_iter(leads.paths.iter().cloned());
         paths.extend(
@@ -130,12 +137,12 @@ impl Finder<'_> {
     }
 
     /// Adds the macros whose definitions name one of them, and so on.
-    pub(super) fn add_wrappers(&mut self, macros: &mut BTreeSet<String>) {
+    fn add_wrappers(&mut self, macros: &mut BTreeSet<String>, most_definers: usize) {
         let (mut pending, mut read) = (Vec::from_iter(macros.iter().cloned()), HashSet::default());
         while let Some(name) = pending.pop() {
             for file in self.files_with(&[&name, "define"]) {
                 read.insert(file);
-                if macros.len() > MOST_MACROS || read.len() > MOST_DEFINERS {
+                if macros.len() > MOST_MACROS || read.len() > most_definers {
                     self.coverage.note(Gap::Macros);
                     return;
                 }

@@ -29,6 +29,7 @@ use crate::syntax::body::{Expression, Role, Site};
 use crate::syntax::facts::{Flag, Kind, Span};
 use crate::syntax::lex::{Tokens, Zone, Zones, may_have_dead_elif, tokenize};
 use crate::syntax::text::lines::LineTable;
+use crate::syntax::text::words::has_word;
 use crate::syntax::written::{Slot, WrittenName};
 
 /// Each word of such a line lexes it again.
@@ -302,7 +303,14 @@ impl<'a> FileClassifier<'a> {
         };
         let by_site = code.site_at(start).map(|site| resolver.classify_name_among(site, matters));
         let may_be_argument = code.text[..start].trim_end().ends_with([',', '(']);
-        if by_site.is_none() && resolver.body.local_words.binary_search(&offset).is_ok() {
+        // The body lacks the words of attributes, where a macro's parameter may stand too.
+        let is_local = || {
+            let owner = &resolver.owner;
+            resolver.body.local_words.binary_search(&offset).is_ok()
+                || owner.kind == Kind::Macro
+                    && has_word(owner.text_of(&owner.parts.parameters), name)
+        };
+        if by_site.is_none() && is_local() {
             let place = if may_be_argument { code.name_at(start) } else { None };
             return place
                 .map(|it| self.as_argument(&it, code, offset, Verdict::default()))
