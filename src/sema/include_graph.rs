@@ -22,7 +22,7 @@ const MOST_OUTDATED: usize = 40_000;
 /// So many closures are kept. In a tree of 200,000 files each takes about 40 KB.
 const MOST_CLOSURES: usize = 500;
 /// A file sees what so many of its hosts do, and their hosts up to so many levels.
-const MOST_HOSTS: usize = 8;
+pub const MOST_HOSTS: usize = 8;
 const MOST_HOSTS_ABOVE: usize = 3;
 /// One server may answer for several work trees.
 const MOST_GRAPHS: usize = 2;
@@ -51,6 +51,16 @@ impl Includers {
     pub fn of(&self, file: FileId) -> impl Iterator<Item = FileId> {
         let known = self.known.of(file).unwrap_or_default();
         known.iter().chain(self.others.get(&file).into_iter().flatten()).copied()
+    }
+
+    /// The files and those that include one of them, at any distance.
+    pub fn all_of(&self, files: &[FileId]) -> FileSet {
+        let (mut all, mut pending) = (FileSet::default(), files.to_vec());
+        files.iter().for_each(|file| all.insert(*file));
+        while let Some(next) = pending.pop() {
+            pending.extend(self.of(next).filter(|it| all.add_new(*it)));
+        }
+        all
     }
 }
 
@@ -316,12 +326,7 @@ impl Catalog<'_> {
 
     /// The file and those that include it, at any distance.
     pub fn all_includers(&self, file: FileId) -> Option<FileSet> {
-        let (includers, mut all, mut pending) = (self.includers()?, FileSet::default(), vec![file]);
-        all.insert(file);
-        while let Some(next) = pending.pop() {
-            pending.extend(includers.of(next).filter(|it| all.add_new(*it)));
-        }
-        Some(all)
+        Some(self.includers()?.all_of(&[file]))
     }
 
     fn edges(&self, path: &RelativePath, links: &Links) -> Vec<(FileId, Edge)> {

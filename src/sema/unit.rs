@@ -112,7 +112,7 @@ impl<'a> TranslationUnit<'a> {
         &self.outline.reading.dialect
     }
 
-    pub(super) fn sees(&self, file: FileId) -> bool {
+    pub fn sees(&self, file: FileId) -> bool {
         self.closure().visibility(file).is_some()
     }
 

@@ -80,7 +80,12 @@ impl<'a> Brief<'a> {
             code: it.code.as_deref().map(str::as_bytes),
             ..BriefDerived::default()
         });
-        Self { kind, scope, name_offset, derived, lines, code, name, signature: &[] }
+        let signature = declaration.signature.as_bytes();
+        Self { kind, scope, name_offset, derived, lines, code, name, signature }
+    }
+
+    pub fn signature(&self) -> &'a str {
+        str::from_utf8(self.signature).unwrap_or_default()
     }
 
     pub fn name_line(&self) -> u32 {

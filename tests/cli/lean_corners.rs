@@ -295,6 +295,56 @@ fn a_parameter_of_a_macro_is_no_use_of_its_namesake() {
 }
 
 #[test]
+fn the_calls_of_a_constructor_are_whole_however_common_its_carriers_are() {
+    let sandbox = Sandbox::new(&[
+        ("timer.h", "struct Timer { Timer(int ms = 0); };\nvoid Start(Timer timer);\n"),
+        ("client.h", "#include \"timer.h\"\nstruct Client { Client(); Timer timer_; };\n"),
+        ("z/client.cc", "#include \"client.h\"\nClient::Client() {}\nvoid run() { Start(5); }\n"),
+    ]);
+    for n in 0..1700 {
+        sandbox.write(
+            &format!("other/{n}.cc"),
+            format!("void Start(int);\nvoid Client{n}() {{ Start(1); }}\n"),
+        );
+        sandbox.write(
+            &format!("users/{n}.cc"),
+            format!("#include \"timer.h\"\nvoid f{n}() {{ Timer t; }}\n"),
+        );
+    }
+    let shown = sandbox.run("callers Timer::Timer");
+    assert!(shown.starts_with("Timer::Timer: 1702 call sites ["), "{shown}");
+    assert!(!shown.contains("Incomplete") && !shown.contains("Not followed"), "{shown}");
+}
+
+#[test]
+fn an_unspelled_call_is_found_through_a_range_a_wrapping_macro_and_a_header() {
+    let sandbox = Sandbox::new(&[
+        (
+            "a.h",
+            "struct Step { bool operator!=(Step); void operator++(); int operator*(); };\n\
+             struct Range { Step begin(); Step end(); };\nRange All();\n\
+             struct Log { Log& operator<<(int); };\n#define LOG() Log()\n#define LOG_IF(c) if (c) LOG()\n\
+             struct Impl;\nstruct Owner { ~Owner(); Impl* impl_; };\n",
+        ),
+        ("walk.cc", "#include \"a.h\"\nvoid walk() { for (int it : All()) {} }\n"),
+        ("say.cc", "#include \"a.h\"\nvoid say() { LOG_IF(1) << 2; }\n"),
+        (
+            "owner.cc",
+            "#include \"a.h\"\nstruct Impl { ~Impl() {} };\nOwner::~Owner() { delete impl_; }\n",
+        ),
+    ]);
+    for (subject, caller) in
+        [("Step::operator++", "walk"), ("Log::operator<<", "say"), ("Impl::~Impl", "Owner::~Owner")]
+    {
+        let shown = sandbox.run(&format!("callers {subject}"));
+        assert!(
+            shown.contains(": 1 call site\n") && shown.contains(&format!("\n {caller}\n")),
+            "{shown}"
+        );
+    }
+}
+
+#[test]
 fn a_virtual_destructor_is_overridden_by_those_of_the_derived_classes() {
     let source = "struct K { virtual ~K() = default; };\nstruct A : K { ~A() override; };\nstruct B : A { ~B() {} };\n\
         struct C : K {};\nstruct D : C { ~D(); };\nstruct Other { ~Other(); };\nvoid f() { struct L : C { ~L() override {} }; }\nD::~D() {}\n";

@@ -1,139 +1,294 @@
 //! The names through which code can reach a class without spelling it: its aliases and derived classes, and the
 //! fields, variables and functions that are declared with any of those. A call that nobody spells stands near one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use anyhow::Result;
+use foldhash::HashSet;
+use memchr::memmem;
 
 use super::finder::Finder;
+use super::mentions::{may_hold, nearest_first};
+use super::sight::{Sight, files_that_may_name};
+use super::turns::map_in_turns;
 use crate::navigate::Entity;
-use crate::sema::{Decl, TranslationUnit, is_constructor, is_for_other_files};
-use crate::syntax::facts::{Kind, is_operator_name, split_scope};
+use crate::project::RelativePath;
+use crate::sema::{Catalog, Decl, TranslationUnit, is_constructor, is_for_other_files};
+use crate::store::FileId;
+use crate::syntax::facts::{Flag, Kind, is_operator_name, split_scope};
 use crate::syntax::text::words::has_word;
 use crate::syntax::written::WrittenType;
 
-/// So many names for the type, and so many others, are followed.
-const MOST_TYPES: usize = 64;
-const MOST_NAMES: usize = 1000;
+/// So many types, and so many names in all, are followed.
+const MOST_TYPES: usize = 500;
+const MOST_NAMES: usize = 4000;
+/// A look at a file's declarations takes as long as parsing so many bytes.
+pub(super) const WORK_FOR_A_FILE: usize = 300;
+/// In a search that is for nothing else. It comes to a second or two.
+const MOST_FILES: usize = 16_000;
+/// Of more files that spell a type's name, those that cannot mean it are left out.
+const FEW_FILES: usize = 20;
 
 /// How the sought calls come about, which decides the declarations that can lead to one.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Ways {
     /// They are made on an object that is at hand, as an operator's and a copy's are.
     pub on_objects: bool,
     /// They convert an argument.
     pub on_arguments: bool,
+    /// The lead is not their class. It is one whose constructor takes that, or a macro that gives it.
+    pub is_wrapper: bool,
+}
+
+/// The types, or the macros, of one name.
+pub struct Lead {
+    pub name: String,
+    pub ways: Ways,
+    /// Empty if it is only known by its name.
+    pub types: Vec<Entity>,
+}
+
+impl Lead {
+    /// A macro that gives an object may be wrapped in others.
+    fn is_macro(&self) -> bool {
+        self.types.first().is_some_and(|it| it.kind == Kind::Macro)
+    }
+}
+
+/// Which declarations a carrier makes worth resolving. Each takes in those before it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Extent {
+    /// Those that bear its name: a class that has a field of the type, and its constructors and destructor.
+    #[default]
+    Namesakes,
+    /// Those that spell it.
+    Mentions,
+    /// Its members, since it is the class itself under another name or derives from it.
+    Members,
+}
+
+#[derive(Default)]
+pub struct Carrier {
+    pub extent: Extent,
+    /// Those that declare it.
+    pub files: Vec<FileId>,
 }
 
 #[derive(Default)]
 pub struct Carriers {
-    ways: Ways,
-    /// The class's own name comes first.
-    pub types: Vec<String>,
-    pub others: BTreeSet<String>,
+    pub names: BTreeMap<String, Carrier>,
     /// The templates outside the project that some declaration gives the type to.
     pub libraries: BTreeSet<String>,
     pub is_cut: bool,
 }
 
-impl Carriers {
-    /// Whether the head or the code of the declaration may have to do with the class.
-    pub fn are_in(&self, owner: &Entity, code: &str) -> bool {
-        let is_one =
-            |word: &str| self.others.contains(word) || self.types.iter().any(|it| it == word);
-        let texts = [code, &owner.signature, owner.container()];
-        texts
-            .iter()
-            .flat_map(|text| text.split(|it: char| !it.is_alphanumeric() && it != '_'))
-            .any(is_one)
-    }
+/// What the declarations of one file have to do with a lead.
+#[derive(Default)]
+struct Findings {
+    types: Vec<(Entity, Ways)>,
+    names: Vec<(String, Extent)>,
+    libraries: BTreeSet<String>,
+}
 
-    fn add_type(&mut self, name: &str) {
-        if self.types.len() == MOST_TYPES {
-            self.is_cut = true;
-        } else if !self.types.iter().any(|it| it == name) {
-            self.types.push(name.into());
+impl Finder<'_> {
+    /// The files that may name the lead, nearest first. `home` is a declaration in the file that defines the class.
+    pub fn files_naming(&self, lead: &Lead, home: &Decl) -> Result<Vec<RelativePath>> {
+        let (catalog, snapshot) = (self.catalog, self.catalog.snapshot);
+        let mut files =
+            may_hold(snapshot, &lead.name, if lead.is_macro() { "define" } else { "" })?;
+        if !is_for_other_files(home) {
+            // A header may declare something with a class that only this source defines.
+            let unit = TranslationUnit::of(catalog, home);
+            files.retain(|file| unit.sees(*file));
+        } else if files.len() > FEW_FILES
+            && !lead.types.is_empty()
+            && let Some(near) = files_that_may_name(catalog, &lead.types)?
+            && let Some(sight) = Sight::new(catalog)
+        {
+            files.retain(|file| sight.has(&near, *file));
         }
+        Ok(nearest_first(snapshot, snapshot.paths_of(&files)?, &[&lead.name], home.path()))
     }
 
-    fn add_other(&mut self, name: &str) {
-        self.is_cut |= self.others.len() == MOST_NAMES;
-        if self.others.len() < MOST_NAMES {
-            self.others.insert(name.into());
+    /// `first` are the class's own names, each with the files that may name it.
+    pub fn carriers(
+        &mut self,
+        first: &[(Lead, Vec<RelativePath>)],
+        home: &Decl,
+    ) -> Result<Carriers> {
+        let (mut carriers, mut own_names) = (Carriers::default(), HashSet::default());
+        let mut seen: HashSet<_> = first
+            .iter()
+            .flat_map(|(it, _)| it.types.iter().map(|own| (own.key(), it.ways)))
+            .collect();
+        // The search for the calls needs most of the budget.
+        let most_files = match self.coverage.is_thorough() {
+            true => MOST_FILES,
+            false => self.coverage.work_left() / WORK_FOR_A_FILE / 4,
+        };
+        let (mut level, mut files_left, mut later);
+        (level, files_left) = (first, most_files);
+        while !level.is_empty() {
+            let own = level.iter().filter(|it| !it.0.ways.is_wrapper);
+            own_names.extend(own.map(|it| it.0.name.clone()));
+            let mut visits: Vec<_> = level
+                .iter()
+                .flat_map(|(lead, paths)| paths.iter().map(move |it| (lead, it)))
+                .collect();
+            carriers.is_cut |= visits.len() > files_left;
+            visits.truncate(files_left);
+            files_left -= visits.len();
+            // A catalog of its own lets go of the files afterwards.
+            let found = Catalog::ask(self.catalog.snapshot, |fresh| {
+                map_in_turns(fresh, &visits, |own, (lead, path)| {
+                    Findings::in_file(own, path, lead, &own_names)
+                })
+            })?;
+            let mut next: BTreeMap<(String, Ways), Vec<Entity>> = BTreeMap::new();
+            for (file, Findings { types, names, libraries }) in found.into_iter().flatten() {
+                for (named, ways) in types.into_iter().filter(|it| seen.insert((it.0.key(), it.1)))
+                {
+                    let extent = if ways.is_wrapper { Extent::Mentions } else { Extent::Members };
+                    carriers.add(named.name.clone(), extent, named.outline.file.id);
+                    next.entry((named.name.clone(), ways)).or_default().push(named);
+                }
+                names.into_iter().for_each(|(name, extent)| carriers.add(name, extent, file));
+                carriers.libraries.extend(libraries);
+            }
+            let may_go_on = seen.len() <= MOST_TYPES && files_left > 0;
+            carriers.is_cut |= !may_go_on && !next.is_empty();
+            later = Vec::new();
+            let mut wanted = 0;
+            for ((name, ways), types) in next.into_iter().filter(|_| may_go_on) {
+                let lead = Lead { name, ways, types };
+                let paths = self.files_naming(&lead, home)?;
+                wanted += paths.len();
+                later.push((lead, paths));
+                if wanted > files_left {
+                    break;
+                }
+            }
+            level = &later;
+        }
+        if !self.coverage.is_thorough() {
+            self.coverage.charge_work((most_files - files_left) * WORK_FOR_A_FILE);
+        }
+        Ok(carriers)
+    }
+}
+
+impl Carriers {
+    fn add(&mut self, name: String, extent: Extent, file: FileId) {
+        if self.names.len() < MOST_NAMES || self.names.contains_key(&name) {
+            let carrier = self.names.entry(name).or_default();
+            carrier.extent = carrier.extent.max(extent);
+            carrier.files.push(file);
+        } else {
+            self.is_cut = true;
         }
     }
 }
 
-impl Finder<'_> {
-    /// `near` is a declaration in the file that defines the type.
-    pub fn carriers(&mut self, type_names: &[&str], ways: Ways, near: &Decl) -> Result<Carriers> {
-        let mut carriers = Carriers { ways, ..Carriers::default() };
-        type_names.iter().for_each(|name| carriers.add_type(name));
-        let mut next = 0;
-        while let Some(name) = carriers.types.get(next).cloned() {
-            next += 1;
-            let mut paths = self.coverage.mentions(self.catalog.snapshot, &[&name], near.path())?;
-            paths.retain(|path| is_for_other_files(near) || path == near.path());
-            for outline in paths.iter().filter_map(|path| self.open(path)).collect::<Vec<_>>() {
-                for entity in outline.entities().filter(|it| has_word(&it.signature, &name)) {
-                    self.add_carrier(&self.catalog.decl(&entity), &name, &mut carriers);
-                }
-            }
+impl Findings {
+    /// `own_names` are those of the class itself, its aliases and its derived classes.
+    fn in_file(
+        catalog: &Catalog,
+        path: &RelativePath,
+        lead: &Lead,
+        own_names: &HashSet<String>,
+    ) -> Result<Option<(FileId, Self)>> {
+        let Some(outline) = catalog.snapshot.outline_at(path)? else { return Ok(None) };
+        let (mut found, word) = (Self::default(), memmem::Finder::new(&lead.name));
+        let spells_it = |it: &Entity| {
+            outline.facts.declarations.may_spell(it.index, &word)
+                && has_word(&it.signature, &lead.name)
+        };
+        for entity in outline.entities().filter(spells_it) {
+            found.add(catalog, &catalog.decl(&entity), lead, own_names);
         }
-        Ok(carriers)
+        catalog.forget_source(&outline);
+        Ok(Some((outline.file.id, found)))
     }
 
-    fn add_carrier(&self, decl: &Decl, type_name: &str, carriers: &mut Carriers) {
-        let class = split_scope(decl.container()).1;
+    fn add(
+        &mut self,
+        catalog: &Catalog,
+        decl: &Rc<Decl>,
+        lead: &Lead,
+        own_names: &HashSet<String>,
+    ) {
+        let (class, name, ways) = (split_scope(decl.container()).1, lead.name.as_str(), lead.ways);
         let is_type = decl.kind.is_alias()
-            || decl.kind.is_class() && decl.bases().any(|base| has_word(base, type_name));
-        let (ways, written) = (carriers.ways, &decl.head.written);
-        let names_it = |written: &WrittenType| written.names().contains(&type_name);
+            || decl.kind.is_class() && decl.bases().any(|base| has_word(base, name));
+        let written = &decl.head.written;
+        let names_it = |written: &WrittenType| written.names().contains(&name);
         // Code that reaches a member of the type itself has come by the type already.
-        let gives_one = names_it(written) && !carriers.types.iter().any(|it| it == class);
+        let gives_one = names_it(written) && !own_names.contains(class);
         let holds_one = gives_one
             && decl.kind.is_data()
             && written.pointers == written.bounds
             && written.reference.is_none();
-        let takes_one =
-            decl.head.parameters.iter().any(|it| it.written.pointers == 0 && names_it(&it.written));
-        if is_type {
-            carriers.add_type(&decl.name);
-        } else if decl.kind == Kind::Enum && decl.name == type_name && !decl.head.is_scoped {
-            TranslationUnit::of(self.catalog, decl)
-                .enumerators_of(decl)
+        let takes_one = ways.on_arguments
+            && decl
+                .head
+                .parameters
                 .iter()
-                .for_each(|it| carriers.add_other(&it.name));
-        } else if is_constructor(decl) && ways.on_arguments && takes_one {
+                .any(|it| it.written.pointers == 0 && names_it(&it.written));
+        let owner = || {
+            let unit = decl.has(Flag::InClass).then(|| TranslationUnit::of(catalog, decl))?;
+            Some(unit.owner(decl)?.decl.entity.clone())
+        };
+        if decl.kind == Kind::Macro && (ways.on_objects || lead.is_macro()) {
+            self.types.push((decl.entity.clone(), Ways { is_wrapper: true, ..Ways::default() }));
+        } else if is_type {
+            self.types.push((decl.entity.clone(), ways));
+        } else if decl.kind == Kind::Enum && decl.name == name && !decl.head.is_scoped {
+            let values = TranslationUnit::of(catalog, decl).enumerators_of(decl);
+            self.names.extend(values.iter().map(|it| (it.name.clone(), Extent::Mentions)));
+        } else if is_constructor(decl) && takes_one {
             // Whatever is of that class may be built from such an argument.
-            carriers.add_type(&decl.name);
-        } else if is_operator_name(&decl.name) {
-            // Whatever has the operator's class leads to the type.
-            if ways.on_objects && gives_one && !class.is_empty() {
-                carriers.add_type(class);
-            }
-        } else if decl.kind == Kind::Macro
-            || holds_one
-            || ways.on_objects && gives_one
-            || ways.on_arguments && takes_one
+            let on_arguments = !decl.head.is_explicit;
+            let wrapper = (!ways.is_wrapper && class != name).then(owner).flatten();
+            self.types.extend(
+                wrapper.map(|it| (it, Ways { on_objects: false, on_arguments, is_wrapper: true })),
+            );
+            self.names.push((class.into(), Extent::Mentions));
+        } else if is_operator_name(&decl.name)
+            || decl.kind.is_callable() && decl.name == "begin" && ways.on_objects
         {
-            carriers.add_other(&decl.name);
+            // A range-for calls `begin` as others call an operator. Whatever has its class leads to the type.
+            if ways.on_objects && gives_one && !class.is_empty() {
+                self.types.extend(owner().map(|it| (it, ways)));
+                self.names.push((class.into(), Extent::Members));
+            }
+            self.names.extend(
+                (gives_one && decl.name == "begin").then(|| (decl.name.clone(), Extent::Mentions)),
+            );
+        } else if decl.kind == Kind::Macro || holds_one || ways.on_objects && gives_one || takes_one
+        {
+            self.names.push((decl.name.clone(), Extent::Mentions));
             if holds_one && decl.kind == Kind::Field {
-                carriers.add_other(class);
+                // Any code may initialise the fields of an aggregate.
+                let constructors =
+                    decl.outline.named_among(0..usize::MAX, Some(decl.container()), class);
+                let extent =
+                    if constructors.count() == 0 { Extent::Mentions } else { Extent::Namesakes };
+                self.names.push((class.into(), extent));
             }
         }
-        self.note_holders(&decl.head.written, type_name, carriers);
+        if !ways.is_wrapper {
+            self.libraries.extend(holders(catalog, written, name));
+        }
     }
+}
 
-    /// Notes the templates outside the project that `written` gives the type to.
-    pub fn note_holders(&self, written: &WrittenType, type_name: &str, carriers: &mut Carriers) {
-        let parts = written.path().map_or(&[][..], |path| &path.parts);
-        let is_type = |argument: &WrittenType| {
-            argument.pointers == 0 && argument.path().is_some_and(|it| it.last() == type_name)
-        };
-        let holders = parts.iter().filter(|part| part.arguments.iter().flatten().any(is_type));
-        carriers.libraries.extend(
-            holders.filter(|it| !self.catalog.knows(&it.name)).map(|it| it.name.to_string()),
-        );
-    }
+/// The templates outside the project that `written` gives the type to.
+pub fn holders(catalog: &Catalog, written: &WrittenType, type_name: &str) -> Vec<String> {
+    let parts = written.path().map_or(&[][..], |path| &path.parts);
+    let is_type = |argument: &WrittenType| {
+        argument.pointers == 0 && argument.path().is_some_and(|it| it.last() == type_name)
+    };
+    let holders = parts.iter().filter(|part| part.arguments.iter().flatten().any(is_type));
+    holders.filter(|it| !catalog.knows(&it.name)).map(|it| it.name.to_string()).collect()
 }

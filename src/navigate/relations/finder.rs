@@ -14,7 +14,7 @@ use super::incoming::{Use, Way};
 use super::mentions::count_in;
 use super::outgoing::{Reference, Target, among};
 use super::position::Position;
-use super::sweep::{FileUses, sweep};
+use super::sweep::{FileUses, spelled_in, sweep};
 use crate::base::memo::Memo;
 use crate::navigate::{Entity, FileFilter, Kept, Outline};
 use crate::project::RelativePath;
@@ -30,11 +30,11 @@ pub(super) const BATCH: usize = 64;
 const MOST_SWEPT_WORK: usize = 24 << 20;
 const MOST_SWEPT_FILES: usize = 16_000;
 /// The texts of more files are not held until the answer is complete.
-const MANY_FILES: usize = 200;
+pub(super) const MANY_FILES: usize = 200;
 /// Each takes about 2 KB, with its share of its file.
 const MOST_KEPT_USES: usize = 100_000;
 
-static CUT_SWEEPS: Kept<Vec<FileUses>> = Kept::new(1, MOST_KEPT_USES);
+static CUT_SWEEPS: Kept<Vec<FileUses>> = Kept::new(2, MOST_KEPT_USES);
 
 const MOST_TEXTS: usize = 500;
 const LONGEST_KEY: usize = 200;
@@ -135,26 +135,17 @@ impl<'a> Finder<'a> {
         let name = first.name.as_str();
         let mut paths = self.coverage.mentions(snapshot, &[name], first.path())?;
         paths.retain(|path| files.accepts(path));
-        let (admitted, swept) = match counts_all && self.coverage.is_thorough() {
-            true => self.sweep_thoroughly(subjects, &paths).map(|swept| (paths.clone(), swept))?,
-            false => {
-                let admitted: Vec<_> =
-                    paths.iter().filter(|it| self.coverage.admit(it)).cloned().collect();
-                let swept =
-                    sweep(self.catalog, subjects, &admitted, self.coverage.work_left(), false)?;
-                self.coverage.charge_work(swept.iter().map(|it| it.work).sum());
-                (admitted, swept)
-            }
+        // A search that cannot be whole must also count the rest.
+        let most_work =
+            if paths.len() > MOST_SWEPT_FILES { MOST_SWEPT_WORK * 2 / 3 } else { MOST_SWEPT_WORK };
+        let own_work = (counts_all && self.coverage.is_thorough()).then_some(most_work);
+        let is_light = own_work.is_some() && paths.len() > MANY_FILES;
+        let search = |own: &Catalog, subjects: &[Sought], path: &_, most_work| {
+            spelled_in(own, subjects, path, most_work, is_light)
         };
+        let (swept, refused) = self.search(subjects, &paths, own_work, search)?;
         let (mut uses, mut account) = (Vec::new(), Account::default());
-        let done: HashSet<&RelativePath> = admitted.iter().take(swept.len()).collect();
-        let refused: Vec<_> = paths.iter().filter(|path| !done.contains(path)).cloned().collect();
-        refused.iter().for_each(|path| self.coverage.refuse(path));
-        for (path, in_file) in admitted.iter().zip(swept) {
-            if in_file.account.totals.unchecked > 0 {
-                self.coverage.refuse(path);
-            }
-            self.coverage.bulk += in_file.bulk;
+        for in_file in swept {
             uses.extend(in_file.uses);
             account.add(in_file.account);
         }
@@ -164,27 +155,59 @@ impl<'a> Finder<'a> {
         Ok((uses, account))
     }
 
-    /// The results for the first of `paths`, on a budget of their own. It goes on where the same search was cut before.
-    fn sweep_thoroughly(
+    /// What `in_file` finds in each of `paths` with the work that it is allowed, and the paths that the budget left out.
+    /// With `own_work`, the search has a budget of its own, and goes on where it was cut before.
+    pub fn search(
         &mut self,
         subjects: &[Sought],
         paths: &[RelativePath],
+        own_work: Option<usize>,
+        in_file: impl Fn(&Catalog, &[Sought], &RelativePath, usize) -> Result<FileUses> + Sync,
+    ) -> Result<(Vec<FileUses>, Vec<RelativePath>)> {
+        let (catalog, most_work) = (self.catalog, own_work.unwrap_or(self.coverage.work_left()));
+        // One thread does a whole file, so a file gets only part of the budget.
+        let in_file = |own: &Catalog, subjects: &[Sought], path: &_| {
+            in_file(own, subjects, path, most_work / 4)
+        };
+        let sweep = |paths: &[RelativePath]| sweep(catalog, subjects, paths, most_work, in_file);
+        let (admitted, swept) = if own_work.is_some() {
+            let ids: String = subjects.iter().map(|it| it.decl.id().to_string()).collect();
+            let question = format!("{:x} {most_work} {ids}", FixedState::default().hash_one(paths));
+            (paths.to_vec(), self.resumed(question, paths, sweep)?)
+        } else {
+            let admitted: Vec<_> =
+                paths.iter().filter(|it| self.coverage.admit(it)).cloned().collect();
+            let swept = sweep(&admitted)?;
+            self.coverage.charge_work(swept.iter().map(|it| it.work).sum());
+            (admitted, swept)
+        };
+        let done: HashSet<&RelativePath> = admitted.iter().take(swept.len()).collect();
+        let refused: Vec<_> = paths.iter().filter(|path| !done.contains(path)).cloned().collect();
+        refused.iter().for_each(|path| self.coverage.refuse(path));
+        for (path, found) in admitted.iter().zip(&swept) {
+            if found.account.totals.unchecked > 0 {
+                self.coverage.refuse(path);
+            }
+            self.coverage.bulk += found.bulk;
+        }
+        Ok((swept, refused))
+    }
+
+    /// The results for the first of `paths`: those that are kept for the question, and what `sweep` adds.
+    fn resumed(
+        &mut self,
+        question: String,
+        paths: &[RelativePath],
+        sweep: impl FnOnce(&[RelativePath]) -> Result<Vec<FileUses>>,
     ) -> Result<Vec<FileUses>> {
-        let (snapshot, ids) =
-            (self.catalog.snapshot, subjects.iter().map(|it| it.decl.id().to_string()));
-        let question =
-            format!("{:x} {}", FixedState::default().hash_one(paths), ids.collect::<String>());
+        let snapshot = self.catalog.snapshot;
         let mut swept = CUT_SWEEPS.get(snapshot, &question)?.unwrap_or_default();
         let (is_resumed, rest) = (!swept.is_empty(), &paths[swept.len()..]);
-        let next = &rest[..rest.len().min(MOST_SWEPT_FILES)];
-        // A search that cannot be whole must also count the rest.
-        let most_work =
-            if next.len() < rest.len() { MOST_SWEPT_WORK * 2 / 3 } else { MOST_SWEPT_WORK };
-        swept.extend(sweep(self.catalog, subjects, next, most_work, paths.len() > MANY_FILES)?);
+        swept.extend(sweep(&rest[..rest.len().min(MOST_SWEPT_FILES)])?);
         self.coverage.note_swept(&paths[..swept.len()]);
         if swept.len() < paths.len() || is_resumed {
             let uses = swept.iter().map(|it| it.uses.len()).sum();
-            self.coverage.is_resumable =
+            self.coverage.is_resumable |=
                 CUT_SWEEPS.put(snapshot, question, &swept, uses)? && swept.len() < paths.len();
         }
         Ok(swept)

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::coverage::Coverage;
 use crate::project::RelativePath;
 use crate::snapshot::{Snapshot, TextReader};
+use crate::store::FileId;
 use crate::syntax::text::buckets::{Case, required_words};
 use crate::syntax::text::words::{has_word, is_word_byte, whole_places_of};
 
@@ -77,19 +78,9 @@ impl Coverage {
         other: &str,
         origin: &RelativePath,
     ) -> Result<Vec<RelativePath>> {
-        let (mut files, also) = (HashSet::default(), required_words(other, true, Case::Exact));
+        let mut files = HashSet::default();
         for word in words {
-            let own = required_words(word, true, Case::Exact);
-            // The filter knows only ASCII words.
-            let found = if own.is_empty() {
-                None
-            } else {
-                snapshot.files_with_words(&[own, also.clone()].concat())?
-            };
-            match found {
-                Some(found) => files.extend(found),
-                None => files.extend(snapshot.files_where(|_| true)?.into_iter().map(|(id, _)| id)),
-            }
+            files.extend(may_hold(snapshot, word, other)?);
         }
         self.candidates += files.len();
         let mut files = Vec::from_iter(files);
@@ -98,7 +89,20 @@ impl Coverage {
     }
 }
 
-fn nearest_first(
+/// The files that may hold `word`, and `other` too.
+pub(super) fn may_hold(snapshot: &Snapshot, word: &str, other: &str) -> Result<Vec<FileId>> {
+    let [own, also] = [word, other].map(|it| required_words(it, true, Case::Exact));
+    // The filter knows only ASCII words.
+    let found =
+        if own.is_empty() { None } else { snapshot.files_with_words(&[own, also].concat())? };
+    found.map_or_else(
+        || Ok(snapshot.files_where(|_| true)?.into_iter().map(|it| it.0).collect()),
+        Ok,
+    )
+}
+
+/// Those of `paths` that may hold one of `words`.
+pub(super) fn nearest_first(
     snapshot: &Snapshot,
     mut paths: Vec<RelativePath>,
     words: &[&str],
@@ -108,6 +112,13 @@ fn nearest_first(
     if CHECKED_FILES.contains(&paths.len()) && are_plain && words.len() <= MOST_CHECKED_WORDS {
         paths = holding(snapshot, paths, |text| words.iter().any(|word| has_word(text, word)));
     }
+    by_nearness(paths, origin)
+}
+
+pub(super) fn by_nearness(
+    mut paths: Vec<RelativePath>,
+    origin: &RelativePath,
+) -> Vec<RelativePath> {
     paths.sort();
     paths.sort_by_cached_key(|path| Reverse((path == origin, origin.shared_folders(path))));
     paths

@@ -8,16 +8,15 @@ use foldhash::{HashMap, HashSet};
 
 use super::coverage::Coverage;
 use super::hierarchy::Relative;
+use super::sight::files_that_may_name;
 use super::turns::map_in_turns;
 use crate::base::mutex::locked;
 use crate::navigate::Entity;
 use crate::project::RelativePath;
 use crate::sema::{Catalog, Decl, TranslationUnit};
-use crate::store::{BaseKey, FileId, FileSet, Tag};
+use crate::store::{BaseKey, FileId, Tag};
 use crate::syntax::body::Body;
-use crate::syntax::facts::{Flag, Kind, split_scope};
-use crate::syntax::has_unit_name;
-use crate::syntax::text::buckets::{Case, required_words};
+use crate::syntax::facts::{Flag, Kind};
 use crate::syntax::text::words::has_word;
 use crate::syntax::written::{Path, WrittenType};
 
@@ -107,33 +106,6 @@ impl Candidates {
         let built = tagged.filter(|it| it.glance(may_be) && it.built_on().any(|base| base == name));
         Ok(built.map(|it| catalog.decl(&it)).collect())
     }
-}
-
-/// Hundreds of types may be called `Observer`. Code that means one of them includes it or spells its scope.
-/// Nothing if they have no namesake, or if modules or forced includes may bring them into sight.
-fn files_that_may_name(catalog: &Catalog, types: &[Entity]) -> Result<Option<FileSet>> {
-    let (snapshot, mut all) = (catalog.snapshot, FileSet::default());
-    let has_namesake =
-        catalog.count_of(&types[0].name, |it| it.is_class() || it.is_alias()) > types.len();
-    if !has_namesake
-        || snapshot.summary.counts.modules > 0
-        || catalog.library.settings().forces_any()
-    {
-        return Ok(None);
-    }
-    for named in types {
-        let Some(includers) = catalog.all_includers(named.outline.file.id) else { return Ok(None) };
-        let scope = required_words(split_scope(named.container()).1, true, Case::Exact);
-        let others = match has_unit_name(named.path().name()) {
-            // A unity build shows it to the sources after it.
-            true => includers.iter().nth(1).is_none().then(Vec::new),
-            false if scope.is_empty() => None,
-            false => snapshot.files_with_words(&scope)?,
-        };
-        let Some(others) = others else { return Ok(None) };
-        includers.iter().chain(others).for_each(|file| all.insert(file));
-    }
-    Ok(Some(all))
 }
 
 pub(super) struct Derived {

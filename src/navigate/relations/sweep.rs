@@ -1,5 +1,6 @@
-//! Classifies the occurrences of one name in many files, on all cores.
+//! Searches many files on all cores, as for the occurrences of one name.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -18,7 +19,7 @@ use crate::syntax::text::words::whole_places_of;
 
 /// What one occurrence, and so many bytes of a file, cost against one byte of code that is parsed.
 const WORK_FOR_AN_OCCURRENCE: usize = 100;
-const BYTES_FOR_ONE_WORK: usize = 128;
+pub(super) const BYTES_FOR_ONE_WORK: usize = 128;
 /// A file's occurrences are classified in runs of so many, with a look at the budget between them.
 const RUN: usize = 2000;
 
@@ -27,28 +28,15 @@ pub(super) struct FileUses {
     pub uses: Vec<Use>,
     /// What the budget left out is in its totals as unchecked.
     pub account: Account,
+    /// The templates outside the project that its code gives the class of the subject to.
+    pub libraries: BTreeSet<String>,
     pub work: usize,
     /// The effort that the length of the file takes.
     pub bulk: usize,
 }
 
-/// The results for the first of `paths`, as many as `most_work` allows. They do not depend on the number of threads.
-/// With `is_light`, they hold no file's text.
+/// What `search` finds in the first of `paths`, as many as `most_work` allows. That does not depend on the number of threads.
 pub(super) fn sweep(
-    catalog: &Catalog,
-    subjects: &[Sought],
-    paths: &[RelativePath],
-    most_work: usize,
-    is_light: bool,
-) -> Result<Vec<FileUses>> {
-    // One thread does a whole file, so a file gets only part of the budget.
-    sweep_by(catalog, subjects, paths, most_work, |own, subjects, path| {
-        in_file(own, subjects, path, most_work / 4, is_light)
-    })
-}
-
-/// Like [`sweep`], with any search of one file.
-pub(super) fn sweep_by(
     catalog: &Catalog,
     subjects: &[Sought],
     paths: &[RelativePath],
@@ -77,7 +65,8 @@ pub(super) fn sweep_by(
     Ok(found)
 }
 
-fn in_file(
+/// The occurrences of the name of `subjects`. With `is_light`, the result holds no text.
+pub(super) fn spelled_in(
     catalog: &Catalog,
     subjects: &[Sought],
     path: &RelativePath,

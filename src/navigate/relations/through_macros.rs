@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use super::coverage::{Coverage, Gap, Purpose};
 use super::finder::{Finder, closest, use_of};
 use super::incoming::{Use, Way};
-use super::sweep::{FileUses, sweep_by};
+use super::sweep::{FileUses, sweep};
 use crate::derive::may_be_guest;
 use crate::navigate::{FileFilter, Outline};
 use crate::project::RelativePath;
@@ -112,7 +112,7 @@ impl Finder<'_> {
             |word: &str, rest: &str| starts.contains(word) && leads.may_start_with(word, rest);
         let search =
             |own: &Catalog, subjects: &[Sought], path: &_| in_file(own, subjects, path, &is_macro);
-        let swept = sweep_by(self.catalog, subjects, &paths, aside.work_left(), search)?;
+        let swept = sweep(self.catalog, subjects, &paths, aside.work_left(), search)?;
         let is_cut = aside.is_cut() || swept.len() < count;
         let mut uses: Vec<Use> = swept.into_iter().flat_map(|it| it.uses).collect();
         let line = |it: &Use| (it.position.file.file.id, it.position.line);

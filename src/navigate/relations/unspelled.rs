@@ -1,32 +1,67 @@
 //! Finds the calls that do not spell their function's name, in the code that has to do with its class.
 
-use std::rc::Rc;
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
 
 use anyhow::Result;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::carriers::{Carriers, Ways};
+use super::carriers::{Carriers, Extent, Lead, WORK_FOR_A_FILE, Ways, holders};
 use super::coverage::Gap;
-use super::finder::{BATCH, Finder, closest, use_of};
+use super::finder::{Finder, MANY_FILES, closest, use_of};
 use super::incoming::{Use, Way};
-use super::mentions::holding;
-use super::outgoing::{Reference, Target};
-use super::position::Position;
-use super::subclasses::derived;
-use crate::navigate::structure::dependencies::includers_of;
-use crate::navigate::{Entity, FileFilter};
+use super::mentions::{by_nearness, holding, may_hold};
+use super::sight::Sight;
+use super::sweep::{BYTES_FOR_ONE_WORK, FileUses};
+use crate::navigate::{Entity, FileFilter, Outline};
 use crate::project::RelativePath;
 use crate::sema::{
-    Access, Class, Doubt, FileClassifier, Judgement, Occurrence, Referent, Sought, Spelling,
-    TranslationUnit, code_of, is_constructor, is_copy_or_move, is_destructor, is_for_other_files,
-    is_special, rewritten_as,
+    Catalog, Decl, FileClassifier, Judgement, Occurrence, Referent, Sought, code_of,
+    is_constructor, is_copy_or_move, is_destructor, is_for_other_files, is_special, rewritten_as,
 };
+use crate::store::{Brief, FileId, FileSet};
 use crate::syntax::facts::{Flag, Kind};
-use crate::syntax::heuristics::conventions::FIXTURE_METHODS;
 
-/// With more files that only have a carrier, those that do not include the declaration are left out.
+/// With more files that have a carrier, each carrier counts only where its declaration and the class are in sight.
 const FEW_FILES: usize = 100;
-const MOST_INCLUDERS: usize = 1000;
+/// In a search that is for nothing else. Whole bodies are resolved, so it comes to about five seconds on two cores.
+const MOST_WORK: usize = 12 << 20;
+
+type CarriersByFile<'a> = HashMap<FileId, HashMap<&'a str, Extent>>;
+
+/// The words that make a declaration worth resolving.
+#[derive(Default)]
+struct Clues<'a> {
+    /// That of a user-defined literal, which is then the only clue.
+    suffix: Option<&'a str>,
+    /// The class's own names.
+    types: Vec<&'a str>,
+    carriers: CarriersByFile<'a>,
+}
+
+impl Clues<'_> {
+    fn are_in(&self, owner: &Brief, file: &Outline) -> bool {
+        let code = owner.code_in(file.text());
+        if let Some(suffix) = self.suffix {
+            return code.contains(suffix);
+        }
+        let carriers = self.carriers.get(&file.file.id);
+        let has_one = |text: &str, least: Extent| {
+            text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| {
+                self.types.contains(&word) || carriers.and_then(|it| it.get(word)) >= Some(&least)
+            })
+        };
+        // The class before a definition's name is its scope, and no mention.
+        let name = owner.name_offset.in_signature.map_or(0, usize::from);
+        let (before, rest) =
+            owner.signature().split_at_checked(name).unwrap_or((owner.signature(), ""));
+        let before = before.trim_end_matches(|it: char| it.is_alphanumeric() || "_:".contains(it));
+        let of_scope = if owner.kind.is_data() { Extent::Namesakes } else { Extent::Members };
+        has_one(owner.name, Extent::Namesakes)
+            || has_one(&file.facts.scopes[owner.scope as usize], of_scope)
+            || [before, rest, code].iter().any(|text| has_one(text, Extent::Mentions))
+    }
+}
 
 impl Sought {
     /// A range-for calls `begin` and `end`.
@@ -35,13 +70,6 @@ impl Sought {
             || !self.lineage.is_empty()
                 && self.decl.kind.is_callable()
                 && matches!(&*self.decl.name, "begin" | "end")
-    }
-
-    /// Its class, if a test framework would run it around each test of that class.
-    fn fixture(&self) -> Option<&Rc<Class>> {
-        let is_run = FIXTURE_METHODS.contains(&&*self.decl.name)
-            || is_constructor(&self.decl) && self.decl.head.required() == 0;
-        if is_run { self.lineage.first() } else { None }
     }
 
     fn literal_suffix(&self) -> Option<&str> {
@@ -67,89 +95,52 @@ impl Sought {
 impl Finder<'_> {
     /// `subjects` are overloads.
     pub fn unspelled(&mut self, subjects: &[Sought], files: &FileFilter) -> Result<Vec<Use>> {
-        let first = &subjects[0];
-        let (mut carriers, mut paths) = self.files_with_calls(subjects)?;
-        paths.retain(|path| files.accepts(path));
+        let (first, snapshot) = (&subjects[0], self.catalog.snapshot);
+        let home = first.lineage.first().map_or(&first.declarations[0], |class| &class.decl);
+        let mut clues = Clues { suffix: first.literal_suffix(), ..Clues::default() };
+        let (mut leads, mut paths) = (Vec::new(), Vec::new());
+        if let Some(suffix) = clues.suffix {
+            // The word filter knows no numbers.
+            paths =
+                holding(snapshot, snapshot.paths_where(|_| true)?, |text| text.contains(suffix));
+        } else if self.coverage.admit_name(home.path()) {
+            for lead in self.own_types(subjects) {
+                let naming = self.files_naming(&lead, home)?;
+                self.coverage.candidates += naming.len();
+                paths.extend(naming.iter().cloned());
+                leads.push((lead, naming));
+            }
+        }
+        let mut carriers = self.carriers(&leads, home)?;
+        clues.types.extend(leads.iter().map(|it| it.0.name.as_str()));
+        clues.carriers = self.carriers_by_file(&carriers, &paths, home)?;
+        // Those that name the class come first.
+        let others = Vec::from_iter(clues.carriers.keys().copied());
+        paths.extend(by_nearness(snapshot.paths_of(&others)?, home.path()));
+        let mut seen = HashSet::default();
+        let may_call = |path: &RelativePath| {
+            clues.suffix.is_some() || is_for_other_files(home) || path == home.path()
+        };
+        paths.retain(|path| files.accepts(path) && may_call(path) && seen.insert(path.clone()));
+
+        let own_work =
+            (self.coverage.is_thorough() && is_special(&first.decl)).then_some(MOST_WORK);
+        let is_light = own_work.is_some() && paths.len() > MANY_FILES;
+        let search = |own: &Catalog, subjects: &[Sought], path: &_, most_work| {
+            in_file(own, subjects, path, &clues, most_work, is_light)
+        };
+        let (swept, _) = self.search(subjects, &paths, own_work, search)?;
         let mut uses = Vec::new();
-        for batch in paths.chunks(BATCH) {
-            crate::base::cancel::check()?;
-            let outlines: Vec<_> = batch.iter().filter_map(|path| self.open(path)).collect();
-            let may_call = |owner: &Entity| {
-                let code = code_of(owner, owner.outline.text());
-                let is_near = first
-                    .literal_suffix()
-                    .map_or_else(|| carriers.are_in(owner, code), |suffix| code.contains(suffix));
-                // `Dye indigo(blue);` may be a variable.
-                let may_have_values = owner.kind == Kind::FunctionDeclaration
-                    || owner.text_of(&owner.parts.parameters).contains('=');
-                let builds_something = owner.is_definition()
-                    && !owner.kind.is_alias()
-                    && owner.kind != Kind::Namespace;
-                is_near && (owner.code.is_some() || may_have_values || builds_something)
-            };
-            let owners: Vec<Vec<Entity>> =
-                outlines.iter().map(|it| it.entities().filter(may_call).collect()).collect();
-            self.prepare(&owners.concat());
-            for body in
-                owners.iter().flatten().filter_map(|it| self.catalog.body(&self.catalog.decl(it)))
-            {
-                let class = carriers.types.first().cloned().unwrap_or_default();
-                body.locals
-                    .iter()
-                    .for_each(|local| self.note_holders(&local.written, &class, &mut carriers));
-            }
-            for (outline, owners) in outlines.iter().zip(&owners) {
-                let classifier = FileClassifier::new(self.catalog, outline);
-                for call in owners
-                    .iter()
-                    .flat_map(|owner| classifier.implicit_calls(owner))
-                    .filter(|it| first.is_named_by(it))
-                {
-                    // Without the declaration in sight, an unknown operand cannot call it.
-                    let may_reach = |it: &Sought| {
-                        !call.verdict.referent.candidates().is_empty()
-                            || it.declarations.iter().any(|it| classifier.unit.includes(it))
-                    };
-                    if let Some((Judgement::Use(doubt), subject)) =
-                        closest(subjects, &call, &classifier)
-                        && may_reach(subject)
-                    {
-                        uses.push(Use {
-                            way: Way::Unspelled,
-                            ..use_of(subject, call, doubt, &classifier)
-                        });
-                    }
-                }
-            }
+        for in_file in swept {
+            uses.extend(in_file.uses);
+            carriers.libraries.extend(in_file.libraries);
         }
         self.note_gaps(subjects, carriers);
         Ok(uses)
     }
 
-    /// Those that name the class come first.
-    fn files_with_calls(&mut self, subjects: &[Sought]) -> Result<(Carriers, Vec<RelativePath>)> {
-        let (first, snapshot) = (&subjects[0], self.catalog.snapshot);
-        if let Some(suffix) = first.literal_suffix() {
-            // The word filter knows no numbers.
-            return Ok((
-                Carriers::default(),
-                holding(snapshot, snapshot.paths_where(|_| true)?, |text| text.contains(suffix)),
-            ));
-        }
-        let parameters = subjects
-            .iter()
-            .flat_map(|it| &it.decl.head.parameters)
-            .filter_map(|it| Some(it.written.path()?.last()));
-        let (types, home): (Vec<&str>, _) = match first.lineage.first() {
-            Some(class) => (vec![&class.decl.name], &class.decl),
-            None => (
-                parameters.filter(|name| self.catalog.knows(name)).collect(),
-                &first.declarations[0],
-            ),
-        };
-        if types.is_empty() {
-            self.coverage.note(Gap::NoClass);
-        }
+    /// The class of a member, or the types of the project that a free operator takes.
+    fn own_types(&mut self, subjects: &[Sought]) -> Vec<Lead> {
         let converts =
             |it: &Sought| is_constructor(&it.decl) && !it.declarations[0].head.is_explicit;
         let ways = Ways {
@@ -157,26 +148,67 @@ impl Finder<'_> {
                 !is_constructor(&it.decl) || is_copy_or_move(&it.decl) && !it.decl.has(Flag::Delete)
             }),
             on_arguments: subjects.iter().any(|it| converts(it) && !is_copy_or_move(&it.decl)),
+            is_wrapper: false,
         };
-        let carriers = self.carriers(&types, ways, home)?;
-        let mut paths = self.coverage.mentions(snapshot, &types, home.path())?;
-        let words: Vec<&str> =
-            carriers.types.iter().chain(&carriers.others).map(String::as_str).collect();
-        let known: HashSet<RelativePath> = paths.iter().cloned().collect();
-        let mut more = self.coverage.mentions(snapshot, &words, home.path())?;
-        more.retain(|path| !known.contains(path));
-        // Carriers may have common names, but a call needs the declaration in sight.
-        if more.len() > FEW_FILES
-            && let Some(includers) =
-                includers_of(self.catalog, home.outline.file.id, MOST_INCLUDERS)?
-        {
-            more.retain(|path| includers.contains(path));
+        if let Some(class) = subjects[0].lineage.first() {
+            let (name, types) = (class.decl.name.clone(), vec![class.decl.entity.clone()]);
+            return vec![Lead { name, ways, types }];
         }
-        paths.append(&mut more);
+        let parameters = subjects.iter().flat_map(|it| &it.decl.head.parameters);
+        let names: BTreeSet<&str> = parameters
+            .filter_map(|it| Some(it.written.path()?.last()))
+            .filter(|name| self.catalog.knows(name))
+            .collect();
+        if names.is_empty() {
+            self.coverage.note(Gap::NoClass);
+        }
+        names.into_iter().map(|name| Lead { name: name.into(), ways, types: Vec::new() }).collect()
+    }
+
+    /// Those that each file may have. `naming` are the files that name the class, which `home` defines.
+    fn carriers_by_file<'c>(
+        &mut self,
+        carriers: &'c Carriers,
+        naming: &[RelativePath],
+        home: &Decl,
+    ) -> Result<CarriersByFile<'c>> {
+        let (snapshot, own) = (self.catalog.snapshot, home.outline.file.id);
         if !is_for_other_files(home) {
-            paths.retain(|path| path == home.path());
+            let all = carriers.names.iter().map(|(name, it)| (name.as_str(), it.extent));
+            return Ok(HashMap::from_iter([(own, all.collect())]));
         }
-        Ok((carriers, paths))
+        let spelling = |name: &str| self.catalog.or_note(may_hold(snapshot, name, ""));
+        let (mut all, mut distinct) =
+            (carriers.names.keys().flat_map(|it| spelling(it)), HashSet::default());
+        let are_many = all.any(|it| distinct.insert(it) && distinct.len() > FEW_FILES);
+        let sight = are_many.then(|| Sight::new(self.catalog)).flatten();
+        let class_seen = sight.as_ref().map(|it| it.seeing(&[own])).unwrap_or_default();
+        // A file that names the class without an include for it has sight that the index does not know.
+        let mut blind = FileSet::default();
+        for path in naming.iter().filter(|_| sight.is_some()) {
+            snapshot
+                .id_at(path)?
+                .into_iter()
+                .filter(|it| !class_seen.contains(*it))
+                .for_each(|it| blind.insert(it));
+        }
+        let (mut by_file, mut most) = (CarriersByFile::default(), 0);
+        for (name, carrier) in &carriers.names {
+            crate::base::cancel::check()?;
+            let mut files = spelling(name);
+            most = most.max(files.len());
+            if let Some(sight) = &sight {
+                let seen = LazyCell::new(|| sight.seeing(&carrier.files));
+                files.retain(|&it| {
+                    blind.contains(it) || sight.has(&class_seen, it) && sight.has(&seen, it)
+                });
+            }
+            for file in files {
+                by_file.entry(file).or_default().insert(name, carrier.extent);
+            }
+        }
+        self.coverage.candidates += most;
+        Ok(by_file)
     }
 
     fn note_gaps(&mut self, subjects: &[Sought], carriers: Carriers) {
@@ -198,48 +230,60 @@ impl Finder<'_> {
             self.coverage.note(Gap::Libraries(carriers.libraries.into_iter().collect()));
         }
     }
+}
 
-    /// The tests for which a framework runs the subject, as part of their fixture.
-    pub fn tests_with(&mut self, subject: &Sought) -> Result<Vec<Use>> {
-        let Some(fixture) = subject.fixture() else { return Ok(Vec::new()) };
-        let subclasses = derived(self.catalog, &fixture.decl, &mut self.coverage)?.classes;
-        let classes: Vec<_> = subclasses
-            .iter()
-            .map(|it| self.catalog.decl(&it.entity))
-            .chain([fixture.decl.clone()])
-            .collect();
-        let names: Vec<&str> = classes.iter().map(|it| it.name.as_str()).collect();
-        let mut uses = Vec::new();
-        for path in self.coverage.mentions(self.catalog.snapshot, &names, fixture.decl.path())? {
-            let Some(file) = self.open(&path) else { continue };
-            let unit = TranslationUnit::of_file(self.catalog, &file);
-            for test in file.entities().filter(|it| it.kind == Kind::Test) {
-                let own = unit.fixture_of(&self.catalog.decl(&test));
-                let Some(own) = own.filter(|own| classes.iter().any(|it| it.is(&own.decl))) else {
-                    continue;
-                };
-                let (used, line) = (subject.decl.entity.clone(), test.lines.start_line);
-                let doubt = (!own.decl.is(&fixture.decl)).then_some(Doubt::VirtualDispatch);
-                uses.push(Use {
-                    position: Position::new(&file, line, 1),
-                    reference: Reference {
-                        access: Access::Call,
-                        spelling: Spelling::Plain,
-                        text: used.name.clone(),
-                        line,
-                        target: Target::Resolved(used.clone()),
-                    },
-                    user: Some(test),
-                    used,
-                    way: Way::Unspelled,
-                    stored_in: None,
-                    doubt,
-                    own_doubt: doubt,
-                    doubtful_hop: None,
-                    depth: 1,
-                });
+fn in_file(
+    catalog: &Catalog,
+    subjects: &[Sought],
+    path: &RelativePath,
+    clues: &Clues,
+    most_work: usize,
+    is_light: bool,
+) -> Result<FileUses> {
+    let mut found = FileUses::default();
+    let Some(outline) = catalog.snapshot.outline_with_text(path)? else { return Ok(found) };
+    let (classifier, text) = (FileClassifier::new(catalog, &outline), outline.text());
+    let may_call = |owner: &Entity| {
+        // `Dye indigo(blue);` may be a variable.
+        let may_have_values = owner.kind == Kind::FunctionDeclaration
+            || owner.text_of(&owner.parts.parameters).contains('=');
+        let builds_something =
+            owner.is_definition() && !owner.kind.is_alias() && owner.kind != Kind::Namespace;
+        owner.code.is_some() || may_have_values || builds_something
+    };
+    let is_near = |it: &Entity| clues.are_in(&outline.facts.declarations.brief(it.index), &outline);
+    for owner in outline.entities().filter(is_near).filter(may_call) {
+        if found.work > most_work {
+            found.account.totals.unchecked += 1;
+            break;
+        }
+        found.work += code_of(&owner, text).len();
+        if let (Some(body), Some(class)) =
+            (catalog.body(&catalog.decl(&owner)), clues.types.first())
+        {
+            found
+                .libraries
+                .extend(body.locals.iter().flat_map(|it| holders(catalog, &it.written, class)));
+        }
+        let calls = classifier.implicit_calls(&owner).into_iter();
+        for call in calls.filter(|it| subjects[0].is_named_by(it)) {
+            // Without the declaration in sight, an unknown operand cannot call it.
+            let may_reach = |it: &Sought| {
+                !call.verdict.referent.candidates().is_empty()
+                    || it.declarations.iter().any(|it| classifier.unit.includes(it))
+            };
+            if let Some((Judgement::Use(doubt), subject)) = closest(subjects, &call, &classifier)
+                && may_reach(subject)
+            {
+                found
+                    .uses
+                    .push(Use { way: Way::Unspelled, ..use_of(subject, call, doubt, &classifier) });
             }
         }
-        Ok(uses)
     }
+    found.work += WORK_FOR_A_FILE + text.len() / BYTES_FOR_ONE_WORK;
+    if is_light {
+        found.lighten(&classifier);
+    }
+    Ok(found)
 }

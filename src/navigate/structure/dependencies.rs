@@ -38,20 +38,6 @@ pub struct Dependencies {
     pub is_complete: bool,
 }
 
-/// The header and the files that include it at any distance, unless they are more than `most` or one is a module's.
-pub fn includers_of(
-    catalog: &Catalog,
-    header: FileId,
-    most: usize,
-) -> Result<Option<HashSet<RelativePath>>> {
-    let Some(seen) = catalog.all_includers(header) else { return Ok(None) };
-    let all: Vec<FileId> = seen.iter().collect();
-    if all.len() > most || catalog.snapshot.module_units()?.iter().any(|it| seen.contains(it.0)) {
-        return Ok(None);
-    }
-    Ok(Some(catalog.snapshot.paths_of(&all)?.into_iter().collect()))
-}
-
 impl View<'_> {
     pub fn dependencies(
         &self,
