@@ -1,6 +1,6 @@
 //! `whole TREE` times all the uses of a name, the whole hierarchy of a class and all includers of a header, against `rg -w`.
 //!
-//! The names are drawn from the calls, the base clauses and the includes of an even sample of the sources, so each comes as often as it is used.
+//! The names are drawn from the calls, the uses of `make_unique`, the base clauses and the includes of an even sample of the sources, so each comes as often as it is used.
 //! One source is added to the tree for the length of the run, to be edited.
 
 use std::io::Write;
@@ -30,11 +30,13 @@ pub fn bench(tree: &Path) -> Result<()> {
     let mut owner = indexed.serve_watching("lean")?;
     let (mut times, mut pages, mut passes, mut incomplete) =
         (BANDS.map(|_| Vec::new()), Vec::new(), Vec::new(), 0);
+    let mut partial = 0;
     let mut ask = |owner: &mut Server, tool: &str, mut arguments: Value| -> Result<Duration> {
         let (mut server, mut reply) = (indexed.serve("lean")?, String::new());
         server.text("cpp_find", json!({"query": "main"}))?;
         let time = timed(|| server.text(tool, arguments.clone()).map(|text| reply = text))?;
         incomplete += usize::from(reply.contains("\nIncomplete"));
+        partial += usize::from(reply.contains("\nNot followed"));
         if reply.contains("[cut:") {
             writeln!(unrelated, "int Unrelated{}() {{ return 1; }}", repeats.len())?;
             repeats.push(timed(|| server.text(tool, arguments.clone()))?);
@@ -64,6 +66,12 @@ pub fn bench(tree: &Path) -> Result<()> {
             passes.push(timed(|| Ok(rg.status()?))?);
         }
     }
+    let mut constructors = Vec::new();
+    for name in drawn(&indexed, r"make_unique<(?:\w+::)*(\w+)>")?.iter().take(CLASSES) {
+        if let Some(place) = first_place(&mut owner, &format!("{name}::{name}"), "function")? {
+            constructors.push(ask(&mut owner, "cpp_callers", json!({"query": place}))?);
+        }
+    }
     let mut hierarchies = Vec::new();
     for name in drawn(&indexed, r": public ([\w:]+) ")?.iter().take(CLASSES) {
         if let Some(place) = first_place(&mut owner, name, "class")? {
@@ -83,6 +91,7 @@ pub fn bench(tree: &Path) -> Result<()> {
     let uses = BANDS.iter().map(|(most, _)| format!("uses, in up to {most} files")).zip(times);
     let others = [
         ("rg -w", passes),
+        ("calls of a constructor", constructors),
         ("a hierarchy", hierarchies),
         ("all includers", includers),
         ("the next page", pages),
@@ -94,7 +103,7 @@ pub fn bench(tree: &Path) -> Result<()> {
         print_spread(&label, &times);
     }
     println!(
-        "{incomplete} replies were incomplete; the largest server peaked at {}",
+        "{incomplete} replies were incomplete and {partial} did not follow something; the largest server peaked at {}",
         owner.peak_memory()
     );
     Ok(())

@@ -26,6 +26,11 @@ pub(super) struct Turns<'a> {
 }
 
 impl Turns<'_> {
+    /// Counts the item at hand as so many files more, since it has brought much into the catalog.
+    pub fn weigh(&self, files: usize) {
+        self.left.update(|left| left.saturating_sub(files));
+    }
+
     /// What `work` gives for the number of each item in turn. If that is nothing, no thread starts a later one.
     pub fn take<T>(
         &self,
@@ -71,7 +76,11 @@ pub(super) fn in_turns<T: Send>(
     let mut done = std::thread::scope(|scope| -> Result<_> {
         let helpers = (1..threads).map(|_| spawn(scope, afresh)).collect::<Result<Vec<_>>>()?;
         let own = match count <= FILES_BETWEEN_RENEWALS {
-            true => work(catalog, &turns(count)).map(|done| (done, BTreeSet::new())),
+            true => work(catalog, &turns(FILES_BETWEEN_RENEWALS)).and_then(|mut first| {
+                let (rest, runaways) = afresh()?;
+                first.extend(rest);
+                Ok((first, runaways))
+            }),
             false => afresh(),
         };
         // If this thread has failed, the others end with the item that they have.
