@@ -129,7 +129,8 @@ impl Resolver<'_> {
                 }
                 (Some(_), _) => None,
                 (_, Some(library)) => library.listed(position).or(Some(built.clone())),
-                _ => built.pointee().or(Some(built)),
+                // An array takes its elements, but a pointer to an object takes a pointer.
+                _ => built.pointee().filter(|it| built.is_array || it.pointers > 0).or(Some(built)),
             },
             _ => None,
         }

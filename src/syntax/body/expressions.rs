@@ -53,6 +53,15 @@ impl<'a> Builder<'a, '_> {
         typed(&self.thinned.tokens, self.tokens(node), false).0
     }
 
+    /// The grammar ends the type of `new T*[n]` before its `*`.
+    fn with_stars(&self, node: Node) -> WrittenType {
+        let (tokens, mut range) = (&self.thinned.tokens, self.tokens(node));
+        while matches!(tokens.text(range.end), "*" | "const" | "volatile") {
+            range.end += 1;
+        }
+        typed(tokens, range, false).0
+    }
+
     /// The offset in the code of the node's first token.
     pub fn offset(&self, node: Node) -> u32 {
         self.thinned.tokens[self.tokens(node).start].start
@@ -224,7 +233,7 @@ impl<'a> Builder<'a, '_> {
             }
             "call_expression" => self.call(child("function")?, child("arguments")),
             "new_expression" | "compound_literal_expression" => Expression::Construct {
-                written: self.written(child("type")?),
+                written: self.with_stars(child("type")?),
                 arguments: self.arguments(child("arguments").or(child("value"))),
                 is_new: node.kind() == "new_expression",
             },
