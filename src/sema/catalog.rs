@@ -294,6 +294,12 @@ impl<'a> Catalog<'a> {
         found
     }
 
+    /// Those that declare its name in its scope, as a forward declaration does. Opens no file.
+    pub fn files_declaring(&self, entity: &Entity) -> Vec<FileId> {
+        let places = self.places(Some(entity.container()), &entity.name);
+        places.filter(|it| it.1.is_some()).map(|it| it.0).collect()
+    }
+
     /// The files whose classes declare a method of that name, in rising order.
     pub fn files_with_method(&self, name: &str) -> Vec<FileId> {
         let places = self.places(None, name).filter(|it| it.1.is_some_and(is_method));

@@ -23,7 +23,7 @@ const MOST_OUTDATED: usize = 40_000;
 const MOST_CLOSURES: usize = 500;
 /// A file sees what so many of its hosts do, and their hosts up to so many levels.
 pub const MOST_HOSTS: usize = 8;
-const MOST_HOSTS_ABOVE: usize = 3;
+pub const MOST_HOSTS_ABOVE: usize = 3;
 /// One server may answer for several work trees.
 const MOST_GRAPHS: usize = 2;
 
@@ -246,6 +246,16 @@ impl Catalog<'_> {
         hosts
     }
 
+    /// The files that it includes to give them a place, as it does a file of definitions.
+    pub fn guests_of(&self, host: FileId) -> Vec<FileId> {
+        let included = self.node(host).edges.iter().map(|it| it.0).collect::<Vec<_>>();
+        let is_guest = |file: &FileId| {
+            let path = self.or_note(self.snapshot.path(*file));
+            path.is_some_and(|it| self.library.includes_of_guest(&it).iter().any(|it| it.0 == host))
+        };
+        included.into_iter().filter(is_guest).collect()
+    }
+
     fn linked(&self, id: FileId) -> Option<(RelativePath, Links)> {
         Some((self.or_note(self.snapshot.path(id))?, self.or_note(self.snapshot.links(id))?))
     }
@@ -322,11 +332,6 @@ impl Catalog<'_> {
             })
         };
         self.includers.get_or_init(|| self.graph().includers.get().cloned().or_else(invert)).clone()
-    }
-
-    /// The file and those that include it, at any distance.
-    pub fn all_includers(&self, file: FileId) -> Option<FileSet> {
-        Some(self.includers()?.all_of(&[file]))
     }
 
     fn edges(&self, path: &RelativePath, links: &Links) -> Vec<(FileId, Edge)> {

@@ -25,6 +25,21 @@ impl TranslationUnit<'_> {
         self.scope_of(decl).class().cloned()
     }
 
+    /// The classes of the operands that stand beside a parameter that `accepts` takes.
+    pub fn operands_beside(
+        &self,
+        operator: &Decl,
+        accepts: impl Fn(&WrittenType) -> bool,
+    ) -> Vec<Rc<Class>> {
+        if let Some(own) = self.owner(operator) {
+            return vec![own];
+        }
+        let [left, right] = &operator.head.parameters[..] else { return Vec::new() };
+        let context = self.context_in(operator);
+        let pairs = [(left, right), (right, left)].into_iter().filter(|it| accepts(&it.0.written));
+        pairs.filter_map(|it| self.type_of(&it.1.written, &context).class().cloned()).collect()
+    }
+
     /// The class in whose braces a friend function is defined.
     pub(super) fn befriender(&self, function: &Decl) -> Option<Rc<Class>> {
         if !function.has(Flag::Friend) {

@@ -56,7 +56,7 @@ pub use constructors::is_copy_or_move;
 pub use evaluate::Resolver;
 pub use file::{FileClassifier, Occurrence};
 pub use implicit::{is_constructor, is_destructor, is_special};
-pub use include_graph::{Includers, MOST_HOSTS};
+pub use include_graph::{Includers, MOST_HOSTS, MOST_HOSTS_ABOVE};
 pub use includes::include_on_disk;
 pub use operators::rewritten_as;
 pub use referent::Referent;

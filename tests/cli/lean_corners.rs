@@ -354,3 +354,98 @@ fn a_virtual_destructor_is_overridden_by_those_of_the_derived_classes() {
         In local classes:\n L::~L a.h:7 [in f]\n"
     );
 }
+
+/// Each case is a header and the code of one function that makes one call.
+#[test]
+fn an_unspelled_call_is_found_in_code_that_never_names_its_class() {
+    const TOK: &str =
+        "struct Tok { Tok(int); Tok(const Tok&) = delete; bool operator==(const Tok&) const; };\n";
+    let (built, compared) = ("Tok::Tok", "Tok::operator==");
+    for (subject, header, code) in [
+        (compared, "struct H { H(); Tok a, b; };", "H h; auto& [x, y] = h; x == y;"),
+        (built, "struct H { Tok a; }; using Same = H;", "Same h{1};"),
+        (built, "struct H { Tok a; }; void take(H);", "take({1});"),
+        (built, "struct H { Tok a; }; struct Out { H h; };", "Out o{{1}};"),
+        (built, "struct Map { int operator[](const Tok&); }; Map& all();", "all()[1];"),
+        (built, "struct Log {}; Log& operator<<(Log&, const Tok&); Log* log;", "*log << 1;"),
+        (built, "struct H { H(const Tok&); }; H& current();", "current() = {1};"),
+        (built, "#define TOK Tok\n#include \"b.h\"", "take(1);"),
+    ] {
+        let shown = Sandbox::new(&[
+            ("a.h", &format!("{TOK}{header}\n")),
+            ("b.h", "void take(TOK);\n"),
+            ("use.cc", &format!("#include \"a.h\"\nvoid user() {{ {code} }}\n")),
+        ])
+        .run(&format!("callers {subject}"));
+        assert!(shown.contains("\n user\n"), "{header} {code}\n{shown}");
+    }
+}
+
+#[test]
+fn an_unspelled_call_is_found_in_the_members_of_a_class_that_holds_or_takes_its_class() {
+    let header = "struct Tok { Tok(int); bool operator==(const Tok&) const; };\n\
+        struct Held { Held(); Tok a; bool operator==(const Held&) const = default; };\n\
+        struct Plain { Tok a; void Reset(); };\nstruct Wrap { Wrap(Tok); void Reset(); };\nTok* Next();\n";
+    let source = "#include \"a.h\"\nvoid Plain::Reset() { *this = {1}; }\nvoid Wrap::Reset() { *this = {1}; }\n\
+        void assign() { *Next() = 1; }\n";
+    let sandbox = Sandbox::new(&[("a.h", header), ("a.cc", source)]);
+    let shown = sandbox.run("callers Tok::operator==");
+    assert!(shown.contains(": 1 call site\na.h\n2:struct Held"), "{shown}");
+    let shown = sandbox.run("callers Tok::Tok");
+    for caller in ["Plain::Reset", "Wrap::Reset", "assign"] {
+        assert!(shown.contains(&format!("\n {caller}\n")), "{shown}");
+    }
+}
+
+#[test]
+fn a_carrier_without_a_namesake_counts_in_files_that_lack_its_include() {
+    let sandbox = Sandbox::new(&[
+        ("tok.h", "struct Tok { Tok(int); };\n"),
+        ("api.h", "#include \"tok.h\"\nvoid take(Tok);\n"),
+        ("suite.h", "struct Suite : testing::Test { void SetUp(); };\n"),
+    ]);
+    for n in 0..120 {
+        let code = format!("void f{n}() {{ take(1); }}\nTEST_F(Suite, T{n}) {{}}\n");
+        sandbox.write(&format!("{n}.cc"), code);
+    }
+    for subject in ["Tok::Tok", "Suite::SetUp"] {
+        let shown = sandbox.run(&format!("callers {subject}"));
+        assert!(shown.starts_with(&format!("{subject}: 120 ")), "{shown}");
+    }
+}
+
+#[test]
+fn a_common_name_leads_to_its_class_through_a_forward_declaration() {
+    let sandbox = Sandbox::new(&[
+        ("tok.h", "namespace lex { struct Tok { Tok(int); }; }\n"),
+        ("forward.h", "namespace lex { struct Tok; }\nusing lex::Tok;\n"),
+        ("api.h", "#include \"forward.h\"\nvoid take(Tok);\n"),
+        ("use.cc", "#include \"api.h\"\n#include \"tok.h\"\nvoid user() { take(1); }\n"),
+    ]);
+    for n in 0..30 {
+        sandbox.write(&format!("{n}.h"), format!("namespace n{n} {{ struct Tok {{}}; }}\n"));
+    }
+    let shown = sandbox.run("callers lex::Tok::Tok");
+    assert!(shown.contains("\n user\n"), "{shown}");
+}
+
+#[test]
+fn a_class_of_one_source_is_destroyed_in_the_files_that_it_gives_a_place() {
+    let shown = Sandbox::new(&[
+        ("owner.h", "struct Impl;\nstruct Owner { ~Owner(); Impl* impl_; };\n"),
+        ("owner.cc", "#include \"owner.h\"\nstruct Impl { ~Impl() {} };\n#include \"end.inc\"\n"),
+        ("end.inc", "Owner::~Owner() { delete impl_; }\n"),
+    ])
+    .run("callers Impl::~Impl");
+    assert!(shown.contains("\n Owner::~Owner\n"), "{shown}");
+}
+
+#[test]
+fn a_pointer_is_built_without_the_constructor_of_its_class() {
+    let source = "struct D { D(int = 0); };\nstruct H { H() : d(0), e{0} {} D *d, *e; };\n\
+        void pointers(int n) { D* f(0); D* g{0}; new D*[n]; new D*(0); new D const*[n](); }\n\
+        void objects(int n) { D all[] = {1}; }\nvoid many(int n) { new D[n]; }\n";
+    let shown = Sandbox::new(&[("a.cc", source)]).run("callers D::D");
+    assert!(shown.starts_with("D::D: 2 call sites"), "{shown}");
+    assert!(shown.contains("\n objects\n") && shown.contains("\n many\n"), "{shown}");
+}

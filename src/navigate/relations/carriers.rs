@@ -1,6 +1,7 @@
 //! The names through which code can reach a class without spelling it: its aliases and derived classes, and the
 //! fields, variables and functions that are declared with any of those. A call that nobody spells stands near one.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -37,8 +38,24 @@ pub struct Ways {
     pub on_objects: bool,
     /// They convert an argument.
     pub on_arguments: bool,
-    /// The lead is not their class. It is one whose constructor takes that, or a macro that gives it.
+    /// They build an object, as braces around an aggregate do for its fields.
+    pub on_fields: bool,
+    /// The lead is not their class. It is one that is built from that or has an operator that takes it, or a macro
+    /// that gives it.
     pub is_wrapper: bool,
+}
+
+impl Ways {
+    const WRAPPER: Self =
+        Self { on_objects: false, on_arguments: false, on_fields: false, is_wrapper: true };
+    /// Of a class whose operator may convert its other operand.
+    const OPERAND: Self = Self { on_objects: true, ..Self::WRAPPER };
+
+    /// That of a type which is reached in these ways.
+    fn extent(self) -> Extent {
+        let is_only_named = self == Self::WRAPPER;
+        if is_only_named { Extent::Mentions } else { Extent::Members }
+    }
 }
 
 /// The types, or the macros, of one name.
@@ -52,7 +69,7 @@ pub struct Lead {
 impl Lead {
     /// A macro that gives an object may be wrapped in others.
     fn is_macro(&self) -> bool {
-        self.types.first().is_some_and(|it| it.kind == Kind::Macro)
+        self.ways.is_wrapper && self.types.first().is_some_and(|it| it.kind == Kind::Macro)
     }
 }
 
@@ -64,14 +81,14 @@ pub enum Extent {
     Namesakes,
     /// Those that spell it.
     Mentions,
-    /// Its members, since it is the class itself under another name or derives from it.
+    /// Its members too, which reach it as `*this`.
     Members,
 }
 
 #[derive(Default)]
 pub struct Carrier {
     pub extent: Extent,
-    /// Those that declare it.
+    /// That of each of its declarations.
     pub files: Vec<FileId>,
 }
 
@@ -149,8 +166,7 @@ impl Finder<'_> {
             for (file, Findings { types, names, libraries }) in found.into_iter().flatten() {
                 for (named, ways) in types.into_iter().filter(|it| seen.insert((it.0.key(), it.1)))
                 {
-                    let extent = if ways.is_wrapper { Extent::Mentions } else { Extent::Members };
-                    carriers.add(named.name.clone(), extent, named.outline.file.id);
+                    carriers.add(named.name.clone(), ways.extent(), named.outline.file.id);
                     next.entry((named.name.clone(), ways)).or_default().push(named);
                 }
                 names.into_iter().for_each(|(name, extent)| carriers.add(name, extent, file));
@@ -220,7 +236,8 @@ impl Findings {
     ) {
         let (class, name, ways) = (split_scope(decl.container()).1, lead.name.as_str(), lead.ways);
         let is_type = decl.kind.is_alias()
-            || decl.kind.is_class() && decl.bases().any(|base| has_word(base, name));
+            || decl.kind.is_class() && decl.bases().any(|base| has_word(base, name))
+            || decl.kind == Kind::Macro && !lead.is_macro() && !decl.signature.contains('(');
         let written = &decl.head.written;
         let names_it = |written: &WrittenType| written.names().contains(&name);
         // Code that reaches a member of the type itself has come by the type already.
@@ -229,51 +246,61 @@ impl Findings {
             && decl.kind.is_data()
             && written.pointers == written.bounds
             && written.reference.is_none();
-        let takes_one = ways.on_arguments
-            && decl
-                .head
-                .parameters
-                .iter()
-                .any(|it| it.written.pointers == 0 && names_it(&it.written));
-        let owner = || {
-            let unit = decl.has(Flag::InClass).then(|| TranslationUnit::of(catalog, decl))?;
-            Some(unit.owner(decl)?.decl.entity.clone())
-        };
-        if decl.kind == Kind::Macro && (ways.on_objects || lead.is_macro()) {
-            self.types.push((decl.entity.clone(), Ways { is_wrapper: true, ..Ways::default() }));
-        } else if is_type {
+        // `Current() = {1}` converts its right side.
+        let is_assigned_to = ways.on_arguments && written.reference.is_some() && !written.is_const;
+        let converts_to_it =
+            |it: &WrittenType| ways.on_arguments && it.pointers == 0 && names_it(it);
+        let takes_one = decl.head.parameters.iter().any(|it| converts_to_it(&it.written));
+        let unit = LazyCell::new(|| TranslationUnit::of(catalog, decl));
+        let owner =
+            || Some(decl.has(Flag::InClass).then(|| unit.owner(decl))??.decl.entity.clone());
+        if is_type {
             self.types.push((decl.entity.clone(), ways));
+        } else if decl.kind == Kind::Macro && (ways.on_objects || lead.is_macro()) {
+            self.types.push((decl.entity.clone(), Ways::WRAPPER));
         } else if decl.kind == Kind::Enum && decl.name == name && !decl.head.is_scoped {
-            let values = TranslationUnit::of(catalog, decl).enumerators_of(decl);
+            let values = unit.enumerators_of(decl);
             self.names.extend(values.iter().map(|it| (it.name.clone(), Extent::Mentions)));
         } else if is_constructor(decl) && takes_one {
             // Whatever is of that class may be built from such an argument.
             let on_arguments = !decl.head.is_explicit;
             let wrapper = (!ways.is_wrapper && class != name).then(owner).flatten();
-            self.types.extend(
-                wrapper.map(|it| (it, Ways { on_objects: false, on_arguments, is_wrapper: true })),
-            );
+            self.types.extend(wrapper.map(|it| (it, Ways { on_arguments, ..Ways::WRAPPER })));
             self.names.push((class.into(), Extent::Mentions));
         } else if is_operator_name(&decl.name)
             || decl.kind.is_callable() && decl.name == "begin" && ways.on_objects
         {
             // A range-for calls `begin` as others call an operator. Whatever has its class leads to the type.
-            if ways.on_objects && gives_one && !class.is_empty() {
+            if gives_one && (ways.on_objects || is_assigned_to) && !class.is_empty() {
+                let ways = if ways.on_objects { ways } else { Ways::OPERAND };
                 self.types.extend(owner().map(|it| (it, ways)));
                 self.names.push((class.into(), Extent::Members));
             }
             self.names.extend(
                 (gives_one && decl.name == "begin").then(|| (decl.name.clone(), Extent::Mentions)),
             );
-        } else if decl.kind == Kind::Macro || holds_one || ways.on_objects && gives_one || takes_one
+            if takes_one && !ways.is_wrapper && !decl.has(Flag::Delete) {
+                let operands = unit.operands_beside(decl, converts_to_it).into_iter();
+                let others = operands.filter(|it| !(ways.on_objects && it.decl.name == name));
+                self.types.extend(others.map(|it| (it.decl.entity.clone(), Ways::OPERAND)));
+            }
+        } else if decl.kind == Kind::Macro
+            || holds_one
+            || gives_one && (ways.on_objects || is_assigned_to)
+            || takes_one
         {
             self.names.push((decl.name.clone(), Extent::Mentions));
             if holds_one && decl.kind == Kind::Field {
-                // Any code may initialise the fields of an aggregate.
-                let constructors =
+                let mut constructors =
                     decl.outline.named_among(0..usize::MAX, Some(decl.container()), class);
-                let extent =
-                    if constructors.count() == 0 { Extent::Mentions } else { Extent::Namesakes };
+                let is_aggregate = constructors.next().is_none();
+                if is_aggregate && ways.on_fields {
+                    let ways = Ways { on_arguments: true, ..Ways::WRAPPER };
+                    self.types.extend(owner().map(|it| (it, ways)));
+                }
+                // Braces, a binding and a defaulted operator each reach a field without its name.
+                let is_open = is_aggregate || ways.on_objects;
+                let extent = if is_open { Extent::Members } else { Extent::Namesakes };
                 self.names.push((class.into(), extent));
             }
         }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use anyhow::Result;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::carriers::WORK_FOR_A_FILE;
 use super::finder::Finder;
@@ -11,7 +11,7 @@ use super::incoming::{Use, Way};
 use super::mentions::{by_nearness, may_hold};
 use super::outgoing::{Reference, Target};
 use super::position::Position;
-use super::sight::Sight;
+use super::sight::{Sight, has_namesake};
 use super::subclasses::derived;
 use super::sweep::FileUses;
 use crate::navigate::Entity;
@@ -19,11 +19,10 @@ use crate::project::RelativePath;
 use crate::sema::{
     Access, Catalog, Class, Doubt, FileClassifier, Sought, Spelling, is_constructor,
 };
-use crate::store::FileId;
 use crate::syntax::facts::Kind;
 use crate::syntax::heuristics::conventions::FIXTURE_METHODS;
 
-/// Of more files that spell the names of the classes, those that do not include the fixture are left out.
+/// Of more files that spell a name which the classes share with something else, those that do not include the fixture are left out.
 const FEW_FILES: usize = 100;
 /// In a search that is for nothing else. It comes to about a second.
 const MOST_WORK: usize = 3 << 20;
@@ -43,17 +42,21 @@ impl Finder<'_> {
         let (snapshot, own) = (self.catalog.snapshot, &fixture.decl.entity);
         let subclasses = derived(self.catalog, &fixture.decl, &mut self.coverage)?.classes;
         let classes: Vec<&Entity> = subclasses.iter().map(|it| &it.entity).chain([own]).collect();
-        let mut files: HashSet<FileId> = HashSet::default();
-        for name in HashSet::from_iter(classes.iter().map(|it| &it.name)) {
-            files.extend(may_hold(snapshot, name, "")?);
+        let mut by_name: HashMap<&str, usize> = HashMap::default();
+        classes.iter().for_each(|it| *by_name.entry(&it.name).or_default() += 1);
+        let (mut files, mut doubtful) = (HashSet::default(), HashSet::default());
+        for (name, count) in by_name {
+            let is_shared = has_namesake(self.catalog, name, count);
+            if is_shared { &mut doubtful } else { &mut files }
+                .extend(may_hold(snapshot, name, "")?);
         }
-        let mut files = Vec::from_iter(files);
-        if files.len() > FEW_FILES
+        if doubtful.len() > FEW_FILES
             && let Some(sight) = Sight::new(self.catalog)
         {
             let seeing = sight.seeing(&Vec::from_iter(classes.iter().map(|it| it.outline.file.id)));
-            files.retain(|file| sight.has(&seeing, *file));
+            doubtful.retain(|file| sight.has(&seeing, *file));
         }
+        let files = Vec::from_iter(files.union(&doubtful).copied());
         let paths = by_nearness(snapshot.paths_of(&files)?, own.path());
         let own_work = self.coverage.is_thorough().then_some(MOST_WORK);
         let search = |catalog: &Catalog, subjects: &[Sought], path: &_, _| {

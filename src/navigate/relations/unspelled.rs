@@ -11,7 +11,7 @@ use super::coverage::Gap;
 use super::finder::{Finder, MANY_FILES, closest, use_of};
 use super::incoming::{Use, Way};
 use super::mentions::{by_nearness, holding, may_hold};
-use super::sight::Sight;
+use super::sight::{Sight, has_namesake};
 use super::sweep::{BYTES_FOR_ONE_WORK, FileUses};
 use crate::navigate::{Entity, FileFilter, Outline};
 use crate::project::RelativePath;
@@ -22,7 +22,7 @@ use crate::sema::{
 use crate::store::{Brief, FileId, FileSet};
 use crate::syntax::facts::{Flag, Kind};
 
-/// With more files that have a carrier, each carrier counts only where its declaration and the class are in sight.
+/// With more files that have only a carrier, one with a namesake counts where its declaration and the class are in sight.
 const FEW_FILES: usize = 100;
 /// In a search that is for nothing else. Whole bodies are resolved, so it comes to about five seconds on two cores.
 const MOST_WORK: usize = 12 << 20;
@@ -119,7 +119,11 @@ impl Finder<'_> {
         paths.extend(by_nearness(snapshot.paths_of(&others)?, home.path()));
         let mut seen = HashSet::default();
         let may_call = |path: &RelativePath| {
-            clues.suffix.is_some() || is_for_other_files(home) || path == home.path()
+            let is_within = || {
+                let file = self.catalog.or_note(snapshot.id_at(path));
+                file.is_some_and(|it| clues.carriers.contains_key(&it))
+            };
+            clues.suffix.is_some() || is_for_other_files(home) || is_within()
         };
         paths.retain(|path| files.accepts(path) && may_call(path) && seen.insert(path.clone()));
 
@@ -143,13 +147,13 @@ impl Finder<'_> {
     fn own_types(&mut self, subjects: &[Sought]) -> Vec<Lead> {
         let converts =
             |it: &Sought| is_constructor(&it.decl) && !it.declarations[0].head.is_explicit;
-        let ways = Ways {
-            on_objects: subjects.iter().any(|it| {
-                !is_constructor(&it.decl) || is_copy_or_move(&it.decl) && !it.decl.has(Flag::Delete)
-            }),
-            on_arguments: subjects.iter().any(|it| converts(it) && !is_copy_or_move(&it.decl)),
-            is_wrapper: false,
-        };
+        let copies = || subjects.iter().filter(|it| is_copy_or_move(&it.decl));
+        let on_fields = is_constructor(&subjects[0].decl);
+        let on_arguments = subjects.iter().any(|it| converts(it) && !is_copy_or_move(&it.decl));
+        // The assignment that the compiler writes converts its argument too.
+        let is_assigned = on_arguments && copies().next().is_none();
+        let on_objects = !on_fields || is_assigned || copies().any(|it| !it.decl.has(Flag::Delete));
+        let ways = Ways { on_objects, on_arguments, on_fields, is_wrapper: false };
         if let Some(class) = subjects[0].lineage.first() {
             let (name, types) = (class.decl.name.clone(), vec![class.decl.entity.clone()]);
             return vec![Lead { name, ways, types }];
@@ -172,32 +176,32 @@ impl Finder<'_> {
         naming: &[RelativePath],
         home: &Decl,
     ) -> Result<CarriersByFile<'c>> {
-        let (snapshot, own) = (self.catalog.snapshot, home.outline.file.id);
+        let (catalog, own) = (self.catalog, home.outline.file.id);
+        let spelling = |name: &str| catalog.or_note(may_hold(catalog.snapshot, name, ""));
         if !is_for_other_files(home) {
-            let all = carriers.names.iter().map(|(name, it)| (name.as_str(), it.extent));
-            return Ok(HashMap::from_iter([(own, all.collect())]));
+            let all = HashMap::from_iter(carriers.names.iter().map(|it| (&**it.0, it.1.extent)));
+            let files = catalog.guests_of(own).into_iter().chain([own]);
+            return Ok(files.map(|file| (file, all.clone())).collect());
         }
-        let spelling = |name: &str| self.catalog.or_note(may_hold(snapshot, name, ""));
-        let (mut all, mut distinct) =
-            (carriers.names.keys().flat_map(|it| spelling(it)), HashSet::default());
-        let are_many = all.any(|it| distinct.insert(it) && distinct.len() > FEW_FILES);
+        let naming: Vec<FileId> =
+            naming.iter().filter_map(|it| catalog.or_note(catalog.snapshot.id_at(it))).collect();
+        let mut distinct = HashSet::from_iter(naming.iter().copied());
+        let most = distinct.len() + FEW_FILES;
+        let mut all = carriers.names.keys().flat_map(|it| spelling(it));
+        let are_many = all.any(|it| distinct.insert(it) && distinct.len() > most);
         let sight = are_many.then(|| Sight::new(self.catalog)).flatten();
         let class_seen = sight.as_ref().map(|it| it.seeing(&[own])).unwrap_or_default();
         // A file that names the class without an include for it has sight that the index does not know.
         let mut blind = FileSet::default();
-        for path in naming.iter().filter(|_| sight.is_some()) {
-            snapshot
-                .id_at(path)?
-                .into_iter()
-                .filter(|it| !class_seen.contains(*it))
-                .for_each(|it| blind.insert(it));
-        }
+        naming.into_iter().filter(|it| !class_seen.contains(*it)).for_each(|it| blind.insert(it));
         let (mut by_file, mut most) = (CarriersByFile::default(), 0);
         for (name, carrier) in &carriers.names {
             crate::base::cancel::check()?;
             let mut files = spelling(name);
             most = most.max(files.len());
-            if let Some(sight) = &sight {
+            if let Some(sight) = &sight
+                && has_namesake(catalog, name, carrier.files.len())
+            {
                 let seen = LazyCell::new(|| sight.seeing(&carrier.files));
                 files.retain(|&it| {
                     blind.contains(it) || sight.has(&class_seen, it) && sight.has(&seen, it)
