@@ -18,7 +18,7 @@ use crate::project::RelativePath;
 use crate::sema::{Catalog, Decl, TranslationUnit, is_constructor, is_for_other_files};
 use crate::store::FileId;
 use crate::syntax::facts::{Flag, Kind, is_operator_name, split_scope};
-use crate::syntax::text::words::has_word;
+use crate::syntax::text::words::{has_word, whole_places_of};
 use crate::syntax::written::WrittenType;
 
 /// So many types, and so many names in all, are followed.
@@ -67,6 +67,13 @@ pub struct Lead {
 }
 
 impl Lead {
+    /// A class does not have `Request` by deriving from `Request::Delegate`.
+    fn is_in_base(&self, base: &str) -> bool {
+        let is_class = self.types.first().is_some_and(|it| it.kind.is_class());
+        let is_scope = |at: usize| is_class && base[at + self.name.len()..].starts_with("::");
+        whole_places_of(base, &self.name).any(|at| !is_scope(at))
+    }
+
     /// A macro that gives an object may be wrapped in others.
     fn is_macro(&self) -> bool {
         self.ways.is_wrapper && self.types.first().is_some_and(|it| it.kind == Kind::Macro)
@@ -236,12 +243,12 @@ impl Findings {
     ) {
         let (class, name, ways) = (split_scope(decl.container()).1, lead.name.as_str(), lead.ways);
         let is_type = decl.kind.is_alias()
-            || decl.kind.is_class() && decl.bases().any(|base| has_word(base, name))
+            || decl.kind.is_class() && decl.bases().any(|base| lead.is_in_base(base))
             || decl.kind == Kind::Macro && !lead.is_macro() && !decl.signature.contains('(');
         let written = &decl.head.written;
         let names_it = |written: &WrittenType| written.names().contains(&name);
         // Code that reaches a member of the type itself has come by the type already.
-        let gives_one = names_it(written) && !own_names.contains(class);
+        let gives_one = names_it(written) && class != name && !own_names.contains(class);
         let holds_one = gives_one
             && decl.kind.is_data()
             && written.pointers == written.bounds
@@ -293,7 +300,9 @@ impl Findings {
             if holds_one && decl.kind == Kind::Field {
                 let mut constructors =
                     decl.outline.named_among(0..usize::MAX, Some(decl.container()), class);
-                let is_aggregate = constructors.next().is_none();
+                let is_aggregate = constructors.next().is_none()
+                    && !decl.has(Flag::Private)
+                    && !decl.has(Flag::Protected);
                 if is_aggregate && ways.on_fields {
                     let ways = Ways { on_arguments: true, ..Ways::WRAPPER };
                     self.types.extend(owner().map(|it| (it, ways)));

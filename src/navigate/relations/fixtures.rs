@@ -11,7 +11,7 @@ use super::incoming::{Use, Way};
 use super::mentions::{by_nearness, may_hold};
 use super::outgoing::{Reference, Target};
 use super::position::Position;
-use super::sight::{Sight, has_namesake};
+use super::sight::{OutOfSight, Sight};
 use super::subclasses::derived;
 use super::sweep::FileUses;
 use crate::navigate::Entity;
@@ -22,7 +22,7 @@ use crate::sema::{
 use crate::syntax::facts::Kind;
 use crate::syntax::heuristics::conventions::FIXTURE_METHODS;
 
-/// Of more files that spell a name which the classes share with something else, those that do not include the fixture are left out.
+/// Of more files that spell the names of the classes, the includes say which can mean the fixture.
 const FEW_FILES: usize = 100;
 /// In a search that is for nothing else. It comes to about a second.
 const MOST_WORK: usize = 3 << 20;
@@ -44,19 +44,23 @@ impl Finder<'_> {
         let classes: Vec<&Entity> = subclasses.iter().map(|it| &it.entity).chain([own]).collect();
         let mut by_name: HashMap<&str, usize> = HashMap::default();
         classes.iter().for_each(|it| *by_name.entry(&it.name).or_default() += 1);
-        let (mut files, mut doubtful) = (HashSet::default(), HashSet::default());
-        for (name, count) in by_name {
-            let is_shared = has_namesake(self.catalog, name, count);
-            if is_shared { &mut doubtful } else { &mut files }
-                .extend(may_hold(snapshot, name, "")?);
-        }
-        if doubtful.len() > FEW_FILES
+        let spelling = |name: &str| self.catalog.or_note(may_hold(snapshot, name, ""));
+        let by_name =
+            Vec::from_iter(by_name.into_iter().map(|(name, count)| (name, count, spelling(name))));
+        let mut files = HashSet::from_iter(by_name.iter().flat_map(|it| &it.2).copied());
+        if files.len() > FEW_FILES
             && let Some(sight) = Sight::new(self.catalog)
         {
             let seeing = sight.seeing(&Vec::from_iter(classes.iter().map(|it| it.outline.file.id)));
-            doubtful.retain(|file| sight.has(&seeing, *file));
+            files.retain(|file| sight.has(&seeing, *file));
+            let mut out_of_sight = OutOfSight::default();
+            for (name, count, mut others) in by_name {
+                others.retain(|it| !files.contains(it));
+                out_of_sight.add(self.catalog, name, count, &others);
+            }
+            files.extend(out_of_sight.spelled(snapshot)?.into_iter().map(|it| it.0));
         }
-        let files = Vec::from_iter(files.union(&doubtful).copied());
+        let files = Vec::from_iter(files);
         let paths = by_nearness(snapshot.paths_of(&files)?, own.path());
         let own_work = self.coverage.is_thorough().then_some(MOST_WORK);
         let search = |catalog: &Catalog, subjects: &[Sought], path: &_, _| {

@@ -3,14 +3,22 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use foldhash::HashMap;
+use rayon::prelude::*;
 
 use crate::base::memo::Memo;
 use crate::navigate::Entity;
+use crate::project::RelativePath;
 use crate::sema::{Catalog, Includers, MOST_HOSTS, MOST_HOSTS_ABOVE};
+use crate::snapshot::{Snapshot, TextReader};
 use crate::store::{FileId, FileSet};
 use crate::syntax::facts::{Kind, split_scope};
 use crate::syntax::has_unit_name;
 use crate::syntax::text::buckets::{Case, required_words};
+use crate::syntax::text::words::has_word;
+
+/// Reading so many takes a few hundredths of a second.
+const MOST_OUT_OF_SIGHT: usize = 5000;
 
 pub(super) struct Sight<'a> {
     catalog: &'a Catalog<'a>,
@@ -49,10 +57,38 @@ impl<'a> Sight<'a> {
     }
 }
 
-/// Whether the name has other declarations than so many known ones. If not, a file that spells it means one of
-/// those, whatever it includes.
-pub(super) fn has_namesake(catalog: &Catalog, name: &str, known: usize) -> bool {
-    catalog.count_of(name, |it| it.without_body() != Kind::ConstructorDeclaration) > known
+/// The files that may spell a name whose declaration they do not include, as with a precompiled header.
+#[derive(Default)]
+pub(super) struct OutOfSight<'a>(HashMap<FileId, Vec<&'a str>>);
+
+impl<'a> OutOfSight<'a> {
+    /// The files count if the name has no declarations but the `known` ones, since they can then mean nothing else.
+    pub fn add(&mut self, catalog: &Catalog, name: &'a str, known: usize, files: &[FileId]) {
+        let is_rival = |it: Kind| it.without_body() != Kind::ConstructorDeclaration;
+        let may_count = !files.is_empty() && self.0.len() <= MOST_OUT_OF_SIGHT;
+        if may_count && catalog.count_of(name, is_rival) <= known {
+            files.iter().for_each(|file| self.0.entry(*file).or_default().push(name));
+        }
+    }
+
+    /// Those that do spell it. The word filter may give thousands of files for a rare name, and then none is read.
+    pub fn spelled(self, snapshot: &Snapshot) -> Result<Vec<(FileId, &'a str)>> {
+        if self.0.len() > MOST_OUT_OF_SIGHT {
+            return Ok(Vec::new());
+        }
+        let files = snapshot.with_paths(&Vec::from_iter(self.0.keys().copied()))?;
+        let spelled = |reader: &mut TextReader, (file, path): (FileId, RelativePath)| {
+            let text = reader.read(&path)?;
+            let names = self.0[&file].iter().filter(|name| has_word(&text, name));
+            Some(Vec::from_iter(names.map(|name| (file, *name))))
+        };
+        Ok(files
+            .into_par_iter()
+            .map_with(snapshot.text_reader(), spelled)
+            .flatten()
+            .flatten()
+            .collect())
+    }
 }
 
 /// Modules and forced includes may bring anything into sight.

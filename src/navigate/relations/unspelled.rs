@@ -11,7 +11,7 @@ use super::coverage::Gap;
 use super::finder::{Finder, MANY_FILES, closest, use_of};
 use super::incoming::{Use, Way};
 use super::mentions::{by_nearness, holding, may_hold};
-use super::sight::{Sight, has_namesake};
+use super::sight::{OutOfSight, Sight};
 use super::sweep::{BYTES_FOR_ONE_WORK, FileUses};
 use crate::navigate::{Entity, FileFilter, Outline};
 use crate::project::RelativePath;
@@ -22,7 +22,7 @@ use crate::sema::{
 use crate::store::{Brief, FileId, FileSet};
 use crate::syntax::facts::{Flag, Kind};
 
-/// With more files that have only a carrier, one with a namesake counts where its declaration and the class are in sight.
+/// With more files that have only a carrier, each counts where its declaration and the class are in sight.
 const FEW_FILES: usize = 100;
 /// In a search that is for nothing else. Whole bodies are resolved, so it comes to about five seconds on two cores.
 const MOST_WORK: usize = 12 << 20;
@@ -195,21 +195,25 @@ impl Finder<'_> {
         let mut blind = FileSet::default();
         naming.into_iter().filter(|it| !class_seen.contains(*it)).for_each(|it| blind.insert(it));
         let (mut by_file, mut most) = (CarriersByFile::default(), 0);
+        let mut out_of_sight = OutOfSight::default();
         for (name, carrier) in &carriers.names {
             crate::base::cancel::check()?;
             let mut files = spelling(name);
             most = most.max(files.len());
-            if let Some(sight) = &sight
-                && has_namesake(catalog, name, carrier.files.len())
-            {
-                let seen = LazyCell::new(|| sight.seeing(&carrier.files));
-                files.retain(|&it| {
+            if let Some(sight) = &sight {
+                let (seen, others);
+                seen = LazyCell::new(|| sight.seeing(&carrier.files));
+                (files, others) = files.into_iter().partition::<Vec<_>, _>(|&it| {
                     blind.contains(it) || sight.has(&class_seen, it) && sight.has(&seen, it)
                 });
+                out_of_sight.add(catalog, name, carrier.files.len(), &others);
             }
             for file in files {
                 by_file.entry(file).or_default().insert(name, carrier.extent);
             }
+        }
+        for (file, name) in out_of_sight.spelled(catalog.snapshot)? {
+            by_file.entry(file).or_default().insert(name, carriers.names[name].extent);
         }
         self.coverage.candidates += most;
         Ok(by_file)
