@@ -13,7 +13,7 @@ use super::overload::CallArguments;
 use super::referent::Referent;
 use super::types::{Class, Found, Meaning, Scope, Type};
 use crate::syntax::body::{Destination, Expression, Id, Site};
-use crate::syntax::facts::{Flag, Initializer, Kind, Storage, is_operator_name};
+use crate::syntax::facts::{Declaration, Flag, Initializer, Kind, Storage, is_operator_name};
 
 pub struct ImplicitCall {
     /// Where in the owner's code it is made. Absent for what the owner does without any code, as for a member
@@ -48,9 +48,17 @@ pub fn is_constructor(function: &Decl) -> bool {
         || function.kind.is_callable() && function.has(Flag::Qualified) && is_like_its_class
 }
 
-pub fn has_initializer(data: &Decl) -> bool {
+pub fn has_initializer(data: &Declaration) -> bool {
     data.data.as_ref().is_some_and(|it| it.initializer_kind != Initializer::None)
         && data.kind != Kind::Enumerator
+}
+
+/// Whether it builds or destroys something by being there, as a static member does that its class initialises.
+pub fn builds_something(declaration: &Declaration) -> bool {
+    let is_defined = declaration.is_definition()
+        || has_initializer(declaration)
+        || declaration.has_storage(Storage::Inline);
+    is_defined && !declaration.kind.is_alias() && declaration.kind != Kind::Namespace
 }
 
 pub fn is_destructor(function: &Decl) -> bool {
@@ -234,7 +242,7 @@ impl Resolver<'_> {
             let is_in_each_object = owner.has(Flag::InClass) && !owner.has_storage(Storage::Static);
             let is_left_to_constructors = is_in_each_object
                 && self.this_class().is_some_and(|it| !self.unit.constructors(it).is_empty());
-            if has_initializer(owner) || !owner.is_definition() || is_left_to_constructors {
+            if has_initializer(owner) || !builds_something(owner) || is_left_to_constructors {
                 return Vec::new();
             }
             return self.object_of(owner).into_iter().map(by_default).collect();

@@ -246,8 +246,26 @@ impl Catalog<'_> {
         hosts
     }
 
+    /// The file, those that give it a place, and all to which any of them gives one.
+    pub fn with_hosts_and_guests(&self, file: FileId) -> Vec<FileId> {
+        let hosts_of = |guest: FileId| {
+            let path = self.or_note(self.snapshot.path(guest));
+            let includes = path.map(|it| self.library.includes_of_guest(&it)).unwrap_or_default();
+            includes.into_iter().map(|it| it.0).collect()
+        };
+        let (mut all, mut seen) = (vec![file], BTreeSet::from([file]));
+        for step in [&hosts_of as &dyn Fn(FileId) -> Vec<FileId>, &|host| self.guests_of(host)] {
+            let mut next = 0;
+            while let Some(&from) = all.get(next) {
+                all.extend(step(from).into_iter().filter(|it| seen.insert(*it)));
+                next += 1;
+            }
+        }
+        all
+    }
+
     /// The files that it includes to give them a place, as it does a file of definitions.
-    pub fn guests_of(&self, host: FileId) -> Vec<FileId> {
+    fn guests_of(&self, host: FileId) -> Vec<FileId> {
         let included = self.node(host).edges.iter().map(|it| it.0).collect::<Vec<_>>();
         let is_guest = |file: &FileId| {
             let path = self.or_note(self.snapshot.path(*file));

@@ -40,6 +40,13 @@ impl TranslationUnit<'_> {
         pairs.filter_map(|it| self.type_of(&it.1.written, &context).class().cloned()).collect()
     }
 
+    /// The classes and enums of the project that the function takes.
+    pub fn parameter_types(&self, function: &Decl) -> Vec<Rc<Decl>> {
+        let context = self.context_in(function);
+        let types = function.head.parameters.iter().map(|it| self.type_of(&it.written, &context));
+        types.filter(|it| it.pointers == 0).filter_map(|it| it.declaration().cloned()).collect()
+    }
+
     /// The class in whose braces a friend function is defined.
     pub(super) fn befriender(&self, function: &Decl) -> Option<Rc<Class>> {
         if !function.has(Flag::Friend) {

@@ -55,7 +55,7 @@ pub use classify::{Access, Classification, Doubt, MOST_CANDIDATES};
 pub use constructors::is_copy_or_move;
 pub use evaluate::Resolver;
 pub use file::{FileClassifier, Occurrence};
-pub use implicit::{is_constructor, is_destructor, is_special};
+pub use implicit::{builds_something, is_constructor, is_destructor, is_special};
 pub use include_graph::{Includers, MOST_HOSTS, MOST_HOSTS_ABOVE};
 pub use includes::include_on_disk;
 pub use operators::rewritten_as;

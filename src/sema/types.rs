@@ -71,6 +71,30 @@ impl Type {
         if let (Base::Class(class), 0) = (&self.base, self.pointers) { Some(class) } else { None }
     }
 
+    /// That of its class or enum, behind any pointers.
+    pub fn declaration(&self) -> Option<&Rc<Decl>> {
+        match &self.base {
+            Base::Class(class) => Some(&class.decl),
+            Base::Enum(decl) => Some(decl),
+            _ => None,
+        }
+    }
+
+    /// Whether `accepts` takes its declaration, or that of a template argument, a result or a parameter in it.
+    pub fn involves(&self, accepts: &impl Fn(&Decl) -> bool) -> bool {
+        const MOST_PARTS: usize = 100;
+        let mut pending = vec![self];
+        let parts = std::iter::from_fn(|| {
+            let part = pending.pop()?;
+            pending.extend(match &part.base {
+                Base::Function(signature) => signature,
+                _ => part.template_arguments(),
+            });
+            Some(part)
+        });
+        parts.take(MOST_PARTS).filter_map(Type::declaration).any(|it| accepts(it))
+    }
+
     pub fn library(&self) -> Option<&Library> {
         if let (Base::Library(it), 0) = (&self.base, self.pointers) { Some(it) } else { None }
     }

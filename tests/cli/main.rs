@@ -37,6 +37,7 @@ mod setup;
 mod text_search;
 mod tools;
 mod town;
+mod unspelled_calls;
 mod update;
 mod watcher;
 #[cfg(windows)]

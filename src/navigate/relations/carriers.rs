@@ -102,6 +102,8 @@ pub struct Carrier {
 #[derive(Default)]
 pub struct Carriers {
     pub names: BTreeMap<String, Carrier>,
+    /// Those of the user-defined literals that give the type.
+    pub suffixes: BTreeSet<String>,
     /// The templates outside the project that some declaration gives the type to.
     pub libraries: BTreeSet<String>,
     pub is_cut: bool,
@@ -112,7 +114,10 @@ pub struct Carriers {
 struct Findings {
     types: Vec<(Entity, Ways)>,
     names: Vec<(String, Extent)>,
+    suffixes: Vec<String>,
     libraries: BTreeSet<String>,
+    /// A free operator may convert an operand to the type, and its other operand is no clue to that.
+    converts_operand: bool,
 }
 
 impl Finder<'_> {
@@ -124,7 +129,8 @@ impl Finder<'_> {
         if !is_for_other_files(home) {
             // A header may declare something with a class that only this source defines.
             let unit = TranslationUnit::of(catalog, home);
-            files.retain(|file| unit.sees(*file));
+            let others = catalog.with_hosts_and_guests(home.outline.file.id);
+            files.retain(|file| unit.sees(*file) || others.contains(file));
         } else if files.len() > FEW_FILES
             && !lead.types.is_empty()
             && let Some(near) = files_that_may_name(catalog, &lead.types)?
@@ -135,10 +141,12 @@ impl Finder<'_> {
         Ok(nearest_first(snapshot, snapshot.paths_of(&files)?, &[&lead.name], home.path()))
     }
 
-    /// `first` are the class's own names, each with the files that may name it.
+    /// `first` are the class's own names, each with the files that may name it. `sources` are the types that the
+    /// sought calls convert.
     pub fn carriers(
         &mut self,
         first: &[(Lead, Vec<RelativePath>)],
+        sources: &[Entity],
         home: &Decl,
     ) -> Result<Carriers> {
         let (mut carriers, mut own_names) = (Carriers::default(), HashSet::default());
@@ -170,13 +178,18 @@ impl Finder<'_> {
                 })
             })?;
             let mut next: BTreeMap<(String, Ways), Vec<Entity>> = BTreeMap::new();
-            for (file, Findings { types, names, libraries }) in found.into_iter().flatten() {
+            for (file, in_file) in found.into_iter().flatten() {
+                let Findings { mut types, names, suffixes, libraries, converts_operand } = in_file;
+                if converts_operand {
+                    types.extend(sources.iter().map(|it| (it.clone(), Ways::OPERAND)));
+                }
                 for (named, ways) in types.into_iter().filter(|it| seen.insert((it.0.key(), it.1)))
                 {
                     carriers.add(named.name.clone(), ways.extent(), named.outline.file.id);
                     next.entry((named.name.clone(), ways)).or_default().push(named);
                 }
                 names.into_iter().for_each(|(name, extent)| carriers.add(name, extent, file));
+                carriers.suffixes.extend(suffixes);
                 carriers.libraries.extend(libraries);
             }
             let may_go_on = seen.len() <= MOST_TYPES && files_left > 0;
@@ -202,7 +215,7 @@ impl Finder<'_> {
 }
 
 impl Carriers {
-    fn add(&mut self, name: String, extent: Extent, file: FileId) {
+    pub fn add(&mut self, name: String, extent: Extent, file: FileId) {
         if self.names.len() < MOST_NAMES || self.names.contains_key(&name) {
             let carrier = self.names.entry(name).or_default();
             carrier.extent = carrier.extent.max(extent);
@@ -254,7 +267,8 @@ impl Findings {
             && written.pointers == written.bounds
             && written.reference.is_none();
         // `Current() = {1}` converts its right side.
-        let is_assigned_to = ways.on_arguments && written.reference.is_some() && !written.is_const;
+        let is_indirect = written.reference.is_some() || ways.is_wrapper && written.pointers > 0;
+        let is_assigned_to = ways.on_arguments && is_indirect && !written.is_const;
         let converts_to_it =
             |it: &WrittenType| ways.on_arguments && it.pointers == 0 && names_it(it);
         let takes_one = decl.head.parameters.iter().any(|it| converts_to_it(&it.written));
@@ -278,18 +292,31 @@ impl Findings {
             || decl.kind.is_callable() && decl.name == "begin" && ways.on_objects
         {
             // A range-for calls `begin` as others call an operator. Whatever has its class leads to the type.
-            if gives_one && (ways.on_objects || is_assigned_to) && !class.is_empty() {
-                let ways = if ways.on_objects { ways } else { Ways::OPERAND };
-                self.types.extend(owner().map(|it| (it, ways)));
-                self.names.push((class.into(), Extent::Members));
+            let is_free = decl.has(Flag::Friend)
+                || !decl.has(Flag::InClass) && (class.is_empty() || unit.owner(decl).is_none());
+            if gives_one && (ways.on_objects || is_assigned_to) {
+                if let Some(suffix) = literal_suffix(decl) {
+                    self.suffixes.push(suffix.into());
+                } else if !is_free {
+                    let ways = if ways.on_objects { ways } else { Ways::OPERAND };
+                    self.types.extend(owner().map(|it| (it, ways)));
+                    self.names.push((class.into(), Extent::Members));
+                } else if !decl.head.parameters.iter().any(|it| names_it(&it.written)) {
+                    let operands = unit.parameter_types(decl).into_iter();
+                    self.types.extend(operands.map(|it| (it.entity.clone(), Ways::OPERAND)));
+                }
             }
             self.names.extend(
                 (gives_one && decl.name == "begin").then(|| (decl.name.clone(), Extent::Mentions)),
             );
             if takes_one && !ways.is_wrapper && !decl.has(Flag::Delete) {
-                let operands = unit.operands_beside(decl, converts_to_it).into_iter();
-                let others = operands.filter(|it| !(ways.on_objects && it.decl.name == name));
-                self.types.extend(others.map(|it| (it.decl.entity.clone(), Ways::OPERAND)));
+                let mut others = unit.operands_beside(decl, converts_to_it);
+                // Only an operand of its class finds a friend.
+                self.converts_operand |= is_free
+                    && !decl.has(Flag::Friend)
+                    && others.iter().all(|it| it.decl.name == name);
+                others.retain(|it| !(ways.on_objects && it.decl.name == name));
+                self.types.extend(others.iter().map(|it| (it.decl.entity.clone(), Ways::OPERAND)));
             }
         } else if decl.kind == Kind::Macro
             || holds_one
@@ -317,6 +344,10 @@ impl Findings {
             self.libraries.extend(holders(catalog, written, name));
         }
     }
+}
+
+pub fn literal_suffix(function: &Decl) -> Option<&str> {
+    function.name.strip_prefix("operator\"\"").map(str::trim)
 }
 
 /// The templates outside the project that `written` gives the type to.

@@ -40,10 +40,14 @@ impl Finder<'_> {
     pub fn tests_with(&mut self, subject: &Sought) -> Result<Vec<Use>> {
         let Some(fixture) = subject.fixture() else { return Ok(Vec::new()) };
         let (snapshot, own) = (self.catalog.snapshot, &fixture.decl.entity);
-        let subclasses = derived(self.catalog, &fixture.decl, &mut self.coverage)?.classes;
-        let classes: Vec<&Entity> = subclasses.iter().map(|it| &it.entity).chain([own]).collect();
+        let derived = derived(self.catalog, &fixture.decl, &mut self.coverage)?;
+        let classes: Vec<&Entity> =
+            derived.classes.iter().map(|it| &it.entity).chain([own]).collect();
+        let aliases = derived.aliases.iter().map(|(name, file)| (name, *file));
+        let names =
+            Vec::from_iter(classes.iter().map(|it| (&it.name, it.outline.file.id)).chain(aliases));
         let mut by_name: HashMap<&str, usize> = HashMap::default();
-        classes.iter().for_each(|it| *by_name.entry(&it.name).or_default() += 1);
+        names.iter().for_each(|it| *by_name.entry(it.0).or_default() += 1);
         let spelling = |name: &str| self.catalog.or_note(may_hold(snapshot, name, ""));
         let by_name =
             Vec::from_iter(by_name.into_iter().map(|(name, count)| (name, count, spelling(name))));
@@ -51,7 +55,7 @@ impl Finder<'_> {
         if files.len() > FEW_FILES
             && let Some(sight) = Sight::new(self.catalog)
         {
-            let seeing = sight.seeing(&Vec::from_iter(classes.iter().map(|it| it.outline.file.id)));
+            let seeing = sight.seeing(&Vec::from_iter(names.iter().map(|it| it.1)));
             files.retain(|file| sight.has(&seeing, *file));
             let mut out_of_sight = OutOfSight::default();
             for (name, count, mut others) in by_name {

@@ -3,6 +3,7 @@
 mod callees;
 mod carriers;
 mod chains;
+mod clues;
 mod coverage;
 mod export;
 mod finder;

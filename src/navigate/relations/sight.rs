@@ -64,7 +64,9 @@ pub(super) struct OutOfSight<'a>(HashMap<FileId, Vec<&'a str>>);
 impl<'a> OutOfSight<'a> {
     /// The files count if the name has no declarations but the `known` ones, since they can then mean nothing else.
     pub fn add(&mut self, catalog: &Catalog, name: &'a str, known: usize, files: &[FileId]) {
-        let is_rival = |it: Kind| it.without_body() != Kind::ConstructorDeclaration;
+        let is_rival = |it: Kind| {
+            it.without_body() != Kind::ConstructorDeclaration && !it.is_forward_declaration()
+        };
         let may_count = !files.is_empty() && self.0.len() <= MOST_OUT_OF_SIGHT;
         if may_count && catalog.count_of(name, is_rival) <= known {
             files.iter().for_each(|file| self.0.entry(*file).or_default().push(name));

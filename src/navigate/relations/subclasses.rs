@@ -17,6 +17,7 @@ use crate::sema::{Catalog, Decl, TranslationUnit};
 use crate::store::{BaseKey, FileId, Tag};
 use crate::syntax::body::Body;
 use crate::syntax::facts::{Flag, Kind};
+use crate::syntax::has_unit_name;
 use crate::syntax::text::words::has_word;
 use crate::syntax::written::{Path, WrittenType};
 
@@ -43,6 +44,8 @@ enum Finding {
     Subclass(usize, Entity),
     /// Its name leads to the base too.
     Name(Entity),
+    /// An alias that may lead to the base, and from which no class derives.
+    Alias(Entity),
 }
 
 /// A file in which some declarations may be built on a name.
@@ -113,6 +116,8 @@ pub(super) struct Derived {
     pub classes: Vec<Relative>,
     /// Those of the aliases and macros that lead to the subject or to one of them.
     other_names: HashSet<String>,
+    /// The names of the aliases in headers that may stand for one of them, each with its file.
+    pub aliases: Vec<(String, FileId)>,
 }
 
 impl Derived {
@@ -138,6 +143,7 @@ pub(super) fn derived(
     let (mut below, mut seen) = (Vec::new(), HashSet::from_iter([subject.key()]));
     let (mut leads, mut bearers) = (Vec::from_iter(lead_from(subject, 0)), HashSet::default());
     let (mut other_names, by_name) = (HashSet::default(), ByName::default());
+    let mut aliases = Vec::new();
     while !leads.is_empty() && !coverage.is_cut() {
         let (level, mut files) = (std::mem::take(&mut leads), Vec::new());
         let each = map_in_turns(catalog, &level, |own, lead| by_name.candidates(own, lead))?;
@@ -152,6 +158,12 @@ pub(super) fn derived(
         let findings = all_findings(catalog, &files)?;
         for ((Lead { base, depth, .. }, _), findings) in files.iter().zip(findings) {
             for finding in findings {
+                if let Finding::Name(it) | Finding::Alias(it) = &finding
+                    && it.kind.is_alias()
+                    && !has_unit_name(it.path().name())
+                {
+                    aliases.push((it.name.clone(), it.outline.file.id));
+                }
                 match finding {
                     Finding::Subclass(distance, entity) if seen.insert(entity.key()) => {
                         leads.extend(lead_from(&entity, depth + distance));
@@ -181,7 +193,7 @@ pub(super) fn derived(
         }
     }
     below.sort_by_cached_key(|it| (it.depth, it.entity.path().clone(), it.entity.lines));
-    Ok(Derived { classes: below, other_names })
+    Ok(Derived { classes: below, other_names, aliases })
 }
 
 /// Those of each pair, in their order. The pairs of one file are looked at together, so that it is loaded once.
@@ -214,12 +226,15 @@ fn findings(unit: &TranslationUnit, lead: &Lead, file: &Candidates) -> Result<Ve
                 let named = unit.class_named_by(decl);
                 named.is_some_and(|it| unit.ancestry(&it).iter().any(|(_, it)| it.decl.is(base)))
             };
-            let is_alias = decl.head.written.pointers == 0
-                && decl.head.written.path().is_some()
-                // A macro may give each of thousands of classes an alias that nothing uses.
-                && catalog.is_built_on(&decl.name)
-                && (decl.kind == Kind::Macro || leads_there());
-            return is_alias.then(|| Finding::Name(decl.entity.clone()));
+            if decl.head.written.pointers > 0 || decl.head.written.path().is_none() {
+                return None;
+            }
+            // A macro may give each of thousands of classes an alias that nothing uses.
+            return match catalog.is_built_on(&decl.name) {
+                true => (decl.kind == Kind::Macro || leads_there())
+                    .then(|| Finding::Name(decl.entity.clone())),
+                false => Some(Finding::Alias(decl.entity.clone())),
+            };
         } else if !decl.bases().any(|it| has_word(it, name)) {
             // The name is the default of a parameter that it derives from.
             return Some(Finding::Name(decl.entity.clone()));

@@ -32,6 +32,8 @@ pub(super) struct FileUses {
     pub account: Account,
     /// The templates outside the project that its code gives the class of the subject to.
     pub libraries: BTreeSet<String>,
+    /// Its declarations that have to do with that class by `auto` or `decltype`.
+    pub deduced: Vec<Entity>,
     pub work: usize,
     /// The effort that the length of the file takes.
     pub bulk: usize,
@@ -124,6 +126,7 @@ impl FileUses {
             let entities = found.user.iter_mut().chain(&mut found.stored_in).chain(targets);
             entities.for_each(|it| replace(&mut it.outline));
         }
+        self.deduced.iter_mut().for_each(|it| replace(&mut it.outline));
         let Account { declarations, overrides, strings, texts, .. } = &mut self.account;
         [declarations, overrides, strings, texts]
             .into_iter()

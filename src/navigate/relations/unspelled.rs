@@ -1,66 +1,38 @@
 //! Finds the calls that do not spell their function's name, in the code that has to do with its class.
 
-use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use super::carriers::{Carriers, Extent, Lead, WORK_FOR_A_FILE, Ways, holders};
+use super::carriers::{Carriers, Extent, Lead, WORK_FOR_A_FILE, Ways, holders, literal_suffix};
+use super::clues::Clues;
 use super::coverage::Gap;
 use super::finder::{Finder, MANY_FILES, closest, use_of};
 use super::incoming::{Use, Way};
-use super::mentions::{by_nearness, holding, may_hold};
-use super::sight::{OutOfSight, Sight};
 use super::sweep::{BYTES_FOR_ONE_WORK, FileUses};
-use crate::navigate::{Entity, FileFilter, Outline};
+use crate::navigate::{Entity, FileFilter};
 use crate::project::RelativePath;
 use crate::sema::{
-    Catalog, Decl, FileClassifier, Judgement, Occurrence, Referent, Sought, code_of,
-    is_constructor, is_copy_or_move, is_destructor, is_for_other_files, is_special, rewritten_as,
+    Catalog, Decl, FileClassifier, Judgement, Occurrence, Referent, Sought, TranslationUnit,
+    builds_something, code_of, is_constructor, is_copy_or_move, is_destructor, is_special,
+    rewritten_as,
 };
-use crate::store::{Brief, FileId, FileSet};
 use crate::syntax::facts::{Flag, Kind};
 
-/// With more files that have only a carrier, each counts where its declaration and the class are in sight.
-const FEW_FILES: usize = 100;
 /// In a search that is for nothing else. Whole bodies are resolved, so it comes to about five seconds on two cores.
 const MOST_WORK: usize = 12 << 20;
+/// Only a resolved body shows that an `auto` declaration has the type, and its name is then followed in another round.
+const MOST_ROUNDS: usize = 8;
 
-type CarriersByFile<'a> = HashMap<FileId, HashMap<&'a str, Extent>>;
-
-/// The words that make a declaration worth resolving.
-#[derive(Default)]
-struct Clues<'a> {
-    /// That of a user-defined literal, which is then the only clue.
-    suffix: Option<&'a str>,
-    /// The class's own names.
-    types: Vec<&'a str>,
-    carriers: CarriersByFile<'a>,
-}
-
-impl Clues<'_> {
-    fn are_in(&self, owner: &Brief, file: &Outline) -> bool {
-        let code = owner.code_in(file.text());
-        if let Some(suffix) = self.suffix {
-            return code.contains(suffix);
-        }
-        let carriers = self.carriers.get(&file.file.id);
-        let has_one = |text: &str, least: Extent| {
-            text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| {
-                self.types.contains(&word) || carriers.and_then(|it| it.get(word)) >= Some(&least)
-            })
-        };
-        // The class before a definition's name is its scope, and no mention.
-        let name = owner.name_offset.in_signature.map_or(0, usize::from);
-        let (before, rest) =
-            owner.signature().split_at_checked(name).unwrap_or((owner.signature(), ""));
-        let before = before.trim_end_matches(|it: char| it.is_alphanumeric() || "_:".contains(it));
-        let of_scope = if owner.kind.is_data() { Extent::Namesakes } else { Extent::Members };
-        has_one(owner.name, Extent::Namesakes)
-            || has_one(&file.facts.scopes[owner.scope as usize], of_scope)
-            || [before, rest, code].iter().any(|text| has_one(text, Extent::Mentions))
-    }
+/// One pass over the files.
+struct Round<'a> {
+    clues: Clues<'a>,
+    /// The class's name, and those of its carriers in all rounds so far.
+    known: &'a HashSet<String>,
+    class: Option<&'a str>,
+    /// The results hold no text.
+    is_light: bool,
 }
 
 impl Sought {
@@ -72,8 +44,11 @@ impl Sought {
                 && matches!(&*self.decl.name, "begin" | "end")
     }
 
-    fn literal_suffix(&self) -> Option<&str> {
-        self.decl.name.strip_prefix("operator\"\"").map(str::trim)
+    /// Whether it may be called to convert an argument of another type.
+    fn converts(&self) -> bool {
+        is_constructor(&self.decl)
+            && !self.declarations[0].head.is_explicit
+            && !is_copy_or_move(&self.decl)
     }
 
     /// Whether the call may be of a function of this name.
@@ -95,61 +70,71 @@ impl Sought {
 impl Finder<'_> {
     /// `subjects` are overloads.
     pub fn unspelled(&mut self, subjects: &[Sought], files: &FileFilter) -> Result<Vec<Use>> {
-        let (first, snapshot) = (&subjects[0], self.catalog.snapshot);
+        let (first, catalog) = (&subjects[0], self.catalog);
         let home = first.lineage.first().map_or(&first.declarations[0], |class| &class.decl);
-        let mut clues = Clues { suffix: first.literal_suffix(), ..Clues::default() };
-        let (mut leads, mut paths) = (Vec::new(), Vec::new());
-        if let Some(suffix) = clues.suffix {
-            // The word filter knows no numbers.
-            paths =
-                holding(snapshot, snapshot.paths_where(|_| true)?, |text| text.contains(suffix));
-        } else if self.coverage.admit_name(home.path()) {
-            for lead in self.own_types(subjects) {
+        let mut suffix = literal_suffix(&first.decl);
+        let has_leads = suffix.is_none() && self.coverage.admit_name(home.path());
+        let mut leads = if has_leads { self.own_types(subjects) } else { Vec::new() };
+        let (class, ways) = leads.first().map(|it| (it.name.clone(), it.ways)).unzip();
+        let (ways, sources) = (ways.unwrap_or_default(), sources(catalog, subjects));
+        let (mut uses, mut gaps) = (Vec::<Use>::new(), Carriers::default());
+        let (mut known, mut followed) = (HashSet::default(), HashSet::default());
+        let mut deduced: Vec<Entity> = Vec::new();
+        for number in 0.. {
+            let mut named = Vec::new();
+            for lead in leads {
                 let naming = self.files_naming(&lead, home)?;
                 self.coverage.candidates += naming.len();
-                paths.extend(naming.iter().cloned());
-                leads.push((lead, naming));
+                named.push((lead, naming));
             }
-        }
-        let mut carriers = self.carriers(&leads, home)?;
-        clues.types.extend(leads.iter().map(|it| it.0.name.as_str()));
-        clues.carriers = self.carriers_by_file(&carriers, &paths, home)?;
-        // Those that name the class come first.
-        let others = Vec::from_iter(clues.carriers.keys().copied());
-        paths.extend(by_nearness(snapshot.paths_of(&others)?, home.path()));
-        let mut seen = HashSet::default();
-        let may_call = |path: &RelativePath| {
-            let is_within = || {
-                let file = self.catalog.or_note(snapshot.id_at(path));
-                file.is_some_and(|it| clues.carriers.contains_key(&it))
-            };
-            clues.suffix.is_some() || is_for_other_files(home) || is_within()
-        };
-        paths.retain(|path| files.accepts(path) && may_call(path) && seen.insert(path.clone()));
+            let mut carriers = self.carriers(&named, &sources, home)?;
+            carriers.suffixes.extend(suffix.take().map(String::from));
+            for it in deduced.drain(..) {
+                carriers.add(it.name.clone(), Extent::Mentions, it.outline.file.id);
+            }
+            known.extend(named.iter().map(|it| &it.0.name).chain(carriers.names.keys()).cloned());
+            let (clues, mut paths) = self.clues(&named, &carriers, home)?;
+            paths.retain(|path| files.accepts(path));
 
-        let own_work =
-            (self.coverage.is_thorough() && is_special(&first.decl)).then_some(MOST_WORK);
-        let is_light = own_work.is_some() && paths.len() > MANY_FILES;
-        let search = |own: &Catalog, subjects: &[Sought], path: &_, most_work| {
-            in_file(own, subjects, path, &clues, most_work, is_light)
-        };
-        let (swept, _) = self.search(subjects, &paths, own_work, search)?;
-        let mut uses = Vec::new();
-        for in_file in swept {
-            uses.extend(in_file.uses);
-            carriers.libraries.extend(in_file.libraries);
+            // The later rounds together get a quarter as much.
+            let most_work = if number == 0 { MOST_WORK } else { MOST_WORK >> (number + 2) };
+            let own_work =
+                (self.coverage.is_thorough() && is_special(&first.decl)).then_some(most_work);
+            let is_light = own_work.is_some() && paths.len() > MANY_FILES;
+            let round = Round { clues, known: &known, class: class.as_deref(), is_light };
+            let search = |own: &Catalog, subjects: &[Sought], path: &_, most_work| {
+                round.in_file(own, subjects, path, most_work)
+            };
+            let (swept, _) = self.search(subjects, &paths, own_work, search)?;
+            let user = |it: &Use| it.user.as_ref().map(Entity::key);
+            let done: HashSet<_> = uses.iter().map(user).collect();
+            for in_file in swept {
+                uses.extend(in_file.uses.into_iter().filter(|it| !done.contains(&user(it))));
+                gaps.libraries.extend(in_file.libraries);
+                deduced.extend(in_file.deduced);
+            }
+            gaps.is_cut |= carriers.is_cut;
+            gaps.libraries.extend(carriers.libraries);
+
+            let is_used = ways.on_objects || ways.on_arguments;
+            deduced.retain(|it| (is_used || it.kind.is_alias()) && followed.insert(it.key()));
+            if deduced.is_empty() || self.coverage.is_cut() || number + 1 == MOST_ROUNDS {
+                gaps.is_cut |= !deduced.is_empty() && !self.coverage.is_cut();
+                break;
+            }
+            let aliases = deduced.extract_if(.., |it| it.kind.is_alias());
+            leads =
+                aliases.map(|it| Lead { name: it.name.clone(), ways, types: vec![it] }).collect();
         }
-        self.note_gaps(subjects, carriers);
+        self.note_gaps(subjects, gaps);
         Ok(uses)
     }
 
     /// The class of a member, or the types of the project that a free operator takes.
     fn own_types(&mut self, subjects: &[Sought]) -> Vec<Lead> {
-        let converts =
-            |it: &Sought| is_constructor(&it.decl) && !it.declarations[0].head.is_explicit;
         let copies = || subjects.iter().filter(|it| is_copy_or_move(&it.decl));
         let on_fields = is_constructor(&subjects[0].decl);
-        let on_arguments = subjects.iter().any(|it| converts(it) && !is_copy_or_move(&it.decl));
+        let on_arguments = subjects.iter().any(Sought::converts);
         // The assignment that the compiler writes converts its argument too.
         let is_assigned = on_arguments && copies().next().is_none();
         let on_objects = !on_fields || is_assigned || copies().any(|it| !it.decl.has(Flag::Delete));
@@ -167,56 +152,6 @@ impl Finder<'_> {
             self.coverage.note(Gap::NoClass);
         }
         names.into_iter().map(|name| Lead { name: name.into(), ways, types: Vec::new() }).collect()
-    }
-
-    /// Those that each file may have. `naming` are the files that name the class, which `home` defines.
-    fn carriers_by_file<'c>(
-        &mut self,
-        carriers: &'c Carriers,
-        naming: &[RelativePath],
-        home: &Decl,
-    ) -> Result<CarriersByFile<'c>> {
-        let (catalog, own) = (self.catalog, home.outline.file.id);
-        let spelling = |name: &str| catalog.or_note(may_hold(catalog.snapshot, name, ""));
-        if !is_for_other_files(home) {
-            let all = HashMap::from_iter(carriers.names.iter().map(|it| (&**it.0, it.1.extent)));
-            let files = catalog.guests_of(own).into_iter().chain([own]);
-            return Ok(files.map(|file| (file, all.clone())).collect());
-        }
-        let naming: Vec<FileId> =
-            naming.iter().filter_map(|it| catalog.or_note(catalog.snapshot.id_at(it))).collect();
-        let mut distinct = HashSet::from_iter(naming.iter().copied());
-        let most = distinct.len() + FEW_FILES;
-        let mut all = carriers.names.keys().flat_map(|it| spelling(it));
-        let are_many = all.any(|it| distinct.insert(it) && distinct.len() > most);
-        let sight = are_many.then(|| Sight::new(self.catalog)).flatten();
-        let class_seen = sight.as_ref().map(|it| it.seeing(&[own])).unwrap_or_default();
-        // A file that names the class without an include for it has sight that the index does not know.
-        let mut blind = FileSet::default();
-        naming.into_iter().filter(|it| !class_seen.contains(*it)).for_each(|it| blind.insert(it));
-        let (mut by_file, mut most) = (CarriersByFile::default(), 0);
-        let mut out_of_sight = OutOfSight::default();
-        for (name, carrier) in &carriers.names {
-            crate::base::cancel::check()?;
-            let mut files = spelling(name);
-            most = most.max(files.len());
-            if let Some(sight) = &sight {
-                let (seen, others);
-                seen = LazyCell::new(|| sight.seeing(&carrier.files));
-                (files, others) = files.into_iter().partition::<Vec<_>, _>(|&it| {
-                    blind.contains(it) || sight.has(&class_seen, it) && sight.has(&seen, it)
-                });
-                out_of_sight.add(catalog, name, carrier.files.len(), &others);
-            }
-            for file in files {
-                by_file.entry(file).or_default().insert(name, carrier.extent);
-            }
-        }
-        for (file, name) in out_of_sight.spelled(catalog.snapshot)? {
-            by_file.entry(file).or_default().insert(name, carriers.names[name].extent);
-        }
-        self.coverage.candidates += most;
-        Ok(by_file)
     }
 
     fn note_gaps(&mut self, subjects: &[Sought], carriers: Carriers) {
@@ -240,58 +175,76 @@ impl Finder<'_> {
     }
 }
 
-fn in_file(
-    catalog: &Catalog,
-    subjects: &[Sought],
-    path: &RelativePath,
-    clues: &Clues,
-    most_work: usize,
-    is_light: bool,
-) -> Result<FileUses> {
-    let mut found = FileUses::default();
-    let Some(outline) = catalog.snapshot.outline_with_text(path)? else { return Ok(found) };
-    let (classifier, text) = (FileClassifier::new(catalog, &outline), outline.text());
-    let may_call = |owner: &Entity| {
-        // `Dye indigo(blue);` may be a variable.
-        let may_have_values = owner.kind == Kind::FunctionDeclaration
-            || owner.text_of(&owner.parts.parameters).contains('=');
-        let builds_something =
-            owner.is_definition() && !owner.kind.is_alias() && owner.kind != Kind::Namespace;
-        owner.code.is_some() || may_have_values || builds_something
-    };
-    let is_near = |it: &Entity| clues.are_in(&outline.facts.declarations.brief(it.index), &outline);
-    for owner in outline.entities().filter(is_near).filter(may_call) {
-        if found.work > most_work {
-            found.account.totals.unchecked += 1;
-            break;
-        }
-        found.work += code_of(&owner, text).len();
-        if let (Some(body), Some(class)) =
-            (catalog.body(&catalog.decl(&owner)), clues.types.first())
-        {
-            found
-                .libraries
-                .extend(body.locals.iter().flat_map(|it| holders(catalog, &it.written, class)));
-        }
-        let calls = classifier.implicit_calls(&owner).into_iter();
-        for call in calls.filter(|it| subjects[0].is_named_by(it)) {
-            // Without the declaration in sight, an unknown operand cannot call it.
-            let may_reach = |it: &Sought| {
-                !call.verdict.referent.candidates().is_empty()
-                    || it.declarations.iter().any(|it| classifier.unit.includes(it))
-            };
-            if let Some((Judgement::Use(doubt), subject)) = closest(subjects, &call, &classifier)
-                && may_reach(subject)
+/// The types of the project that the subjects convert from.
+fn sources(catalog: &Catalog, subjects: &[Sought]) -> Vec<Entity> {
+    let converting = subjects.iter().filter(|it| it.converts() && it.decl.head.required() <= 1);
+    let types =
+        converting.flat_map(|it| TranslationUnit::of(catalog, &it.decl).parameter_types(&it.decl));
+    types.map(|it| it.entity.clone()).collect()
+}
+
+impl Round<'_> {
+    fn in_file(
+        &self,
+        catalog: &Catalog,
+        subjects: &[Sought],
+        path: &RelativePath,
+        most_work: usize,
+    ) -> Result<FileUses> {
+        let mut found = FileUses::default();
+        let Some(outline) = catalog.snapshot.outline_with_text(path)? else { return Ok(found) };
+        let (classifier, text) = (FileClassifier::new(catalog, &outline), outline.text());
+        let may_call = |owner: &Entity| {
+            // `Dye indigo(blue);` may be a variable.
+            let may_have_values = owner.kind == Kind::FunctionDeclaration
+                || owner.text_of(&owner.parts.parameters).contains('=');
+            owner.code.is_some() || may_have_values || builds_something(owner)
+        };
+        let is_near =
+            |it: &Entity| self.clues.are_in(&outline.facts.declarations.brief(it.index), &outline);
+        for owner in outline.entities().filter(is_near) {
+            if found.work > most_work {
+                found.account.totals.unchecked += 1;
+                break;
+            }
+            let is_known = |it: &Decl| self.known.contains(&it.name);
+            let may_be_deduced = ["auto", "decltype"].iter().any(|it| owner.signature.contains(it));
+            if may_be_deduced
+                && classifier.deduced_type(&owner).is_some_and(|it| it.involves(&is_known))
             {
+                found.deduced.push(owner.clone());
+            }
+            if !may_call(&owner) {
+                continue;
+            }
+            found.work += code_of(&owner, text).len();
+            if let (Some(body), Some(class)) = (catalog.body(&catalog.decl(&owner)), self.class) {
                 found
-                    .uses
-                    .push(Use { way: Way::Unspelled, ..use_of(subject, call, doubt, &classifier) });
+                    .libraries
+                    .extend(body.locals.iter().flat_map(|it| holders(catalog, &it.written, class)));
+            }
+            let calls = classifier.implicit_calls(&owner).into_iter();
+            for call in calls.filter(|it| subjects[0].is_named_by(it)) {
+                // Without the declaration in sight, an unknown operand cannot call it.
+                let may_reach = |it: &Sought| {
+                    !call.verdict.referent.candidates().is_empty()
+                        || it.declarations.iter().any(|it| classifier.unit.includes(it))
+                };
+                if let Some((Judgement::Use(doubt), subject)) =
+                    closest(subjects, &call, &classifier)
+                    && may_reach(subject)
+                {
+                    found.uses.push(Use {
+                        way: Way::Unspelled,
+                        ..use_of(subject, call, doubt, &classifier)
+                    });
+                }
             }
         }
+        found.work += WORK_FOR_A_FILE + text.len() / BYTES_FOR_ONE_WORK;
+        if self.is_light {
+            found.lighten(&classifier);
+        }
+        Ok(found)
     }
-    found.work += WORK_FOR_A_FILE + text.len() / BYTES_FOR_ONE_WORK;
-    if is_light {
-        found.lighten(&classifier);
-    }
-    Ok(found)
 }

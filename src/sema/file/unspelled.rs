@@ -11,12 +11,12 @@ use crate::sema::classify::{Access, Dispatch, Doubt, Verdict};
 use crate::sema::evaluate::Resolver;
 use crate::sema::implicit::{ImplicitCall, has_initializer};
 use crate::sema::referent::Referent;
-use crate::sema::types::Base;
+use crate::sema::types::{Base, Found, Type};
 use crate::snapshot::Entity;
 use crate::syntax::body::Body;
 use crate::syntax::facts::{Kind, Span};
 use crate::syntax::lex::Zone;
-use crate::syntax::written::{default_arguments, initializer};
+use crate::syntax::written::{Core, default_arguments, initializer};
 
 impl FileClassifier<'_> {
     /// An occurrence for each of `words`, and the calls of all the file's declarations. Each body is resolved once for both.
@@ -41,6 +41,22 @@ impl FileClassifier<'_> {
         let decl = self.file.decl(owner.index);
         let body = self.unit.catalog.body(&decl).unwrap_or_default();
         self.calls_of(&Resolver::new(&self.unit, &decl, &body))
+    }
+
+    /// The type of a variable, a function's result or an alias that is left to `auto` or `decltype`.
+    pub fn deduced_type(&self, owner: &Entity) -> Option<Type> {
+        let (decl, body) = (self.file.decl(owner.index), Body::default());
+        if !matches!(decl.head.written.core, Core::Auto | Core::TypeOf(_)) {
+            return None;
+        }
+        let resolver = Resolver::new(&self.unit, &decl, &body);
+        Some(match decl.kind.is_callable() {
+            true => self.unit.result_in(&decl, &resolver.context),
+            false => {
+                let scope = self.unit.scope_of(&decl);
+                resolver.type_of_found(&Found { decl: decl.clone(), scope })
+            }
+        })
     }
 
     fn calls_of(&self, resolver: &Resolver) -> Vec<Occurrence> {

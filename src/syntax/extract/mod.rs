@@ -371,12 +371,17 @@ impl Extractor<'_> {
         self.facts.declarations.last_mut().expect("one was just added")
     }
 
-    /// Nothing if the tokens hold no word and no include, and so can call and access nothing.
-    fn code(&self, found: &Match, tokens: RangeInclusive<usize>) -> Option<Code> {
+    /// Nothing if the tokens hold no word, literal suffix or include, and so can call and access nothing.
+    fn code(&self, found: &Match, mut tokens: RangeInclusive<usize>) -> Option<Code> {
         let has_word = tokens.clone().any(|index| self.tokens.kind(index) == TokenKind::Word);
         let (Span { start, end }, own) =
-            (self.tokens.span(tokens), self.tokens[*self.extent(found).start()].start);
-        if !has_word && !self.tokens.source.get(start as usize..end as usize)?.contains("include") {
+            (self.tokens.span(tokens.clone()), self.tokens[*self.extent(found).start()].start);
+        let text = self.tokens.source.get(start as usize..end as usize)?;
+        let has_suffix = |index: usize| {
+            let after_quotes = self.tokens.text(index).rsplit(['"', '\'']).next();
+            after_quotes.is_some_and(|it| it.contains('_'))
+        };
+        if !(has_word || text.contains("include") || text.contains('_') && tokens.any(has_suffix)) {
             return None;
         }
         let before = self.tokens.source.as_bytes().get(own as usize..start as usize)?;
