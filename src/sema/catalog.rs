@@ -1,6 +1,6 @@
 //! The index as a table of declared names, remembered for the length of one question.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Deref, Range};
@@ -31,6 +31,10 @@ use crate::syntax::written::Head;
 const LONGEST_KEPT_TEXT: usize = 48 << 10;
 /// A template's instances are sought in the same few files again and again.
 const MOST_KEPT_UNITS: usize = 64;
+/// Besides its declarations, a file takes as much memory as so many of them.
+const LOAD_OF_A_FILE: usize = 40;
+/// Few of a huge file's declarations are unpacked.
+const MOST_LOAD_OF_A_FILE: usize = 2000;
 
 /// A declaration with its head read.
 pub struct Decl {
@@ -70,11 +74,6 @@ pub struct CatalogFile {
 }
 
 impl CatalogFile {
-    fn new(id: FileId, outline: Arc<Outline>) -> Rc<Self> {
-        let decls = vec![OnceCell::new(); outline.facts.declarations.indexes().len()];
-        Rc::new(Self { id, decls, outline, owners: OnceCell::new() })
-    }
-
     pub fn decl(&self, index: usize) -> Rc<Decl> {
         let read = || {
             let entity = Entity { outline: self.outline.clone(), index };
@@ -144,6 +143,7 @@ pub struct Catalog<'a> {
     pub(super) scopes_of_types: Memo<String, Rc<[Arc<str>]>>,
     namespaces: Memo<String, Option<Rc<Decl>>>,
     files: Memo<FileId, Option<Rc<CatalogFile>>>,
+    load: Cell<usize>,
     /// What the latest translation units have looked up.
     units: Memo<FileId, Rc<Remembered>>,
     postings: Memo<String, Arc<[Posting]>>,
@@ -178,6 +178,7 @@ impl<'a> Catalog<'a> {
             scopes_of_types: Memo::default(),
             namespaces: Memo::default(),
             files: Memo::default(),
+            load: Cell::new(0),
             units: Memo::default(),
             postings: Memo::default(),
             kind_counts: Memo::default(),
@@ -202,13 +203,24 @@ impl<'a> Catalog<'a> {
     }
 
     pub(super) fn file(&self, id: FileId) -> Option<Rc<CatalogFile>> {
-        self.files
-            .get(&id, || Some(CatalogFile::new(id, self.or_note(self.snapshot.outline_by_id(id))?)))
+        self.files.get(&id, || Some(self.open(self.or_note(self.snapshot.outline_by_id(id))?)))
+    }
+
+    fn open(&self, outline: Arc<Outline>) -> Rc<CatalogFile> {
+        let count = outline.facts.declarations.indexes().len();
+        self.load.update(|load| load + (LOAD_OF_A_FILE + count).min(MOST_LOAD_OF_A_FILE));
+        let (id, decls) = (outline.file.id, vec![OnceCell::new(); count]);
+        Rc::new(CatalogFile { id, decls, outline, owners: OnceCell::new() })
+    }
+
+    /// The size of the files that it has opened, counted in declarations. Its memory grows with that.
+    pub fn load(&self) -> usize {
+        self.load.get()
     }
 
     pub fn file_of(&self, outline: &Arc<Outline>) -> Rc<CatalogFile> {
         let id = outline.file.id;
-        let new = || CatalogFile::new(id, outline.clone());
+        let new = || self.open(outline.clone());
         let known = self.files.get(&id, || Some(new()));
         known.filter(|file| file.outline.file.hash == outline.file.hash).unwrap_or_else(|| {
             let file = new();

@@ -20,8 +20,6 @@ use crate::syntax::text::words::whole_places_of;
 /// What one occurrence, and so many bytes of a file, cost against one byte of code that is parsed.
 const WORK_FOR_AN_OCCURRENCE: usize = 100;
 pub(super) const BYTES_FOR_ONE_WORK: usize = 128;
-/// So much work reads about as many declarations as one more file would.
-const WORK_OF_A_HEAVY_FILE: usize = 4000;
 /// A file's occurrences are classified in runs of so many, with a look at the budget between them.
 const RUN: usize = 2000;
 
@@ -32,7 +30,7 @@ pub(super) struct FileUses {
     pub account: Account,
     /// The templates outside the project that its code gives the class of the subject to.
     pub libraries: BTreeSet<String>,
-    /// Its declarations that have to do with that class by `auto` or `decltype`.
+    /// Its declarations that have to do with that class by `auto` or `decltype`, and the operands of the operators among them.
     pub deduced: Vec<Entity>,
     pub work: usize,
     /// The effort that the length of the file takes.
@@ -56,7 +54,6 @@ pub(super) fn sweep(
                 return Ok(None);
             }
             let found = search(own, subjects, &paths[number])?;
-            turns.weigh(found.work / WORK_OF_A_HEAVY_FILE);
             work.fetch_add(found.work, Ordering::Relaxed);
             Ok(Some(found))
         })

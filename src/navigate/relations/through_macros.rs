@@ -80,7 +80,11 @@ impl Finder<'_> {
             && !self.coverage.is_cut()
             && self.coverage.searched_files() > MANY_FILES;
         let scale = if is_large { SCALE_FOR_MANY } else { 1 };
-        self.add_wrappers(&mut leads.macros, MOST_DEFINERS * scale);
+        // A catalog of its own lets go of the definers, which would otherwise keep the texts that the search reads.
+        Catalog::ask(self.catalog.snapshot, |fresh| {
+            self.add_wrappers(fresh, &mut leads.macros, MOST_DEFINERS * scale);
+            Ok(())
+        })?;
         let made = subjects
             .iter()
             .flat_map(|it| &it.declarations)
@@ -137,7 +141,12 @@ impl Finder<'_> {
     }
 
     /// Adds the macros whose definitions name one of them, and so on.
-    fn add_wrappers(&mut self, macros: &mut BTreeSet<String>, most_definers: usize) {
+    fn add_wrappers(
+        &mut self,
+        catalog: &Catalog,
+        macros: &mut BTreeSet<String>,
+        most_definers: usize,
+    ) {
         let (mut pending, mut read) = (Vec::from_iter(macros.iter().cloned()), HashSet::default());
         while let Some(name) = pending.pop() {
             for file in self.files_with(&[&name, "define"]) {
@@ -146,7 +155,7 @@ impl Finder<'_> {
                     self.coverage.note(Gap::Macros);
                     return;
                 }
-                let wrappers = self.catalog.macros_naming(file, &name).into_iter();
+                let wrappers = catalog.macros_naming(file, &name).into_iter();
                 pending.extend(
                     wrappers.map(|it| it.name.clone()).filter(|it| macros.insert(it.clone())),
                 );

@@ -1,6 +1,5 @@
 //! Shares the files of one question out among threads.
 
-use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::{Scope, ScopedJoinHandle};
@@ -13,36 +12,36 @@ use crate::sema::Catalog;
 const FILES_FOR_A_THREAD: usize = 4;
 /// Each holds the declarations that it has read.
 const MOST_THREADS: usize = 8;
-/// All threads together start afresh after so many files, which keeps memory flat.
-const FILES_BETWEEN_RENEWALS: usize = 1800;
+/// The threads start afresh when their catalogs have such a load in all, which keeps memory flat.
+const LOAD_BETWEEN_RENEWALS: usize = 600_000;
+/// Each item of a project may need more headers than that, and they are not read again for each.
+const FEWEST_FILES_BETWEEN_RENEWALS: usize = 50;
+/// The asker's own catalog, which knows the subject already, takes part in a search of up to so many files.
+const MOST_FILES_FOR_THE_ASKER: usize = 1800;
 /// As for the main thread, since lookups recurse.
 const STACK_BYTES: usize = 8 << 20;
 
 /// One catalog's share of the items.
-pub(super) struct Turns<'a> {
+pub(super) struct Turns<'a, 's> {
     next: &'a AtomicUsize,
     count: usize,
-    left: Cell<usize>,
+    catalog: &'a Catalog<'s>,
+    most_load: usize,
 }
 
-impl Turns<'_> {
-    /// Counts the item at hand as so many files more, since it has brought much into the catalog.
-    pub fn weigh(&self, files: usize) {
-        self.left.update(|left| left.saturating_sub(files));
-    }
-
+impl Turns<'_, '_> {
     /// What `work` gives for the number of each item in turn. If that is nothing, no thread starts a later one.
     pub fn take<T>(
         &self,
         mut work: impl FnMut(usize) -> Result<Option<T>>,
     ) -> Result<Vec<(usize, T)>> {
         let mut done = Vec::new();
-        while let Some(left) = self.left.get().checked_sub(1)
+        let full = self.catalog.load() + self.most_load;
+        while (done.len() < FEWEST_FILES_BETWEEN_RENEWALS || self.catalog.load() < full)
             && let Some(number) =
                 Some(self.next.fetch_add(1, Ordering::Relaxed)).filter(|it| *it < self.count)
         {
             crate::base::cancel::check()?;
-            self.left.set(left);
             match work(number)? {
                 Some(result) => done.push((number, result)),
                 None => self.next.store(self.count, Ordering::Relaxed),
@@ -61,12 +60,13 @@ pub(super) fn in_turns<T: Send>(
     let threads =
         rayon::current_num_threads().min(MOST_THREADS).min(count / FILES_FOR_A_THREAD).max(1);
     let (snapshot, next) = (catalog.snapshot, &AtomicUsize::new(0));
-    let turns = |most: usize| Turns { next, count, left: most.into() };
+    let most_load = LOAD_BETWEEN_RENEWALS / threads;
+    let work = |catalog: &Catalog| work(catalog, &Turns { next, count, catalog, most_load });
     let afresh = || -> Result<(Vec<_>, BTreeSet<String>)> {
         let (mut done, mut runaways) = (Vec::new(), BTreeSet::new());
         while next.load(Ordering::Relaxed) < count {
             Catalog::ask(snapshot, |own| {
-                done.extend(work(own, &turns(FILES_BETWEEN_RENEWALS / threads))?);
+                done.extend(work(own)?);
                 runaways.extend(own.runaways.take());
                 Ok(())
             })?;
@@ -75,8 +75,8 @@ pub(super) fn in_turns<T: Send>(
     };
     let mut done = std::thread::scope(|scope| -> Result<_> {
         let helpers = (1..threads).map(|_| spawn(scope, afresh)).collect::<Result<Vec<_>>>()?;
-        let own = match count <= FILES_BETWEEN_RENEWALS {
-            true => work(catalog, &turns(FILES_BETWEEN_RENEWALS)).and_then(|mut first| {
+        let own = match count <= MOST_FILES_FOR_THE_ASKER {
+            true => work(catalog).and_then(|mut first| {
                 let (rest, runaways) = afresh()?;
                 first.extend(rest);
                 Ok((first, runaways))
