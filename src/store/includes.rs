@@ -124,13 +124,13 @@ impl IncludeTable {
     /// The files that have one of those includes, or whose includes the table does not know.
     pub fn files_with(&self, includes: &HashSet<Resolved>) -> FileSet {
         // A look at the low bits spares hashing millions of includes.
-        let (mut found, mut may_be_one) = (FileSet::default(), vec![false; 1 << 14]);
+        let (mut found, mut may_be_one) = (FileSet::default(), [false; 1 << 14]);
         let slot = |include: &Resolved| include.0 as usize % (1 << 14);
-        includes.iter().for_each(|it| may_be_one[slot(it)] = true);
-        let is_one = |it: &Resolved| may_be_one[slot(it)] && includes.contains(it);
-        for (file, own) in self.includes.iter() {
-            if own == [Resolved::UNKNOWN] || !includes.is_empty() && own.iter().any(is_one) {
-                found.insert(file);
+        includes.iter().chain([&Resolved::UNKNOWN]).for_each(|it| may_be_one[slot(it)] = true);
+        let PerFile { ends, items } = &self.includes;
+        for (at, it) in items.iter().enumerate().filter(|it| may_be_one[slot(it.1)]) {
+            if *it == Resolved::UNKNOWN || includes.contains(it) {
+                found.insert(FileId(ends.partition_point(|&end| end as usize <= at) as u32));
             }
         }
         found

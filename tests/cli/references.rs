@@ -178,12 +178,43 @@ fn a_name_is_found_wherever_its_pasted_parts_meet() {
 #define GET(x) get_##x()
 #define CHANNEL(c) GET(chan_##c)
 #define ON(a, b) on_##a##_##b()
+#define CAT(a, b) a##b
 ";
     for (name, call) in [
         ("put_ab", "PUT(a, b)"),
         ("get_chan_r", "CHANNEL(r)"),
+        ("put_ab", "CAT(put,\t_ab)()"),
         ("on_tab_size_tab", "ON(tab_size, tab)"),
     ] {
         assert_lists_the_marked_lines(&format!("{macros}void run() {{ {call}; }} // use\n"), name);
     }
+}
+
+#[test]
+fn a_common_part_is_found_beside_any_of_the_macros_that_paste_it() {
+    let macros: String = (100..400).map(|it| format!("#define PUT{it}(x) put_##x()\n")).collect();
+    let sandbox = Sandbox::new(&[
+        ("put.h", &format!("void put_size();\n{macros}")),
+        ("first.cc", "#include \"put.h\"\nvoid early() { PUT100(size); }\n"),
+        ("last.cc", "#include \"put.h\"\nvoid late() { PUT399(size); }\n"),
+    ]);
+    (0..250).for_each(|it| sandbox.write(&format!("{it}.cc"), "void other() { Show(size); }\n"));
+    let reply = sandbox.run("callers put_size");
+    assert!(reply.starts_with("put_size: 2 call sites\n"), "{reply}");
+    assert!(reply.contains("early") && reply.contains("late"), "{reply}");
+}
+
+#[test]
+fn the_braces_after_noexcept_are_a_body() {
+    let source = "struct Oven { void heat(); };
+void run() {
+  struct A { void a(Oven it) noexcept { it.heat(); } };
+  struct B { void b() const noexcept { return; } };
+  auto later = [](Oven it) noexcept { it.heat(); };
+  Oven oven;
+  oven.heat();
+}
+";
+    let reply = Sandbox::new(&[("oven.cc", source)]).run("callers Oven::heat");
+    assert!(reply.starts_with("Oven::heat: 3 call sites\n"), "{reply}");
 }

@@ -11,11 +11,10 @@ use anyhow::Result;
 use super::coverage::Gap;
 use super::finder::Finder;
 use super::mentions::holding;
-use super::supplies::{Calls, PartSearch, Suppliers, Supply, suppliers};
+use super::supplies::{Calls, Candidate, PartSearch, Suppliers, Supply, suppliers};
 use super::through_macros::Leads;
 use crate::navigate::{Entity, Outline};
 use crate::sema::FileClassifier;
-use crate::store::{FileId, FileSet};
 use crate::syntax::expand::{is_joint, unspelled_parts};
 use crate::syntax::facts::Kind;
 use crate::syntax::lex::{TokenKind, plain_tokens};
@@ -34,10 +33,11 @@ impl Finder<'_> {
     /// `declarations` are those of the subject.
     pub(super) fn leads_by_pasting(&mut self, declarations: &[Entity]) -> Result<Leads> {
         let (name, mut leads) = (declarations[0].name.as_str(), Leads::default());
-        let for_part = |(part, pasters)| {
-            let files = self.files_with(&[part]);
-            let calls = if are_many(&files) { Calls::BesidePaster } else { Calls::All };
-            PartSearch { part, calls, files: self.narrowed(files, &pasters), pasters }
+        let for_part = |(part, pasters)| PartSearch {
+            part,
+            calls: Calls::All,
+            files: self.narrowed(part, &pasters),
+            pasters,
         };
         let mut searches: Vec<_> =
             self.pasters_by_part(name, &mut leads)?.into_iter().map(for_part).collect();
@@ -63,7 +63,7 @@ impl Finder<'_> {
             part,
             calls: Calls::Of(callee),
             pasters: BTreeSet::new(),
-            files: self.files_with(&[part, callee]),
+            files: self.candidates(&[part, callee]),
         };
         calls.into_iter().map(search).collect()
     }
@@ -81,7 +81,7 @@ impl Finder<'_> {
             part,
             calls: Calls::Followed(other),
             pasters: BTreeSet::new(),
-            files: self.files_with(&[part, other]),
+            files: self.candidates(&[part, other]),
         });
         searches.filter(|it| it.files.len() <= FEW_WITH_HALVES)
     }
@@ -126,15 +126,24 @@ impl Finder<'_> {
         Ok(by_part)
     }
 
-    fn narrowed(&self, mut files: Vec<FileId>, pasters: &BTreeSet<String>) -> Vec<FileId> {
-        if are_many(&files) {
-            let mut naming = FileSet::default();
-            for paster in pasters.iter().take(FEW_FILES) {
-                self.files_with(&[paster]).into_iter().for_each(|it| naming.insert(it));
+    fn candidates(&self, words: &[&str]) -> Vec<Candidate> {
+        self.files_with(words).into_iter().map(Candidate::from).collect()
+    }
+
+    /// The files that may hold the word. If they are many, those that may name one of `pasters` too.
+    fn narrowed(&self, word: &str, pasters: &BTreeSet<String>) -> Vec<Candidate> {
+        let mut all = self.candidates(&[word]);
+        if all.len() > FEW_FILES {
+            for paster in pasters {
+                for file in self.files_with(&[paster]) {
+                    if let Ok(at) = all.binary_search_by_key(&file, |it| it.file) {
+                        all[at].needs_one_of.push(paster.clone());
+                    }
+                }
             }
-            files.retain(|it| naming.contains(*it));
+            all.retain(|it| !it.needs_one_of.is_empty());
         }
-        files
+        all
     }
 
     /// Follows the macro calls among `suppliers` that have the part as an argument.
@@ -216,7 +225,7 @@ impl Finder<'_> {
             pending.extend(larger.map(|it| it.name.clone()).filter(|it| lists.insert(it.clone())));
         }
         for name in lists {
-            let files = self.narrowed(self.files_with(&[&name]), pasters);
+            let files = Vec::from_iter(self.narrowed(&name, pasters).iter().map(|it| it.file));
             let has_it = |text: &str| has_word(text, &name);
             let snapshot = self.catalog.snapshot;
             leads.paths.extend(holding(snapshot, snapshot.paths_of(&files)?, has_it));
@@ -224,10 +233,6 @@ impl Finder<'_> {
         }
         Ok(())
     }
-}
-
-fn are_many(files: &[FileId]) -> bool {
-    files.len() > FEW_FILES
 }
 
 /// The macros of one file.

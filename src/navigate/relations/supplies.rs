@@ -3,14 +3,16 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::mentions::found_in;
 use crate::project::RelativePath;
 use crate::snapshot::Snapshot;
 use crate::store::FileId;
-use crate::syntax::expand::{arguments_after, callees_around, callees_with_argument, is_parameter};
-use crate::syntax::text::buckets::for_each_word;
+use crate::syntax::expand::{
+    arguments_after, callees_around, callees_with_argument, is_gap, is_parameter,
+};
+use crate::syntax::text::words::has_word;
 
 /// An argument may pass through so many calls before one pastes it.
 const MOST_CALLEES: usize = 3;
@@ -28,8 +30,6 @@ pub(super) struct Supply {
 #[derive(Clone, Copy)]
 pub(super) enum Calls<'n> {
     All,
-    /// Those in a file that names one of the pasters.
-    BesidePaster,
     /// Those whose next argument starts with this.
     Followed(&'n str),
     /// Those of this macro.
@@ -41,15 +41,30 @@ pub(super) struct PartSearch<'n> {
     pub part: &'n str,
     pub calls: Calls<'n>,
     pub pasters: BTreeSet<String>,
-    pub files: Vec<FileId>,
+    pub files: Vec<Candidate>,
+}
+
+/// A file that the word filter gives.
+pub(super) struct Candidate {
+    pub file: FileId,
+    /// If there are any, it counts only if it names one. For a huge file, the filter says "maybe" to some of any hundred names.
+    pub needs_one_of: Vec<String>,
+}
+
+impl From<FileId> for Candidate {
+    fn from(file: FileId) -> Self {
+        Self { file, needs_one_of: Vec::new() }
+    }
 }
 
 impl PartSearch<'_> {
-    fn supplies_in(&self, text: &str) -> Vec<Supply> {
+    fn supplies_in(&self, text: &str, Candidate { needs_one_of, .. }: &Candidate) -> Vec<Supply> {
         let counts = |&(callee, at): &(&str, usize)| match self.calls {
-            Calls::All | Calls::BesidePaster => true,
+            Calls::All => true,
             Calls::Followed(next) => {
-                text[at + self.part.len()..].trim_start_matches([',', ' ']).starts_with(next)
+                let rest =
+                    text[at + self.part.len()..].trim_start_matches(|it| it == ',' || is_gap(it));
+                rest.starts_with(next)
             }
             Calls::Of(name) => callee == name,
         };
@@ -64,16 +79,10 @@ impl PartSearch<'_> {
         let calls = callees_with_argument(text, self.part).filter(counts);
         let all: Vec<_> =
             calls.filter(|it| !is_parameter(text, it.1, self.part)).map(supply).collect();
-        // For a huge file, the word filter says "maybe" to some of any hundred names.
-        let needs_paster = matches!(self.calls, Calls::BesidePaster) && !all.is_empty();
-        if needs_paster && !self.has_paster(text) { Vec::new() } else { all }
-    }
-
-    fn has_paster(&self, text: &str) -> bool {
-        let (pasters, mut has_one) =
-            (HashSet::from_iter(self.pasters.iter().map(|it| it.as_bytes())), false);
-        for_each_word(text, |rest, length| has_one |= pasters.contains(&rest[..length]));
-        has_one
+        let is_needless = !all.is_empty()
+            && !needs_one_of.is_empty()
+            && !needs_one_of.iter().any(|it| has_word(text, it));
+        if is_needless { Vec::new() } else { all }
     }
 }
 
@@ -82,14 +91,17 @@ pub(super) type Suppliers = Vec<(RelativePath, Vec<Supply>)>;
 
 /// Those of each search. A file is read once for all of them.
 pub(super) fn suppliers(snapshot: &Snapshot, searches: &[PartSearch]) -> Result<Vec<Suppliers>> {
-    let mut by_path: HashMap<RelativePath, Vec<usize>> = HashMap::default();
+    let mut by_file: HashMap<FileId, Vec<(usize, &Candidate)>> = HashMap::default();
     for (number, search) in searches.iter().enumerate() {
-        for path in snapshot.paths_of(&search.files)? {
-            by_path.entry(path).or_default().push(number);
-        }
+        search.files.iter().for_each(|it| by_file.entry(it.file).or_default().push((number, it)));
     }
+    let mut files = Vec::from_iter(by_file.keys().copied());
+    files.sort_unstable();
+    let by_path =
+        HashMap::from_iter(snapshot.with_paths(&files)?.into_iter().map(|(id, path)| (path, id)));
     let found = found_in(snapshot, by_path.keys().cloned().collect(), |path, text| {
-        Some(Vec::from_iter(by_path[path].iter().map(|&it| (it, searches[it].supplies_in(text)))))
+        let each = by_file[&by_path[path]].iter();
+        Some(Vec::from_iter(each.map(|&(at, it)| (at, searches[at].supplies_in(text, it)))))
     });
     let mut all = Vec::from_iter(searches.iter().map(|_| Vec::new()));
     for (path, each) in found {

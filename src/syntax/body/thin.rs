@@ -118,7 +118,10 @@ fn end_of_extension(tokens: &Tokens, word: usize) -> Option<usize> {
     let open = (word + 1..word + 4).find(|at| !is_modifier(at))?;
     let is_it = is_asm
         || tokens.text(word) != "throw" && keyword(tokens.text(word)) == Some(Keyword::Attribute);
-    (is_it && tokens.kind(open).opens()).then(|| tokens.after(open))
+    // The braces after `noexcept` are a body.
+    let has_operand =
+        tokens.kind(open) == TokenKind::OpenParen || is_asm && tokens.kind(open).opens();
+    (is_it && has_operand).then(|| tokens.after(open))
 }
 
 /// The last token of the name that `operator` starts, if it is called.

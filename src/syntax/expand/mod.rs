@@ -19,7 +19,7 @@ pub use descriptions::Descriptions;
 pub use expander::{Expander, Expansion, Macros, Runaway, Usage};
 pub use lexeme::{Lexeme, after_group, lexemes, spell};
 pub use pastes::{
-    arguments_after, callees_around, callees_with_argument, is_joint, is_parameter,
+    arguments_after, callees_around, callees_with_argument, is_gap, is_joint, is_parameter,
     pasted_patterns, unspelled_parts,
 };
 pub use rewrite::{Origin, Rewritten};

@@ -144,7 +144,8 @@ pub fn arguments_after(text: &str, open: usize) -> &str {
     &rest[..close.unwrap_or(rest.len())]
 }
 
-fn is_gap(letter: char) -> bool {
+/// Whether it may stand between two tokens of a call, also in a `#define`.
+pub fn is_gap(letter: char) -> bool {
     letter.is_whitespace() || letter == '\\'
 }
 
