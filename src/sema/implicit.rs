@@ -120,6 +120,7 @@ impl Resolver<'_> {
         let (outcome, expression) = (self.outcome(id), &self.body.expressions[id]);
         let mut all =
             Vec::from_iter(Some(&outcome.forwarded).filter(|it| is_of_project(it)).cloned());
+        let is_new_object = outcome.result.is_temporary && outcome.result.reference.is_none();
         match expression {
             Expression::Delete(pointer) => {
                 let deleted = self.type_of(*pointer).pointee().unwrap_or_default();
@@ -135,8 +136,11 @@ impl Resolver<'_> {
                 );
             }
             // A local or a temporary ends in the same body.
-            Expression::Construct { .. } | Expression::Call { .. }
-                if outcome.result.is_temporary && outcome.result.reference.is_none() =>
+            Expression::Construct { .. } | Expression::Call { .. } if is_new_object => {
+                all.push(self.destructor(&outcome.result))
+            }
+            Expression::Operator { .. } | Expression::Suffixed { .. }
+                if is_new_object && is_of_project(&outcome.callee) =>
             {
                 all.push(self.destructor(&outcome.result))
             }

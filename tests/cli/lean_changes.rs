@@ -102,6 +102,11 @@ fn an_edit_is_told_from_a_reformatting_by_the_text_of_each_symbol() {
         ("int f(){return 1;} // old", "int f() { return 1; } // new", "f"),
         ("struct S {\npublic: void f(){}\n};", "struct S {\nprivate: void f() {}\n};", "S::f"),
         (
+            "struct S {\nint a;\nprivate:\nint b;\n};",
+            "struct S {\nint a;\nint b;\nprivate:\n};",
+            "S::b (S)",
+        ),
+        (
             "#if A\nvoid g(){}\n#endif\nvoid f(){}",
             "#if A\nvoid g() {}\nvoid f() {}\n#endif",
             "f (g)",

@@ -206,3 +206,43 @@ fn a_test_has_its_fixture_by_an_alias_from_a_header() {
     .run("callers Suite::SetUp");
     assert!(shown.contains("TEST_F(Same, Works)"), "{shown}");
 }
+
+#[test]
+fn each_class_of_one_name_has_its_calls() {
+    let shown = Sandbox::new(&[
+        ("a.cc", "namespace { struct Item { Item(int) {} }; }\nvoid a() { Item it(1); }\n"),
+        ("b.cc", "namespace { struct Item { Item(int) {} }; }\nvoid b() { Item it(1); }\n"),
+        ("c.h", "struct Item { Item(int) {} };\n"),
+        ("c.cc", "#include \"c.h\"\nvoid c() { Item it(1); }\n"),
+        ("d.h", "struct Item { Item(long) {} };\nvoid take(Item);\n"),
+        ("d.cc", "#include \"d.h\"\nvoid d() { take(1); }\n"),
+    ])
+    .run("callers Item::Item");
+    assert!(shown.contains(": 4 call sites"), "{shown}");
+}
+
+#[test]
+fn an_operator_or_a_begin_with_an_auto_result_leads_to_its_class() {
+    let header = "struct Step { Step& operator++(); int operator*(); bool operator!=(Step); bool operator!(); };\n\
+        struct Range { auto begin() { return Step{}; } auto end() { return Step{}; } };\nRange All();\n\
+        struct Box { auto operator*() { return Step{}; } };\nstruct Key {};\n\
+        inline auto operator-(Key) { return Step{}; }\ninline auto first() { return Step{}; }\n\
+        inline auto operator\"\"_s(unsigned long long) { return Step{}; }\n";
+    let source = "#include \"a.h\"\nvoid walk() { for (int it : All()) {} }\nvoid unbox(Box it) { !*it; }\n\
+        void negate(Key it) { !-it; }\nvoid named() { !first(); }\nvoid literal() { !1_s; }\n";
+    let sandbox = Sandbox::new(&[("a.h", header), ("a.cc", source)]);
+    for filter in ["", " --path a.cc"] {
+        let shown = sandbox.run(&format!("callers Step::operator++{filter}"));
+        assert!(shown.contains("\n walk\n"), "{shown}");
+        let shown = sandbox.run(&format!("callers Step::operator!{filter}"));
+        assert!(shown.contains(": 4 call sites"), "{shown}");
+    }
+}
+
+#[test]
+fn the_result_of_an_operator_is_destroyed() {
+    let source = "struct V { ~V(); V operator+(const V&); V& operator+=(const V&); };\n\
+        void sum(V& a) { a + a; }\nvoid add(V& a, V* b) { a += *b; }\n";
+    let shown = Sandbox::new(&[("a.cc", source)]).run("callers V::~V");
+    assert!(shown.contains(": 1 call site") && shown.contains("\n sum\n"), "{shown}");
+}

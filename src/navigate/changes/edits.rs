@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::contents::Contents;
 use super::{FileChange, Texts, hunks};
 use crate::navigate::{Entity, Outline, View};
+use crate::syntax::facts::Flag;
 use crate::syntax::facts::{Kind, Lines};
 use crate::syntax::limits::CUT_MARK;
 use crate::syntax::text::lines::LineTable;
@@ -162,7 +163,11 @@ fn edit_of(before: &Side, after: &Side, at: usize, is_blamed: bool) -> Option<Sy
     // What a macro makes depends on more than its own text.
     let is_written = old.made().is_none() && new.made().is_none();
     let is_alone = !before.contents.is_shared(was) && !after.contents.is_shared(at);
-    if is_written && is_alone && !new.kind.has_members() && !keeps(Contents::own) {
+    let has_passed_a_label = keeps(Contents::around)
+        && [Flag::Private, Flag::Protected].into_iter().any(|it| old.has(it) != new.has(it));
+    if has_passed_a_label
+        || is_written && is_alone && !new.kind.has_members() && !keeps(Contents::own)
+    {
         return Some(SymbolEdit::Changed { old, new });
     }
     let has_new_head = old.signature != new.signature;

@@ -346,7 +346,7 @@ impl Findings {
     }
 }
 
-pub fn literal_suffix(function: &Decl) -> Option<&str> {
+pub fn literal_suffix(function: &Entity) -> Option<&str> {
     function.name.strip_prefix("operator\"\"").map(str::trim)
 }
 

@@ -52,16 +52,16 @@ impl Clues<'_> {
 }
 
 impl Finder<'_> {
-    /// With the files that may have one. Those that name the class, which `home` defines, come first.
+    /// With the files that may have one. Those that name the class, which `homes` define, come first.
     pub fn clues<'c>(
         &mut self,
         leads: &'c [(Lead, Vec<RelativePath>)],
         carriers: &'c Carriers,
-        home: &Decl,
+        homes: &[&Decl],
     ) -> Result<(Clues<'c>, Vec<RelativePath>)> {
-        let (snapshot, suffixes) = (self.catalog.snapshot, &carriers.suffixes);
+        let (snapshot, suffixes, home) = (self.catalog.snapshot, &carriers.suffixes, homes[0]);
         let mut paths = Vec::from_iter(leads.iter().flat_map(|it| &it.1).cloned());
-        let carriers = self.carriers_by_file(carriers, &paths, home)?;
+        let carriers = self.carriers_by_file(carriers, &paths, homes)?;
         if !is_for_other_files(home) {
             let id_at = |path: &_| self.catalog.or_note(snapshot.id_at(path));
             paths.retain(|path| id_at(path).is_some_and(|it| carriers.contains_key(&it)));
@@ -79,18 +79,19 @@ impl Finder<'_> {
         Ok((Clues { suffixes, types, carriers }, paths))
     }
 
-    /// Those that each file may have. `naming` are the files that name the class, which `home` defines.
+    /// Those that each file may have. `naming` are the files that name the class, which `homes` define.
     fn carriers_by_file<'c>(
         &mut self,
         carriers: &'c Carriers,
         naming: &[RelativePath],
-        home: &Decl,
+        homes: &[&Decl],
     ) -> Result<CarriersByFile<'c>> {
-        let (catalog, own) = (self.catalog, home.outline.file.id);
+        let (catalog, own) =
+            (self.catalog, Vec::from_iter(homes.iter().map(|it| it.outline.file.id)));
         let spelling = |name: &str| catalog.or_note(may_hold(catalog.snapshot, name, ""));
-        if !is_for_other_files(home) {
+        if !is_for_other_files(homes[0]) {
             let all = HashMap::from_iter(carriers.names.iter().map(|it| (&**it.0, it.1.extent)));
-            let files = catalog.with_hosts_and_guests(own).into_iter();
+            let files = catalog.with_hosts_and_guests(own[0]).into_iter();
             return Ok(files.map(|file| (file, all.clone())).collect());
         }
         let naming: Vec<FileId> =
@@ -100,7 +101,7 @@ impl Finder<'_> {
         let mut all = carriers.names.keys().flat_map(|it| spelling(it));
         let are_many = all.any(|it| distinct.insert(it) && distinct.len() > most);
         let sight = are_many.then(|| Sight::new(self.catalog)).flatten();
-        let class_seen = sight.as_ref().map(|it| it.seeing(&[own])).unwrap_or_default();
+        let class_seen = sight.as_ref().map(|it| it.seeing(&own)).unwrap_or_default();
         // A file that names the class without an include for it has sight that the index does not know.
         let mut blind = FileSet::default();
         naming.into_iter().filter(|it| !class_seen.contains(*it)).for_each(|it| blind.insert(it));

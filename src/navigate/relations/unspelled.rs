@@ -1,6 +1,6 @@
 //! Finds the calls that do not spell their function's name, in the code that has to do with its class.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use foldhash::HashSet;
@@ -9,16 +9,17 @@ use super::carriers::{Carriers, Extent, Lead, WORK_FOR_A_FILE, Ways, holders, li
 use super::clues::Clues;
 use super::coverage::Gap;
 use super::finder::{Finder, MANY_FILES, closest, use_of};
-use super::incoming::{Use, Way};
+use super::incoming::{Use, Way, sought};
 use super::sweep::{BYTES_FOR_ONE_WORK, FileUses};
 use crate::navigate::{Entity, FileFilter};
 use crate::project::RelativePath;
 use crate::sema::{
     Catalog, Decl, FileClassifier, Judgement, Occurrence, Referent, Sought, TranslationUnit,
-    builds_something, code_of, is_constructor, is_copy_or_move, is_destructor, is_special,
-    rewritten_as,
+    builds_something, code_of, is_constructor, is_copy_or_move, is_destructor, is_for_other_files,
+    is_special, rewritten_as,
 };
-use crate::syntax::facts::{Flag, Kind};
+use crate::syntax::facts::{Flag, Kind, is_operator_name};
+use crate::syntax::has_unit_name;
 
 /// In a search that is for nothing else. Whole bodies are resolved, so it comes to about five seconds on two cores.
 const MOST_WORK: usize = 12 << 20;
@@ -31,6 +32,8 @@ struct Round<'a> {
     /// The class's name, and those of its carriers in all rounds so far.
     known: &'a HashSet<String>,
     class: Option<&'a str>,
+    /// The headers outside the question's filter, which are only read for their `auto` declarations.
+    outside: HashSet<&'a RelativePath>,
     /// The results hold no text.
     is_light: bool,
 }
@@ -42,6 +45,11 @@ impl Sought {
             || !self.lineage.is_empty()
                 && self.decl.kind.is_callable()
                 && matches!(&*self.decl.name, "begin" | "end")
+    }
+
+    /// Its class, or else its first declaration.
+    fn home(&self) -> &Decl {
+        self.lineage.first().map_or(&self.declarations[0], |class| &class.decl)
     }
 
     /// Whether it may be called to convert an argument of another type.
@@ -68,12 +76,31 @@ impl Sought {
 }
 
 impl Finder<'_> {
-    /// `subjects` are overloads.
+    /// `subjects` have one name.
     pub fn unspelled(&mut self, subjects: &[Sought], files: &FileFilter) -> Result<Vec<Use>> {
+        // What belongs to one source is sought there alone.
+        let mut by_source: BTreeMap<Option<&RelativePath>, Vec<&Entity>> = BTreeMap::new();
+        for it in subjects {
+            let source = (!is_for_other_files(it.home())).then(|| it.home().path());
+            by_source.entry(source).or_default().push(&it.decl.entity);
+        }
+        let (mut uses, mut places) = (Vec::new(), HashSet::default());
+        let place = |it: &Use| (it.position.file.file.id, it.position.line, it.position.column);
+        for overloads in by_source.values() {
+            let mut own = self.in_rounds(&sought(self.catalog, overloads), files)?;
+            own.retain(|it| !places.contains(&place(it)));
+            places.extend(own.iter().map(place));
+            uses.append(&mut own);
+        }
+        Ok(uses)
+    }
+
+    /// `subjects` all belong to one source, or all to headers.
+    fn in_rounds(&mut self, subjects: &[Sought], files: &FileFilter) -> Result<Vec<Use>> {
         let (first, catalog) = (&subjects[0], self.catalog);
-        let home = first.lineage.first().map_or(&first.declarations[0], |class| &class.decl);
-        let mut suffix = literal_suffix(&first.decl);
-        let has_leads = suffix.is_none() && self.coverage.admit_name(home.path());
+        let (home, homes) = (first.home(), Vec::from_iter(subjects.iter().map(Sought::home)));
+        let mut suffixes = Vec::from_iter(literal_suffix(&first.decl).map(String::from));
+        let has_leads = suffixes.is_empty() && self.coverage.admit_name(home.path());
         let mut leads = if has_leads { self.own_types(subjects) } else { Vec::new() };
         let (class, ways) = leads.first().map(|it| (it.name.clone(), it.ways)).unzip();
         let (ways, sources) = (ways.unwrap_or_default(), sources(catalog, subjects));
@@ -88,20 +115,22 @@ impl Finder<'_> {
                 named.push((lead, naming));
             }
             let mut carriers = self.carriers(&named, &sources, home)?;
-            carriers.suffixes.extend(suffix.take().map(String::from));
+            carriers.suffixes.extend(suffixes.drain(..));
             for it in deduced.drain(..) {
                 carriers.add(it.name.clone(), Extent::Mentions, it.outline.file.id);
             }
             known.extend(named.iter().map(|it| &it.0.name).chain(carriers.names.keys()).cloned());
-            let (clues, mut paths) = self.clues(&named, &carriers, home)?;
-            paths.retain(|path| files.accepts(path));
+            let (clues, mut paths) = self.clues(&named, &carriers, &homes)?;
+            paths.retain(|path| files.accepts(path) || !has_unit_name(path.name()));
+            paths.sort_by_cached_key(|path| !files.accepts(path));
 
             // The later rounds together get a quarter as much.
             let most_work = if number == 0 { MOST_WORK } else { MOST_WORK >> (number + 2) };
             let own_work =
                 (self.coverage.is_thorough() && is_special(&first.decl)).then_some(most_work);
             let is_light = own_work.is_some() && paths.len() > MANY_FILES;
-            let round = Round { clues, known: &known, class: class.as_deref(), is_light };
+            let outside = paths.iter().filter(|path| !files.accepts(path)).collect();
+            let round = Round { clues, known: &known, class: class.as_deref(), outside, is_light };
             let search = |own: &Catalog, subjects: &[Sought], path: &_, most_work| {
                 round.in_file(own, subjects, path, most_work)
             };
@@ -122,9 +151,10 @@ impl Finder<'_> {
                 gaps.is_cut |= !deduced.is_empty() && !self.coverage.is_cut();
                 break;
             }
-            let aliases = deduced.extract_if(.., |it| it.kind.is_alias());
-            leads =
-                aliases.map(|it| Lead { name: it.name.clone(), ways, types: vec![it] }).collect();
+            let types = deduced.extract_if(.., |it| !it.kind.is_callable() && !it.kind.is_data());
+            leads = types.map(|it| Lead { name: it.name.clone(), ways, types: vec![it] }).collect();
+            suffixes.extend(deduced.iter().filter_map(literal_suffix).map(String::from));
+            deduced.retain(|it| !is_operator_name(&it.name));
         }
         self.note_gaps(subjects, gaps);
         Ok(uses)
@@ -139,9 +169,11 @@ impl Finder<'_> {
         let is_assigned = on_arguments && copies().next().is_none();
         let on_objects = !on_fields || is_assigned || copies().any(|it| !it.decl.has(Flag::Delete));
         let ways = Ways { on_objects, on_arguments, on_fields, is_wrapper: false };
-        if let Some(class) = subjects[0].lineage.first() {
-            let (name, types) = (class.decl.name.clone(), vec![class.decl.entity.clone()]);
-            return vec![Lead { name, ways, types }];
+        let classes = subjects.iter().filter_map(|it| Some(&it.lineage.first()?.decl.entity));
+        let mut types = Vec::from_iter(classes.cloned());
+        types.dedup_by_key(|it| it.key());
+        if let Some(class) = types.first() {
+            return vec![Lead { name: class.name.clone(), ways, types }];
         }
         let parameters = subjects.iter().flat_map(|it| &it.decl.head.parameters);
         let names: BTreeSet<&str> = parameters
@@ -183,6 +215,17 @@ fn sources(catalog: &Catalog, subjects: &[Sought]) -> Vec<Entity> {
     types.map(|it| it.entity.clone()).collect()
 }
 
+/// The types on which the function is called without its name, as an operator is, or `begin` by a range-for.
+fn operands(unit: &TranslationUnit, function: &Decl) -> Vec<Entity> {
+    if !function.kind.is_callable() || !is_operator_name(&function.name) && function.name != "begin"
+    {
+        return Vec::new();
+    }
+    let class = unit.owner(function).filter(|_| !function.has(Flag::Friend));
+    let types = class.map_or_else(|| unit.parameter_types(function), |it| vec![it.decl.clone()]);
+    types.iter().map(|it| it.entity.clone()).collect()
+}
+
 impl Round<'_> {
     fn in_file(
         &self,
@@ -212,9 +255,10 @@ impl Round<'_> {
             if may_be_deduced
                 && classifier.deduced_type(&owner).is_some_and(|it| it.involves(&is_known))
             {
+                found.deduced.extend(operands(&classifier.unit, &catalog.decl(&owner)));
                 found.deduced.push(owner.clone());
             }
-            if !may_call(&owner) {
+            if !may_call(&owner) || self.outside.contains(path) {
                 continue;
             }
             found.work += code_of(&owner, text).len();
