@@ -14,7 +14,7 @@ use super::position::Position;
 use super::sight::{OutOfSight, Sight};
 use super::subclasses::derived;
 use super::sweep::FileUses;
-use crate::navigate::Entity;
+use crate::navigate::{Entity, FileFilter};
 use crate::project::RelativePath;
 use crate::sema::{
     Access, Catalog, Class, Doubt, FileClassifier, Sought, Spelling, is_constructor,
@@ -37,7 +37,7 @@ impl Sought {
 }
 
 impl Finder<'_> {
-    pub fn tests_with(&mut self, subject: &Sought) -> Result<Vec<Use>> {
+    pub fn tests_with(&mut self, subject: &Sought, filter: &FileFilter) -> Result<Vec<Use>> {
         let Some(fixture) = subject.fixture() else { return Ok(Vec::new()) };
         let (snapshot, own) = (self.catalog.snapshot, &fixture.decl.entity);
         let derived = derived(self.catalog, &fixture.decl, &mut self.coverage)?;
@@ -65,7 +65,8 @@ impl Finder<'_> {
             files.extend(out_of_sight.spelled(snapshot)?.into_iter().map(|it| it.0));
         }
         let files = Vec::from_iter(files);
-        let paths = by_nearness(snapshot.paths_of(&files)?, own.path());
+        let mut paths = by_nearness(snapshot.paths_of(&files)?, own.path());
+        paths.retain(|path| filter.accepts(path));
         let own_work = self.coverage.is_thorough().then_some(MOST_WORK);
         let search = |catalog: &Catalog, subjects: &[Sought], path: &_, _| {
             in_file(catalog, &subjects[0].decl, path, &classes)

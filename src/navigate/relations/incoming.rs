@@ -232,7 +232,7 @@ impl Finder<'_> {
             uses.extend(self.unspelled(subjects, files)?);
         }
         for subject in subjects {
-            uses.extend(self.tests_with(subject)?);
+            uses.extend(self.tests_with(subject, files)?);
         }
         Ok((uses, account))
     }
