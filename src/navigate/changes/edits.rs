@@ -8,8 +8,7 @@ use anyhow::Result;
 use super::contents::Contents;
 use super::{FileChange, Texts, hunks};
 use crate::navigate::{Entity, Outline, View};
-use crate::syntax::facts::Flag;
-use crate::syntax::facts::{Kind, Lines};
+use crate::syntax::facts::{Flag, Kind, Lines};
 use crate::syntax::limits::CUT_MARK;
 use crate::syntax::text::lines::LineTable;
 

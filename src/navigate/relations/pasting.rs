@@ -11,10 +11,11 @@ use anyhow::Result;
 use super::coverage::Gap;
 use super::finder::Finder;
 use super::mentions::holding;
-use super::supplies::{Calls, Candidate, PartSearch, Suppliers, Supply, suppliers};
+use super::supplies::{Calls, Candidates, PartSearch, Suppliers, Supply, suppliers};
 use super::through_macros::Leads;
 use crate::navigate::{Entity, Outline};
 use crate::sema::FileClassifier;
+use crate::store::FileId;
 use crate::syntax::expand::{is_joint, unspelled_parts};
 use crate::syntax::facts::Kind;
 use crate::syntax::lex::{TokenKind, plain_tokens};
@@ -63,7 +64,7 @@ impl Finder<'_> {
             part,
             calls: Calls::Of(callee),
             pasters: BTreeSet::new(),
-            files: self.candidates(&[part, callee]),
+            files: all_of(self.files_with(&[part, callee])),
         };
         calls.into_iter().map(search).collect()
     }
@@ -81,7 +82,7 @@ impl Finder<'_> {
             part,
             calls: Calls::Followed(other),
             pasters: BTreeSet::new(),
-            files: self.candidates(&[part, other]),
+            files: all_of(self.files_with(&[part, other])),
         });
         searches.filter(|it| it.files.len() <= FEW_WITH_HALVES)
     }
@@ -126,24 +127,19 @@ impl Finder<'_> {
         Ok(by_part)
     }
 
-    fn candidates(&self, words: &[&str]) -> Vec<Candidate> {
-        self.files_with(words).into_iter().map(Candidate::from).collect()
-    }
-
     /// The files that may hold the word. If they are many, those that may name one of `pasters` too.
-    fn narrowed(&self, word: &str, pasters: &BTreeSet<String>) -> Vec<Candidate> {
-        let mut all = self.candidates(&[word]);
-        if all.len() > FEW_FILES {
-            for paster in pasters {
-                for file in self.files_with(&[paster]) {
-                    if let Ok(at) = all.binary_search_by_key(&file, |it| it.file) {
-                        all[at].needs_one_of.push(paster.clone());
-                    }
-                }
-            }
-            all.retain(|it| !it.needs_one_of.is_empty());
+    fn narrowed(&self, word: &str, pasters: &BTreeSet<String>) -> Candidates {
+        let (files, mut naming) = (self.files_with(&[word]), Candidates::new());
+        if files.len() <= FEW_FILES {
+            return all_of(files);
         }
-        all
+        for paster in pasters {
+            let with_paster = self.files_with(&[paster]).into_iter();
+            for file in with_paster.filter(|it| files.binary_search(it).is_ok()) {
+                naming.entry(file).or_default().push(paster.clone());
+            }
+        }
+        naming
     }
 
     /// Follows the macro calls among `suppliers` that have the part as an argument.
@@ -225,7 +221,7 @@ impl Finder<'_> {
             pending.extend(larger.map(|it| it.name.clone()).filter(|it| lists.insert(it.clone())));
         }
         for name in lists {
-            let files = Vec::from_iter(self.narrowed(&name, pasters).iter().map(|it| it.file));
+            let files = Vec::from_iter(self.narrowed(&name, pasters).into_keys());
             let has_it = |text: &str| has_word(text, &name);
             let snapshot = self.catalog.snapshot;
             leads.paths.extend(holding(snapshot, snapshot.paths_of(&files)?, has_it));
@@ -233,6 +229,10 @@ impl Finder<'_> {
         }
         Ok(())
     }
+}
+
+fn all_of(files: Vec<FileId>) -> Candidates {
+    files.into_iter().map(|it| (it, Vec::new())).collect()
 }
 
 /// The macros of one file.

@@ -1,6 +1,6 @@
 //! Finds in the text of files the calls that have a part of a name as an argument.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use foldhash::HashMap;
@@ -41,24 +41,15 @@ pub(super) struct PartSearch<'n> {
     pub part: &'n str,
     pub calls: Calls<'n>,
     pub pasters: BTreeSet<String>,
-    pub files: Vec<Candidate>,
+    pub files: Candidates,
 }
 
-/// A file that the word filter gives.
-pub(super) struct Candidate {
-    pub file: FileId,
-    /// If there are any, it counts only if it names one. For a huge file, the filter says "maybe" to some of any hundred names.
-    pub needs_one_of: Vec<String>,
-}
-
-impl From<FileId> for Candidate {
-    fn from(file: FileId) -> Self {
-        Self { file, needs_one_of: Vec::new() }
-    }
-}
+/// The files that the word filter gives. One that has pasters beside it counts only if it names one of them, since
+/// for a huge file the filter says "maybe" to some of any hundred names.
+pub(super) type Candidates = BTreeMap<FileId, Vec<String>>;
 
 impl PartSearch<'_> {
-    fn supplies_in(&self, text: &str, Candidate { needs_one_of, .. }: &Candidate) -> Vec<Supply> {
+    fn supplies_in(&self, text: &str, pasters: &[String]) -> Vec<Supply> {
         let counts = |&(callee, at): &(&str, usize)| match self.calls {
             Calls::All => true,
             Calls::Followed(next) => {
@@ -79,10 +70,8 @@ impl PartSearch<'_> {
         let calls = callees_with_argument(text, self.part).filter(counts);
         let all: Vec<_> =
             calls.filter(|it| !is_parameter(text, it.1, self.part)).map(supply).collect();
-        let is_needless = !all.is_empty()
-            && !needs_one_of.is_empty()
-            && !needs_one_of.iter().any(|it| has_word(text, it));
-        if is_needless { Vec::new() } else { all }
+        let needs_paster = !pasters.is_empty() && !all.is_empty();
+        if needs_paster && !pasters.iter().any(|it| has_word(text, it)) { Vec::new() } else { all }
     }
 }
 
@@ -91,17 +80,17 @@ pub(super) type Suppliers = Vec<(RelativePath, Vec<Supply>)>;
 
 /// Those of each search. A file is read once for all of them.
 pub(super) fn suppliers(snapshot: &Snapshot, searches: &[PartSearch]) -> Result<Vec<Suppliers>> {
-    let mut by_file: HashMap<FileId, Vec<(usize, &Candidate)>> = HashMap::default();
+    let mut by_path: HashMap<RelativePath, Vec<(usize, &[String])>> = HashMap::default();
     for (number, search) in searches.iter().enumerate() {
-        search.files.iter().for_each(|it| by_file.entry(it.file).or_default().push((number, it)));
+        for (file, path) in snapshot.with_paths(&Vec::from_iter(search.files.keys().copied()))? {
+            by_path.entry(path).or_default().push((number, &search.files[&file]));
+        }
     }
-    let mut files = Vec::from_iter(by_file.keys().copied());
-    files.sort_unstable();
-    let by_path =
-        HashMap::from_iter(snapshot.with_paths(&files)?.into_iter().map(|(id, path)| (path, id)));
     let found = found_in(snapshot, by_path.keys().cloned().collect(), |path, text| {
-        let each = by_file[&by_path[path]].iter();
-        Some(Vec::from_iter(each.map(|&(at, it)| (at, searches[at].supplies_in(text, it)))))
+        let each = by_path[path].iter();
+        Some(Vec::from_iter(
+            each.map(|&(at, pasters)| (at, searches[at].supplies_in(text, pasters))),
+        ))
     });
     let mut all = Vec::from_iter(searches.iter().map(|_| Vec::new()));
     for (path, each) in found {

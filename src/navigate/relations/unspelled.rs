@@ -120,16 +120,18 @@ impl Finder<'_> {
                 carriers.add(it.name.clone(), Extent::Mentions, it.outline.file.id);
             }
             known.extend(named.iter().map(|it| &it.0.name).chain(carriers.names.keys()).cloned());
-            let (clues, mut paths) = self.clues(&named, &carriers, &homes)?;
-            paths.retain(|path| files.accepts(path) || !has_unit_name(path.name()));
-            paths.sort_by_cached_key(|path| !files.accepts(path));
+            let (clues, all) = self.clues(&named, &carriers, &homes)?;
+            let (mut paths, mut outside): (Vec<_>, Vec<_>) =
+                all.into_iter().partition(|path| files.accepts(path));
+            outside.retain(|path| !has_unit_name(path.name()));
+            paths.extend_from_slice(&outside);
 
             // The later rounds together get a quarter as much.
             let most_work = if number == 0 { MOST_WORK } else { MOST_WORK >> (number + 2) };
             let own_work =
                 (self.coverage.is_thorough() && is_special(&first.decl)).then_some(most_work);
             let is_light = own_work.is_some() && paths.len() > MANY_FILES;
-            let outside = paths.iter().filter(|path| !files.accepts(path)).collect();
+            let outside = outside.iter().collect();
             let round = Round { clues, known: &known, class: class.as_deref(), outside, is_light };
             let search = |own: &Catalog, subjects: &[Sought], path: &_, most_work| {
                 round.in_file(own, subjects, path, most_work)
